@@ -1,0 +1,25 @@
+# What every target of ours is built with. A fused multiply-add would change results between machines.
+add_library(skein_options INTERFACE)
+target_include_directories(skein_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(skein_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+target_link_libraries(skein_options INTERFACE fmt::fmt Threads::Threads)
+
+# skein_room(NAME [USES libraries...] [HIDES libraries...]): the current folder as the library skein_NAME.
+function(skein_room name)
+  cmake_parse_arguments(PARSE_ARGV 1 room "" "" "USES;HIDES")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(skein_${name} STATIC ${sources})
+  target_link_libraries(skein_${name} PUBLIC skein_options ${room_USES} PRIVATE ${room_HIDES})
+endfunction()
+
+# skein_tests(NAME libraries...): the current folder as the test program NAME_tests.
+function(skein_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name}_tests PRIVATE SKEIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Test bodies do little work themselves, and optimising them doubles the build.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/schema.h"
+
+namespace skein::protocol {
+
+/// One field of every agent of a kind, in id order, `FieldInfo::width()` numbers an agent (x, y, x, y, ...).
+/// A boolean is 0 or 1, an enumeration counts from 0, a ref is an id or 0 for nil, a string indexes `strings`.
+struct FieldValues {
+  std::vector<double> numbers;
+  std::vector<std::string> strings;
+};
+
+/// Frames share what did not change between them, so equal pointers mean equal contents.
+struct KindFrame {
+  size_t count = 0;
+  std::shared_ptr<const std::vector<double>> ids;          ///< Ascending. Null if nothing of the kind was asked for.
+  std::vector<std::shared_ptr<const FieldValues>> fields;  ///< As in the schema. Null where not asked for.
+};
+
+struct ModuleStats {
+  bool compiled = false;
+  double total_ms = 0;
+};
+
+/// What to copy into a frame, beyond the counts, params, metrics and log rows that every frame has.
+struct FrameRequest {
+  struct Field {
+    int kind = 0;
+    int field = -1;  ///< -1 asks for the ids alone.
+  };
+  std::vector<Field> fields;
+  bool all_fields = false;
+  bool hash = false;
+};
+
+/// The world at the end of a tick. Immutable, so any thread may read it for as long as it likes.
+struct Frame {
+  int64_t tick = 0;
+  std::shared_ptr<const Schema> schema;
+  std::vector<KindFrame> kinds;  ///< As in the schema. A log holds the rows added in this tick.
+  std::vector<ParamValue> params;
+  std::vector<std::optional<double>> metrics;
+  std::vector<ModuleStats> modules;
+  std::optional<uint64_t> hash;
+};
+
+}  // namespace skein::protocol

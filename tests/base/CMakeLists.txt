@@ -1,0 +1,1 @@
+skein_tests(base skein_base)
