@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace skein::csv {
+
+/// `text` without the spaces, tabs and no-break spaces around it.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// The number that a cell spells where `decimal` ('.' or ',') begins the fraction.
+/// Thousands may be set off by the other mark, spaces or apostrophes, but only in groups of three.
+[[nodiscard]] std::optional<double> parse_number(std::string_view cell, char decimal);
+
+/// Whether a cell is a number with either decimal mark.
+[[nodiscard]] bool is_number(std::string_view cell);
+
+/// Whether a cell is digits that a double would not give back: "007", or a serial number of twenty digits.
+[[nodiscard]] bool is_code(std::string_view cell);
+
+}  // namespace skein::csv

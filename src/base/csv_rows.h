@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace skein::csv {
+
+struct Cell {
+  std::string_view raw;  ///< Without the quotes or stray spaces around it.
+  bool quoted = false;
+
+  /// With doubled quotes made single.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool blank() const;
+};
+
+/// A row with something in it. Its cells point into the text.
+struct Row {
+  int line = 0;
+  bool after_blank = false;
+  const char* flaw = nullptr;  ///< What is wrong with its quotes. That matters only if the row is part of the table.
+  std::vector<Cell> cells;
+
+  /// How many cells it has, without the blank ones at the end.
+  [[nodiscard]] size_t reach() const;
+};
+
+/// The first `most` rows of decoded text, less the blank ones.
+[[nodiscard]] std::vector<Row> split_rows(std::string_view text, int first_line, char separator,
+                                          size_t most = SIZE_MAX);
+
+/// The number of cells that most rows have, leaving out a title's.
+[[nodiscard]] size_t usual_width(std::span<const Row> rows);
+
+/// Comma, semicolon or tab: whichever cuts the rows most evenly. Throws a Fault if two do equally well.
+[[nodiscard]] char find_separator(std::string_view text, int first_line, const std::string& file);
+
+/// The index of the header among rows, of which there is at least one. Throws a Fault if it cannot be sure.
+[[nodiscard]] size_t find_header(std::span<const Row> rows, const std::string& file);
+
+}  // namespace skein::csv
