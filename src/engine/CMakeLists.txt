@@ -1,0 +1,1 @@
+skein_room(engine USES skein_protocol)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "engine/simulation.h"
+#include "protocol/observer.h"
+
+namespace skein::engine {
+
+/// Carries updates from the tick's thread to one observer, as its Delivery asks.
+/// Threads: every call is on the tick's thread. `on_failure` may be called on the observer's.
+class Channel {
+ public:
+  Channel(protocol::Observer& observer, bool lockstep, std::function<void()> on_failure);
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  /// Hands over the tick that has just ended, unless the observer skips it. Returns how long that held the tick back.
+  std::chrono::nanoseconds publish(Simulation& simulation, const std::vector<protocol::Outcome>& commands);
+  /// Gives an observer of the newest the present tick, if it has missed it or if `again`.
+  void bring_up_to_date(Simulation& simulation, bool again);
+  /// Waits until everything is observed, then finishes the observer. `simulation` is null after a fault.
+  /// Returns what the observer threw, now or earlier.
+  [[nodiscard]] std::exception_ptr close(Simulation* simulation);
+
+ private:
+  std::chrono::nanoseconds send(Simulation& simulation, const std::vector<protocol::Outcome>& commands);
+  void attempt(const std::function<void()>& call);
+  void work();
+  void drain();
+
+  protocol::Observer& observer_;
+  const protocol::Delivery delivery_;
+  const size_t backlog_;
+  const std::function<void()> on_failure_;
+  bool missed_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable arrived_, taken_;
+  std::deque<protocol::Update> waiting_;
+  bool busy_ = false;
+  bool closing_ = false;
+  std::exception_ptr error_;
+  std::thread thread_;
+};
+
+}  // namespace skein::engine
