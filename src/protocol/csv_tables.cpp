@@ -1,0 +1,80 @@
+#include "protocol/csv_tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace skein::protocol {
+namespace {
+
+constexpr std::string_view kAxes = "xyz";
+
+// Cells store no position: it follows from the id.
+int centre_axes(const Schema& schema, const KindInfo& kind) {
+  return kind.role == Role::cells && kind.position < 0 ? schema.spaces.at(kind.space).dimensions : 0;
+}
+
+void write_value(CsvWriter& csv, const FieldInfo& field, const FieldValues& values, double number) {
+  switch (field.element) {
+    case Element::boolean: csv.boolean(number != 0); break;
+    case Element::string: csv.text(values.strings.at(static_cast<size_t>(number))); break;
+    case Element::enumeration: csv.text(field.names.at(static_cast<size_t>(number))); break;
+    case Element::ref: number == 0 ? csv.blank() : csv.integer(static_cast<int64_t>(number)); break;
+    default: csv.number(number);
+  }
+}
+
+}  // namespace
+
+void request_kind(FrameRequest& request, const Schema& schema, int kind) {
+  const auto fields = static_cast<int>(schema.kinds.at(kind).fields.size());
+  for (int field = -1; field < fields; ++field) request.fields.push_back({kind, field});
+}
+
+void write_column_names(CsvWriter& csv, const Schema& schema, int kind) {
+  const KindInfo& info = schema.kinds.at(kind);
+  if (info.role != Role::log) csv.text("id");
+  for (int axis = 0; axis < centre_axes(schema, info); ++axis) csv.text(fmt::format("pos.{}", kAxes[axis]));
+  for (const FieldInfo& field : info.fields) {
+    for (int item = 1; item <= std::max(field.length, 1); ++item) {
+      const std::string name = field.length > 0 ? fmt::format("{}.{}", field.name, item) : field.name;
+      for (int axis = 0; axis < field.components; ++axis) {
+        csv.text(field.components > 1 ? fmt::format("{}.{}", name, kAxes[axis]) : name);
+      }
+    }
+  }
+}
+
+void write_cells(CsvWriter& csv, const Frame& frame, int kind, size_t row) {
+  const KindInfo& info = frame.schema->kinds.at(kind);
+  const KindFrame& table = frame.kinds.at(kind);
+  if (info.role != Role::log) {
+    const auto id = static_cast<int64_t>(table.ids->at(row));
+    csv.integer(id);
+    int64_t square = id - 1;
+    for (int axis = 0; axis < centre_axes(*frame.schema, info); ++axis) {
+      csv.number((static_cast<double>(square % info.squares[axis]) + 0.5) * info.side);
+      square /= info.squares[axis];
+    }
+  }
+  for (size_t index = 0; index < info.fields.size(); ++index) {
+    const FieldInfo& field = info.fields[index];
+    const FieldValues& values = *table.fields.at(index);
+    const auto width = static_cast<size_t>(field.width());
+    for (size_t at = row * width; at < (row + 1) * width; ++at) write_value(csv, field, values, values.numbers.at(at));
+  }
+}
+
+void write_metric_names(CsvWriter& csv, const Schema& schema) {
+  csv.text("tick");
+  for (const std::string& name : schema.metrics) csv.text(name);
+  csv.end_row();
+}
+
+void write_metrics(CsvWriter& csv, const Frame& frame) {
+  csv.integer(frame.tick);
+  for (const std::optional<double>& value : frame.metrics) csv.number(value);
+  csv.end_row();
+}
+
+}  // namespace skein::protocol
