@@ -1,0 +1,122 @@
+// Jump point search (Harabor and Grastien): A* over only those squares where a shortest path may have to turn.
+#include "space/shortest_path.h"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <memory_resource>
+#include <numbers>
+#include <queue>
+#include <tuple>
+#include <unordered_map>
+
+namespace skein::space {
+namespace {
+
+int sign(int value) { return std::clamp(value, -1, 1); }
+Square step_along(Square offset) { return {sign(offset.x), sign(offset.y)}; }
+Ways only(int way) { return static_cast<Ways>(1U << (way & 7)); }
+
+class Search {
+ public:
+  Search(const Terrain& terrain, Square goal) : terrain_(terrain), goal_(goal) {}
+
+  std::optional<Path> from(Square start) {
+    reach(start, start, 0);
+    while (!frontier_.empty()) {
+      const auto [estimate, remaining, x, y] = frontier_.top();
+      frontier_.pop();
+      const Square at{x, y};
+      const Visit visit = visits_.at(terrain_.index(at));
+      if (visit.cost + remaining < estimate) continue;
+      if (at == goal_) return trace_back(start);
+      for (Ways ways = ways_on(at, visit.parent); ways != 0; ways &= ways - 1) {
+        const int way = std::countr_zero(ways);
+        const auto next = way % 2 == 0 ? jump_straight(at, kWays[way]) : jump_diagonal(at, way);
+        if (next) reach(*next, at, visit.cost + open_cost(*next - at));
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Visit {
+    Cost cost;
+    Square parent;
+  };
+  /// The estimate, what remains of it, x and y: a total order, so no tie is left to the heap.
+  using Candidate = std::tuple<Cost, Cost, int, int>;
+
+  void reach(Square at, Square parent, Cost cost) {
+    const auto [visit, fresh] = visits_.try_emplace(terrain_.index(at));
+    if (!fresh && visit->second.cost <= cost) return;
+    visit->second = {cost, parent};
+    const Cost remaining = open_cost(goal_ - at);
+    frontier_.emplace(cost + remaining, remaining, at.x, at.y);
+  }
+
+  // The ways that lead somewhere which the parent could not have reached as cheaply without coming here.
+  [[nodiscard]] Ways ways_on(Square at, Square parent) const {
+    if (at == parent) return terrain_.ways(at);
+    const Square step = step_along(at - parent);
+    const int way = static_cast<int>(std::ranges::find(kWays, step) - kWays.begin());
+    Ways ways = only(way);
+    for (const int turn : {1, 7}) {
+      if (way % 2 == 1) {
+        ways |= only(way + turn);
+      } else if (!terrain_.open(at - step + kWays[(way + (2 * turn)) % 8])) {
+        ways |= only(way + turn) | only(way + (2 * turn));
+      }
+    }
+    return ways & terrain_.ways(at);
+  }
+
+  [[nodiscard]] std::optional<Square> jump_straight(Square at, Square step) const {
+    const Square stop = step.y == 0 ? Square{terrain_.rows().next_stop(at.y, at.x, step.x), at.y}
+                                    : Square{at.x, terrain_.columns().next_stop(at.x, at.y, step.y)};
+    if (step_along(goal_ - at) == step && step_along(stop - goal_) == step) return goal_;
+    return terrain_.open(stop) ? std::optional(stop) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Square> jump_diagonal(Square at, int way) const {
+    const Square step = kWays[way];
+    while ((terrain_.ways(at) & only(way)) != 0) {
+      at = at + step;
+      if (at == goal_ || jump_straight(at, {step.x, 0}) || jump_straight(at, {0, step.y})) return at;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Path trace_back(Square start) const {
+    Path path{{goal_}};
+    int straights = 0;
+    int diagonals = 0;
+    for (Square at = goal_; at != start;) {
+      const Square parent = visits_.at(terrain_.index(at)).parent;
+      const Square step = step_along(parent - at);
+      while (at != parent) {
+        at = at + step;
+        path.squares.push_back(at);
+        ++(step.x != 0 && step.y != 0 ? diagonals : straights);
+      }
+    }
+    std::ranges::reverse(path.squares);
+    path.length = straights + (diagonals * std::numbers::sqrt2);
+    return path;
+  }
+
+  const Terrain& terrain_;
+  Square goal_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<size_t, Visit> visits_{&memory_};
+  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> frontier_;
+};
+
+}  // namespace
+
+std::optional<Path> shortest_path(const Terrain& terrain, Square from, Square to) {
+  if (!terrain.open(from) || !terrain.open(to)) return std::nullopt;
+  return Search(terrain, to).from(from);
+}
+
+}  // namespace skein::space

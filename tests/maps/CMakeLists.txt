@@ -1,0 +1,2 @@
+find_package(PNG REQUIRED)
+skein_tests(maps skein_space PNG::PNG)
