@@ -25,6 +25,8 @@ foreach(room IN LISTS rooms)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(bench)
+
 if(SKEIN_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,7 +1,8 @@
 # What every target of ours is built with. A fused multiply-add would change results between machines.
 add_library(skein_options INTERFACE)
 target_include_directories(skein_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(skein_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+target_compile_options(skein_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+  -fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
 target_link_libraries(skein_options INTERFACE fmt::fmt Threads::Threads)
 
 # skein_room(NAME [USES libraries...] [HIDES libraries...]): the current folder as the library skein_NAME.
@@ -22,4 +23,15 @@ function(skein_tests name)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+# skein_python_tests(): each test_NAME.py in the current folder as one test, run by pytest. See tests/conftest.py.
+function(skein_python_tests)
+  set(SKEIN_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs tests")
+  file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+  foreach(script IN LISTS scripts)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/tests ${script})
+    add_test(NAME ${name} COMMAND ${SKEIN_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT SKEIN_BUILD=${PROJECT_BINARY_DIR})
+  endforeach()
 endfunction()

@@ -1,0 +1,53 @@
+# The everyday commands. CMake does the building; `make help` lists what is here.
+BUILD := build/release
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+MODEL ?= examples/flock/flock.lua
+SKEIN_MPI ?= yes
+SKEIN_INSTALL ?= yes
+
+GROUPS := build $(if $(filter yes,$(SKEIN_MPI)),mpi)
+need = $(if $(filter yes,$(SKEIN_INSTALL)),@scripts/install-packages $(GROUPS) $(1))
+configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
+  -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
+build = cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all run test lint bench package install clean help
+.NOTPARALLEL:
+
+all: ## Build the program, build/release/skein, and the library
+	$(call need)
+	@$(call configure,OFF)
+	@$(build)
+
+run: all ## Build, then run the flock (or MODEL=file.lua) with ARGS
+	$(BUILD)/skein run $(MODEL) --ticks 200 $(ARGS)
+
+test: ## Run every test, or those that match ONLY=regex
+	$(call need,test deb)
+	@$(call configure,ON)
+	@$(build)
+	@ctest --preset release --parallel $(JOBS) --no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')
+
+lint: ## Check the style and types of every file, or of ONLY="files"
+	$(call need,test lint)
+	@$(call configure,ON)
+	@$(PYTHON) scripts/lint.py --jobs $(JOBS) $(ONLY)
+
+bench: all ## Measure Skein beside its baselines, on every topic or ONLY="topics"
+	$(call need,bench)
+	@$(PYTHON) -m bench $(ONLY)
+
+package: all ## Build a Debian package in build/release
+	$(call need,deb)
+	@cd $(BUILD) && cpack
+
+install: all ## Install under PREFIX (/usr/local)
+	@cmake --install $(BUILD) $(if $(PREFIX),--prefix '$(PREFIX)')
+
+clean: ## Remove everything that was built
+	rm -rf build
+
+help: ## List these
+	@awk -F ':.*## ' 'NF == 2 && /^[a-z]/ { printf "make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@echo 'SKEIN_MPI=no builds without Open MPI. SKEIN_INSTALL=no installs no Debian packages.'

@@ -1,0 +1,71 @@
+"""The flock against hand-written C++ and Lua; times are the median tick."""
+
+import math
+
+from bench.harness import BASELINES, EXAMPLES, BenchError, Report, Run, baseline, execute, medians, skein
+
+FLOCK = EXAMPLES / "flock/flock.lua"
+TICKS = 20
+
+
+def fly(birds: int, threads: int, *options: object, ticks: int = TICKS) -> Run:
+    return skein(FLOCK, "--ticks", ticks, "--threads", threads, *options, birds=birds)
+
+
+def tick_ms(run: Run) -> float:
+    return float(run.summary["tick_ms"]["p50"])
+
+
+def by_hand(variant: str, birds: int, threads: int = 1) -> Run:
+    return execute(baseline("flock"), variant, birds, TICKS, threads)
+
+
+def check_equal_work() -> None:
+    ours, theirs = fly(100_000, 1).summary["metrics"]["neighbours"], by_hand("avx2-f64", 100_000).figure("neighbours")
+    if not math.isclose(ours, theirs, rel_tol=0.02):
+        raise BenchError(f"Skein's birds see {ours} others and the baseline's {theirs}, so the work differs")
+
+
+def one_thread(report: Report) -> None:
+    ours, avx2, plain = medians(lambda: tick_ms(fly(100_000, 1)),
+                                lambda: by_hand("avx2-f64", 100_000).figure("tick_ms"),
+                                lambda: by_hand("plain", 100_000).figure("tick_ms"))
+    report.figure("100,000 birds, 1 thread: Skein", ours, "ms")
+    report.figure("100,000 birds, 1 thread: avx2-f64", avx2, "ms")
+    report.figure("100,000 birds, 1 thread: plain", plain, "ms")
+    report.figure("100,000 birds: Skein / avx2-f64", ours / avx2, "x", at_most=1.5)
+    report.figure("100,000 birds: plain / Skein", plain / ours, "x")
+
+
+def a_million(report: Report) -> None:
+    tenth, one, two, avx2 = medians(lambda: tick_ms(fly(100_000, 1)),
+                                    lambda: tick_ms(fly(1_000_000, 1)),
+                                    lambda: tick_ms(fly(1_000_000, 2)),
+                                    lambda: by_hand("avx2-f64", 1_000_000, 2).figure("tick_ms"), rounds=3)
+    report.figure("1,000,000 birds, 1 thread: Skein", one, "ms")
+    report.figure("1,000,000 birds, 2 threads: Skein", two, "ms")
+    report.figure("1,000,000 birds, 2 threads: avx2-f64", avx2, "ms")
+    report.figure("1,000,000 birds: 1 thread / 2 threads", one / two, "x", at_least=1.6)
+    report.figure("time a bird, 1,000,000 / 100,000", one / tenth / 10, "x", at_most=1.3)
+    report.figure("1,000,000 birds: peak memory", fly(1_000_000, 2).peak_mb, "MB", at_most=500)
+
+
+def first_tick(report: Report) -> None:
+    (seconds,) = medians(lambda: skein(FLOCK, "--ticks", 1, birds=1000).seconds)
+    report.figure("1,000 birds: start, compile, one tick and exit", seconds * 1000, "ms", at_most=500)
+
+
+def not_compiled(report: Report) -> None:
+    for birds, ticks in ((10_000, TICKS), (100_000, 3)):
+        ours, lua = medians(lambda: tick_ms(fly(birds, 1, "--no-compile", ticks=ticks)),
+                            lambda: execute("luajit", BASELINES / "flock.lua", birds, ticks).figure("tick_ms"),
+                            rounds=3)
+        report.figure(f"{birds:,} birds: Skein --no-compile", ours, "ms")
+        report.figure(f"{birds:,} birds: flock.lua on LuaJIT", lua, "ms")
+        report.figure(f"{birds:,} birds: --no-compile / flock.lua", ours / lua, "x", at_most=3)
+
+
+def run(report: Report) -> None:
+    check_equal_work()
+    for part in (one_thread, a_million, first_tick, not_compiled):
+        part(report)

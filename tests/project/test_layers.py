@@ -1,0 +1,50 @@
+"""Includes run down the layers only, and each heavy library stays in the room that hides it."""
+
+import re
+
+LAYERS = [
+    {"cli", "capi"},
+    {"sweep", "serve", "record"},
+    {"engine"},
+    {"minds"},
+    {"script"},
+    {"codegen", "schedule"},
+    {"ir"},
+    {"runtime"},
+    {"space"},
+    {"world", "syntax", "protocol"},
+    {"base"},
+]
+DEPTH = {room: depth for depth, rooms in enumerate(LAYERS) for room in rooms}
+ONLY = {"serve": {"protocol", "base"}, "record": {"protocol", "base"}}
+HOMES = {"llvm": "codegen", "llvm-c": "codegen", "CLI": "cli", "boost": "serve", "sqlite3.h": "record"}
+
+
+def breaches(room, text):
+    found = []
+    for used in re.findall(r'^\s*#\s*include\s*["<]([^/">]+)', text, re.MULTILINE):
+        if used in DEPTH and used != room:
+            allowed = DEPTH[used] > DEPTH[room] and used in ONLY.get(room, DEPTH)
+        else:
+            allowed = used != ".." and HOMES.get(used, room) == room
+        if not allowed:
+            found.append(used)
+    return found
+
+
+def test_every_room_has_a_layer(root):
+    assert {folder.name for folder in (root / "src").iterdir()} <= set(DEPTH)
+
+
+def test_includes_run_down(root):
+    sources = [file for file in (root / "src").rglob("*") if file.suffix in (".h", ".cpp")]
+    assert len(sources) > 20
+    found = {str(file): breaches(file.relative_to(root / "src").parts[0], file.read_text()) for file in sources}
+    assert {file: used for file, used in found.items() if used} == {}
+
+
+def test_a_breach_is_seen():
+    text = '#include "engine/runner.h"\n#include "base/fault.h"\n#include <llvm-c/Core.h>\n#include "syntax/tree.h"\n'
+    assert breaches("world", text) == ["engine", "llvm-c", "syntax"]
+    assert breaches("serve", text) == ["engine", "llvm-c", "syntax"]
+    assert breaches("codegen", text) == ["engine"]
