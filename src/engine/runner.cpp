@@ -284,6 +284,8 @@ void Runner::stop() {
 
 protocol::RunStats Runner::stats() const { return loop_->stats(); }
 
+void check_command(Simulation& simulation, const protocol::Command& command) { simulation.call("check", command.json); }
+
 // The model's side answers null, or a string that needs no escapes.
 std::string apply_command(Simulation& simulation, const protocol::Command& command) {
   const std::string answer = simulation.call("apply", command.json);

@@ -75,6 +75,9 @@ class Runner {
   std::unique_ptr<Loop> loop_;
 };
 
+/// Throws Fault if the command is wrong for the model, whenever it were to come. Changes nothing.
+void check_command(Simulation& simulation, const protocol::Command& command);
+
 /// Tries one command, from within the `first` of `Simulation::step`. Returns why it failed alone, or "".
 /// Throws Fault if it is wrong for the model.
 [[nodiscard]] std::string apply_command(Simulation& simulation, const protocol::Command& command);

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "protocol/cell_centre.h"
+
 namespace skein::protocol {
 namespace {
 
 constexpr std::string_view kAxes = "xyz";
 
-// Cells store no position: it follows from the id.
 int centre_axes(const Schema& schema, const KindInfo& kind) {
   return kind.role == Role::cells && kind.position < 0 ? schema.spaces.at(kind.space).dimensions : 0;
 }
@@ -49,13 +50,8 @@ void write_cells(CsvWriter& csv, const Frame& frame, int kind, size_t row) {
   const KindInfo& info = frame.schema->kinds.at(kind);
   const KindFrame& table = frame.kinds.at(kind);
   if (info.role != Role::log) {
-    const auto id = static_cast<int64_t>(table.ids->at(row));
-    csv.integer(id);
-    int64_t square = id - 1;
-    for (int axis = 0; axis < centre_axes(*frame.schema, info); ++axis) {
-      csv.number((static_cast<double>(square % info.squares[axis]) + 0.5) * info.side);
-      square /= info.squares[axis];
-    }
+    csv.integer(static_cast<int64_t>(table.ids->at(row)));
+    for (int axis = 0; axis < centre_axes(*frame.schema, info); ++axis) csv.number(cell_centre(info, row)[axis]);
   }
   for (size_t index = 0; index < info.fields.size(); ++index) {
     const FieldInfo& field = info.fields[index];
