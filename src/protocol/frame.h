@@ -22,6 +22,7 @@ struct KindFrame {
   size_t count = 0;
   std::shared_ptr<const std::vector<double>> ids;          ///< Ascending. Null if nothing of the kind was asked for.
   std::vector<std::shared_ptr<const FieldValues>> fields;  ///< As in the schema. Null where not asked for.
+  int64_t next_id = 1;                                     ///< What the next agent to be born will get.
 };
 
 struct ModuleStats {
@@ -49,6 +50,7 @@ struct Frame {
   std::vector<std::optional<double>> metrics;
   std::vector<ModuleStats> modules;
   std::optional<uint64_t> hash;
+  bool stopped = false;  ///< The model has called `sk.stop`.
 };
 
 }  // namespace skein::protocol

@@ -1,0 +1,3 @@
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+skein_room(record USES skein_protocol HIDES SQLite::SQLite3 PkgConfig::zstd nlohmann_json::nlohmann_json)

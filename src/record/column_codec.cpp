@@ -1,0 +1,108 @@
+#include "record/column_codec.h"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <new>
+#include <stdexcept>
+
+namespace skein::record {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "recordings hold little-endian doubles");
+
+// In stretches that stay in the cache while their eight planes are written.
+void split_planes(std::span<const double> numbers, char* planes) {
+  constexpr size_t kStretch = 1024;
+  const std::byte* const bytes = std::as_bytes(numbers).data();
+  for (size_t start = 0; start < numbers.size(); start += kStretch) {
+    const size_t end = std::min(start + kStretch, numbers.size());
+    for (size_t byte = 0; byte < sizeof(double); ++byte) {
+      char* const plane = planes + (byte * numbers.size());
+      for (size_t i = start; i < end; ++i) plane[i] = static_cast<char>(bytes[(i * sizeof(double)) + byte]);
+    }
+  }
+}
+
+// Grows as the data turns out to be there, so a false claim of size costs no memory.
+std::string decompress(std::string_view packed, size_t most) {
+  const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  std::string plain;
+  ZSTD_inBuffer in{packed.data(), packed.size(), 0};
+  ZSTD_outBuffer out{};
+  while (out.pos == out.size && out.pos <= most) {
+    plain.resize(std::min(most + 1, (2 * (plain.size() + packed.size())) + 1));
+    out = {plain.data(), plain.size(), out.pos};
+    const size_t left = ZSTD_decompressStream(context.get(), &out, &in);
+    if (ZSTD_isError(left) != 0) throw std::invalid_argument(ZSTD_getErrorName(left));
+    if (left > 0) continue;
+    plain.resize(out.pos);
+    return plain;
+  }
+  throw std::invalid_argument("a column has the wrong size");
+}
+
+}  // namespace
+
+ColumnPacker::ColumnPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  if (!context_) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
+}
+
+std::string_view ColumnPacker::pack(std::span<const double> numbers) {
+  const size_t size = numbers.size_bytes();
+  if (planes_.size() < size) planes_.resize(size);
+  split_planes(numbers, planes_.data());
+  return compress({planes_.data(), size}, packed_numbers_);
+}
+
+std::string_view ColumnPacker::pack(std::span<const std::string> strings) {
+  std::string plain;
+  for (const std::string& text : strings) {
+    for (const char letter : text) {
+      if (letter == '\0' || letter == '\1') plain += '\1';
+      plain += letter;
+    }
+    plain += '\0';
+  }
+  return compress(plain, packed_strings_);
+}
+
+std::string_view ColumnPacker::compress(std::string_view plain, std::string& into) {
+  into.resize(std::max(into.size(), ZSTD_compressBound(plain.size())));
+  const size_t size = ZSTD_compress2(context_.get(), into.data(), into.size(), plain.data(), plain.size());
+  if (ZSTD_isError(size) != 0) throw std::bad_alloc();
+  return {into.data(), size};
+}
+
+std::vector<double> unpack_numbers(std::string_view packed, size_t count) {
+  const std::string planes = decompress(packed, count * sizeof(double));
+  if (planes.size() != count * sizeof(double)) throw std::invalid_argument("a column has the wrong size");
+  std::vector<double> numbers(count);
+  for (size_t i = 0; i < count; ++i) {
+    std::array<char, sizeof(double)> bytes{};
+    for (size_t byte = 0; byte < bytes.size(); ++byte) bytes[byte] = planes[(byte * count) + i];
+    numbers[i] = std::bit_cast<double>(bytes);
+  }
+  return numbers;
+}
+
+std::vector<std::string> unpack_strings(std::string_view packed) {
+  constexpr size_t kMostBytes = size_t{1} << 32;
+  const std::string plain = decompress(packed, kMostBytes);
+  std::vector<std::string> strings(1);
+  for (size_t at = 0; at < plain.size(); ++at) {
+    if (plain[at] == '\0') {
+      strings.emplace_back();
+    } else {
+      strings.back() += plain[at] == '\1' ? plain[++at] : plain[at];
+    }
+  }
+  strings.pop_back();
+  return strings;
+}
+
+}  // namespace skein::record

@@ -1,0 +1,126 @@
+#include "record/database.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+namespace skein::record {
+
+Database::Database(const std::string& path, std::string name)
+    : name_(std::move(name)), connection_(nullptr, sqlite3_close) {
+  constexpr int kBusyMilliseconds = 5000;
+  sqlite3* opened = nullptr;
+  // Even a reader asks to write, so that it can tidy up after a killed recorder. An absolute path is never a URI.
+  const int status = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &opened,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX, nullptr);
+  connection_.reset(opened);
+  check(status);
+  sqlite3_busy_timeout(opened, kBusyMilliseconds);
+  // Nothing that a file from elsewhere defines gets to run.
+  for (const int feature :
+       {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
+    sqlite3_db_config(opened, feature, 0, nullptr);
+  }
+}
+
+Database::~Database() = default;
+
+void Database::execute(const std::string& sql) const {
+  check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+bool Database::try_to(const char* sql) const noexcept {
+  return sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr) == SQLITE_OK;
+}
+
+Statement Database::prepare(const std::string& sql) const {
+  sqlite3_stmt* statement = nullptr;
+  check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
+  return {*this, statement};
+}
+
+Fault Database::damaged(std::string_view how) const {
+  return Fault(fmt::format("this recording is damaged: {}", how), {name_});
+}
+
+void Database::check(int status) const {
+  if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  const int latest = errno;
+  const int system_error = sqlite3_system_errno(connection_.get());
+  const std::string reason = std::generic_category().message(system_error != 0 ? system_error : latest);
+  switch (status) {
+    case SQLITE_FULL: throw Fault("the disk is full", {name_});
+    case SQLITE_IOERR: throw Fault("the disk failed or is full: " + reason, {name_});
+    case SQLITE_CANTOPEN: throw Fault("cannot open this file: " + reason, {name_});
+    case SQLITE_NOTADB: throw Fault("this is not a Skein recording", {name_});
+    case SQLITE_READONLY: throw Fault("this file or its folder is read-only", {name_});
+    case SQLITE_BUSY: throw Fault("another program has locked this file", {name_});
+    case SQLITE_TOOBIG: throw Fault("one column of a frame is over the limit of 1 GB", {name_});
+    default: throw damaged(sqlite3_errmsg(connection_.get()));
+  }
+}
+
+Statement::Statement(const Database& database, sqlite3_stmt* statement)
+    : database_(&database), statement_(statement, sqlite3_finalize) {}
+
+Statement& Statement::bind(int64_t value) {
+  database_->check(sqlite3_bind_int64(statement_.get(), ++bound_, value));
+  return *this;
+}
+
+Statement& Statement::bind(double value) {
+  database_->check(sqlite3_bind_double(statement_.get(), ++bound_, value));
+  return *this;
+}
+
+Statement& Statement::bind(std::string_view text) {
+  const char* const start = text.empty() ? "" : text.data();  // A null pointer would bind NULL.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's own constant.
+  database_->check(sqlite3_bind_text64(statement_.get(), ++bound_, start, text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+  return *this;
+}
+
+Statement& Statement::bind(Blob blob) {
+  const char* const start = blob.bytes.empty() ? "" : blob.bytes.data();
+  database_->check(sqlite3_bind_blob64(statement_.get(), ++bound_, start, blob.bytes.size(), SQLITE_STATIC));
+  return *this;
+}
+
+Statement& Statement::bind(std::nullptr_t) {
+  database_->check(sqlite3_bind_null(statement_.get(), ++bound_));
+  return *this;
+}
+
+bool Statement::next() {
+  const int status = sqlite3_step(statement_.get());
+  if (status == SQLITE_ROW) return true;
+  bound_ = 0;
+  sqlite3_reset(statement_.get());
+  database_->check(status);
+  return false;
+}
+
+bool Statement::is_null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
+
+int64_t Statement::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
+
+double Statement::number(int column) const { return sqlite3_column_double(statement_.get(), column); }
+
+std::string_view Statement::bytes(int column) const {
+  const void* const start = sqlite3_column_blob(statement_.get(), column);
+  return {static_cast<const char*>(start), static_cast<size_t>(sqlite3_column_bytes(statement_.get(), column))};
+}
+
+int Statement::columns() const { return sqlite3_column_count(statement_.get()); }
+
+std::string sql_name(std::string_view name) {
+  std::string out = "\"";
+  for (const char letter : name) out.append(letter == '"' ? 2 : 1, letter == '\0' ? '_' : letter);
+  return out + '"';
+}
+
+}  // namespace skein::record

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/fault.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace skein::record {
+
+/// Bytes, where a plain string would be text.
+struct Blob {
+  std::string_view bytes;
+};
+
+class Statement;
+
+/// A connection to an SQLite file that exists.
+/// Failure: every error, its statements' too, is a Fault that names the file.
+/// Lifetime: it outlives its statements.
+class Database {
+ public:
+  /// Errors call the file `name`.
+  Database(const std::string& path, std::string name);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  void execute(const std::string& sql) const;
+  /// For what is worth trying but may fail, as while another program reads the file.
+  bool try_to(const char* sql) const noexcept;  // NOLINT(modernize-use-nodiscard)
+  [[nodiscard]] Statement prepare(const std::string& sql) const;
+
+  [[nodiscard]] Fault damaged(std::string_view how) const;
+
+ private:
+  friend class Statement;
+  void check(int status) const;
+
+  std::string name_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+};
+
+class Statement {
+ public:
+  /// Each fills the next parameter.
+  Statement& bind(int64_t value);
+  Statement& bind(double value);
+  Statement& bind(std::string_view text);
+  /// The bytes are not copied, and must last until the statement has run.
+  Statement& bind(Blob blob);
+  Statement& bind(std::nullptr_t);
+
+  /// Binds any values, runs to the end and gets ready to run again.
+  template <class... Values>
+  void run(const Values&... values) {
+    (bind(values), ...);
+    while (next()) {
+    }
+  }
+  /// Moves to the next row. After the last it gets ready to run again.
+  [[nodiscard]] bool next();
+
+  [[nodiscard]] bool is_null(int column) const;
+  [[nodiscard]] int64_t integer(int column) const;
+  [[nodiscard]] double number(int column) const;
+  /// Text or a blob, until the next row.
+  [[nodiscard]] std::string_view bytes(int column) const;
+  [[nodiscard]] int columns() const;
+
+ private:
+  friend class Database;
+  Statement(const Database& database, sqlite3_stmt* statement);
+
+  const Database* database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  int bound_ = 0;
+};
+
+/// A name as SQL needs it, whatever it holds.
+[[nodiscard]] std::string sql_name(std::string_view name);
+
+}  // namespace skein::record

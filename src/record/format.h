@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "protocol/schema.h"
+
+// What the writer and the reader of recordings agree on. docs/recording-format.md is the promise.
+namespace skein::record {
+
+inline constexpr int64_t kApplicationId = 0x536B6569;  // "Skei"
+/// Raised only by a change that older readers would misread. New tables, columns and keys need none.
+inline constexpr int64_t kFormatVersion = 1;
+/// Where a field's name would be, for the column of ids.
+inline constexpr const char* kIdsField = "";
+
+/// The SQL that makes every table for this schema. Throws Fault if a log or the metrics need too many columns.
+[[nodiscard]] std::string tables_sql(const protocol::Schema& schema);
+
+/// The name of each log's table, by kind and ready for SQL; "" for kinds that are not logs.
+[[nodiscard]] std::vector<std::string> log_tables(const protocol::Schema& schema);
+
+/// What each number of a field is called: "hp"; "pos.x", "pos.y"; "corners.1", "corners.2".
+[[nodiscard]] std::vector<std::string> number_names(const protocol::FieldInfo& field);
+
+[[nodiscard]] std::string hash_text(uint64_t hash);
+
+}  // namespace skein::record

@@ -1,0 +1,187 @@
+#include "record/recorder.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <filesystem>
+#include <utility>
+
+#include "base/locked_file.h"
+#include "record/tick_writer.h"
+
+namespace skein::record {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kCommitEvery = std::chrono::milliseconds(100);
+
+void check_free(const std::string& path, bool replace) {
+  if (!fs::exists(replaceable_path(path))) return;
+  if (!replace) throw Fault("this file exists already\nGive another name, or --force to replace it.", {path});
+  const LockedFile unused(path);
+}
+
+// SQLite would apply what a killed run left beside the old file to the new one.
+void remove_with_journals(const std::string& path) {
+  std::error_code absent;
+  for (const char* suffix : {"", "-wal", "-shm", "-journal"}) fs::remove(path + suffix, absent);
+}
+
+}  // namespace
+
+// A recording that is open for writing, and always in a transaction.
+class Recorder::File {
+ public:
+  File(const std::string& path, const std::string& name, const char* pragmas) : lock(path), database(path, name) {
+    database.execute(fmt::format("PRAGMA synchronous = OFF; {}; BEGIN", pragmas));
+  }
+
+  // A write-ahead log lets others read during the run. Copying it back at each commit keeps it small.
+  static std::unique_ptr<File> open(const std::string& path) {
+    return std::make_unique<File>(path, path, "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1");
+  }
+
+  TickWriter& writer(const protocol::Schema& schema) { return writer_ ? *writer_ : writer_.emplace(database, schema); }
+
+  LockedFile lock;
+  Database database;
+
+ private:
+  std::optional<TickWriter> writer_;
+};
+
+Recorder::Recorder(std::string path, Origin origin, const Files& files, bool replace)
+    : path_(std::move(path)), origin_(std::move(origin)), replace_(replace), files_(files) {
+  check_free(path_, replace_);
+  committer_ = std::jthread([this](const std::stop_token& stop) { commit_when_idle(stop); });
+}
+
+Recorder::Recorder(std::string path, int64_t frame_every, int64_t last_tick, const Files& files)
+    : path_(std::move(path)),
+      origin_{.frame_every = frame_every},
+      recorded_before_(last_tick),
+      files_(files),
+      file_(File::open(path_)) {
+  Statement last = file_->database.prepare("SELECT max(tick) FROM ticks");
+  if (!last.next() || last.integer(0) != last_tick) throw Fault("another run of Skein has added to this file", {path_});
+  for (Statement row = file_->database.prepare("SELECT path FROM files"); row.next();) noticed_.emplace(row.bytes(0));
+  committer_ = std::jthread([this](const std::stop_token& stop) { commit_when_idle(stop); });
+}
+
+Recorder::~Recorder() = default;
+
+// Room for the ticks that pass while one frame is written, and no more: what waits here is not yet safe.
+size_t Recorder::backlog() const {
+  constexpr int64_t kMost = 256;
+  return static_cast<size_t>(origin_.frame_every > 0 ? std::min(origin_.frame_every, kMost) : kMost);
+}
+
+bool Recorder::keeps_frame(int64_t tick) const {
+  return origin_.frame_every > 0 ? tick % origin_.frame_every == 0 : tick == 0;
+}
+
+std::optional<protocol::FrameRequest> Recorder::request(int64_t tick) {
+  if (tick <= recorded_before_) return std::nullopt;
+  if (files_.size() != std::exchange(files_seen_, files_.size())) {
+    const std::scoped_lock lock(new_files_mutex_);
+    for (const auto& file : files_) {
+      if (noticed_.insert(file.first).second) new_files_.insert(file);
+    }
+  }
+  return protocol::FrameRequest{.all_fields = keeps_frame(tick), .hash = true};
+}
+
+// After a failure the file is closed, which drops the tick that was half written.
+template <class Work>
+void Recorder::attempt(const Work& work) {
+  if (failure_) return;
+  try {
+    work();
+  } catch (Fault& fault) {
+    if (committed_ >= 0)
+      fault.cause +=
+          fmt::format("\nThe recording is whole up to tick {}, and `skein resume` can go on from there.", committed_);
+    failure_ = std::current_exception();
+    file_.reset();
+  } catch (const std::exception&) {
+    failure_ = std::current_exception();
+    file_.reset();
+  }
+}
+
+void Recorder::observe(const protocol::Update& update) {
+  const std::scoped_lock lock(mutex_);
+  attempt([&] {
+    file_ ? write(update) : create(update);
+    if (Clock::now() - committed_at_ >= kCommitEvery) commit();
+  });
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+// Tick 0 is written under another name, so the file never exists without it, and a setup that fails replaces nothing.
+void Recorder::create(const protocol::Update& first) {
+  const std::string target = replaceable_path(path_);
+  const std::string draft = fmt::format("{}.{}.new", target, getpid());
+  try {
+    remove_with_journals(draft);
+    file_ = std::make_unique<File>(draft, path_, "PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY");
+    write_origin(file_->database, origin_, *first.frame->schema);
+    write(first);
+    file_->database.execute("COMMIT; PRAGMA journal_mode = WAL");
+    file_.reset();
+    check_free(path_, replace_);
+    remove_with_journals(target);
+    fs::rename(draft, target);
+  } catch (const std::exception&) {
+    file_.reset();
+    remove_with_journals(draft);
+    throw;
+  }
+  committed_ = written_;
+  file_ = File::open(path_);
+  file_->writer(*first.frame->schema).go_on_from(first.frame);
+}
+
+void Recorder::write(const protocol::Update& update) {
+  TickWriter& writer = file_->writer(*update.frame->schema);
+  std::unique_lock lock(new_files_mutex_);
+  const Files files = std::exchange(new_files_, {});
+  lock.unlock();
+  writer.add_files(files);
+  writer.add_tick(update);
+  if (keeps_frame(update.frame->tick)) writer.add_frame(update.frame);
+  written_ = update.frame->tick;
+}
+
+void Recorder::commit() {
+  committed_at_ = Clock::now();
+  if (!file_ || committed_ == written_) return;
+  file_->database.execute("COMMIT; BEGIN");
+  committed_ = written_;
+}
+
+// The next tick may be long in coming, or the run paused.
+void Recorder::commit_when_idle(const std::stop_token& stop) {
+  std::condition_variable_any timer;
+  std::unique_lock lock(mutex_);
+  while (!timer.wait_for(lock, stop, kCommitEvery, [&] { return stop.stop_requested(); })) attempt([&] { commit(); });
+}
+
+void Recorder::finish(const std::shared_ptr<const protocol::Frame>& last) {
+  committer_ = {};
+  attempt([&] {
+    if (!file_) return;
+    commit();
+    if (last && last->tick == written_ && !keeps_frame(written_)) file_->writer(*last->schema).add_frame(last);
+    file_->database.execute("COMMIT");
+    // Without its log the file opens even in a read-only folder. This fails only while someone else has it open.
+    file_->database.try_to("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");
+    file_.reset();
+  });
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace skein::record

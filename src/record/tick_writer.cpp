@@ -1,0 +1,173 @@
+#include "record/tick_writer.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "record/format.h"
+#include "record/schema_json.h"
+
+namespace skein::record {
+namespace {
+
+using protocol::Element;
+using protocol::Frame;
+
+Statement inserter(const Database& database, const std::string& table, size_t columns) {
+  std::string marks = "?";
+  for (size_t i = 1; i < columns; ++i) marks += ",?";
+  return database.prepare(fmt::format("INSERT OR REPLACE INTO {} VALUES ({})", table, marks));
+}
+
+bool same_bits(const std::vector<double>& a, const std::vector<double>& b) {
+  return a.size() == b.size() &&
+         (a.empty() || &a == &b || std::memcmp(a.data(), b.data(), a.size() * sizeof(double)) == 0);
+}
+
+bool same_bits(const protocol::ParamValue& a, const protocol::ParamValue& b) {
+  const auto* const x = std::get_if<double>(&a);
+  const auto* const y = std::get_if<double>(&b);
+  return x != nullptr && y != nullptr ? std::bit_cast<uint64_t>(*x) == std::bit_cast<uint64_t>(*y) : a == b;
+}
+
+void bind_logged(Statement& insert, const protocol::FieldInfo& field, const protocol::FieldValues& values,
+                 double number) {
+  switch (field.element) {
+    case Element::string: insert.bind(values.strings[static_cast<size_t>(number)]); break;
+    case Element::enumeration: insert.bind(field.names[static_cast<size_t>(number)]); break;
+    case Element::ref: number == 0 ? insert.bind(nullptr) : insert.bind(static_cast<int64_t>(number)); break;
+    case Element::boolean:
+    case Element::i32:
+    case Element::u8: insert.bind(static_cast<int64_t>(number)); break;
+    default: insert.bind(number);
+  }
+}
+
+}  // namespace
+
+void write_origin(const Database& database, const Origin& origin, const protocol::Schema& schema) {
+  database.execute(
+      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", kApplicationId, kFormatVersion));
+  database.execute(tables_sql(schema));
+  Statement run = inserter(database, "run", 2);
+  run.run("release", origin.release);
+  run.run("model", origin.model);
+  run.run("seed", std::to_string(origin.seed));
+  run.run("frame_every", std::to_string(origin.frame_every));
+  run.run("schema", schema_to_json(schema));
+  Statement setting = inserter(database, "settings", 2);
+  for (const auto& [name, value] : origin.settings) setting.run(name, value);
+  Statement script = inserter(database, "script", 4);
+  for (const protocol::Command& command : origin.script) {
+    script.run(command.tick.value_or(1), command.json, command.place.file, int64_t{command.place.line});
+  }
+}
+
+TickWriter::TickWriter(const Database& database, const protocol::Schema& schema)
+    : file_(inserter(database, "files", 2)),
+      tick_(inserter(database, "ticks", 2)),
+      metrics_(inserter(database, "metrics", 1 + schema.metrics.size())),
+      nan_metric_(inserter(database, "nan_metrics", 2)),
+      command_(inserter(database, "commands", 3)),
+      param_(inserter(database, "params", 3)),
+      frame_(inserter(database, "frames", 2)),
+      count_(inserter(database, "counts", 4)),
+      column_(inserter(database, "columns", 5)),
+      logs_(schema.kinds.size()) {
+  const std::vector<std::string> tables = log_tables(schema);
+  for (size_t kind = 0; kind < tables.size(); ++kind) {
+    if (tables[kind].empty()) continue;
+    size_t columns = 1;
+    for (const protocol::FieldInfo& field : schema.kinds[kind].fields) columns += static_cast<size_t>(field.width());
+    logs_[kind] = inserter(database, tables[kind], columns);
+  }
+}
+
+void TickWriter::add_files(const Files& files) {
+  for (const auto& [path, bytes] : files) file_.run(path, Blob{bytes});
+}
+
+void TickWriter::add_tick(const protocol::Update& update) {
+  const Frame& frame = *update.frame;
+  tick_.run(frame.tick, hash_text(frame.hash.value_or(0)));
+  metrics_.bind(frame.tick);
+  for (int64_t index = 0; const std::optional<double>& metric : frame.metrics) {
+    metric ? metrics_.bind(*metric) : metrics_.bind(nullptr);
+    if (metric && std::isnan(*metric)) nan_metric_.run(frame.tick, index);  // SQLite stores it as NULL, like a blank.
+    ++index;
+  }
+  metrics_.run();
+  for (const auto& [command, error] : update.commands) {
+    command_.bind(frame.tick).bind(command.json);
+    error.empty() ? command_.run(nullptr) : command_.run(error);
+  }
+  add_params(frame);
+  for (size_t kind = 0; kind < logs_.size(); ++kind) {
+    if (std::optional<Statement>& insert = logs_[kind]) add_log_rows(frame, kind, *insert);
+  }
+}
+
+void TickWriter::add_params(const Frame& frame) {
+  bool changed = false;
+  for (size_t i = 0; i < frame.params.size(); ++i) {
+    const protocol::ParamValue& value = frame.params[i];
+    if (!params_.empty() && same_bits(params_[i], value)) continue;
+    changed = true;
+    param_.bind(frame.schema->params[i].name).bind(frame.tick);
+    if (const auto* number = std::get_if<double>(&value)) param_.run(*number);
+    if (const auto* truth = std::get_if<bool>(&value)) param_.run(int64_t{*truth ? 1 : 0});
+    if (const auto* text = std::get_if<std::string>(&value)) param_.run(*text);
+  }
+  if (changed) params_ = frame.params;
+}
+
+void TickWriter::add_log_rows(const Frame& frame, size_t kind, Statement& insert) {
+  const std::vector<protocol::FieldInfo>& fields = frame.schema->kinds[kind].fields;
+  for (size_t row = 0; row < frame.kinds[kind].count; ++row) {
+    insert.bind(frame.tick);
+    for (size_t field = 0; field < fields.size(); ++field) {
+      const protocol::FieldValues& values = *frame.kinds[kind].fields[field];
+      const auto width = static_cast<size_t>(fields[field].width());
+      for (size_t i = 0; i < width; ++i) bind_logged(insert, fields[field], values, values.numbers[(row * width) + i]);
+    }
+    insert.run();
+  }
+}
+
+void TickWriter::add_frame(const std::shared_ptr<const Frame>& frame) {
+  if (stored_ && stored_->tick == frame->tick) return;
+  frame_.run(frame->tick, int64_t{frame->stopped ? 1 : 0});
+  for (size_t kind = 0; kind < frame->kinds.size(); ++kind) {
+    if (!logs_[kind]) add_columns(*frame, kind);
+  }
+  stored_ = frame;
+}
+
+void TickWriter::go_on_from(const std::shared_ptr<const Frame>& frame) {
+  stored_ = frame;
+  params_ = frame->params;
+}
+
+void TickWriter::add_columns(const Frame& frame, size_t kind) {
+  const protocol::KindInfo& info = frame.schema->kinds[kind];
+  const protocol::KindFrame& now = frame.kinds[kind];
+  const protocol::KindFrame* const before = stored_ ? &stored_->kinds[kind] : nullptr;
+  count_.run(frame.tick, info.name, static_cast<int64_t>(now.count), now.next_id);
+  if (before == nullptr || !same_bits(*before->ids, *now.ids)) {
+    column_.run(info.name, kIdsField, frame.tick, nullptr, Blob{packer_.pack(*now.ids)});
+  }
+  for (size_t field = 0; field < info.fields.size(); ++field) {
+    const protocol::FieldValues& values = *now.fields[field];
+    if (before != nullptr && same_bits(before->fields[field]->numbers, values.numbers) &&
+        before->fields[field]->strings == values.strings) {
+      continue;
+    }
+    column_.bind(info.name).bind(info.fields[field].name).bind(frame.tick);
+    values.strings.empty() ? column_.bind(nullptr) : column_.bind(Blob{packer_.pack(values.strings)});
+    column_.run(Blob{packer_.pack(values.numbers)});
+  }
+}
+
+}  // namespace skein::record

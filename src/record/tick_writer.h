@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/observer.h"
+#include "record/column_codec.h"
+#include "record/database.h"
+#include "record/origin.h"
+
+namespace skein::record {
+
+/// Makes the tables of a new recording in an empty database, and stores how the run began.
+void write_origin(const Database& database, const Origin& origin, const protocol::Schema& schema);
+
+/// Turns updates into a recording's rows. Transactions are the caller's.
+class TickWriter {
+ public:
+  TickWriter(const Database& database, const protocol::Schema& schema);
+
+  void add_files(const Files& files);
+  /// The hash, metrics, commands, log rows and whichever params changed.
+  void add_tick(const protocol::Update& update);
+  /// Takes a frame with every field, and leaves out the columns that the one before had too.
+  void add_frame(const std::shared_ptr<const protocol::Frame>& frame);
+  /// Takes this frame as stored already, by an earlier writer.
+  void go_on_from(const std::shared_ptr<const protocol::Frame>& frame);
+
+ private:
+  void add_params(const protocol::Frame& frame);
+  void add_log_rows(const protocol::Frame& frame, size_t kind, Statement& insert);
+  void add_columns(const protocol::Frame& frame, size_t kind);
+
+  Statement file_, tick_, metrics_, nan_metric_, command_, param_, frame_, count_, column_;
+  std::vector<std::optional<Statement>> logs_;
+  ColumnPacker packer_;
+  std::vector<protocol::ParamValue> params_;
+  std::shared_ptr<const protocol::Frame> stored_;
+};
+
+}  // namespace skein::record

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/observer.h"
+#include "record/recording.h"
+
+namespace skein::record {
+
+/// The first thing that differs between two frames that hold every field, such as
+/// "kind 'bird', agent 17, field 'vel.x' was 0.5 and is now 0.25". "" if nothing does.
+/// Kinds, fields and params are matched by name, so the frames may come from different releases.
+[[nodiscard]] std::string first_difference(const protocol::Frame& recorded, const protocol::Frame& now);
+
+/// Checks each tick's hash against a recording. After a mismatch it lets the run go on to the next stored frame, and
+/// ends it there with a Fault that says what differs. The run must not go past the recording's last tick.
+class Verifier final : public protocol::Observer {
+ public:
+  /// `release` is this program's. The recording outlives the verifier.
+  Verifier(const Recording& recording, std::string release);
+
+  [[nodiscard]] protocol::Delivery delivery() const override { return protocol::Delivery::immediate; }
+  [[nodiscard]] std::optional<protocol::FrameRequest> request(int64_t tick) override;
+  void observe(const protocol::Update& update) override;
+
+  /// Call when the run is over, with its fault if it had one. Throws unless every tick up to `last_tick` matched.
+  void conclude(int64_t last_tick, const Fault* fault) const;
+
+ private:
+  [[nodiscard]] bool has_frame(int64_t tick) const;
+
+  const Recording& recording_;
+  std::string release_;
+  std::vector<uint64_t> hashes_;
+  int64_t seen_ = -1;
+  std::string mismatch_;
+  std::string difference_;
+};
+
+}  // namespace skein::record

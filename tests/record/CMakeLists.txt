@@ -1,0 +1,1 @@
+skein_tests(record skein_record)
