@@ -23,6 +23,7 @@ struct Options {
   double timeout_seconds = 60;
   /// If not empty, stands in for the disk: what `Simulation::files()` gave in an earlier run.
   std::map<std::string, std::string> files;
+  bool other_files_on_disk = false;  ///< Whether what `files` lacks is still looked for on the disk.
   std::function<void(const std::string&)> warn;
 };
 

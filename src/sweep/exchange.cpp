@@ -1,0 +1,56 @@
+#include "sweep/exchange.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+namespace skein::sweep {
+namespace {
+
+// To rank 0 goes one of these, or a run's number, a space and its result. Back comes a run's number, or nothing.
+constexpr std::string_view kAsk = "ask";
+constexpr std::string_view kDone = "done";
+
+constexpr auto kPoll = std::chrono::microseconds(200);
+constexpr auto kRest = std::chrono::milliseconds(5);
+
+}  // namespace
+
+RemoteSource::~RemoteSource() { ranks_.send(0, kDone); }
+
+std::optional<size_t> RemoteSource::take() {
+  const std::scoped_lock lock(mutex_);
+  ranks_.send(0, kAsk);
+  std::optional<Ranks::Message> answer;
+  while (!(answer = ranks_.receive())) std::this_thread::sleep_for(kPoll);
+  return answer->bytes.empty() ? std::nullopt : std::optional<size_t>(std::stoul(answer->bytes));
+}
+
+void RemoteSource::give(size_t run, const Result& result) {
+  const std::string message = fmt::format("{} {}", run, encode(result));
+  const std::scoped_lock lock(mutex_);
+  ranks_.send(0, message);
+}
+
+Dispatcher::~Dispatcher() {
+  while (busy()) serve(nullptr);
+}
+
+void Dispatcher::serve(RunSource* source) {
+  const std::optional<Ranks::Message> message = busy() ? ranks_->receive() : std::nullopt;
+  if (!message) {
+    std::this_thread::sleep_for(busy() ? kPoll : kRest);
+  } else if (message->bytes == kDone) {
+    --working_;
+  } else if (message->bytes == kAsk) {
+    const std::optional<size_t> run = source == nullptr ? std::nullopt : source->take();
+    ranks_->send(message->from, run ? std::to_string(*run) : "");
+  } else if (source != nullptr) {
+    // What cannot be read has no key, and the journal refuses it as another release's.
+    source->give(std::stoul(message->bytes),
+                 decode(message->bytes.substr(message->bytes.find(' ') + 1)).value_or(Result{}));
+  }
+}
+
+}  // namespace skein::sweep

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <mutex>
+
+#include "sweep/ranks.h"
+#include "sweep/run_source.h"
+
+// Rank 0 keeps the journal. The others ask it for a run whenever a thread is free, and send it the result.
+namespace skein::sweep {
+
+/// Rank 0's journal, as another rank sees it. Its destructor tells rank 0 that this rank is done.
+class RemoteSource final : public RunSource {
+ public:
+  explicit RemoteSource(Ranks& ranks) : ranks_(ranks) {}
+  ~RemoteSource() override;
+
+  [[nodiscard]] std::optional<size_t> take() override;
+  void give(size_t run, const Result& result) override;
+
+ private:
+  Ranks& ranks_;
+  std::mutex mutex_;
+};
+
+/// Rank 0's side. Its destructor sends the others home, so that they end even if the sweep could not begin.
+class Dispatcher {
+ public:
+  /// No ranks: there is nobody to answer.
+  explicit Dispatcher(Ranks* ranks) : ranks_(ranks), working_(ranks == nullptr ? 0 : ranks->size() - 1) {}
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+  ~Dispatcher();
+
+  /// Answers a message, or rests for a moment if none has come. With no source there is nothing to do.
+  void serve(RunSource* source);
+  /// Whether any other rank is still at work.
+  [[nodiscard]] bool busy() const { return working_ > 0; }
+
+ private:
+  Ranks* ranks_;
+  int working_;
+};
+
+}  // namespace skein::sweep

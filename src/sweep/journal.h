@@ -1,0 +1,59 @@
+#pragma once
+
+#include <exception>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/locked_file.h"
+#include "sweep/plan.h"
+#include "sweep/run_source.h"
+
+namespace skein::sweep {
+
+struct Progress {
+  size_t total = 0;
+  size_t done = 0;  ///< With those that were kept.
+  size_t kept = 0;  ///< From an earlier start.
+  size_t failed = 0;
+  double run_ms = 0;  ///< Summed over the runs done since this start.
+};
+
+/// Hands out the runs of a plan that have no result yet, and appends each result to a file as it comes.
+/// What the file holds already is kept for every run that went well, with the same key and files that are unchanged.
+/// Failure: the constructor throws Fault. After that a failure ends the handing out, and `check` throws it.
+class Journal final : public RunSource {
+ public:
+  Journal(const Plan& plan, const std::string& path);
+
+  [[nodiscard]] std::optional<size_t> take() override;
+  void give(size_t run, const Result& result) override;
+
+  [[nodiscard]] Progress progress() const;
+  void check() const;
+  /// Of a run that is done.
+  [[nodiscard]] Result result(size_t run) const;
+
+ private:
+  struct Extent {
+    size_t offset = 0;
+    size_t size = 0;
+  };
+
+  void read_earlier_results();
+  [[nodiscard]] bool is_unchanged(const std::string& file, uint64_t sum);
+
+  const Plan& plan_;
+  std::string path_;
+  LockedFile file_;
+  mutable std::mutex mutex_;
+  std::vector<Extent> extents_;  // By run.
+  std::map<std::string, std::optional<uint64_t>> checksums_;
+  size_t end_ = 0;
+  size_t next_ = 0;
+  Progress progress_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace skein::sweep

@@ -1,0 +1,118 @@
+#include "sweep/ranks.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "base/fault.h"
+
+#ifdef SKEIN_MPI
+#include <dlfcn.h>
+#include <mpi.h>
+
+#include <climits>
+#endif
+
+namespace skein::sweep {
+namespace {
+
+// Not SLURM_NTASKS, which a batch script has too, though it is one process.
+long launched_together() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* count = std::getenv(name)) return std::strtol(count, nullptr, 10);
+  }
+  return 1;
+}
+
+#ifdef SKEIN_MPI
+
+template <class Pointer>
+Pointer mpi_symbol(const char* name) {
+  static void* const library = dlopen("libmpi.so.40", RTLD_NOW | RTLD_GLOBAL);  // Open MPI 3 to 5.
+  void* const symbol = library == nullptr ? nullptr : dlsym(library, name);
+  if (symbol == nullptr)
+    throw Fault(fmt::format("cannot load Open MPI: {}\nInstall the package openmpi-bin.", dlerror()));
+  return reinterpret_cast<Pointer>(symbol);
+}
+
+#define SKEIN_MPI_FUNCTION(name) mpi_symbol<decltype(&name)>(#name)  // NOLINT(bugprone-macro-parentheses)
+
+// An error in any call ends every rank, with Open MPI's own report.
+class OpenMpi final : public Ranks {
+ public:
+  OpenMpi() {
+    int threading = 0;
+    SKEIN_MPI_FUNCTION(MPI_Init_thread)(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    if (threading < MPI_THREAD_SERIALIZED) throw Fault("this build of Open MPI cannot be used from threads");
+    SKEIN_MPI_FUNCTION(MPI_Comm_rank)(world_, &rank_);
+    SKEIN_MPI_FUNCTION(MPI_Comm_size)(world_, &size_);
+    MPI_Comm machine = nullptr;
+    SKEIN_MPI_FUNCTION(MPI_Comm_split_type)(world_, MPI_COMM_TYPE_SHARED, 0, mpi_symbol<MPI_Info>("ompi_mpi_info_null"),
+                                            &machine);
+    SKEIN_MPI_FUNCTION(MPI_Comm_size)(machine, &neighbours_);
+  }
+  ~OpenMpi() override { finalize_(); }
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+  [[nodiscard]] int neighbours() const override { return neighbours_; }
+
+  void send(int to, std::string_view bytes) override {
+    if (bytes.size() > INT_MAX) throw Fault("one run's rows are over the limit of 2 GiB");
+    send_(bytes.data(), static_cast<int>(bytes.size()), byte_, to, 0, world_);
+  }
+
+  std::optional<Message> receive() override {
+    int arrived = 0;
+    MPI_Status status;
+    // The first look may only bring a message in from the network.
+    for (int look = 0; look < 2 && arrived == 0; ++look) probe_(MPI_ANY_SOURCE, 0, world_, &arrived, &status);
+    if (arrived == 0) return std::nullopt;
+    int size = 0;
+    count_(&status, byte_, &size);
+    Message message{status.MPI_SOURCE, std::string(static_cast<size_t>(size), '\0')};
+    receive_(message.bytes.data(), size, byte_, message.from, 0, world_, &status);
+    return message;
+  }
+
+ private:
+  MPI_Comm world_ = mpi_symbol<MPI_Comm>("ompi_mpi_comm_world");
+  MPI_Datatype byte_ = mpi_symbol<MPI_Datatype>("ompi_mpi_byte");
+  decltype(&MPI_Send) send_ = SKEIN_MPI_FUNCTION(MPI_Send);
+  decltype(&MPI_Iprobe) probe_ = SKEIN_MPI_FUNCTION(MPI_Iprobe);
+  decltype(&MPI_Get_count) count_ = SKEIN_MPI_FUNCTION(MPI_Get_count);
+  decltype(&MPI_Recv) receive_ = SKEIN_MPI_FUNCTION(MPI_Recv);
+  decltype(&MPI_Finalize) finalize_ = SKEIN_MPI_FUNCTION(MPI_Finalize);
+  int rank_ = 0;
+  int size_ = 0;
+  int neighbours_ = 0;
+};
+
+std::unique_ptr<Ranks> connect() { return std::make_unique<OpenMpi>(); }
+
+#else
+
+std::unique_ptr<Ranks> connect() {
+  throw Fault(
+      "this Skein was built without Open MPI, so it cannot share a sweep between ranks\nBuild it with `make "
+      "SKEIN_MPI=yes`.");
+}
+
+#endif
+
+}  // namespace
+
+std::unique_ptr<Ranks> Ranks::join() {
+  const long launched = launched_together();
+  if (launched <= 1) return nullptr;
+  std::unique_ptr<Ranks> ranks = connect();
+  if (ranks->size() == 1) {
+    throw Fault(
+        fmt::format("{} processes were started, but they cannot reach each other\n"
+                    "Start them with Open MPI's mpirun, or with srun --mpi=pmix.",
+                    launched));
+  }
+  return ranks;
+}
+
+}  // namespace skein::sweep

@@ -1,0 +1,93 @@
+#include "sweep/workers.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <optional>
+
+namespace skein::sweep {
+namespace {
+
+// The file goes without its folder, so that a row is the same wherever the sweep was started from.
+std::string one_line(const Fault& fault) {
+  std::string text = std::filesystem::path(fault.place.file).filename();
+  if (fault.place.line > 0) text += fmt::format(":{}", fault.place.line);
+  text += (text.empty() ? "" : ": ") + fault.cause.substr(0, fault.cause.find('\n'));
+  if (!fault.rule.empty()) text += ", in " + fault.rule;
+  if (fault.tick >= 0) text += fmt::format(", tick {}", fault.tick);
+  if (!fault.agent.empty()) text += ", agent " + fault.agent;
+  return text.empty() ? "the run failed" : text;
+}
+
+void run_to_end(engine::Simulation& simulation, const Plan& plan, Result& result) {
+  const auto begun = std::chrono::steady_clock::now();
+  const double compiled_before = simulation.compile_ms();
+  result.metrics = simulation.schema()->metrics;
+  for (simulation.setup();; simulation.step()) {
+    const bool last = simulation.tick() >= plan.ticks || simulation.stopped();
+    if (last || plan.every_tick) {
+      const auto frame = simulation.frame();
+      result.values.insert(result.values.end(), frame->metrics.begin(), frame->metrics.end());
+      ++result.rows;
+    }
+    if (last) break;
+  }
+  const std::chrono::duration<double, std::milli> spent = std::chrono::steady_clock::now() - begun;
+  result.run_ms = spent.count() - (simulation.compile_ms() - compiled_before);
+}
+
+}  // namespace
+
+Workers::Workers(const Plan& plan, RunSource& source, int threads, size_t runs)
+    : plan_(plan), busy_(static_cast<int>(std::min(static_cast<size_t>(threads), runs))) {
+  for (int count = busy_; std::ssize(threads_) < count;) {
+    threads_.emplace_back([this, &source, each = threads / count] {
+      while (const std::optional<size_t> run = source.take()) source.give(*run, perform(*run, each));
+      --busy_;
+    });
+  }
+}
+
+engine::Options Workers::options_of(size_t run, int threads) {
+  engine::Options options = plan_.options_of(run);
+  options.threads = threads;
+  options.warn = [this](const std::string& warning) {
+    const std::scoped_lock lock(mutex_);
+    if (plan_.model.warn && warnings_.insert(warning).second) plan_.model.warn(warning);
+  };
+  const std::scoped_lock lock(mutex_);
+  options.files = files_;
+  options.other_files_on_disk = true;
+  return options;
+}
+
+Result Workers::perform(size_t run, int threads) {
+  Result result{.key = plan_.key_of(run)};
+  std::optional<engine::Simulation> simulation;
+  try {
+    run_to_end(simulation.emplace(options_of(run, threads)), plan_, result);
+  } catch (const Fault& fault) {
+    result.error = one_line(fault);
+  } catch (const std::bad_alloc&) {
+    result.error = "out of memory";
+  } catch (const std::exception& error) {
+    result.error = fmt::format("internal error: {}", error.what());
+  }
+  if (simulation) {
+    for (const auto& [path, bytes] : simulation->files()) result.files.emplace_back(path, checksum(bytes));
+    const std::scoped_lock lock(mutex_);
+    files_.insert(simulation->files().begin(), simulation->files().end());
+  }
+  return result;
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+}  // namespace skein::sweep

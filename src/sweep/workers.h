@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "sweep/plan.h"
+#include "sweep/run_source.h"
+
+namespace skein::sweep {
+
+/// Threads that each do one run after another, until the source has no more. A run that fails is a result like any.
+/// Each file is read from the disk once, and each of the model's warnings is given once.
+/// Lifetime: the plan and the source outlive it. Its destructor waits for the threads.
+class Workers {
+ public:
+  /// If there are fewer `runs` than threads, each run gets several.
+  Workers(const Plan& plan, RunSource& source, int threads, size_t runs);
+
+  [[nodiscard]] bool busy() const { return busy_ > 0; }
+
+ private:
+  [[nodiscard]] engine::Options options_of(size_t run, int threads);
+  [[nodiscard]] Result perform(size_t run, int threads);
+
+  const Plan& plan_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> files_;
+  std::set<std::string> warnings_;
+  std::atomic<int> busy_;
+  std::vector<std::jthread> threads_;
+};
+
+/// How many cores this process may run on.
+[[nodiscard]] int usable_cores();
+
+}  // namespace skein::sweep
