@@ -3,6 +3,8 @@ add_library(skein_cli OBJECT ${sources})
 target_compile_definitions(skein_cli PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skein_cli PUBLIC
   skein_engine
+  skein_record
+  skein_sweep
   nlohmann_json::nlohmann_json
 )
 # Parsing happens once, and optimising CLI11 takes longer than the rest of this folder.

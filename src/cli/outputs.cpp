@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "cli/csv_outputs.h"
+#include "record/recorder.h"
 
 namespace skein::cli {
 namespace {
@@ -16,6 +17,7 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> output_files(const RunOptions& options) {
   std::vector<std::string> files;
+  if (!options.record_file.empty()) files.push_back(options.record_file);
   if (!options.metrics_file.empty()) files.push_back(options.metrics_file);
   for (const auto& [kind, file] : options.dumps) files.push_back(file);
   for (const auto& [log, file] : options.logs) files.push_back(file);
@@ -37,14 +39,31 @@ void check_writable(const std::string& file) {
   if (error != 0) throw Fault("cannot write this file: " + std::generic_category().message(error), {file});
 }
 
-void check_files(const RunOptions& options, const engine::Simulation& simulation) {
+std::vector<fs::path> input_files(const RunOptions& options, const engine::Simulation& simulation) {
   std::vector<fs::path> inputs{options.model.model};
   if (!options.commands_file.empty()) inputs.emplace_back(options.commands_file);
   const fs::path folder = inputs.front().parent_path();
   for (const auto& [name, bytes] : simulation.files()) inputs.push_back(folder / name);
+  return inputs;
+}
 
+std::unique_ptr<record::Recorder> recorder(const RunOptions& options, const engine::RunPlan& plan,
+                                           const engine::Simulation& simulation) {
+  if (options.record_file == "-") throw UsageError("--record needs a file, not standard output");
+  record::Origin origin{.release = SKEIN_VERSION,
+                        .model = fs::path(options.model.model).filename(),
+                        .seed = options.model.seed,
+                        .settings = options.model.settings,
+                        .script = plan.script};
+  origin.frame_every = options.record_every.value_or(origin.frame_every);
+  return std::make_unique<record::Recorder>(options.record_file, std::move(origin), simulation.files(), options.force);
+}
+
+}  // namespace
+
+void check_output_files(const std::vector<std::string>& files, const std::vector<fs::path>& inputs) {
   std::vector<fs::path> taken;
-  for (const std::string& file : output_files(options)) {
+  for (const std::string& file : files) {
     if (file != "-") check_writable(file);
     const auto clashes = [&](const fs::path& other) { return is_same_file(file, other); };
     if (std::ranges::any_of(inputs, clashes)) throw UsageError(fmt::format("{} is an input of this run", file));
@@ -67,17 +86,17 @@ int find_table(const protocol::Schema& schema, const std::string& name, bool log
                           known.empty() ? "It has none." : fmt::format("Its {}s: {}.", noun, fmt::join(known, ", "))));
 }
 
-}  // namespace
-
-Outputs open_outputs(const RunOptions& options, engine::Simulation& simulation) {
+Outputs open_outputs(const RunOptions& options, const engine::RunPlan& plan, engine::Simulation& simulation) {
   const protocol::Schema& schema = *simulation.schema();
-  check_files(options, simulation);
+  check_output_files(output_files(options), input_files(options, simulation));
+  if (options.record_every && options.record_file.empty()) throw UsageError("--record-every needs --record");
   for (const auto& [log, file] : options.logs) find_table(schema, log, true);
 
   Outputs outputs;
   for (const auto& [kind, file] : options.dumps) {
     outputs.push_back(dump_output(schema, find_table(schema, kind, false), file));
   }
+  if (!options.record_file.empty()) outputs.push_back(recorder(options, plan, simulation));
   // From here on, files are made.
   if (!options.metrics_file.empty()) outputs.push_back(metrics_output(schema, options.metrics_file));
   for (const auto& [log, file] : options.logs) {

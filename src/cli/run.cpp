@@ -24,7 +24,7 @@ int run(const RunOptions& options) {
   const engine::RunPlan plan = make_plan(options);
   engine::Simulation simulation(options.model);
   Terminal terminal;
-  const Outputs outputs = open_outputs(options, simulation);
+  const Outputs outputs = open_outputs(options, plan, simulation);
   engine::Runner runner(simulation, plan);
   for (const auto& output : outputs) runner.attach(*output);
   terminal.run(simulation, runner, plan.ticks);

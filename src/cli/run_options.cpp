@@ -13,6 +13,14 @@ using Text = const std::string&;
 
 constexpr uint64_t kMostThreads = 1024;
 
+void warn_of(const protocol::Command& command, Text what) {
+  const Place& place = command.place;
+  const std::string where = place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line);
+  print_warning(fmt::format("{}warning: {}", where, what));
+}
+
+}  // namespace
+
 std::string file_name(Text text) {
   if (text.empty()) throw UsageError("the file's name is missing");
   return text;
@@ -25,14 +33,6 @@ Option table_option(Text name, Text form, Text help, std::vector<std::pair<std::
   };
   return {.names = name, .value = form, .help = help, .take = take, .repeats = true};
 }
-
-void warn_of(const protocol::Command& command, Text what) {
-  const Place& place = command.place;
-  const std::string where = place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line);
-  print_warning(fmt::format("{}warning: {}", where, what));
-}
-
-}  // namespace
 
 void add_model_options(Subcommand& subcommand, engine::Options& options) {
   options.warn = print_warning;
@@ -74,6 +74,11 @@ void add_run_options(Subcommand& subcommand, RunOptions& options) {
            [&](Text) { plan.lockstep = true; }},
           {"--commands", "FILE", "Apply commands, one JSON object a line",
            [&](Text text) { options.commands_file = file_name(text); }},
+          {"--record", "FILE", "Keep the run in one SQLite file, to replay, resume, view or export",
+           [&](Text text) { options.record_file = file_name(text); }},
+          {"--record-every", "N", "Store a frame every N ticks (default: 10; 0 for the first and last only)",
+           [&](Text text) { options.record_every = static_cast<int64_t>(whole_number(text)); }},
+          {"--force", "", "Let --record replace a file", [&](Text) { options.force = true; }},
           {"--metrics", "FILE.csv", "Write every tick's metrics",
            [&](Text text) { options.metrics_file = file_name(text); }},
           table_option("--dump", "KIND=FILE.csv", "Write a kind's agents as they are at the end", options.dumps),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,8 +19,18 @@ struct RunOptions {
   std::vector<std::pair<std::string, std::string>> dumps;  ///< A kind, and its file.
   std::vector<std::pair<std::string, std::string>> logs;   ///< A log, and its file.
   std::string commands_file;
+  std::string record_file;
+  std::optional<int64_t> record_every;
+  bool force = false;
   bool json = false;
 };
+
+/// An option's value as the name of a file. Throws UsageError if it is empty.
+[[nodiscard]] std::string file_name(const std::string& text);
+
+/// An option that repeats, whose values pair a table's name with a file.
+[[nodiscard]] Option table_option(const std::string& name, const std::string& form, const std::string& help,
+                                  std::vector<std::pair<std::string, std::string>>& tables);
 
 /// Adds MODEL, --set, --threads, --no-compile and --timeout, and sends the model's warnings to standard error.
 void add_model_options(Subcommand& subcommand, engine::Options& options);

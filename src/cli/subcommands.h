@@ -7,5 +7,9 @@ namespace skein::cli {
 // Each is defined in the file of its name, and listed in main.cpp.
 [[nodiscard]] Subcommand run_subcommand();
 [[nodiscard]] Subcommand explain_subcommand();
+[[nodiscard]] Subcommand replay_subcommand();
+[[nodiscard]] Subcommand resume_subcommand();
+[[nodiscard]] Subcommand export_subcommand();
+[[nodiscard]] Subcommand sweep_subcommand();
 
 }  // namespace skein::cli
