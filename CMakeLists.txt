@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(skein VERSION 0.1.0 LANGUAGES C CXX)
+project(skein VERSION 0.1.0 DESCRIPTION "Very many agents, scripted in plain Lua" LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -8,6 +8,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+option(SKEIN_PROGRAM "Build the program and its viewer, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(SKEIN_TESTS "Build the tests" OFF)
 
 find_package(PkgConfig REQUIRED)
@@ -20,12 +21,18 @@ include(cmake/rooms.cmake)
 include(cmake/embed.cmake)
 
 file(GLOB rooms CONFIGURE_DEPENDS src/*/CMakeLists.txt)
+if(NOT SKEIN_PROGRAM)
+  list(FILTER rooms EXCLUDE REGEX "/src/(cli|record|serve|sweep)/CMakeLists.txt$")
+endif()
 foreach(room IN LISTS rooms)
   cmake_path(GET room PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
 
-add_subdirectory(bench)
+
+if(SKEIN_PROGRAM)
+  add_subdirectory(bench)
+endif()
 
 if(SKEIN_TESTS)
   enable_testing()

@@ -1,5 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(skein_cli OBJECT ${sources})
+file(GLOB starter CONFIGURE_DEPENDS starter/*)
+skein_embed(skein_cli starter_files ${CMAKE_CURRENT_SOURCE_DIR}/starter ${starter})
 target_compile_definitions(skein_cli PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skein_cli PUBLIC
   skein_engine

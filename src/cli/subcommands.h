@@ -5,6 +5,8 @@
 namespace skein::cli {
 
 // Each is defined in the file of its name, and listed in main.cpp.
+[[nodiscard]] Subcommand generate_subcommand(const std::vector<Subcommand>& all);
+[[nodiscard]] Subcommand new_subcommand();
 [[nodiscard]] Subcommand run_subcommand();
 [[nodiscard]] Subcommand explain_subcommand();
 [[nodiscard]] Subcommand replay_subcommand();

@@ -1,0 +1,1 @@
+skein_tests(protocol skein_protocol)
