@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -53,3 +54,13 @@ def root():
 @pytest.fixture(scope="session")
 def build():
     return BUILD
+
+
+@pytest.fixture
+def zoo(tmp_path):
+    return Path(shutil.copy(ROOT / "tests/zoo.lua", tmp_path))
+
+
+@pytest.fixture(scope="session")
+def flock():
+    return ROOT / "examples/flock/flock.lua"
