@@ -1,0 +1,133 @@
+#include "serve/audience.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace skein::serve {
+namespace {
+
+// How much unspent budget is kept, so that a few viewers get a frame at the same moment.
+constexpr std::chrono::milliseconds kBurst{20};
+
+bool is_ready(const Audience::Viewer& viewer) { return viewer.watches && viewer.credit > 0 && !viewer.sending; }
+
+protocol::FrameRequest request_for(const std::vector<Watch>& watches, const protocol::Schema& schema) {
+  protocol::FrameRequest request;
+  std::set<int> kinds;
+  for (const Watch& watch : watches) {
+    const bool known = watch.kind >= 0 && std::cmp_less(watch.kind, schema.kinds.size());
+    if (!known || !kinds.insert(watch.kind).second) throw Fault("a kind is unknown, or watched twice");
+    const protocol::KindInfo& kind = schema.kinds[watch.kind];
+    if (kind.role != protocol::Role::cells) request.fields.push_back({watch.kind, -1});
+    for (const int field : std::set(watch.fields.begin(), watch.fields.end())) {
+      if (field < 0 || std::cmp_greater_equal(field, kind.fields.size())) throw Fault("a field is unknown");
+      request.fields.push_back({watch.kind, field});
+    }
+  }
+  return request;
+}
+
+void send(Audience::Viewer& viewer, Message message) {
+  viewer.sending = true;
+  viewer.send(std::move(message));
+}
+
+}  // namespace
+
+Audience::Seat Audience::join(std::function<void(Message)> send) {
+  return viewers_.insert(viewers_.begin(), Viewer{.send = std::move(send)});
+}
+
+void Audience::hear(Seat seat, std::string_view text) {
+  Wish wish = parse_wish(text);
+  seat->credit = std::min(seat->credit + std::clamp(wish.drawn, 0, kFramesAhead), kFramesAhead);
+  const Feed::Snapshot news = feed_.snapshot();
+  if (wish.run == 0 || wish.run != news.run || wish.run != seat->run) return;
+  seat->request = request_for(wish.watches, *news.schema);
+  seat->watches = std::move(wish.watches);
+  seat->frame_serial = 0;
+}
+
+std::optional<Audience::Clock::time_point> Audience::serve(Clock::time_point now) {
+  // The demand goes first, so that a frame published from here on wakes us again.
+  state_demand(feed_.snapshot().run);
+  const Feed::Snapshot news = feed_.snapshot();
+  if (std::exchange(cached_run_, news.run) != news.run) cache_ = {};
+  const bool nothing_will_follow = news.state->phase == Phase::failed;
+  std::optional<std::optional<protocol::RunStats>> stats;
+  std::optional<Clock::time_point> again;
+  std::list<Viewer> served;
+  for (auto next = viewers_.begin(); next != viewers_.end();) {
+    const auto viewer = next++;
+    if (viewer->sending || send_news(*viewer, news)) continue;
+    if (!is_ready(*viewer) || !news.frame || viewer->frame_serial == news.frame_serial) continue;
+    if (!covers(*news.frame, viewer->request) && !nothing_will_follow) continue;
+    if (budget_spent_until_ > now) {
+      again = budget_spent_until_;
+      continue;
+    }
+    if (!stats) stats = host_.stats();
+    const std::chrono::duration<double> cost(static_cast<double>(send_frame(*viewer, news, *stats)) / kBytesASecond);
+    budget_spent_until_ = std::max(budget_spent_until_, now - kBurst) + std::chrono::ceil<Clock::duration>(cost);
+    served.splice(served.end(), viewers_, viewer);
+  }
+  viewers_.splice(viewers_.end(), served);
+  state_demand(news.run);
+  if (!nothing_will_follow && feed_.is_lacking()) host_.refresh();
+  return again;
+}
+
+bool Audience::send_news(Viewer& viewer, const Feed::Snapshot& news) {
+  if (viewer.run != news.run) {
+    viewer = {.send = std::move(viewer.send), .credit = viewer.credit, .run = news.run, .state_serial = viewer.state_serial};
+    send(viewer, {.head = run_message(news.run, *news.schema)});
+  } else if (std::exchange(viewer.state_serial, news.state_serial) != news.state_serial) {
+    send(viewer, {.head = state_message(*news.state)});
+  }
+  return viewer.sending;
+}
+
+size_t Audience::send_frame(Viewer& viewer, const Feed::Snapshot& news, const std::optional<protocol::RunStats>& stats) {
+  const protocol::Frame& frame = *news.frame;
+  FrameParts parts{.run = news.run,
+                   .strides = std::vector<int>(frame.kinds.size(), 1),
+                   .stats = stats,
+                   .history = feed_.read_history(news.run, viewer.history)};
+  std::vector<bool> whole(frame.kinds.size());
+  for (const Watch& watch : viewer.watches.value_or(std::vector<Watch>{})) {
+    whole[watch.kind] = watch.whole;
+    parts.strides[watch.kind] = stride_of(news.schema->kinds[watch.kind], frame.kinds[watch.kind].count, watch.whole);
+  }
+  size_t bytes = 0;
+  if (covers(frame, viewer.request)) {
+    for (const auto [kind, field] : viewer.request.fields) {
+      auto column = cache_.get(frame, kind, field, whole[kind]);
+      if (std::exchange(viewer.column_serials[{kind, field}], column->serial) == column->serial) continue;
+      bytes += column->bytes.size();
+      parts.columns.push_back(std::move(column));
+    }
+  }
+  Message message{.binary = true, .head = frame_head(frame, parts)};
+  message.columns = std::move(parts.columns);
+  bytes += message.head.size();
+  --viewer.credit;
+  viewer.frame_serial = news.frame_serial;
+  send(viewer, std::move(message));
+  return bytes;
+}
+
+void Audience::state_demand(uint64_t run) {
+  std::set<std::pair<int, int>> fields;
+  bool anyone = false;
+  for (const Viewer& viewer : viewers_) {
+    if (viewer.run != run || !is_ready(viewer)) continue;
+    anyone = true;
+    for (const auto [kind, field] : viewer.request.fields) fields.emplace(kind, field);
+  }
+  protocol::FrameRequest demand;
+  for (const auto& [kind, field] : fields) demand.fields.push_back({kind, field});
+  feed_.set_demand(run, anyone ? std::optional(std::move(demand)) : std::nullopt);
+}
+
+}  // namespace skein::serve

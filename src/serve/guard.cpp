@@ -1,0 +1,81 @@
+#include "serve/guard.h"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <netinet/in.h>
+
+#include <algorithm>
+#include <cctype>
+#include <random>
+
+namespace skein::serve {
+namespace {
+
+constexpr int kUnauthorized = 401;
+constexpr int kForbidden = 403;
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+// Any port will do, so that a tunnel works.
+bool names_this_machine(std::string host) {
+  const size_t last = host.find_last_not_of("0123456789");
+  if (last != std::string::npos && host[last] == ':') host.erase(last);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  return host == "localhost" || is_loopback(host);
+}
+
+// Takes the same time wherever the first difference is.
+bool same_secret(std::string_view given, std::string_view secret) {
+  size_t difference = given.size() ^ secret.size();
+  for (size_t at = 0; at < std::min(given.size(), secret.size()); ++at) {
+    difference |= static_cast<unsigned char>(given[at] ^ secret[at]);
+  }
+  return difference == 0;
+}
+
+std::string_view token_of(const Request& request) {
+  constexpr std::string_view kBearer = "Bearer ";
+  if (request.authorization.starts_with(kBearer)) return std::string_view(request.authorization).substr(kBearer.size());
+  const std::string_view query = std::string_view(request.target).substr(request.path().size());
+  for (const std::string_view lead : {"?token=", "&token="}) {
+    const size_t at = query.find(lead);
+    if (at == std::string_view::npos) continue;
+    const std::string_view rest = query.substr(at + lead.size());
+    return rest.substr(0, rest.find('&'));
+  }
+  return {};
+}
+
+}  // namespace
+
+bool is_loopback(const std::string& address) {
+  in_addr v4{};
+  in6_addr v6{};
+  if (inet_pton(AF_INET, address.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return inet_pton(AF_INET6, address.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6);
+}
+
+std::string make_token() {
+  std::random_device source("/dev/urandom");
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
+}
+
+std::optional<Response> turn_away(const Request& request, const std::string& token) {
+  const std::string host = lower_case(request.host);
+  if (token.empty() && !names_this_machine(host)) return refusal(kForbidden, "the Host must be localhost");
+  if (request.origin) {
+    const std::string origin = lower_case(*request.origin);
+    if (origin != "http://" + host && origin != "https://" + host) {
+      return refusal(kForbidden, "a page from another site may not use this server");
+    }
+  }
+  const std::string_view path = request.path();
+  const bool is_public = path == "/main.js" || path == "/style.css" || path == "/icon.svg";
+  if (token.empty() || is_public || same_secret(token_of(request), token)) return std::nullopt;
+  return refusal(kUnauthorized, "this needs the token that skein printed: add ?token=... or 'Authorization: Bearer ...'");
+}
+
+}  // namespace skein::serve

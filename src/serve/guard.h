@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "serve/http.h"
+
+namespace skein::serve {
+
+/// Whether this is an IPv4 or IPv6 address that only the same machine can reach.
+[[nodiscard]] bool is_loopback(const std::string& address);
+
+/// 128 random bits, in hex.
+[[nodiscard]] std::string make_token();
+
+/// The answer to a request that may not come in, if it is one.
+/// Another site's page is known by its Origin or, if its name has been pointed at this machine, by the Host.
+/// With a token any Host will do, and all but the page's own script, style and icon need the token.
+[[nodiscard]] std::optional<Response> turn_away(const Request& request, const std::string& token);
+
+}  // namespace skein::serve

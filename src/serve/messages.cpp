@@ -1,0 +1,234 @@
+#include "serve/messages.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+namespace skein::serve {
+namespace {
+
+using Json = nlohmann::json;
+
+// In the order of their enums.
+constexpr std::array kElements{"number", "number", "integer", "integer", "number", "boolean", "string", "enum", "ref"};
+constexpr std::array kRoles{"agents", "cells", "globals", "log"};
+constexpr std::array kPhases{"loading", "running", "paused", "ended", "failed"};
+constexpr std::array<std::string_view, 6> kActions{"play", "pause", "step", "rate", "seek", "restart"};
+
+constexpr int kDeepest = 8;
+
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
+
+template <class Item, class Convert>
+Json list_of(const std::vector<Item>& items, const Convert& convert) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(convert(item));
+  return list;
+}
+
+Json value_json(const protocol::ParamValue& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+Json param_json(const protocol::ParamInfo& param) {
+  return {{"name", param.name},
+          {"initial", value_json(param.initial)},
+          {"min", or_null(param.min)},
+          {"max", or_null(param.max)},
+          {"step", or_null(param.step)},
+          {"choices", list_of(param.choices, value_json)},
+          {"doc", param.doc},
+          {"fixed", param.read_while_loading.has_value()}};
+}
+
+Json space_json(const protocol::SpaceInfo& space) {
+  return {{"dimensions", space.dimensions}, {"size", space.size}, {"wraps", space.wraps}};
+}
+
+Json field_json(const protocol::FieldInfo& field) {
+  return {{"name", field.name},
+          {"element", kElements.at(static_cast<size_t>(field.element))},
+          {"components", field.components},
+          {"length", field.length},
+          {"names", field.names},
+          {"target", field.target}};
+}
+
+Json kind_json(const protocol::KindInfo& kind) {
+  return {{"name", kind.name},
+          {"role", kRoles.at(static_cast<size_t>(kind.role))},
+          {"fields", list_of(kind.fields, field_json)},
+          {"space", kind.space},
+          {"position", kind.position},
+          {"squares", kind.squares},
+          {"side", kind.side}};
+}
+
+Json fault_json(const Fault& fault) {
+  std::string context = fault.rule;
+  const auto add = [&](const std::string& part) { context += (context.empty() ? "" : ", ") + part; };
+  if (fault.tick >= 0) add(fmt::format("tick {}", fault.tick));
+  if (!fault.agent.empty()) add("agent " + fault.agent);
+  return {{"cause", fault.cause},        {"file", fault.place.file}, {"line", fault.place.line},
+          {"source", fault.source_line}, {"context", context},       {"traceback", fault.traceback}};
+}
+
+Json times_json(const protocol::TickTimes& times) {
+  return {{"p50", times.p50}, {"p95", times.p95}, {"p99", times.p99}, {"max", times.max}};
+}
+
+Json row_json(const History::Row& row) {
+  Json json = list_of(row.metrics, or_null);
+  json.insert(json.begin(), row.tick);
+  return json;
+}
+
+Json column_json(const std::shared_ptr<const Column>& column) {
+  return {{"kind", column->kind},
+          {"field", column->field},
+          {"type", column->type},
+          {"length", column->length},
+          {"strings", column->strings}};
+}
+
+Json module_json(const protocol::ModuleStats& stats) { return {{"compiled", stats.compiled}, {"ms", stats.total_ms}}; }
+
+template <class Read>
+auto parsed(std::string_view text, const Read& read) {
+  const auto shallow = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > kDeepest) throw Fault("the message is nested too deeply");
+    return true;
+  };
+  try {
+    return read(Json::parse(text, shallow));
+  } catch (const Json::exception& error) {
+    throw Fault(fmt::format("the message is not what the page sends: {}", error.what()));
+  }
+}
+
+uint64_t seed_of(const std::string& text) {
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw Fault(fmt::format("the seed must be a whole number from 0, not '{}'", text));
+  }
+  return seed;
+}
+
+std::string as_typed(const Json& value) {
+  if (value.is_number()) return number_text(value.get<double>());
+  return value.is_boolean() ? value.dump() : value.get<std::string>();
+}
+
+}  // namespace
+
+std::string run_message(uint64_t run, const protocol::Schema& schema) {
+  const Json view = Json::parse(schema.view, nullptr, false);
+  return text_of({{"type", "run"},
+                  {"run", run},
+                  {"params", list_of(schema.params, param_json)},
+                  {"spaces", list_of(schema.spaces, space_json)},
+                  {"kinds", list_of(schema.kinds, kind_json)},
+                  {"metrics", schema.metrics},
+                  {"modules", schema.modules},
+                  {"view", view.is_object() ? view : Json::object()}});
+}
+
+std::string state_message(const State& state) {
+  return text_of({{"type", "state"},
+                  {"title", state.title},
+                  {"seed", std::to_string(state.seed)},
+                  {"phase", kPhases.at(static_cast<size_t>(state.phase))},
+                  {"rate", state.rate},
+                  {"recording", state.recording ? Json(*state.recording) : Json()},
+                  {"fault", state.fault ? fault_json(*state.fault) : Json()},
+                  {"notice", {{"serial", state.notices}, {"text", state.notice}}}});
+}
+
+std::string frame_head(const protocol::Frame& frame, const FrameParts& parts) {
+  Json kinds = Json::array();
+  for (size_t kind = 0; kind < frame.kinds.size(); ++kind) {
+    kinds.push_back({{"count", frame.kinds[kind].count}, {"stride", parts.strides[kind]}});
+  }
+  Json timing;
+  if (parts.stats) {
+    timing = times_json(parts.stats->tick_ms);
+    timing["overruns"] = parts.stats->overruns;
+  }
+  const std::string json =
+      text_of({{"run", parts.run},
+               {"tick", frame.tick},
+               {"params", list_of(frame.params, value_json)},
+               {"metrics", list_of(frame.metrics, or_null)},
+               {"modules", list_of(frame.modules, module_json)},
+               {"timing", timing},
+               {"kinds", kinds},
+               {"history", {{"from", parts.history.from}, {"rows", list_of(parts.history.rows, row_json)}}},
+               {"columns", list_of(parts.columns, column_json)}});
+  const auto length = static_cast<uint32_t>(json.size());
+  std::string head(sizeof length, '\0');
+  std::memcpy(head.data(), &length, sizeof length);
+  head += json;
+  head.resize((head.size() + 7) / 8 * 8);
+  return head;
+}
+
+std::string status_json(const Feed::Snapshot& now, const std::optional<protocol::RunStats>& stats) {
+  const State& state = *now.state;
+  Json status{{"tick", now.frame ? now.frame->tick : 0},
+              {"state", kPhases.at(static_cast<size_t>(state.phase))},
+              {"seed", state.seed},
+              {"rate", state.rate},
+              {"agents", Json::object()},
+              {"metrics", Json::object()},
+              {"tick_ms", stats ? times_json(stats->tick_ms) : Json()},
+              {"overruns", stats ? stats->overruns : 0},
+              {"error", state.fault ? Json(Fault(*state.fault).what()) : Json()}};
+  for (size_t kind = 0; now.frame && kind < now.frame->kinds.size(); ++kind) {
+    const protocol::KindInfo& info = now.schema->kinds[kind];
+    const bool counted = info.role == protocol::Role::agents || info.role == protocol::Role::cells;
+    if (counted) status["agents"][info.name] = now.frame->kinds[kind].count;
+  }
+  for (size_t metric = 0; now.frame && metric < now.frame->metrics.size(); ++metric) {
+    status["metrics"][now.schema->metrics[metric]] = or_null(now.frame->metrics[metric]);
+  }
+  return text_of(status);
+}
+
+std::string error_json(std::string_view reason) { return text_of({{"error", reason}}); }
+
+std::string quoted_json(std::string_view text) { return text_of(text); }
+
+Wish parse_wish(std::string_view text) {
+  return parsed(text, [](const Json& json) {
+    if (json.contains("drawn")) return Wish{.drawn = json.at("drawn").get<int>()};
+    Wish wish{.run = json.at("run").get<uint64_t>()};
+    for (const Json& watch : json.at("watches")) {
+      wish.watches.push_back(
+          {watch.at("kind").get<int>(), watch.at("fields").get<std::vector<int>>(), watch.at("whole").get<bool>()});
+    }
+    return wish;
+  });
+}
+
+Control parse_control(std::string_view text) {
+  return parsed(text, [](const Json& json) {
+    const auto name = json.at("action").get<std::string>();
+    const auto* const action = std::ranges::find(kActions, name);
+    if (action == kActions.end()) throw Fault(fmt::format("unknown action '{}'", name));
+    Control control{.action = static_cast<Control::Action>(action - kActions.begin()), .value = json.value("value", 0.0)};
+    if (control.value < 0) throw Fault(fmt::format("'{}' takes a number from 0", name));
+    if (control.action != Control::Action::restart) return control;
+    control.seed = seed_of(json.at("seed").get<std::string>());
+    for (const auto& param : json.at("params").items()) control.settings.emplace_back(param.key(), as_typed(param.value()));
+    return control;
+  });
+}
+
+}  // namespace skein::serve

@@ -1,0 +1,98 @@
+#include "serve/routes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/embedded.h"
+#include "base/text_file.h"
+#include "serve/messages.h"
+
+namespace skein {
+std::span<const EmbeddedFile> viewer_files();
+}
+
+namespace skein::serve {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kBadRequest = 400;
+constexpr int kNotFound = 404;
+constexpr int kWrongMethod = 405;
+constexpr int kOurFault = 500;
+constexpr size_t kLargestShape = size_t{64} << 20U;
+
+Answer answering(const Reply& reply) {
+  return [reply](Verdict verdict, const std::string& text) {
+    reply(verdict == Verdict::ok ? Response{.body = text} : refusal(static_cast<int>(verdict), text));
+  };
+}
+
+Response page_file(std::string_view name) {
+  const auto files = viewer_files();
+  const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
+  if (file == files.end()) return refusal(kNotFound, "the routes are /api/status, /api/keys/KEY and /api/commands");
+  Response response{.body = std::string(file->bytes), .type = "text/html; charset=utf-8"};
+  if (name.ends_with(".js")) response.type = "text/javascript; charset=utf-8";
+  if (name.ends_with(".css")) response.type = "text/css; charset=utf-8";
+  if (name.ends_with(".svg")) response.type = "image/svg+xml";
+  return response;
+}
+
+// Takes `prefix` off the front of `path`, if it is there.
+bool below(std::string& path, std::string_view prefix) {
+  if (!path.starts_with(prefix)) return false;
+  path.erase(0, prefix.size());
+  return true;
+}
+
+}  // namespace
+
+void Routes::handle(const Request& request, const Reply& reply) {
+  try {
+    route(request, reply);
+  } catch (const Fault& fault) {
+    reply(refusal(kBadRequest, fault.cause));
+  } catch (const std::exception& error) {
+    reply(refusal(kOurFault, error.what()));
+  }
+}
+
+void Routes::route(const Request& request, const Reply& reply) {
+  std::string path = percent_decoded(request.path());
+  const std::string_view method = path == "/api/commands" || path == "/page/control" ? "POST" : "GET";
+  if (request.method != method) {
+    Response response = refusal(kWrongMethod, "this route takes " + std::string(method));
+    response.allow = method;
+    reply(std::move(response));
+  } else if (path == "/api/status") {
+    reply({.body = status_json(feed_.snapshot(), host_.stats())});
+  } else if (path == "/api/commands") {
+    host_.submit(protocol::parse_command(request.body), answering(reply));
+  } else if (path == "/page/control") {
+    host_.control(parse_control(request.body));
+    reply({.body = "{}"});
+  } else if (below(path, "/api/keys/")) {
+    host_.ask(Question::value, path, answering(reply));
+  } else if (below(path, "/page/mind/")) {
+    host_.ask(Question::mind, path, answering(reply));
+  } else if (below(path, "/page/shapes/")) {
+    reply(shape(path));
+  } else {
+    reply(page_file(path == "/" ? "index.html" : below(path, "/") ? path : ""));
+  }
+}
+
+Response Routes::shape(const std::string& name) const {
+  constexpr std::array<std::string_view, 4> kEndings{".obj", ".gltf", ".glb", ".bin"};
+  std::error_code error;
+  const fs::path root = fs::canonical(folder_, error);
+  const fs::path file = fs::canonical(root / name, error);
+  const bool inside = !error && !root.empty() && std::ranges::mismatch(root, file).in1 == root.end();
+  if (!inside || std::ranges::count(kEndings, file.extension().string()) == 0 || !fs::is_regular_file(file, error)) {
+    return refusal(kNotFound, "there is no such shape in the model's folder");
+  }
+  return {.body = read_file(file, kLargestShape), .type = "application/octet-stream"};
+}
+
+}  // namespace skein::serve

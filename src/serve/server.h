@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "serve/feed.h"
+#include "serve/host.h"
+
+namespace skein::serve {
+
+inline constexpr uint16_t kDefaultPort = 7533;
+inline constexpr size_t kLargestHeader = size_t{16} << 10U;
+inline constexpr size_t kLargestBody = size_t{64} << 10U;
+inline constexpr int kMostConnections = 256;
+
+struct ServerOptions {
+  std::string address = "127.0.0.1";
+  std::optional<uint16_t> port;  ///< 0 is any free one. Empty: the first that is free from the default up.
+  std::string token;             ///< Needed for any address but loopback.
+  std::string folder = ".";      ///< The model's.
+  std::chrono::milliseconds patience{10'000};  ///< For a request to arrive, and for its answer to be taken.
+};
+
+/// The page, its stream of frames and the JSON routes, on one thread of its own from construction to destruction.
+/// Lifetime: the feed and the host outlive it. An Answer may be called after it has gone.
+/// Failure:  throws Fault if it cannot listen. Nothing that a client does ends it.
+class Server {
+ public:
+  Server(Feed& feed, Host& host, const ServerOptions& options);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  [[nodiscard]] uint16_t port() const;
+  /// What to open in a browser, with the token if there is one.
+  [[nodiscard]] std::string url() const;
+
+ private:
+  class Listener;
+  std::unique_ptr<Listener> listener_;
+};
+
+}  // namespace skein::serve

@@ -1,0 +1,91 @@
+import uPlot from "uplot";
+import { category } from "../model/palettes";
+import type { World } from "../model/world";
+import { box, brief, element, fillPanel, setText, text } from "./dom";
+
+const AXIS: uPlot.Axis = {
+  stroke: "#8b97ad",
+  font: "10px Inter, system-ui, sans-serif",
+  grid: { stroke: "#1d2431", width: 1 },
+  ticks: { show: false },
+  gap: 4,
+};
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const labels = (_: uPlot, values: number[]): string[] => values.map((value) => compact.format(value));
+
+/** One metric against the tick. */
+class Plot {
+  readonly root: HTMLElement;
+  private readonly value = element("b");
+  private readonly chart: uPlot;
+  private latest: number | null = null;
+  /** Where a recording is. */
+  private playhead: number | null = null;
+
+  constructor(
+    name: string,
+    color: string,
+    private readonly height: number,
+  ) {
+    this.value.style.color = color;
+    this.root = box("", box("row", text("name", name), this.value));
+    const options: uPlot.Options = {
+      width: 100,
+      height,
+      padding: [8, 8, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, drag: { x: false, y: false } },
+      scales: { x: { time: false, range: (_, low, high) => [low, Math.max(high, low + 10)] } },
+      axes: [
+        { ...AXIS, size: 18, space: 48, grid: { show: false }, values: labels },
+        { ...AXIS, size: 38, space: 18, values: labels },
+      ],
+      series: [{}, { stroke: color, fill: `${color}1c`, width: 1.5, points: { show: false } }],
+      hooks: { setCursor: [() => this.showValue()], draw: [() => this.drawPlayhead()] },
+    };
+    this.chart = new uPlot(options, [[], []], this.root);
+  }
+
+  show(ticks: number[], values: (number | null)[], latest: number | null, playhead: number | null): void {
+    [this.latest, this.playhead] = [latest, playhead];
+    if (this.chart.width !== this.root.clientWidth) this.chart.setSize({ width: this.root.clientWidth, height: this.height });
+    this.chart.setData([ticks.slice(), values.slice()]);
+    this.showValue();
+  }
+
+  dispose(): void {
+    this.chart.destroy();
+  }
+
+  private showValue(): void {
+    const row = this.chart?.cursor.idx ?? null;
+    const [ticks, values] = this.chart?.data ?? [];
+    setText(this.value, row === null ? brief(this.latest) : `${brief(values[row] ?? null)} at ${ticks[row]}`);
+  }
+
+  private drawPlayhead(): void {
+    if (this.playhead === null) return;
+    const { ctx, bbox } = this.chart;
+    ctx.save();
+    ctx.fillStyle = "#dde3ee";
+    ctx.fillRect(this.chart.valToPos(this.playhead, "x", true), bbox.top, devicePixelRatio, bbox.height);
+    ctx.restore();
+  }
+}
+
+export class Plots {
+  private plots: Plot[] = [];
+
+  begin(metrics: string[]): void {
+    for (const plot of this.plots) plot.dispose();
+    const height = metrics.length > 3 ? 72 : metrics.length > 2 ? 90 : 120;
+    this.plots = metrics.map((name, index) => new Plot(name, category(index), height));
+    fillPanel("plots", this.plots.map((plot) => plot.root));
+  }
+
+  show({ history, frame }: World, recorded: boolean): void {
+    this.plots.forEach((plot, index) =>
+      plot.show(history[0] as number[], history[index + 1], frame?.metrics[index] ?? null, recorded && frame ? frame.tick : null),
+    );
+  }
+}

@@ -1,0 +1,45 @@
+import type { Frame } from "../protocol";
+import { box, duration, element, fillPanel, setFilled, text } from "./dom";
+
+/** Modules are timed over about this long, so that the figures follow the run. */
+const WINDOW_MS = 2000;
+
+interface Sample {
+  time: number;
+  tick: number;
+  totals: number[];
+}
+
+/** The time that each module takes, and percentiles of the whole tick. */
+export class Timing {
+  private modules: string[] = [];
+  private samples: Sample[] = [];
+
+  begin(modules: string[]): void {
+    this.modules = modules;
+    this.samples = [];
+    fillPanel("timing", []);
+  }
+
+  show({ tick, modules, timing }: Frame): void {
+    if (!timing) return;
+    const now = { time: performance.now(), tick, totals: modules.map((module) => module.ms) };
+    if (tick !== this.samples.at(-1)?.tick) this.samples.push(now);
+    while (this.samples.length > 2 && now.time - this.samples[1].time > WINDOW_MS) this.samples.shift();
+    const since = this.samples.length > 1 ? this.samples[0] : { tick: 0, totals: now.totals.map(() => 0) };
+    const times = now.totals.map((total, index) => (total - since.totals[index]) / Math.max(tick - since.tick, 1));
+    const whole = times.reduce((a, b) => a + b, 0);
+    const rows = this.modules.map((name, index) => {
+      const label = text("name", name);
+      if (times[index] > 0 && !modules[index].compiled) label.append(text("tag slow", "not compiled"));
+      const bar = box("bar");
+      setFilled(bar, times[index] / whole);
+      return box("", box("row", label, text("quiet", times[index] > 0 ? duration(times[index]) : "–")), bar);
+    });
+    const percentiles = (["p50", "p95", "p99", "max"] as const).map((name) =>
+      box("", box("small", name), element("b", {}, duration(timing[name]))),
+    );
+    const overruns = box("small", `${timing.overruns.toLocaleString("en")} of ${tick.toLocaleString("en")} ticks overran`);
+    fillPanel("timing", [box("percentiles", ...percentiles), box("rows", ...rows), ...(timing.overruns > 0 ? [overruns] : [])]);
+  }
+}
