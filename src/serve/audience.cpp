@@ -80,7 +80,8 @@ std::optional<Audience::Clock::time_point> Audience::serve(Clock::time_point now
 
 bool Audience::send_news(Viewer& viewer, const Feed::Snapshot& news) {
   if (viewer.run != news.run) {
-    viewer = {.send = std::move(viewer.send), .credit = viewer.credit, .run = news.run, .state_serial = viewer.state_serial};
+    viewer = {
+        .send = std::move(viewer.send), .credit = viewer.credit, .run = news.run, .state_serial = viewer.state_serial};
     send(viewer, {.head = run_message(news.run, *news.schema)});
   } else if (std::exchange(viewer.state_serial, news.state_serial) != news.state_serial) {
     send(viewer, {.head = state_message(*news.state)});
@@ -88,7 +89,8 @@ bool Audience::send_news(Viewer& viewer, const Feed::Snapshot& news) {
   return viewer.sending;
 }
 
-size_t Audience::send_frame(Viewer& viewer, const Feed::Snapshot& news, const std::optional<protocol::RunStats>& stats) {
+size_t Audience::send_frame(Viewer& viewer, const Feed::Snapshot& news,
+                            const std::optional<protocol::RunStats>& stats) {
   const protocol::Frame& frame = *news.frame;
   FrameParts parts{.run = news.run,
                    .strides = std::vector<int>(frame.kinds.size(), 1),

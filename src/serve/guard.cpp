@@ -75,7 +75,8 @@ std::optional<Response> turn_away(const Request& request, const std::string& tok
   const std::string_view path = request.path();
   const bool is_public = path == "/main.js" || path == "/style.css" || path == "/icon.svg";
   if (token.empty() || is_public || same_secret(token_of(request), token)) return std::nullopt;
-  return refusal(kUnauthorized, "this needs the token that skein printed: add ?token=... or 'Authorization: Bearer ...'");
+  return refusal(kUnauthorized,
+                 "this needs the token that skein printed: add ?token=... or 'Authorization: Bearer ...'");
 }
 
 }  // namespace skein::serve

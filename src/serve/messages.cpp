@@ -222,11 +222,13 @@ Control parse_control(std::string_view text) {
     const auto name = json.at("action").get<std::string>();
     const auto* const action = std::ranges::find(kActions, name);
     if (action == kActions.end()) throw Fault(fmt::format("unknown action '{}'", name));
-    Control control{.action = static_cast<Control::Action>(action - kActions.begin()), .value = json.value("value", 0.0)};
+    Control control{.action = static_cast<Control::Action>(action - kActions.begin()),
+                    .value = json.value("value", 0.0)};
     if (control.value < 0) throw Fault(fmt::format("'{}' takes a number from 0", name));
     if (control.action != Control::Action::restart) return control;
     control.seed = seed_of(json.at("seed").get<std::string>());
-    for (const auto& param : json.at("params").items()) control.settings.emplace_back(param.key(), as_typed(param.value()));
+    for (const auto& param : json.at("params").items())
+      control.settings.emplace_back(param.key(), as_typed(param.value()));
     return control;
   });
 }

@@ -75,7 +75,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
     socket_.auto_fragment(false);
     socket_.async_accept(request, [self = shared_from_this()](Error error) {
       if (error) return;
-      self->seat_ = self->hall_.audience.join([stream = self.get()](Message message) { stream->send(std::move(message)); });
+      self->seat_ =
+          self->hall_.audience.join([stream = self.get()](Message message) { stream->send(std::move(message)); });
       self->listen();
     });
   }

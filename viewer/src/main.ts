@@ -86,8 +86,16 @@ class Page implements Listener {
 
   private onKey(event: KeyboardEvent): void {
     const { target, key } = event;
-    const typing = target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type !== "range");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey || (key === " " && target instanceof HTMLButtonElement)) return;
+    const typing =
+      target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type !== "range");
+    if (
+      typing ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      (key === " " && target instanceof HTMLButtonElement)
+    )
+      return;
     if (key === "Escape") this.selection.set([]);
     if (!Object.hasOwn(SHORTCUTS, key)) return;
     event.preventDefault();

@@ -31,14 +31,18 @@ export class Selection {
       return new Vector2(event.clientX - left, event.clientY - top);
     };
     // Capturing at the parent comes before the camera's own listener, which must not also take a box's drag.
-    canvas.parentElement?.addEventListener("pointerdown", (event) => {
-      if (event.target !== canvas) return;
-      this.pressed = pixelOf(event);
-      if (!event.shiftKey || event.button !== 0) return;
-      event.stopPropagation();
-      canvas.setPointerCapture(event.pointerId);
-      this.box = new Box2().setFromPoints([this.pressed]);
-    }, true);
+    canvas.parentElement?.addEventListener(
+      "pointerdown",
+      (event) => {
+        if (event.target !== canvas) return;
+        this.pressed = pixelOf(event);
+        if (!event.shiftKey || event.button !== 0) return;
+        event.stopPropagation();
+        canvas.setPointerCapture(event.pointerId);
+        this.box = new Box2().setFromPoints([this.pressed]);
+      },
+      true,
+    );
     canvas.addEventListener("pointermove", (event) => this.drag(pixelOf(event), event));
     canvas.addEventListener("pointerup", (event) => this.release(pixelOf(event), event));
   }
@@ -47,7 +51,8 @@ export class Selection {
     if (agents.length > MOST_SELECTED) showNotice(`The first ${MOST_SELECTED.toLocaleString("en")} are selected.`);
     this.agents = agents.slice(0, MOST_SELECTED);
     const [first] = agents;
-    const moves = first && this.picture()?.plan.layers.some(({ kind, form }) => kind === first.kind && form === "bodies");
+    const moves =
+      first && this.picture()?.plan.layers.some(({ kind, form }) => kind === first.kind && form === "bodies");
     // A unit that takes orders is steered on a still map.
     this.setFollowing(agents.length === 1 && moves === true && !this.ordersOf(first));
   }
@@ -102,7 +107,8 @@ export class Selection {
       brush.moveTo(first.x, first.y);
       brush.lineTo(leader.x, leader.y);
     }
-    if (this.box) brush.rect(this.box.min.x, this.box.min.y, this.box.max.x - this.box.min.x, this.box.max.y - this.box.min.y);
+    if (this.box)
+      brush.rect(this.box.min.x, this.box.min.y, this.box.max.x - this.box.min.x, this.box.max.y - this.box.min.y);
     brush.fill();
     brush.stroke();
   }
@@ -145,7 +151,9 @@ export class Selection {
       if (!orders.point) return null;
       // In a solid space a pixel is a line, so take the point on it that is nearest the unit.
       const solid = world.run.kinds[agent.kind].fields[picture.plan.positions[agent.kind]]?.components === 3;
-      const point = solid ? lens.rayThrough(pixel).closestPointToPoint(places.at(agent) ?? lens.controls.target, new Vector3()) : lens.groundAt(pixel);
+      const point = solid
+        ? lens.rayThrough(pixel).closestPointToPoint(places.at(agent) ?? lens.controls.target, new Vector3())
+        : lens.groundAt(pixel);
       return point && { order: orders.point, arg: solid ? { vec3: point.toArray() } : { vec2: [point.x, point.y] } };
     };
     const commands = this.agents.flatMap((agent) => {

@@ -58,9 +58,12 @@ export class Paint {
     const values = measure(this.table, rule);
     const title = rule.part ? `${rule.field}.${rule.part}` : rule.field;
     if (field.element === "enum") this.byName(rule, values, field.names);
-    else if (field.element === "string") this.byName(rule, values, columnOf(this.table, rule.field)?.strings ?? [], true);
-    else if (field.element === "boolean") this.byName({ palette: this.booleanPalette(field), ...rule }, values, ["false", "true"]);
-    else if (field.element === "ref" || rule.palette === "categories") this.byGroup(title, values, field.element === "ref");
+    else if (field.element === "string")
+      this.byName(rule, values, columnOf(this.table, rule.field)?.strings ?? [], true);
+    else if (field.element === "boolean")
+      this.byName({ palette: this.booleanPalette(field), ...rule }, values, ["false", "true"]);
+    else if (field.element === "ref" || rule.palette === "categories")
+      this.byGroup(title, values, field.element === "ref");
     else this.byAmount(title, rule, values);
   }
 
@@ -76,9 +79,11 @@ export class Paint {
     const { palette = "categories" } = rule;
     const shades = typeof palette === "string" && palette !== "categories" ? blend(ramp(palette)) : null;
     const colorOf = (name: string, index: number): string => {
-      if (shifting && !this.seenStrings.has(name) && this.seenStrings.size < SHADES) this.seenStrings.set(name, this.seenStrings.size);
+      if (shifting && !this.seenStrings.has(name) && this.seenStrings.size < SHADES)
+        this.seenStrings.set(name, this.seenStrings.size);
       const place = shifting ? (this.seenStrings.get(name) ?? index) : index;
-      if (shades) return css(shades[Math.min(Math.round((place * (SHADES - 1)) / Math.max(names.length - 1, 1)), SHADES - 1)]);
+      if (shades)
+        return css(shades[Math.min(Math.round((place * (SHADES - 1)) / Math.max(names.length - 1, 1)), SHADES - 1)]);
       if (typeof palette === "string") return category(place);
       if (Array.isArray(palette)) return palette[place % palette.length];
       return Object.hasOwn(palette, name) ? palette[name] : UNNAMED;
@@ -86,7 +91,8 @@ export class Paint {
     const entries = names.map((name, index) => ({ name, color: colorOf(name, index) }));
     const lookup = Uint32Array.from(entries, (entry) => packed(entry.color));
     const [colors, other] = [this.colors, packed(UNNAMED)];
-    for (let row = 0; row < colors.length; row++) colors[row] = values[row] < lookup.length ? lookup[values[row]] : other;
+    for (let row = 0; row < colors.length; row++)
+      colors[row] = values[row] < lookup.length ? lookup[values[row]] : other;
     this.key = { type: "names", title: rule.field, entries };
   }
 

@@ -1,8 +1,18 @@
 // A packed colour is the four bytes red, green, blue and alpha, as one little-endian number.
 
 const CATEGORIES = [
-  "#5cc8ff", "#ff9f5a", "#7ee08a", "#ff6f91", "#b79cff", "#ffd95e",
-  "#4fd8c4", "#e58cf0", "#b5c95a", "#7f96ff", "#d9a68a", "#c5d0e0",
+  "#5cc8ff",
+  "#ff9f5a",
+  "#7ee08a",
+  "#ff6f91",
+  "#b79cff",
+  "#ffd95e",
+  "#4fd8c4",
+  "#e58cf0",
+  "#b5c95a",
+  "#7f96ff",
+  "#d9a68a",
+  "#c5d0e0",
 ];
 
 const RAMPS: Record<string, string[]> = {
@@ -26,7 +36,9 @@ let brush: CanvasRenderingContext2D | null = null;
 
 /** Lets the browser blend CSS colours across `width` pixels. */
 function painted(colors: string[], width: number): Uint32Array {
-  brush ??= new OffscreenCanvas(SHADES, 1).getContext("2d", { willReadFrequently: true }) as unknown as CanvasRenderingContext2D;
+  brush ??= new OffscreenCanvas(SHADES, 1).getContext("2d", {
+    willReadFrequently: true,
+  }) as unknown as CanvasRenderingContext2D;
   const gradient = brush.createLinearGradient(0.5, 0, SHADES - 0.5, 0);
   for (const [index, color] of colors.entries()) gradient.addColorStop(index / Math.max(colors.length - 1, 1), color);
   brush.clearRect(0, 0, SHADES, 1);
@@ -44,5 +56,8 @@ export function css(color: number): string {
 /** `SHADES` packed colours. "transparent" takes its neighbour's hue, so that a fade does not pass through black. */
 export function blend(colors: string[]): Uint32Array {
   const clear = (index: number): string => css(packed(colors[index + 1] ?? colors[index - 1] ?? "black") & 0xffffff);
-  return painted(colors.map((color, index) => (color === "transparent" ? clear(index) : color)), SHADES);
+  return painted(
+    colors.map((color, index) => (color === "transparent" ? clear(index) : color)),
+    SHADES,
+  );
 }

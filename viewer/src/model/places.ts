@@ -73,7 +73,8 @@ export class Places {
       } else if (this.isPlaced(kind)) {
         const points = this.of(kind);
         for (let at = 0; at < points.length; at += 3) {
-          if (Number.isFinite(points[at] + points[at + 1] + points[at + 2])) box.expandByPoint(point.fromArray(points, at));
+          if (Number.isFinite(points[at] + points[at + 1] + points[at + 2]))
+            box.expandByPoint(point.fromArray(points, at));
         }
       }
     }
@@ -90,9 +91,13 @@ export class Places {
   private compute(kind: number): Float32Array {
     const table = this.world.tables[kind];
     const field = this.plan.positions[kind];
-    if (field < 0) return table.kind.role === "cells" ? cellCentres(table, this.spaceOf(kind)?.dimensions === 3) : spiral(table.rows);
+    if (field < 0)
+      return table.kind.role === "cells"
+        ? cellCentres(table, this.spaceOf(kind)?.dimensions === 3)
+        : spiral(table.rows);
     const numbers = table.columns[field]?.numbers ?? new Float32Array();
-    if (table.kind.fields[field].components === 3) return numbers instanceof Float32Array ? numbers : new Float32Array(numbers);
+    if (table.kind.fields[field].components === 3)
+      return numbers instanceof Float32Array ? numbers : new Float32Array(numbers);
     const out = new Float32Array(table.rows * 3);
     for (let row = 0; row * 2 < numbers.length; row++) {
       out[row * 3] = numbers[row * 2];

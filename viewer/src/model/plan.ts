@@ -102,8 +102,11 @@ function withDefaults(run: Run, layer: Layer, positions: number[], ordinal: numb
   const look = { ...layer.look };
   look.color ??= defaultColor(run, layer, positions, ordinal);
   if (layer.form === "bodies") {
-    const points = (field: Field): boolean => isVector(field) || (field.element === "number" && field.name === "heading");
-    look.heading ??= kind.fields.find((field) => ["vel", "velocity", "heading"].includes(field.name) && points(field))?.name;
+    const points = (field: Field): boolean =>
+      isVector(field) || (field.element === "number" && field.name === "heading");
+    look.heading ??= kind.fields.find(
+      (field) => ["vel", "velocity", "heading"].includes(field.name) && points(field),
+    )?.name;
     look.shape ??= kind.role === "cells" ? "square" : look.heading ? "arrow" : "circle";
   }
   return { ...layer, look };

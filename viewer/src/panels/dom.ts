@@ -10,8 +10,10 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
-export const box = (className: string, ...children: (Node | string)[]): HTMLElement => element("div", { className }, ...children);
-export const text = (className: string, ...children: (Node | string)[]): HTMLElement => element("span", { className }, ...children);
+export const box = (className: string, ...children: (Node | string)[]): HTMLElement =>
+  element("div", { className }, ...children);
+export const text = (className: string, ...children: (Node | string)[]): HTMLElement =>
+  element("span", { className }, ...children);
 
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;

@@ -12,8 +12,10 @@ export function plain(value: Json | undefined): Json {
 }
 
 function written(value: Json, digits?: number): string {
-  if (Array.isArray(value)) return value.map((item) => (Array.isArray(item) ? `[${written(item, digits)}]` : written(item, digits))).join(", ");
-  if (typeof value === "number") return String(digits && !Number.isInteger(value) ? Number(value.toPrecision(digits)) : value);
+  if (Array.isArray(value))
+    return value.map((item) => (Array.isArray(item) ? `[${written(item, digits)}]` : written(item, digits))).join(", ");
+  if (typeof value === "number")
+    return String(digits && !Number.isInteger(value) ? Number(value.toPrecision(digits)) : value);
   if (value === null) return "nil";
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
@@ -50,7 +52,11 @@ export class Editor {
   ) {
     const single = field?.length === 0;
     if (single && field.element === "enum") this.input = choice(field.names);
-    else this.input = element("input", { type: single && field.element === "boolean" ? "checkbox" : "text", readOnly: !writable });
+    else
+      this.input = element("input", {
+        type: single && field.element === "boolean" ? "checkbox" : "text",
+        readOnly: !writable,
+      });
     if (this.input.type !== "text") this.input.disabled = !writable;
     this.input.ariaLabel = key;
     this.input.onchange = () => void this.send();

@@ -8,7 +8,8 @@ import { Editor, plain } from "./editor";
 const PRIORITIES: Record<number, string> = { 10: "group", 20: "player", 30: "fate" };
 const HINT = "Click an agent to follow it. Shift-drag selects many.";
 
-const isRecord = (value: Json): value is Record<string, Json> => typeof value === "object" && value !== null && !Array.isArray(value);
+const isRecord = (value: Json): value is Record<string, Json> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Reads and edits the selected agent, or any key that is typed in. */
 export class Inspector {
@@ -88,7 +89,14 @@ export class Inspector {
       this.showValues(key, plain(value), tick);
       this.showMind(mind);
       const ordered = agents.some((agent) => this.selection.ordersOf(agent)) && this.writable;
-      this.say([agents.length > 1 ? `${agents.length.toLocaleString("en")} selected.` : "", ordered ? "Right-click to give an order." : ""].join(" ").trim());
+      this.say(
+        [
+          agents.length > 1 ? `${agents.length.toLocaleString("en")} selected.` : "",
+          ordered ? "Right-click to give an order." : "",
+        ]
+          .join(" ")
+          .trim(),
+      );
     } catch (error) {
       if (key !== this.key || !(error instanceof Refusal)) return;
       this.say(error.message);
@@ -99,14 +107,22 @@ export class Inspector {
 
   private showValues(key: string, value: Json, tick: number): void {
     const kind = this.world()?.run.kinds.find(({ name }) => name === key.split("/")[0]);
-    const given = isRecord(value) ? Object.entries(value).map(([name, held]) => ({ name, key: `${key}/${name}`, held })) : [{ name: key.slice(key.lastIndexOf("/") + 1), key, held: value }];
+    const given = isRecord(value)
+      ? Object.entries(value).map(([name, held]) => ({ name, key: `${key}/${name}`, held }))
+      : [{ name: key.slice(key.lastIndexOf("/") + 1), key, held: value }];
     this.fields.hidden = false;
     for (const { name, key: whole, held } of given) {
       if (name === "id" && isRecord(value)) continue;
       let editor = this.editors.get(whole);
       if (!editor) {
         const field = kind?.fields.find((candidate) => candidate.name === name);
-        editor = new Editor(name, whole, field, this.writable && (field !== undefined || key.startsWith("params")), (to) => this.open(to));
+        editor = new Editor(
+          name,
+          whole,
+          field,
+          this.writable && (field !== undefined || key.startsWith("params")),
+          (to) => this.open(to),
+        );
         this.editors.set(whole, editor);
         this.fields.append(editor.root);
       }
@@ -127,11 +143,18 @@ export class Inspector {
     const waiting = mind.waiting_at && `${mind.waiting_at.file.split("/").at(-1)}:${mind.waiting_at.line}`;
     this.mind.replaceChildren(
       element("h2", {}, "Mind"),
-      row("leader", typeof leader === "string" ? element("button", { className: "link", onclick: () => this.open(leader) }, leader) : "none"),
+      row(
+        "leader",
+        typeof leader === "string"
+          ? element("button", { className: "link", onclick: () => this.open(leader) }, leader)
+          : "none",
+      ),
       row("doing", mind.doing ?? "idle"),
       row("waiting at", waiting ?? "–"),
       row("queue", queue.length > 0 ? "" : "empty"),
-      ...queue.map(({ name, priority }, index) => box("row", text("name", `${index + 1}. ${name}`), text("tag", PRIORITIES[priority] ?? String(priority)))),
+      ...queue.map(({ name, priority }, index) =>
+        box("row", text("name", `${index + 1}. ${name}`), text("tag", PRIORITIES[priority] ?? String(priority))),
+      ),
     );
   }
 }

@@ -7,17 +7,23 @@ const MOST_NAMES = 24;
 
 function painted(className: string, background: string): HTMLElement {
   const patch = text(className);
-  patch.style.setProperty(background.startsWith("linear-gradient(") ? "background-image" : "background-color", background);
+  patch.style.setProperty(
+    background.startsWith("linear-gradient(") ? "background-image" : "background-color",
+    background,
+  );
   return patch;
 }
 
-const strip = (colors: string[]): HTMLElement => painted("ramp", `linear-gradient(to right, ${[...colors, ...(colors.length < 2 ? colors : [])]})`);
+const strip = (colors: string[]): HTMLElement =>
+  painted("ramp", `linear-gradient(to right, ${[...colors, ...(colors.length < 2 ? colors : [])]})`);
 
 function explain(key: Key, where: string): HTMLElement[] {
   if (key.type === "plain") return where ? [box("names small", text("", painted("swatch", key.color), where))] : [];
   if (key.type === "groups") return [box("row small", key.title, strip(ramp("categories")))];
   if (key.type === "ramp") {
-    return [box("row small", key.title, text("quiet", "\u00a0", brief(key.range[0])), strip(key.colors), brief(key.range[1]))];
+    return [
+      box("row small", key.title, text("quiet", "\u00a0", brief(key.range[0])), strip(key.colors), brief(key.range[1])),
+    ];
   }
   const flag = key.entries.length === 2 && key.entries[0].name === "false";
   const entries = key.entries.slice(0, MOST_NAMES).map(({ name, color }) => {
@@ -35,12 +41,15 @@ export function showLegend({ world, drawings }: Picture): void {
     const keys = new Map<string, HTMLElement[]>();
     for (const { paint, layer } of own) {
       paint.current();
-      const where = Object.entries(layer.look.where ?? {}).map(([name, value]) => (typeof value === "string" ? value : `${name} ${value}`));
+      const where = Object.entries(layer.look.where ?? {}).map(([name, value]) =>
+        typeof value === "string" ? value : `${name} ${value}`,
+      );
       keys.set(JSON.stringify([paint.key, paint.key.type === "plain" && where]), explain(paint.key, where.join(", ")));
     }
     const heading = box("row", text("name", table.kind.name), element("b", {}, table.count.toLocaleString("en")));
     const top = own.at(-1);
-    if (top?.paint.key.type === "plain" && !top.layer.look.where) heading.prepend(painted("swatch", top.paint.key.color));
+    if (top?.paint.key.type === "plain" && !top.layer.look.where)
+      heading.prepend(painted("swatch", top.paint.key.color));
     const thinned = `1 in ${table.stride} is drawn${table.kind.role === "cells" ? " along each side" : ""}`;
     return box("rows", heading, ...[...keys.values()].flat(), ...(table.stride > 1 ? [box("small", thinned)] : []));
   });

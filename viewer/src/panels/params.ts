@@ -13,7 +13,13 @@ function sliderFor(param: Param, initial: number): HTMLInputElement {
   // A count must stay whole, and only its ends and first value hint that it is one.
   const looksWhole = [initial, min, max].every(Number.isInteger) && (param.fixed ? max - min > 1 : max - min >= 10);
   const step = param.step ?? Math.max(10 ** Math.floor(Math.log10((max - min) / 100)), looksWhole ? 1 : 0);
-  return element("input", { type: "range", min: String(min), max: String(max), step: String(step), ariaLabel: param.name });
+  return element("input", {
+    type: "range",
+    min: String(min),
+    max: String(max),
+    step: String(step),
+    ariaLabel: param.name,
+  });
 }
 
 /** The control for one param. */
@@ -39,7 +45,8 @@ class Knob {
     this.input.ariaLabel = param.name;
     this.input.onchange = () => this.typed();
     const name = text("name", param.name);
-    if (param.fixed) name.append(element("span", { className: "tag live", title: "Changing it restarts the run" }, "restarts"));
+    if (param.fixed)
+      name.append(element("span", { className: "tag live", title: "Changing it restarts the run" }, "restarts"));
     this.root = box("param", box("row", name, this.input));
     if (typeof initial === "number" && choices.length === 0) {
       const slider = (this.slider = sliderFor(param, initial));
@@ -64,7 +71,8 @@ class Knob {
   private typed(): void {
     const { input, param } = this;
     if (input instanceof HTMLSelectElement) return this.choose(param.choices[input.selectedIndex]);
-    if (typeof param.initial !== "number") return this.choose(typeof param.initial === "boolean" ? input.checked : input.value);
+    if (typeof param.initial !== "number")
+      return this.choose(typeof param.initial === "boolean" ? input.checked : input.value);
     const number = Number(input.value);
     if (input.value.trim() !== "" && Number.isFinite(number)) return this.choose(number);
     showNotice(`${param.name} must be a number, such as ${param.initial}.`);
@@ -84,7 +92,7 @@ class Knob {
   private async send(): Promise<void> {
     if (this.sending) return;
     this.sending = true;
-    for (let sent; sent !== this.value && this.pending; ) {
+    for (let sent; sent !== this.value && this.pending;) {
       sent = this.value;
       if (await attempt(command({ set: `params/${this.param.name}`, value: sent }))) continue;
       [this.value, this.pending] = [this.actual, false];
@@ -110,7 +118,10 @@ export class Params {
 
   begin(params: Param[]): void {
     this.knobs = params.map((param) => new Knob(param, this.restart));
-    fillPanel("params", this.knobs.map((knob) => knob.root));
+    fillPanel(
+      "params",
+      this.knobs.map((knob) => knob.root),
+    );
   }
 
   follow(values: ParamValue[], locked: boolean): void {

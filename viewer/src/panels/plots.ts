@@ -48,7 +48,8 @@ class Plot {
 
   show(ticks: number[], values: (number | null)[], latest: number | null, playhead: number | null): void {
     [this.latest, this.playhead] = [latest, playhead];
-    if (this.chart.width !== this.root.clientWidth) this.chart.setSize({ width: this.root.clientWidth, height: this.height });
+    if (this.chart.width !== this.root.clientWidth)
+      this.chart.setSize({ width: this.root.clientWidth, height: this.height });
     this.chart.setData([ticks.slice(), values.slice()]);
     this.showValue();
   }
@@ -80,12 +81,20 @@ export class Plots {
     for (const plot of this.plots) plot.dispose();
     const height = metrics.length > 3 ? 72 : metrics.length > 2 ? 90 : 120;
     this.plots = metrics.map((name, index) => new Plot(name, category(index), height));
-    fillPanel("plots", this.plots.map((plot) => plot.root));
+    fillPanel(
+      "plots",
+      this.plots.map((plot) => plot.root),
+    );
   }
 
   show({ history, frame }: World, recorded: boolean): void {
     this.plots.forEach((plot, index) =>
-      plot.show(history[0] as number[], history[index + 1], frame?.metrics[index] ?? null, recorded && frame ? frame.tick : null),
+      plot.show(
+        history[0] as number[],
+        history[index + 1],
+        frame?.metrics[index] ?? null,
+        recorded && frame ? frame.tick : null,
+      ),
     );
   }
 }

@@ -39,7 +39,14 @@ export class Timing {
     const percentiles = (["p50", "p95", "p99", "max"] as const).map((name) =>
       box("", box("small", name), element("b", {}, duration(timing[name]))),
     );
-    const overruns = box("small", `${timing.overruns.toLocaleString("en")} of ${tick.toLocaleString("en")} ticks overran`);
-    fillPanel("timing", [box("percentiles", ...percentiles), box("rows", ...rows), ...(timing.overruns > 0 ? [overruns] : [])]);
+    const overruns = box(
+      "small",
+      `${timing.overruns.toLocaleString("en")} of ${tick.toLocaleString("en")} ticks overran`,
+    );
+    fillPanel("timing", [
+      box("percentiles", ...percentiles),
+      box("rows", ...rows),
+      ...(timing.overruns > 0 ? [overruns] : []),
+    ]);
   }
 }

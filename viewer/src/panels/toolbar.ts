@@ -31,14 +31,16 @@ export class Toolbar {
   }
 
   restart(): void {
-    if (!this.state?.recording) void attempt(control({ action: "restart", seed: this.seed.value.trim(), params: this.params() }));
+    if (!this.state?.recording)
+      void attempt(control({ action: "restart", seed: this.seed.value.trim(), params: this.params() }));
   }
 
   showState(state: State): void {
     if (state.seed !== this.state?.seed) this.seed.value = state.seed;
     if (state.rate !== this.state?.rate) {
       const rates = [...new Set([...RATES, state.rate])].filter(Boolean).sort((a, b) => a - b);
-      const option = (rate: number): Node => element("option", { value: String(rate) }, rate ? `${rate} / s` : "flat out");
+      const option = (rate: number): Node =>
+        element("option", { value: String(rate) }, rate ? `${rate} / s` : "flat out");
       this.rate.replaceChildren(...[...rates, 0].map(option));
       this.rate.value = String(state.rate);
     }

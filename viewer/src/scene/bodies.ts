@@ -1,4 +1,13 @@
-import { type Box2, BufferGeometry, InstancedBufferGeometry, Mesh, Points, type ShaderMaterial, Vector2, Vector3 } from "three";
+import {
+  type Box2,
+  BufferGeometry,
+  InstancedBufferGeometry,
+  Mesh,
+  Points,
+  type ShaderMaterial,
+  Vector2,
+  Vector3,
+} from "three";
 import { columnOf, sizesBy } from "../model/measures";
 import { fieldIndex, type Layer } from "../model/plan";
 import { Changes } from "../model/world";
@@ -65,8 +74,12 @@ export class Bodies extends Drawing {
     super(layer, setting);
     const { solid, up } = setting.plan;
     const shape = layer.look.shape ?? "circle";
-    const above = solid && up !== "z" ? new Vector3(0, up === "y" ? 1 : -1, 0) : new Vector3(0, 0, up === "-y" ? -1 : 1);
-    const material = this.material(MESH_VERTEX, MESH_FRAGMENT, { up: { value: above }, lit: { value: solid || isFile(shape) } });
+    const above =
+      solid && up !== "z" ? new Vector3(0, up === "y" ? 1 : -1, 0) : new Vector3(0, 0, up === "-y" ? -1 : 1);
+    const material = this.material(MESH_VERTEX, MESH_FRAGMENT, {
+      up: { value: above },
+      lit: { value: solid || isFile(shape) },
+    });
     material.depthTest ||= isFile(shape);
     const dots = this.material(POINT_VERTEX, POINT_FRAGMENT, { boxy: { value: shape === "square" } });
     dots.depthWrite = false;
@@ -91,7 +104,8 @@ export class Bodies extends Drawing {
     this.measureSizes();
     const headings = columnOf(this.table, this.layer.look.heading);
     const { lens } = this.setting;
-    if (!this.changes.in(points, colors, headings, this.sizes, this.commonSize, lens.version, this.mesh.geometry)) return;
+    if (!this.changes.in(points, colors, headings, this.sizes, this.commonSize, lens.version, this.mesh.geometry))
+      return;
     this.near.reserve(colors.length);
     this.far.reserve(colors.length);
     const most = VERTEX_BUDGET / this.mesh.geometry.getAttribute("position").count;
@@ -146,12 +160,17 @@ export class Bodies extends Drawing {
     const { kind } = this.table;
     if (kind.role === "cells") return kind.side * this.table.stride;
     this.largestCrowd = Math.max(this.largestCrowd, this.table.rows);
-    const sides = lens.bounds.getSize(new Vector3()).toArray().filter((side) => side > 0);
+    const sides = lens.bounds
+      .getSize(new Vector3())
+      .toArray()
+      .filter((side) => side > 0);
     const gap = (sides.reduce((a, b) => a * b, 1) / this.largestCrowd) ** (1 / sides.length);
     const share = (this.layer.look.shape === "arrow" ? 0.9 : 0.6) * (plan.solid ? 0.4 : 1);
     const widest = Math.max(...sides);
     const ground = world.run.kinds.find((other) => other.role === "cells" && other.space === kind.space);
-    return ground ? Math.max(0.85 * ground.side, Math.min(gap * share, widest / 200)) : Math.min(gap * share, widest / 45);
+    return ground
+      ? Math.max(0.85 * ground.side, Math.min(gap * share, widest / 200))
+      : Math.min(gap * share, widest / 45);
   }
 
   /** Sorts the rows in sight into shapes and points, and returns how many are shapes. */
@@ -175,7 +194,8 @@ export class Bodies extends Drawing {
       const z = points[row * 3 + 2];
       const size = this.sizeOf(row);
       const pixels = size * lens.project(x, y, z, seen).z;
-      if (!(pixels > 0 && seen.x > -pixels && seen.y > -pixels && seen.x < width + pixels && seen.y < height + pixels)) continue;
+      if (!(pixels > 0 && seen.x > -pixels && seen.y > -pixels && seen.x < width + pixels && seen.y < height + pixels))
+        continue;
       const isNear = pixels >= smallest;
       const target = isNear ? place : position;
       const at = 3 * (isNear ? nearCount : farCount);

@@ -1,7 +1,18 @@
 // What every kind of layer shares.
 import {
-  BufferAttribute, type BufferGeometry, type Color, DoubleSide, DynamicDrawUsage, Group, InstancedBufferAttribute,
-  InstancedBufferGeometry, type LineSegments, type Mesh, type Points, ShaderMaterial, Vector2,
+  BufferAttribute,
+  type BufferGeometry,
+  type Color,
+  DoubleSide,
+  DynamicDrawUsage,
+  Group,
+  InstancedBufferAttribute,
+  InstancedBufferGeometry,
+  type LineSegments,
+  type Mesh,
+  type Points,
+  ShaderMaterial,
+  Vector2,
 } from "three";
 import { Paint } from "../model/paint";
 import type { Places } from "../model/places";

@@ -1,5 +1,16 @@
 import {
-  Box3, MathUtils, Matrix4, MOUSE, OrthographicCamera, PerspectiveCamera, Plane, type Ray, Raycaster, TOUCH, Vector2, Vector3,
+  Box3,
+  MathUtils,
+  Matrix4,
+  MOUSE,
+  OrthographicCamera,
+  PerspectiveCamera,
+  Plane,
+  type Ray,
+  Raycaster,
+  TOUCH,
+  Vector2,
+  Vector3,
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Plan } from "../model/plan";
@@ -58,7 +69,8 @@ export class Lens {
     this.bounds.copy(bounds);
     this.radius = round ? 0.55 * Math.max(size.x, size.y, size.z) : 0.5 * size.length();
     const towardEye = new Vector3(0, 0, this.plan.up === "-y" ? -1 : 1);
-    if (this.plan.solid) towardEye.set(0.45, 0.35, 1).applyAxisAngle(new Vector3(1, 0, 0), { y: 0, "-y": Math.PI, z: 1.3 }[this.plan.up]);
+    if (this.plan.solid)
+      towardEye.set(0.45, 0.35, 1).applyAxisAngle(new Vector3(1, 0, 0), { y: 0, "-y": Math.PI, z: 1.3 }[this.plan.up]);
     const narrowness = Math.min(this.canvasSize.x / this.canvasSize.y, 1);
     const distance = this.radius / Math.sin(MathUtils.degToRad(FIELD_OF_VIEW / 2)) / narrowness;
     bounds.getCenter(this.controls.target);
@@ -85,7 +97,14 @@ export class Lens {
     } else {
       const size = this.bounds.getSize(new Vector3());
       const half = (MARGIN * Math.max(size.y, size.x / aspect)) / 2;
-      Object.assign(camera, { left: -half * aspect, right: half * aspect, top: half, bottom: -half, near: 0, far: reach });
+      Object.assign(camera, {
+        left: -half * aspect,
+        right: half * aspect,
+        top: half,
+        bottom: -half,
+        near: 0,
+        far: reach,
+      });
     }
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
@@ -107,7 +126,10 @@ export class Lens {
 
   rayThrough(pixel: Vector2): Ray {
     const caster = new Raycaster();
-    caster.setFromCamera(new Vector2((2 * pixel.x) / this.canvasSize.x - 1, 1 - (2 * pixel.y) / this.canvasSize.y), this.camera);
+    caster.setFromCamera(
+      new Vector2((2 * pixel.x) / this.canvasSize.x - 1, 1 - (2 * pixel.y) / this.canvasSize.y),
+      this.camera,
+    );
     return caster.ray;
   }
 

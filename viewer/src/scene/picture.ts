@@ -1,6 +1,17 @@
 import {
-  type Box2, BoxGeometry, type BufferGeometry, Color, ColorManagement, EdgesGeometry, LinearSRGBColorSpace, LineBasicMaterial,
-  LineSegments, Scene, type Vector2, Vector3, WebGLRenderer,
+  type Box2,
+  BoxGeometry,
+  type BufferGeometry,
+  Color,
+  ColorManagement,
+  EdgesGeometry,
+  LinearSRGBColorSpace,
+  LineBasicMaterial,
+  LineSegments,
+  Scene,
+  type Vector2,
+  Vector3,
+  WebGLRenderer,
 } from "three";
 import { packed } from "../model/palettes";
 import { Places } from "../model/places";
@@ -113,7 +124,8 @@ export class Picture {
       if (row < 0 || drawing.layer.kind !== agent.kind || drawing instanceof Links) continue;
       if (drawing instanceof Bodies && drawing.paint.current()[row] >>> 24 === 0) continue;
       const point = drawing instanceof Triangles ? drawing.centreOf(row) : this.places.at(agent);
-      const size = drawing instanceof Bodies ? drawing.sizeOf(row) : drawing instanceof Cells ? drawing.table.kind.side : 0;
+      const size =
+        drawing instanceof Bodies ? drawing.sizeOf(row) : drawing instanceof Cells ? drawing.table.kind.side : 0;
       if (point) return { point, size };
     }
     return null;
@@ -126,7 +138,10 @@ export class Picture {
   private measureCanvas(): Vector2 {
     const canvas = this.renderer.domElement;
     const [width, height] = [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
-    if (canvas.width !== Math.floor(width * devicePixelRatio) || canvas.height !== Math.floor(height * devicePixelRatio)) {
+    if (
+      canvas.width !== Math.floor(width * devicePixelRatio) ||
+      canvas.height !== Math.floor(height * devicePixelRatio)
+    ) {
       this.renderer.setDrawingBufferSize(width, height, devicePixelRatio);
     }
     return this.lens.canvasSize.clone().set(width, height);
@@ -137,7 +152,12 @@ export class Picture {
       if (!space) continue;
       const [width, height, depth] = [space.size[0], space.size[1], space.dimensions === 3 ? space.size[2] : 0];
       const edges = new EdgesGeometry(new BoxGeometry(width, height, depth || 1)).scale(1, 1, depth ? 1 : 0);
-      const material = new LineBasicMaterial({ color: "#7c8aa5", transparent: true, opacity: depth ? 0.3 : 0.15, depthWrite: false });
+      const material = new LineBasicMaterial({
+        color: "#7c8aa5",
+        transparent: true,
+        opacity: depth ? 0.3 : 0.15,
+        depthWrite: false,
+      });
       const outline = new LineSegments(edges.translate(width / 2, height / 2, depth / 2), material);
       outline.renderOrder = -1;
       this.outlines.push(outline);

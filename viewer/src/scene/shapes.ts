@@ -1,7 +1,21 @@
 // Meshes one unit across that face +x with +z up. Each is indexed, and has positions, normals and colours.
 import {
-  BoxGeometry, BufferAttribute, BufferGeometry, CircleGeometry, Color, ConeGeometry, LoadingManager, Mesh, type MeshStandardMaterial,
-  type Object3D, OctahedronGeometry, PlaneGeometry, RingGeometry, SphereGeometry, TorusGeometry, Vector3,
+  BoxGeometry,
+  BufferAttribute,
+  BufferGeometry,
+  CircleGeometry,
+  Color,
+  ConeGeometry,
+  LoadingManager,
+  Mesh,
+  type MeshStandardMaterial,
+  type Object3D,
+  OctahedronGeometry,
+  PlaneGeometry,
+  RingGeometry,
+  SphereGeometry,
+  TorusGeometry,
+  Vector3,
 } from "three";
 import { type GLTFLoaderPlugin, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
@@ -15,14 +29,28 @@ function faceted(corners: number[][], triangles: number[]): BufferGeometry {
   return geometry;
 }
 
-const ARROW = [[0.55, 0, 0], [-0.45, 0.32, 0], [-0.22, 0, 0], [-0.45, -0.32, 0]];
-const DART = [[0.55, 0, 0], [-0.45, 0.4, 0], [-0.25, 0, 0.12], [-0.45, -0.4, 0], [-0.25, 0, -0.12]];
+const ARROW = [
+  [0.55, 0, 0],
+  [-0.45, 0.32, 0],
+  [-0.22, 0, 0],
+  [-0.45, -0.32, 0],
+];
+const DART = [
+  [0.55, 0, 0],
+  [-0.45, 0.4, 0],
+  [-0.25, 0, 0.12],
+  [-0.45, -0.4, 0],
+  [-0.25, 0, -0.12],
+];
 
 /** The flat form of each shape, and the solid one. */
 const BUILT_IN: Record<string, (() => BufferGeometry)[]> = {
   circle: [() => new CircleGeometry(0.5, 20), () => new SphereGeometry(0.5, 14, 10)],
   square: [() => new PlaneGeometry(), () => new BoxGeometry()],
-  arrow: [() => faceted(ARROW, [0, 1, 2, 0, 2, 3]), () => faceted(DART, [0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 1, 1, 4, 2, 3, 2, 4])],
+  arrow: [
+    () => faceted(ARROW, [0, 1, 2, 0, 2, 3]),
+    () => faceted(DART, [0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 1, 1, 4, 2, 3, 2, 4]),
+  ],
   triangle: [() => new CircleGeometry(0.58, 3), () => new ConeGeometry(0.35, 1, 10).rotateZ(-Math.PI / 2)],
   diamond: [() => new CircleGeometry(0.5, 4), () => new OctahedronGeometry(0.5)],
   ring: [() => new RingGeometry(0.4, 0.5, 32), () => new TorusGeometry(0.42, 0.08, 6, 20)],
@@ -40,8 +68,17 @@ function coloured(source: BufferGeometry, tint = new Color(1, 1, 1), linear = fa
       if (given) point.fromBufferAttribute(given, vertex);
       else point.set(1, 1, 1);
       if (name !== "color") point.toArray(values, vertex * 3);
-      else if (linear) color.setFromVector3(point).multiply(tint).convertLinearToSRGB().toArray(values, vertex * 3);
-      else color.setFromVector3(point).multiply(tint).toArray(values, vertex * 3);
+      else if (linear)
+        color
+          .setFromVector3(point)
+          .multiply(tint)
+          .convertLinearToSRGB()
+          .toArray(values, vertex * 3);
+      else
+        color
+          .setFromVector3(point)
+          .multiply(tint)
+          .toArray(values, vertex * 3);
     }
     geometry.setAttribute(name, new BufferAttribute(values, 3));
   }
@@ -76,7 +113,9 @@ export async function loadShape(path: string): Promise<BufferGeometry> {
     parts.push(coloured(node.geometry as BufferGeometry, tint, !isObj).applyMatrix4(node.matrixWorld));
   });
   if (parts.length === 0) throw new Error("it holds no triangles");
-  const geometry = mergeGeometries(parts).rotateX(Math.PI / 2).center();
+  const geometry = mergeGeometries(parts)
+    .rotateX(Math.PI / 2)
+    .center();
   const size = geometry.boundingBox?.getSize(new Vector3()) ?? new Vector3();
   const scale = 1 / Math.max(size.x, size.y, size.z);
   if (!Number.isFinite(scale)) throw new Error("its vertices are missing or not numbers");

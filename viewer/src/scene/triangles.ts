@@ -49,7 +49,8 @@ export class Triangles extends Drawing {
       for (let corner = 0; corner < 3 && whole; corner++) {
         const vertex = vertices.rowOf(corners[row * 3 + corner]);
         whole = vertex >= 0;
-        for (let axis = 0; axis < 3 && whole; axis++) floats.position[count * 9 + corner * 3 + axis] = points[vertex * 3 + axis];
+        for (let axis = 0; axis < 3 && whole; axis++)
+          floats.position[count * 9 + corner * 3 + axis] = points[vertex * 3 + axis];
         tints[count * 3 + corner] = colors[row];
       }
       if (whole) rows[count++] = row;
@@ -64,7 +65,16 @@ export class Triangles extends Drawing {
     const [a, b, c, hit] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];
     let [best, nearest] = [-1, Infinity];
     for (let at = 0; at < this.rows.length * 9; at += 9) {
-      if (!ray.intersectTriangle(a.fromArray(position, at), b.fromArray(position, at + 3), c.fromArray(position, at + 6), false, hit)) continue;
+      if (
+        !ray.intersectTriangle(
+          a.fromArray(position, at),
+          b.fromArray(position, at + 3),
+          c.fromArray(position, at + 6),
+          false,
+          hit,
+        )
+      )
+        continue;
       const depth = hit.distanceToSquared(ray.origin);
       if (depth < nearest) [best, nearest] = [this.rows[at / 9], depth];
     }

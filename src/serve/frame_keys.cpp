@@ -1,0 +1,128 @@
+#include "serve/frame_keys.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "protocol/cell_centre.h"
+#include "serve/messages.h"
+
+namespace skein::serve {
+namespace {
+
+using protocol::Element;
+using Entries = std::vector<std::pair<std::string, std::string>>;  // Names, and their values as JSON.
+
+std::string number_json(double number) { return std::isfinite(number) ? number_text(number) : "null"; }
+
+std::string list_json(const std::vector<std::string>& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
+
+std::string vector_json(std::span<const double> parts) {
+  std::vector<std::string> items;
+  for (const double part : parts) items.push_back(number_json(part));
+  return list_json(items);
+}
+
+std::string item_json(const protocol::Schema& schema, const protocol::FieldInfo& field,
+                      const protocol::FieldValues& values, size_t at) {
+  if (field.components > 1) return vector_json(std::span(values.numbers).subspan(at, field.components));
+  const double number = values.numbers[at];
+  switch (field.element) {
+    case Element::boolean: return number != 0 ? "true" : "false";
+    case Element::string: return quoted_json(values.strings.at(static_cast<size_t>(number)));
+    case Element::enumeration: return quoted_json(field.names.at(static_cast<size_t>(number)));
+    case Element::ref:
+      if (number == 0) return "null";
+      return fmt::format(R"({{"agent":{}}})",
+                         quoted_json(fmt::format("{}/{:.0f}", schema.kinds.at(field.target).name, number)));
+    default: return number_json(number);
+  }
+}
+
+Entries fields_of(const protocol::Frame& frame, size_t kind, size_t row) {
+  const protocol::Schema& schema = *frame.schema;
+  const protocol::KindInfo& info = schema.kinds[kind];
+  Entries entries;
+  if (info.role == protocol::Role::cells) {
+    const auto centre = protocol::cell_centre(info, row);
+    entries.emplace_back("pos", vector_json(std::span(centre).first(schema.spaces[info.space].dimensions)));
+  }
+  for (size_t index = 0; index < info.fields.size(); ++index) {
+    const protocol::FieldInfo& field = info.fields[index];
+    std::vector<std::string> items;
+    for (int at = 0; at < field.width(); at += field.components) {
+      items.push_back(item_json(schema, field, *frame.kinds[kind].fields[index], (row * field.width()) + at));
+    }
+    entries.emplace_back(field.name, field.length > 0 ? list_json(items) : items.front());
+  }
+  return entries;
+}
+
+Entries params_of(const protocol::Frame& frame) {
+  Entries entries;
+  for (size_t index = 0; index < frame.params.size(); ++index) {
+    const protocol::ParamValue& value = frame.params[index];
+    std::string json = value == protocol::ParamValue(true) ? "true" : "false";
+    if (const auto* const number = std::get_if<double>(&value)) json = number_json(*number);
+    if (const auto* const text = std::get_if<std::string>(&value)) json = quoted_json(*text);
+    entries.emplace_back(frame.schema->params[index].name, json);
+  }
+  return entries;
+}
+
+Entries metrics_of(const protocol::Frame& frame) {
+  Entries entries;
+  for (size_t index = 0; index < frame.metrics.size(); ++index) {
+    entries.emplace_back(frame.schema->metrics[index], number_json(frame.metrics[index].value_or(NAN)));
+  }
+  return entries;
+}
+
+// Takes the first part off a key.
+std::string_view next_part(std::string_view& key) {
+  const std::string_view part = key.substr(0, key.find('/'));
+  key.remove_prefix(std::min(key.size(), part.size() + 1));
+  return part;
+}
+
+Entries entries_of(const protocol::Frame& frame, std::string_view& key) {
+  const std::string_view name = next_part(key);
+  if (name == "params") return params_of(frame);
+  if (name == "metrics") return metrics_of(frame);
+  const auto& kinds = frame.schema->kinds;
+  const auto info = std::ranges::find(kinds, name, &protocol::KindInfo::name);
+  if (info == kinds.end() || info->role == protocol::Role::log) throw Fault(fmt::format("there is no kind '{}'", name));
+  const size_t kind = info - kinds.begin();
+  if (info->role == protocol::Role::globals) return fields_of(frame, kind, 0);
+
+  const std::string_view digits = next_part(key);
+  uint64_t id = 0;
+  const bool whole = std::from_chars(digits.begin(), digits.end(), id).ptr == digits.end();
+  const std::vector<double>& ids = *frame.kinds[kind].ids;
+  const auto found = std::ranges::lower_bound(ids, static_cast<double>(id));
+  if (!whole || found == ids.end() || *found != static_cast<double>(id)) {
+    throw Fault(fmt::format("there is no {}/{} at tick {}", name, digits, frame.tick));
+  }
+  Entries entries = fields_of(frame, kind, found - ids.begin());
+  entries.emplace_back("id", std::to_string(id));
+  return entries;
+}
+
+}  // namespace
+
+std::string value_at(const protocol::Frame& frame, std::string_view key) {
+  std::vector<std::string> names, members;
+  for (const auto& [name, json] : entries_of(frame, key)) {
+    if (name == key) return json;
+    names.push_back(name);
+    members.push_back(quoted_json(name) + ":" + json);
+  }
+  if (key.empty()) return fmt::format("{{{}}}", fmt::join(members, ","));
+  throw Fault(fmt::format("there is no key '{}' here; did you mean '{}'?", key, nearest_name(key, names)));
+}
+
+}  // namespace skein::serve

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "serve/feed.h"
+#include "serve/host.h"
+
+namespace skein::serve {
+
+/// A recording, as far as playing it goes.
+struct Reel {
+  std::shared_ptr<const protocol::Schema> schema;
+  std::vector<int64_t> ticks;  ///< Those with a frame: ascending, and at least one.
+  std::function<std::shared_ptr<const protocol::Frame>(int64_t tick)> frame;  ///< With every field. May throw Fault.
+  History history;
+};
+
+/// Plays a reel into a feed, at so many ticks a second, on a thread of its own. A damaged frame pauses it with a fault.
+class Playback final : public Host {
+ public:
+  Playback(Feed& feed, Reel reel, double rate);
+
+  void control(const Control& control) override;
+  void ask(Question question, const std::string& key, Answer answer) override;
+  void submit(protocol::Command command, Answer answer) override;
+  void refresh() override {}
+  [[nodiscard]] std::optional<protocol::RunStats> stats() override { return std::nullopt; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void play(const std::stop_token& stop);
+  /// The index of the last frame at or before a tick.
+  [[nodiscard]] size_t index_at(double tick) const;
+  void start_from(size_t index);
+  void tell_state();
+
+  Feed& feed_;
+  const Reel reel_;
+  std::mutex mutex_;  // Guards the rest.
+  std::condition_variable_any steered_;
+  bool changed_ = false;
+  bool paused_ = false;
+  double rate_;
+  size_t index_ = 0;
+  Clock::time_point started_;
+  int64_t started_at_tick_ = 0;
+  std::optional<Fault> fault_;
+  std::jthread thread_;
+};
+
+}  // namespace skein::serve

@@ -1,0 +1,2 @@
+skein_tests(serve skein_serve)
+skein_python_tests()
