@@ -20,8 +20,8 @@ all: ## Build the program, build/release/skein, and the library
 	@$(call configure,OFF)
 	@$(build)
 
-run: all ## Build, then run the flock (or MODEL=file.lua) with ARGS
-	$(BUILD)/skein run $(MODEL) --ticks 200 $(ARGS)
+run: all ## Build, then open the flock (or MODEL=file.lua) in the browser, with ARGS
+	$(BUILD)/skein view $(MODEL) $(ARGS)
 
 test: ## Run every test, or those that match ONLY=regex
 	$(call need,test deb)

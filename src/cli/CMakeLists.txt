@@ -6,6 +6,7 @@ target_compile_definitions(skein_cli PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skein_cli PUBLIC
   skein_engine
   skein_record
+  skein_serve
   skein_sweep
   nlohmann_json::nlohmann_json
 )

@@ -8,6 +8,7 @@ namespace skein::cli {
 [[nodiscard]] Subcommand generate_subcommand(const std::vector<Subcommand>& all);
 [[nodiscard]] Subcommand new_subcommand();
 [[nodiscard]] Subcommand run_subcommand();
+[[nodiscard]] Subcommand view_subcommand();
 [[nodiscard]] Subcommand explain_subcommand();
 [[nodiscard]] Subcommand replay_subcommand();
 [[nodiscard]] Subcommand resume_subcommand();

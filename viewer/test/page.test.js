@@ -1,0 +1,299 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { after, before, describe, test } from "node:test";
+import { launchBrowser, ROOT, SKEIN, startViewer } from "./harness.js";
+
+const DRIFT = readFileSync(join(ROOT, "tests/serve/drift.lua"), "utf8");
+const [RED, GREEN, BLUE] = [
+  [255, 0, 0],
+  [0, 255, 0],
+  [0, 0, 255],
+];
+
+let browser;
+
+async function until(what, holds) {
+  for (const deadline = Date.now() + 30_000; Date.now() < deadline;) {
+    const value = await holds();
+    if (value) return value;
+    await new Promise((resolve) => setTimeout(resolve, 30));
+  }
+  assert.fail(`waited in vain until ${what}`);
+}
+
+/** Opens a model in a page, which may not throw, log an error or ask anything of another server. */
+async function open(t, { model = DRIFT, files = {}, args = [], prepare } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "skein-page-"));
+  const save = (text, name = "model.lua") => writeFileSync(join(folder, name), text);
+  save(model);
+  for (const [name, text] of Object.entries(files)) save(text, name);
+  const session = { folder, save, viewer: await startViewer([prepare?.(folder) ?? "model.lua", ...args], folder) };
+  const page = await browser.newPage({ viewport: { width: 1000, height: 500 } });
+  const complaints = [];
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("console", (line) => /THREE|Content.Security/.test(line.text()) && complaints.push(line.text()));
+  page.on(
+    "request",
+    (request) => /^(blob|data):|^http:\/\/127\.0\.0\.1:/.test(request.url()) || complaints.push(request.url()),
+  );
+  t.after(async () => {
+    await page.close();
+    await session.viewer.stop();
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(complaints, []);
+  });
+  await page.goto(session.viewer.url);
+  await page.waitForSelector("#legend .row");
+
+  /** How many pixels of the picture have about this hue, and their middle. */
+  const find = async (color) => {
+    const clip = await page.locator("#scene").boundingBox();
+    const png = (await page.screenshot({ clip })).toString("base64");
+    return page.evaluate(
+      async ([png, color, clip]) => {
+        const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
+        const brush = new OffscreenCanvas(image.width, image.height).getContext("2d");
+        brush.drawImage(image, 0, 0);
+        const { data } = brush.getImageData(0, 0, image.width, image.height);
+        let [count, x, y] = [0, 0, 0];
+        for (let at = 0; at < data.length / 4; at++) {
+          if (!color.every((part, index) => (part ? data[at * 4 + index] > 90 : data[at * 4 + index] < 30))) continue;
+          [count, x, y] = [count + 1, x + (at % image.width), y + Math.floor(at / image.width)];
+        }
+        return { count, x: clip.x + x / count, y: clip.y + y / count };
+      },
+      [png, color, clip],
+    );
+  };
+  /** Where a point of a 20 by 20 space is on the page, and how many pixels a unit covers. */
+  const box = await page.locator("#scene").boundingBox();
+  const unit = Math.min(box.width, box.height) / 20 / 1.04;
+  const at = (x, y) => [box.x + box.width / 2 + (x - 10) * unit, box.y + box.height / 2 - (y - 10) * unit];
+  const get = (path) => session.viewer.get(path);
+  const shows = (selector, pattern) =>
+    until(`${selector} shows ${pattern}`, async () => pattern.test(await page.innerText(selector)));
+  return Object.assign(session, { page, find, at, unit, get, shows });
+}
+
+const near = (actual, expected, slack) =>
+  assert.ok(Math.abs(actual - expected) <= slack, `${actual} is not ${expected}`);
+const still = ["--set", "speed=0"];
+const sheet = `local sk = require "skein"; local vec2, vec3 = sk.vec2, sk.vec3
+  local sheet = sk.space { size = { 20, 20 }, edges = "clamp" }\n`;
+
+describe("the page", () => {
+  before(async () => (browser = await launchBrowser()));
+  after(() => browser.close());
+
+  test("draws agents where they are, and a slider sets them moving", async (t) => {
+    const { page, find, at, unit, get } = await open(t, { args: still });
+    const first = await find(RED);
+    near(first.count, (5 * Math.PI * unit ** 2) / 4, 200);
+    near(first.x, at(10, 14)[0], 2);
+    near(first.y, at(10, 14)[1], 2);
+    await page.locator("input[type=range][aria-label=speed]").fill("0.03");
+    await until("the run has it", async () => (await get("keys/params/speed")) === 0.03);
+    await until("they move", async () => Math.abs((await find(RED)).x - first.x) > 10);
+
+    await page.click("#play");
+    await until("it pauses", async () => (await get("status")).state === "paused");
+    const [x] = await get("keys/dot/1/pos");
+    const { tick } = await get("status");
+    await page.click("#step");
+    await until("it steps", async () => (await page.innerText("#tick")) === (tick + 1).toLocaleString("en"));
+    near((await get("keys/dot/1/pos"))[0], (x + 0.03) % 20, 1e-9);
+    assert.match(await page.innerText("#timing"), /p99[^]*drift/);
+    assert.equal(await page.locator("#plots canvas").count(), 1);
+  });
+
+  test("restarts with a seed, or for a param that is fixed at load", async (t) => {
+    const { page, get, shows } = await open(t, { args: still });
+    const luck = await get("keys/dot/1/luck");
+    await page.fill("input[type=text][aria-label=dots]", "3");
+    await page.keyboard.press("Enter");
+    await shows("#legend", /dot\s+3/);
+    assert.equal(await get("keys/dot/1/luck"), luck);
+    await page.fill("#seed", "42");
+    await page.click("#restart");
+    await until("the seed is taken", async () => (await get("status")).seed === 42);
+    assert.notEqual(await get("keys/dot/1/luck"), luck);
+    assert.deepEqual([await get("keys/params/dots"), await get("keys/params/speed")], [3, 0]);
+  });
+
+  test("inspects, edits and follows the agent that is clicked", async (t) => {
+    const { page, find, at, get, shows } = await open(t, { args: still });
+    await page.mouse.click(...at(10, 12));
+    const luck = page.getByLabel("dot/2/luck");
+    await luck.focus();
+    assert.equal(Number(await luck.inputValue()), await get("keys/dot/2/luck"));
+    await page.getByLabel("dot/2/mood").selectOption("<i>wild</i>");
+    await page.getByLabel("dot/2/pos").fill("3, 4.5");
+    await page.keyboard.press("Enter");
+    await until("it has moved", async () => String(await get("keys/dot/2/pos")) === "3,4.5");
+    await until("the camera is on it", async () => {
+      const [blue, red] = [await find(BLUE), await find(RED)];
+      return Math.hypot(blue.x - at(10, 10)[0], blue.y - at(10, 10)[1]) < 2 && red.x > at(16, 0)[0];
+    });
+    await luck.fill("plenty");
+    await page.keyboard.press("Enter");
+    await shows("#notice", /luck/);
+  });
+
+  test("shows a fault as text, clears it on a save, and reconnects", async (t) => {
+    const session = await open(t);
+    const { page, save, shows, find, folder } = session;
+    save(DRIFT.replace("stop_at = -1", "stop_at = 3"));
+    await shows("#fault", /<img src=x> went wrong[^]*model\.lua:20[^]*tick 3[^]*assert\(sk\.tick/);
+    await shows("#right", /<i>wild<\/i>[^]*<b>x<\/b>/);
+    assert.equal(await page.locator("main img, aside i, .name b").count(), 0);
+    save(DRIFT.replace("#ff0000", "#00ff00"));
+    await page.waitForSelector("#fault", { state: "hidden" });
+    await until("it is green", async () => (await find(GREEN)).count > 500);
+
+    await session.viewer.stop();
+    await page.waitForSelector("#offline");
+    session.viewer = await startViewer(["model.lua", "--set", "dots=2", "--port", new URL(page.url()).port], folder);
+    await shows("#legend", /dot\s+2/);
+    assert.ok(await page.isHidden("#offline"));
+  });
+
+  test("saves a picture and a clip", async (t) => {
+    const { page } = await open(t);
+    const saved = async (button) => {
+      const [download] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
+      return readFileSync(await download.path());
+    };
+    const picture = await saved("#picture");
+    assert.equal(picture.toString("latin1", 1, 4), "PNG");
+    await page.click("#clip");
+    await page.waitForTimeout(2000);
+    assert.ok((await saved("#clip")).includes("webm"));
+  });
+
+  test("draws cells, layers, links, triangles and shapes from files", async (t) => {
+    const corners = Buffer.from(new Float32Array([0, 0, 0, 1, 0, 0, 0, 0, 1]).buffer);
+    const gltf = {
+      asset: { version: "2.0" },
+      scenes: [{ nodes: [0] }],
+      nodes: [{ mesh: 0 }],
+      meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+      accessors: [{ bufferView: 0, componentType: 5126, count: 3, type: "VEC3", min: [0, 0, 0], max: [1, 0, 1] }],
+      bufferViews: [{ buffer: 0, byteLength: 36 }],
+      buffers: [{ uri: "wedge.bin", byteLength: 36 }],
+    };
+    const files = {
+      "tile.obj": "v 0 0 0\nv 0 0 2\nv 2 0 2\nv 2 0 0\nf 1 2 3 4\n",
+      "wedge.gltf": JSON.stringify(gltf),
+      "wedge.bin": corners,
+    };
+    const model = `${sheet}
+      local Patch = sk.cells("patch", sheet, { lit = false })
+      local Peg = sk.kind("peg", { pos = sheet, form = "i32" })
+      local Face = sk.kind("face", { corners = sk.array(sk.ref "peg", 3) })
+      local Tie = sk.kind("tie", { a = sk.ref "peg", b = sk.ref "peg" })
+      sk.setup(function()
+        local function peg(x, y, form) return Peg:spawn { pos = vec2(x, y), form = form or 0 } end
+        Patch:at(vec2(2.5, 17.5)).lit = true
+        Face:spawn { corners = { peg(1, 1), peg(7, 1), peg(1, 7) } }
+        Tie:spawn { a = peg(10, 2), b = peg(18, 2) }
+        peg(15, 15, 1)
+        peg(15, 8, 2)
+      end)
+      sk.view {
+        patch = { color = { field = "lit", palette = { "black", "red" } } },
+        face = { color = "lime" },
+        tie = { color = "blue", opacity = 1 },
+        peg = { size = 4,
+          { where = { form = 1 }, shape = "tile.obj", color = "yellow" },
+          { where = { form = 2 }, shape = "wedge.gltf", color = "cyan" } },
+      }`;
+    const { find, at, unit } = await open(t, { model, files });
+    const expected = [
+      [RED, 1, 2.5, 17.5],
+      [GREEN, 18, 3, 3],
+      [[255, 255, 0], 16, 15, 15],
+      [[0, 255, 255], 8, 15 - 2 / 3, 8 + 2 / 3],
+    ];
+    for (const [color, area, x, y] of expected) {
+      await until(
+        `${color} covers ${area}`,
+        async () => Math.abs((await find(color)).count / unit ** 2 / area - 1) < 0.15,
+      );
+      const found = await find(color);
+      near(Math.hypot(found.x - at(x, y)[0], found.y - at(x, y)[1]), 0, 2);
+    }
+    near((await find(BLUE)).x, at(14, 2)[0], 2);
+  });
+
+  test("orbits a solid space, and thins a crowd", async (t) => {
+    const model = `local sk = require "skein"
+      local air = sk.space { size = { 9, 9, 9 } }
+      local Mote, Ball = sk.kind("mote", { pos = air }), sk.kind("ball", { pos = air })
+      sk.setup(function()
+        Mote:spawn(260000, function(me) me.pos = air:random_point() / 3 end)
+        Ball:spawn { pos = sk.vec3(8, 8, 8) }
+      end)
+      sk.view { mote = { color = "blue" }, ball = { color = "red", size = 1 } }`;
+    const { page, find, at, shows } = await open(t, { model, args: ["--ticks", "0"] });
+    await shows("#legend", /260,000\s+1 in 2 is drawn/);
+    const ball = await find(RED);
+    assert.ok(ball.count > 100 && (await find(BLUE)).count > 1000);
+    await page.mouse.move(...at(10, 10));
+    await page.mouse.down();
+    await page.mouse.move(...at(14, 10));
+    await page.mouse.up();
+    await until("it has turned", async () => Math.abs((await find(RED)).x - ball.x) > 20);
+  });
+
+  test("plays a recording with a time slider", async (t) => {
+    const prepare = (folder) => {
+      execFileSync(SKEIN, ["run", "model.lua", "--ticks", "100", "--record", "run.skein"], { cwd: folder });
+      return "run.skein";
+    };
+    const { page, find, at, shows } = await open(t, { prepare });
+    for (const tick of [80, 20]) {
+      await page.locator("#time").fill(String(tick));
+      await shows(".clock", new RegExp(`tick ${tick}\\s*paused`));
+      await until("they are there", async () => Math.abs((await find(RED)).x - at(10 + tick * 0.05, 0)[0]) < 2);
+    }
+  });
+
+  test("gives orders to the units in a box, and shows their minds", async (t) => {
+    const model = `${sheet}
+      local Unit = sk.kind("unit", { pos = sheet, target = sk.ref "unit", leader = sk.leader "unit" })
+      Unit:mind { orders = {
+        move = function(me, to) me.pos = to + vec2(me.id, 0); sk.wait(1e6) end,
+        attack = function(me, enemy) me.target = enemy end,
+      } }
+      sk.setup(function()
+        for x = 1, 3 do Unit:spawn { pos = vec2(5 * x, 5) } end
+        Unit:get(1).leader = Unit:get(3)
+      end)
+      sk.view { unit = { size = 1, orders = { point = "move", unit = "attack" } } }`;
+    const { page, at, get, shows } = await open(t, { model });
+    await page.keyboard.down("Shift");
+    await page.mouse.move(...at(3, 3));
+    await page.mouse.down();
+    await page.mouse.move(...at(12, 7));
+    await page.mouse.up();
+    await page.keyboard.up("Shift");
+    await shows("#inspector", /2 selected/);
+    await page.mouse.click(...at(8, 15), { button: "right" });
+    await until(
+      "both have moved",
+      async () => (await get("keys/unit/1/pos"))[1] > 14 && (await get("keys/unit/2/pos"))[1] > 14,
+    );
+    near((await get("keys/unit/2/pos"))[0], 10, 0.1);
+    assert.deepEqual(await get("keys/unit/3/pos"), [15, 5]);
+
+    await page.keyboard.down("Shift");
+    await page.mouse.click(...at(15, 5), { button: "right" });
+    await page.keyboard.up("Shift");
+    await shows("#mind", /leader\s+unit\/3\s+doing\s+move\s+waiting at\s+model\.lua:6\s+queue\s+1\. attack\s+player/);
+    await page.mouse.click(...at(15, 5), { button: "right" });
+    await until("it attacks", async () => JSON.stringify(await get("keys/unit/2/target")).includes("unit/3"));
+  });
+});
