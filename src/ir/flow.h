@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "ir/value.h"
+
+namespace skein::ir {
+
+/// Thrown out of an expression that never gives a value, once its region has been ended.
+struct Unreachable {};
+
+/// Builds structured control flow, and carries the variables that may change through it.
+/// Where paths meet, variables that differ become the results of an `if` or a block, or a loop's parameters.
+class Flow {
+ public:
+  using Code = std::function<Values()>;
+  using Slot = int;
+  /// A way out of a block.
+  using Label = int;
+
+  Flow(Builder& builder, ValueStore& values) : builder_(builder), values_(values) {}
+
+  [[nodiscard]] bool is_live() const { return builder_.region->end == Region::End::open; }
+  [[nodiscard]] int loop_depth() const { return loop_depth_; }
+
+  /// A variable. One with an `owner` is nil wherever its owner has a value and it has none.
+  Slot new_slot(Slot owner = -1);
+  [[nodiscard]] Value get(Slot slot) const { return read(state_, slot); }
+  void set(Slot slot, Value value);
+
+  Values branch(Reg condition, const Code& then, const Code& otherwise, bool rare = false);
+  /// Gives what the exits carried. Code that reaches its end exits with what it returned.
+  Values block(const std::function<Values(Label)>& code, Op op = Op::block);
+  void exit(Label label, Values values = {});
+  /// Repeats `code` until it exits. It is run as often as it takes to learn the types of the variables.
+  /// False if they never settle.
+  bool loop(const std::function<void()>& code);
+  [[noreturn]] void fail(int site, std::vector<Reg> values);
+
+ private:
+  using State = std::vector<Value>;
+  struct Path {
+    Region* region;
+    State state;
+    Values values;
+  };
+  struct Target {
+    Label label;
+    int loop_depth;
+    std::vector<Path> paths;
+  };
+  /// What paths that meet must hand over.
+  struct Meeting {
+    std::vector<Slot> slots;
+    std::vector<Layout> layouts;  ///< Of the slots, then of the values.
+    std::vector<Reg> regs;        ///< -1 where the paths differ.
+  };
+
+  [[nodiscard]] Value read(const State& state, Slot slot) const;
+  Path run_in(Region& region, const Code& code);
+  void splice(Region& region);
+  Meeting meet(std::vector<Path>& paths, Reg first_inner);
+  Values resume(Meeting& meeting, const std::vector<Reg>& results);
+  std::vector<Reg> new_results(const Region& path);
+  Value out_of_loop(Value value, int depth);
+  bool widen(std::map<Slot, Layout>& carried, const State& entry, const State& header, Slot first_inner);
+
+  Builder& builder_;
+  ValueStore& values_;
+  State state_;
+  std::vector<Slot> owners_;
+  std::vector<Target> targets_;
+  Label labels_ = 0;
+  int loop_depth_ = 0;
+};
+
+/// A local's binding, and through `outer` all that are in scope.
+struct Scope {
+  const syntax::Local* local;
+  Value value;  ///< Null for one that is reassigned, and so has a slot.
+  Flow::Slot slot;
+  const Scope* outer;
+};
+
+struct Closure {
+  const syntax::Function* function;
+  const Scope* scope;
+  int host_function;  ///< Holds the upvalues that `scope` lacks.
+  int loop_depth;
+};
+
+}  // namespace skein::ir

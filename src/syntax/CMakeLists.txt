@@ -1,0 +1,1 @@
+skein_room(syntax USES skein_base)

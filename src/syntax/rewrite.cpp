@@ -1,0 +1,131 @@
+#include "syntax/rewrite.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace skein::syntax {
+namespace {
+
+using Form = Expression::Form;
+using Does = Statement::Form;
+
+constexpr std::string_view kPoll = " _sk_left = _sk_left - 1 if _sk_left < 0 then _sk_left = _sk_poll() end ";
+
+// Walks the tree in the order of the source, copying the text between its insertions.
+class Rewriter {
+ public:
+  Rewriter(const Chunk& chunk, const std::set<std::string>& may_fail) : chunk_(chunk), may_fail_(may_fail) {
+    for (const Function& function : chunk.functions) ++functions_on_line_[function.line];
+  }
+
+  std::string run() {
+    out_ = "local _sk_left, _sk_poll, _sk_power, _sk_start, _sk_key, _sk_length, _sk_pass = 0, ... return function(...) ";
+    block(chunk_.functions.front().body);
+    insert(chunk_.source.size(), "\nend");
+    return std::move(out_);
+  }
+
+ private:
+  void insert(size_t at, std::string_view text) {
+    out_.append(chunk_.source, copied_, at - copied_).append(text);
+    copied_ = at;
+  }
+
+  void through(std::string_view helper, const Expression* value) {
+    insert(value->begin, helper);
+    expression(value);
+    insert(value->end, ")");
+  }
+
+  void key(const Expression* value) {
+    if (value->form == Form::string || value->form == Form::number) return;
+    through(" _sk_key(", value);
+  }
+
+  void function(const Function& node) {
+    if (functions_on_line_[node.line] > 1 && !node.varargs)
+      insert(node.parameters_end, fmt::format("{}{}{}", node.has_written_parameters ? ", " : "", kStamp, node.number));
+    insert(node.parameters_end + 1, kPoll);
+    block(node.body);
+  }
+
+  void expression(const Expression* node) {
+    if (node->form == Form::function) {
+      function(*node->function);
+    } else if (node->form == Form::index) {
+      expression(node->parts[0]);
+      key(node->parts[1]);
+    } else if (node->form == Form::table) {
+      for (size_t i = 0; i < node->parts.size(); i += 2) {
+        if (node->parts[i] != nullptr) key(node->parts[i]);
+        expression(node->parts[i + 1]);
+      }
+    } else if (node->form == Form::binary && node->op == Operator::power) {
+      insert(node->begin, "(_sk_power(");
+      expression(node->parts[0]);
+      insert(node->operator_at, ",");
+      ++copied_;
+      expression(node->parts[1]);
+      insert(node->end, "))");
+    } else if (node->form == Form::unary && node->op == Operator::length) {
+      insert(node->begin, "(_sk_length(");
+      ++copied_;
+      expression(node->parts[0]);
+      insert(node->end, "))");
+    } else {
+      for (const Expression* part : node->parts) expression(part);
+    }
+  }
+
+  [[nodiscard]] bool is_tail_call_that_may_fail(const Statement& node) const {
+    if (node.form != Does::return_ || node.values.size() != 1 || !node.values[0]->is_call()) return false;
+    const Expression* named = node.values[0];
+    if (named->form == Form::call) named = named->parts[0];
+    if (named->form == Form::index) named = named->parts[1];
+    return may_fail_.contains(named->text);
+  }
+
+  void statement(const Statement& node) {
+    if (is_tail_call_that_may_fail(node)) {
+      through(" _sk_pass(", node.values[0]);
+    } else if (node.form == Does::if_) {
+      for (size_t i = 0; i < node.blocks.size(); ++i) {
+        if (i < node.values.size()) expression(node.values[i]);
+        block(node.blocks[i]);
+      }
+    } else if (node.form == Does::repeat) {
+      insert(node.body_at, kPoll);
+      block(node.blocks[0]);
+      expression(node.values[0]);
+    } else {
+      if (node.form == Does::goto_) insert(node.begin, kPoll);
+      for (const Expression* target : node.targets) expression(target);
+      for (const Expression* value : node.values) {
+        if (node.form == Does::numeric_for && value == node.values[0] && value->form != Form::number) {
+          through(" _sk_start(", value);
+        } else {
+          expression(value);
+        }
+      }
+      if (node.body_at > 0) insert(node.body_at, kPoll);
+      for (const Block& body : node.blocks) block(body);
+    }
+  }
+
+  void block(const Block& body) {
+    for (const Statement* node : body) statement(*node);
+  }
+
+  const Chunk& chunk_;
+  const std::set<std::string>& may_fail_;
+  std::map<int, int> functions_on_line_;
+  std::string out_;
+  size_t copied_ = 0;
+};
+
+}  // namespace
+
+std::string rewrite(const Chunk& chunk, const std::set<std::string>& may_fail) { return Rewriter(chunk, may_fail).run(); }
+
+}  // namespace skein::syntax

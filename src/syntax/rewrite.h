@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "syntax/tree.h"
+
+namespace skein::syntax {
+
+/// The start of the name of a last parameter that tells apart the functions of one line. Its number follows.
+constexpr std::string_view kStamp = "_sk_function_";
+
+/// Source that does what the chunk does, line for line, but repeatably and so that it can be stopped.
+/// It is called with these helpers and returns the chunk's function:
+///   poll()        called every few thousand loop turns and calls; returns how many until the next
+///   power(a, b)   for `^`, on which LuaJIT's traces and interpreter differ
+///   start(x)      for a loop's start, on which they differ at -0
+///   key(k)        for computed table keys, so that equal agents are one key
+///   length(x)     for `#`, which in Lua 5.1 ignores a table's metatable
+///   pass(...)     returns its arguments
+/// `return f()` stays a tail call unless f's name is in `may_fail`: there the caller's line must stay on the stack.
+[[nodiscard]] std::string rewrite(const Chunk& chunk, const std::set<std::string>& may_fail);
+
+}  // namespace skein::syntax
