@@ -158,6 +158,12 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
       return Values{};
     }, true);
   }
+  if (name == "touched") {
+    const HostValue resource = host_.raw_get(constant(arguments[0]).object, HostValue::of("resource"));
+    const auto found = out_.touched.find(int(resource.numbers.at(0)));
+    return {values_.boolean(found != out_.touched.end() && found->second.places.contains(int(constant(arguments[1]).numbers.at(0))))};
+  }
+  if (name == "site") return give(builder_.integer(new_site({place()})));
   if (name == "fail") fail(first(arguments));
   if (name == "refuse") {
     const std::optional<HostValue> cause = values_.known(arguments[0]->alternatives[0]);

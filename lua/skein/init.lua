@@ -1,0 +1,65 @@
+-- `require "skein"`: the whole public surface of the language. docs/language.md describes it.
+local agents = require "skein.private.agents"
+local effects = require "skein.private.effects"
+local fields = require "skein.private.fields"
+local intrinsics = require "skein.private.intrinsics"
+local keys = require "skein.private.keys"
+local kinds = require "skein.private.kinds"
+local maths = require "skein.private.maths"
+local messages = require "skein.private.messages"
+local native = require "skein.native"
+local params = require "skein.private.params"
+local rules = require "skein.private.rules"
+local spaces = require "skein.private.space"
+local types = require "skein.private.types"
+local vector = require "skein.private.vector"
+
+agents.methods.values, kinds.methods.keys = keys.values, keys.keys
+
+local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
+
+local sk = {
+  params = params.declare,
+  space = spaces.declare,
+  kind = kinds.kind,
+  cells = function(name, space, given, options) return kinds.cells(name, space, given, options) end,
+  globals = kinds.globals,
+  log = kinds.log,
+  enum = types.enum,
+  ref = types.ref,
+  array = types.array,
+  field = types.field,
+  module = rules.module,
+  setup = rules.setup,
+  metric = rules.metric,
+  view = require("skein.private.view").declare,
+  vec2 = vector.vec2,
+  vec3 = vector.vec3,
+  direction = vector.direction,
+  normal = maths.normal,
+  noise = require "skein.private.noise",
+  add = effects.add,
+  keep_min = effects.keep_min,
+  keep_max = effects.keep_max,
+  claim = effects.claim,
+  get = keys.get,
+  null = keys.null,
+}
+
+---@return integer
+function sk.tick() return intrinsics.load(tick, 0) end
+
+---Ends the run after this tick.
+function sk.stop()
+  if intrinsics.current().depth > 0 then fields.must_not_be_pure() end
+  intrinsics.C.stop(intrinsics.worker)
+end
+
+for name, method in pairs(agents.methods) do sk[name] = method end
+for _, library in ipairs { sk, vector.methods } do
+  for name in pairs(library) do native.may_fail(name) end
+end
+
+return setmetatable(sk, {
+  __index = function(_, name) intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, "sk", "function", name, {}, sk)) end,
+})

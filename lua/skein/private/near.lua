@@ -1,0 +1,158 @@
+-- Who is near a place.
+local cells = require "skein.private.cells"
+local ffi = require "ffi"
+local intrinsics = require "skein.private.intrinsics"
+local loops = require "skein.private.loops"
+local messages = require "skein.private.messages"
+local picking = require "skein.private.picking"
+local rows = require "skein.private.rows"
+local spaces = require "skein.private.space"
+local vector = require "skein.private.vector"
+
+local M = {}
+local C, worker, load, item, int = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.item, intrinsics.int
+local touch, current, rarely, fail = intrinsics.touch, intrinsics.current, intrinsics.rarely, intrinsics.fail
+local shorter, HUGE = spaces.shorter, math.huge
+
+-- The numbers in an entry of C's lists: a range of the grid, and a neighbour.
+local RANGE, NEIGHBOUR = 4, 5
+
+local one_lane = ffi.new("double[4]")
+
+---@return number x, number y, number z
+---@return integer except  the row to leave out, or -1
+local function query(kind, from, radius)
+  if not kind.space then intrinsics.refuse("kind '" .. kind.name .. "' has no position, so nobody of it is near") end
+  local x, y, z = spaces.locate(kind.space, from)
+  if messages.number(radius, "a radius") < 0 or radius ~= radius then fail("a radius cannot be negative or NaN, but this is " .. radius) end
+  touch(kind, intrinsics.READ)
+  if kind.position then touch(kind.position, intrinsics.READ) end
+  if current().frozen then touch(kind, intrinsics.NEAR) end
+  local meta = intrinsics.meta_of(from)
+  return x, y, z, meta.kind == kind and not meta.unborn and rows.of(meta, from) or int(-1)
+end
+
+local function ranges_near(kind, x, y, z, radius)
+  if intrinsics.compiling() then return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius) end
+  one_lane[0], one_lane[1], one_lane[2], one_lane[3] = x, y, z, radius
+  return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, one_lane, one_lane + 1, one_lane + 2, one_lane + 3, 1)
+end
+
+local function position_at(kind, row)
+  if not kind.position then return cells.centre(kind, row) end
+  local columns = kind.position.columns
+  return load(columns[1].now, row), load(columns[2].now, row), columns[3] and load(columns[3].now, row) or 0
+end
+
+-- Agents that run together walk their common candidates once, and each keeps those within its radius.
+local function emit_from_grid(emit, kind, x, y, z, radius, except)
+  local space, ranges = kind.space, ranges_near(kind, x, y, z, radius)
+  local solid, wraps = space.dimensions == 3, space[1].wraps or space[2].wraps or space[3].wraps
+  for range = 0, int(item(ranges, 0)) - 1 do
+    local at = 1 + range * RANGE
+    local limit = intrinsics.in_lanes(item(ranges, at + 2)) and radius * radius or -1
+    local seam = wraps and item(ranges, at + 3) ~= 0
+    for place = int(item(ranges, at)), int(item(ranges, at + 1)) - 1 do
+      local row = load(kind.grid_rows, place)
+      local dx, dy, dz = position_at(kind, row)
+      dx, dy, dz = dx - x, dy - y, solid and dz - z or 0
+      if rarely(seam) then dx, dy, dz = shorter(space[1], dx), shorter(space[2], dy), shorter(space[3], dz) end
+      local distance2 = solid and dx * dx + dy * dy + dz * dz or dx * dx + dy * dy
+      if distance2 <= limit and row ~= except then emit(row, dx, dy, dz, distance2) end
+    end
+  end
+end
+
+local function emit_listed(emit, _, list)
+  for entry = 0, int(item(list, 0)) - 1 do
+    local at = 1 + entry * NEIGHBOUR
+    local row = int(item(list, at))
+    if row >= 0 then emit(row, item(list, at + 1), item(list, at + 2), item(list, at + 3), item(list, at + 4)) end
+  end
+end
+
+local function within(kind, x, y, z, radius, except)
+  if current().frozen then return loops.over(kind, emit_from_grid, x, y, z, radius, except) end
+  return loops.over(kind, emit_listed, C.near_list(worker, intrinsics.scratch(), kind.index, x, y, z, radius, except))
+end
+
+---@param kind Kind
+---@param from Agent|Vector
+---@param radius number
+function M.near(kind, from, radius)
+  local x, y, z, except = query(kind, from, radius)
+  return within(kind, x, y, z, radius, except)
+end
+
+---Looks close by first, and further only if nobody is there.
+---@param kind Kind
+---@param from Agent|Vector
+---@param radius number?
+---@param test function?
+---@return Agent?, Vector?, number?
+function M.nearest(kind, from, radius, test)
+  radius = radius or HUGE
+  local x, y, z, except = query(kind, from, radius)
+  loops.check_test(test)
+  local space = kind.space
+  local across = space[1].size + space[2].size + space[3].size + math.abs(x) + math.abs(y) + math.abs(z)
+  local reach = C.first_reach(worker, kind.index, current().frozen and 1 or 0)
+  local best, best_id, best_offset, least = nil, HUGE, vector.make(space.dimensions, 0, 0, 0), HUGE
+  repeat
+    local last = reach * 1.5 >= radius or reach > across
+    for other, offset, distance2 in within(kind, x, y, z, last and radius or reach, except) do
+      local id = rows.id_of(intrinsics.meta_of(other), other)
+      if (distance2 < least or (distance2 == least and id < best_id)) and (not test or loops.ask(test, other)) then
+        best, best_id, best_offset, least = other, id, offset, distance2
+      end
+    end
+    reach = reach * 3
+  until best or last
+  if not best then return nil end
+  return best, best_offset, least
+end
+
+local function nearest_list(scratch, kind, x, y, z, radius, except, count)
+  return C.nearest_list(worker, scratch, kind.index, x, y, z, radius, except, count, current().frozen and 1 or 0)
+end
+
+---@param kind Kind
+---@param from Agent|Vector
+---@param k integer
+---@param radius number?
+---@param test function?
+function M.k_nearest(kind, from, k, radius, test)
+  radius = radius or HUGE
+  local x, y, z, except = query(kind, from, radius)
+  if messages.number(k, "k") < 0 or k ~= math.floor(k) then fail("k must be whole and not negative, not " .. k) end
+  loops.check_test(test)
+  local scratch = intrinsics.scratch()
+  if not test then return loops.over(kind, emit_listed, nearest_list(scratch, kind, x, y, z, radius, except, k)) end
+  local list, asked = int(0), k
+  repeat
+    asked = asked * 3 + 1
+    list = nearest_list(scratch, kind, x, y, z, radius, except, asked)
+    local kept = 0
+    for entry = 0, int(item(list, 0)) - 1 do
+      if kept < k and loops.passes(kind, int(item(list, 1 + entry * NEIGHBOUR)), test) then
+        kept = kept + 1
+      else
+        C.reject(worker, scratch, entry)
+      end
+    end
+  until kept == k or item(list, 0) < asked
+  return loops.over(kind, emit_listed, list)
+end
+
+---@param kind Kind
+---@param from Agent|Vector
+---@param radius number
+---@param test function?
+---@return Agent?
+function M.random_near(kind, from, radius, test)
+  local x, y, z, except = query(kind, from, radius)
+  local list = (current().frozen and C.frozen_near_list or C.near_list)(worker, intrinsics.scratch(), kind.index, x, y, z, radius, except)
+  return picking.from_list(kind, list, NEIGHBOUR, test)
+end
+
+return M

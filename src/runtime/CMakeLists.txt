@@ -1,0 +1,1 @@
+skein_room(runtime USES skein_world skein_space)

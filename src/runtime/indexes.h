@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+
+#include "space/moving_grid.h"
+#include "space/neighbour_grid.h"
+#include "world/world.h"
+
+namespace skein::runtime {
+
+/// One kind's indexes. Each is built when first asked for, and again once a rule has changed what it rests on.
+/// Within a one-at-a-time rule they follow each change, through `changed`.
+/// Threads: any number may ask while the kind does not change.
+class Indexes {
+ public:
+  Indexes(world::World& world, world::Kind& kind) : world_(world), kind_(kind) {}
+
+  [[nodiscard]] space::Points points();
+  [[nodiscard]] const space::NeighbourGrid& grid() {
+    if (grid_stamp_.load(std::memory_order_acquire) != stamp(kind_.position())) build_grid();
+    return grid_;
+  }
+  /// Where the address of the grid's rows is kept.
+  [[nodiscard]] void* const* grid_rows_cell() const { return grid_.rows.cell(); }
+  /// Puts the kind's rows in the grid's order. Nothing else may be using the kind.
+  void arrange();
+
+  /// Adds rows, perhaps twice, that include all within `radius`. True if they ascend, once each.
+  bool moving_candidates(const space::Point& at, double radius, std::vector<int32_t>& out);
+  /// By the row of the cell that each agent stands on.
+  [[nodiscard]] const space::Buckets& on(const world::Kind& cells) { return grouping(cells.resource); }
+  /// By the slot that a ref field holds.
+  [[nodiscard]] const space::Buckets& with(const world::Field& ref) { return grouping(ref.resource); }
+  void changed(int32_t row);
+
+ private:
+  static constexpr uint64_t kNever = UINT64_MAX;
+
+  struct Grouping {
+    int resource;
+    const world::Field* field;
+    const world::Kind* cells;  ///< Null where the field is a ref.
+    std::atomic<uint64_t> stamp{kNever};
+    space::Buckets buckets;
+    std::atomic<Grouping*> next{nullptr};
+  };
+  struct Moving {
+    uint64_t stamp = kNever;
+    space::MovingGrid grid;
+  };
+
+  [[nodiscard]] uint64_t stamp(const world::Field* field) const { return kind_.layout_version + (field != nullptr ? field->version : 0); }
+  void build_grid();
+  const space::Buckets& grouping(int resource);
+  [[nodiscard]] int32_t bucket_of(const Grouping& grouping, const space::Points& points, int32_t row) const;
+
+  world::World& world_;
+  world::Kind& kind_;
+  std::recursive_mutex building_;
+  space::NeighbourGrid grid_;
+  std::atomic<uint64_t> grid_stamp_{kNever};
+  uint64_t arranged_stamp_ = kNever;
+  std::array<std::vector<double>, 3> centres_;  ///< Of cells, which store no position.
+  std::once_flag centres_made_;
+  std::deque<Grouping> groupings_;
+  std::atomic<Grouping*> first_grouping_{nullptr};  ///< Linked, so that finding one takes no lock.
+  std::map<int, Moving> moving_;                    ///< By the power of two that is its cell size.
+};
+
+}  // namespace skein::runtime

@@ -1,0 +1,173 @@
+// Lists of agents for loops. A list starts with its number of entries.
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/intrinsics.h"
+
+namespace skein::runtime {
+namespace {
+
+using space::Point;
+
+constexpr std::array kEmptyList{0.0};
+
+struct Neighbour {
+  double row;  // -1 once rejected.
+  Point offset;
+  double distance2;
+};
+constexpr size_t kNeighbourSize = sizeof(Neighbour) / sizeof(double);
+
+std::span<Neighbour> neighbours_in(std::vector<double>& list) { return {reinterpret_cast<Neighbour*>(list.data() + 1), size_t(list[0])}; }
+
+void sort_by_id(const world::Kind& kind, std::vector<int32_t>& rows) {
+  if (kind.state.in_id_order != 0) std::ranges::sort(rows);
+  else std::ranges::sort(rows, {}, [&](int32_t row) { return kind.id(row); });
+}
+
+// Turns the worker's rows into a list of the living among them that are within `radius`.
+void keep_near(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
+  const space::Points points = worker->runtime.indexes[kind].points();
+  const protocol::SpaceInfo space = *points.space;
+  const uint8_t* dead = worker->runtime.world.kinds[kind]->dead.as<uint8_t>();
+  if (const size_t most = 1 + worker->rows.size() * kNeighbourSize; list.size() < most) list.resize(most * 2);
+  auto* const first = reinterpret_cast<Neighbour*>(list.data() + 1);
+  Neighbour* next = first;
+  for (const int32_t row : worker->rows) {
+    const auto along = [&](int axis) { return space::offset_along(space, axis, at[axis], points.axes[axis][row]); };
+    const double x = along(0), y = along(1), z = space.dimensions == 3 ? along(2) : 0, distance2 = x * x + y * y + z * z;
+    *next = {double(row), {x, y, z}, distance2};
+    next += int(distance2 <= radius * radius) & int(row != except) & int(dead[row] == 0);
+  }
+  list[0] = double(next - first);
+}
+
+// By id.
+void find_moving(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
+  const world::Kind& agents = *worker->runtime.world.kinds[kind];
+  std::vector<int32_t>& rows = worker->rows;
+  rows.clear();
+  const bool ascending = worker->runtime.indexes[kind].moving_candidates(at, radius, rows);
+  keep_near(worker, kind, at, radius, except, list);
+  if (ascending && agents.state.in_id_order != 0) return;
+  rows.clear();
+  for (const Neighbour& found : neighbours_in(list)) rows.push_back(int32_t(found.row));
+  sort_by_id(agents, rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  keep_near(worker, kind, at, radius, except, list);
+}
+
+void find_frozen(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
+  const space::NeighbourGrid& grid = worker->runtime.indexes[kind].grid();
+  grid.ranges({at.data(), &at[1], &at[2]}, &radius, 1, worker->ranges);
+  worker->rows.clear();
+  const int32_t* rows = grid.rows.as<int32_t>();
+  for (size_t i = 0; i < size_t(worker->ranges[0]); ++i) {
+    const double* range = &worker->ranges[1 + i * space::NeighbourGrid::kRangeSize];
+    worker->rows.insert(worker->rows.end(), rows + int32_t(range[0]), rows + int32_t(range[1]));
+  }
+  keep_near(worker, kind, at, radius, except, list);
+}
+
+template <class Fill>
+const double* listed(Worker* worker, int scratch, Fill fill) noexcept {
+  return guarded(worker, kEmptyList.data(), [&]() -> const double* {
+    std::vector<double>& list = worker->scratch(scratch);
+    fill(list);
+    return list.data();
+  });
+}
+
+const double* near_ranges(Worker* worker, int scratch, int kind, const double* x, const double* y, const double* z, const double* radius, int lanes) noexcept {
+  return listed(worker, scratch, [&](auto& list) { worker->runtime.indexes[kind].grid().ranges({x, y, z}, radius, lanes, list); });
+}
+
+const double* near_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius, int except) noexcept {
+  return listed(worker, scratch, [&](auto& list) { find_moving(worker, kind, {x, y, z}, radius, except, list); });
+}
+
+const double* frozen_near_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius, int except) noexcept {
+  return listed(worker, scratch, [&](auto& list) { find_frozen(worker, kind, {x, y, z}, radius, except, list); });
+}
+
+// A radius that holds a few agents. It depends on the world alone.
+double first_reach(Worker* worker, int kind, int frozen) noexcept {
+  Indexes& indexes = worker->runtime.indexes[kind];
+  return guarded(worker, 1.0, [&] {
+    return frozen != 0 ? indexes.grid().strip_height() * 0.6 : 1.5 * space::even_spacing(*indexes.points().space, indexes.points().count);
+  });
+}
+
+// Moves the `k` first by distance and id to the front, in order.
+void sort_nearest(std::span<Neighbour> found, size_t k, const world::Kind& kind) {
+  const auto nearer = [&](const Neighbour& a, const Neighbour& b) {
+    return a.distance2 != b.distance2 ? a.distance2 < b.distance2 : kind.id(int32_t(a.row)) < kind.id(int32_t(b.row));
+  };
+  constexpr size_t kFew = 32;
+  if (found.size() <= kFew) {
+    // Ranking by counting has no branch to mispredict, but cannot part ties.
+    std::array<double, kFew> keys;    // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
+    std::array<Neighbour, kFew> out;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    size_t rank_sum = 0;
+    for (size_t i = 0; i < found.size(); ++i) keys[i] = found[i].distance2;
+    for (const Neighbour& each : found) {
+      size_t rank = 0;
+      for (size_t j = 0; j < found.size(); ++j) rank += keys[j] < each.distance2 ? 1 : 0;
+      out[rank] = each;
+      rank_sum += rank;
+    }
+    if (2 * rank_sum + found.size() == found.size() * found.size()) return void(std::copy_n(out.begin(), k, found.begin()));
+  }
+  std::partial_sort(found.begin(), found.begin() + ptrdiff_t(k), found.end(), nearer);
+}
+
+const double* nearest_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius, int except, double k, int frozen) noexcept {
+  return listed(worker, scratch, [&](std::vector<double>& list) {
+    const world::Kind& agents = *worker->runtime.world.kinds[kind];
+    const double wanted = std::min<double>(k, agents.count() - agents.state.dying - (except >= 0 && !agents.is_dead(except) ? 1 : 0));
+    double reach = worker->last_reach > 0 ? worker->last_reach : first_reach(worker, kind, frozen);
+    for (int tries = 0;; reach *= ++tries < 4 ? 1.4 : 4) {
+      (frozen != 0 ? find_frozen : find_moving)(worker, kind, {x, y, z}, std::min(reach, radius), except, list);
+      if (list[0] >= wanted || reach >= radius) break;
+    }
+    const auto kept = size_t(std::min(list[0], k));
+    sort_nearest(neighbours_in(list), kept, agents);
+    list[0] = double(kept);
+    worker->last_reach = kept > 0 && double(kept) == k ? 1.25 * std::sqrt(neighbours_in(list).back().distance2) : std::min(reach, radius);
+  });
+}
+
+void reject(Worker* worker, int scratch, int entry) noexcept { neighbours_in(worker->lists[scratch])[entry].row = -1; }
+
+// The living rows of a bucket, by id.
+void list_bucket(const world::Kind& kind, const space::Buckets& buckets, int bucket, std::vector<double>& list) {
+  list.resize(1);
+  buckets.for_each(bucket, [&](int32_t row) {
+    if (!kind.is_dead(row)) list.push_back(row);
+  });
+  list[0] = double(list.size() - 1);
+  if (list.size() > 2) std::sort(list.begin() + 1, list.end(), [&](double a, double b) { return kind.id(int32_t(a)) < kind.id(int32_t(b)); });
+}
+
+const double* on_list(Worker* worker, int scratch, int kind, int cells, int cell) noexcept {
+  const auto& kinds = worker->runtime.world.kinds;
+  return listed(worker, scratch, [&](auto& list) { list_bucket(*kinds[kind], worker->runtime.indexes[kind].on(*kinds[cells]), cell, list); });
+}
+
+const double* with_list(Worker* worker, int scratch, int resource, int slot) noexcept {
+  const world::Field& ref = *worker->runtime.world.field_of(resource);
+  return listed(worker, scratch, [&](auto& list) { list_bucket(ref.kind, worker->runtime.indexes[ref.kind.index].with(ref), slot, list); });
+}
+
+}  // namespace
+
+std::vector<Intrinsic> query_intrinsics() {
+  return {
+      intrinsic("near_ranges", "*p:iidddd", near_ranges), intrinsic("near_list", "p:iiddddi", near_list),
+      intrinsic("frozen_near_list", "p:iiddddi", frozen_near_list),
+      intrinsic("nearest_list", "p:iiddddidi", nearest_list), intrinsic("first_reach", "=d:ii", first_reach),
+      intrinsic("reject", "v:ii", reject), intrinsic("on_list", "p:iiii", on_list), intrinsic("with_list", "p:iii", with_list),
+  };
+}
+
+}  // namespace skein::runtime

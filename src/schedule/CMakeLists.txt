@@ -1,0 +1,1 @@
+skein_room(schedule USES skein_base HIDES TBB::tbb)

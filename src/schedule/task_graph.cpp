@@ -1,0 +1,60 @@
+#include "schedule/task_graph.h"
+
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace skein::schedule {
+
+bool Access::conflicts_with(const Access& other) const {
+  const auto disturbs = [](const Access& a, const Access& b) {
+    return std::ranges::any_of(a.writes, [&](int resource) { return b.reads.contains(resource) || b.writes.contains(resource); });
+  };
+  return everything || other.everything || disturbs(*this, other) || disturbs(other, *this);
+}
+
+TaskGraph::TaskGraph(std::span<const Access* const> jobs) : waits_for_(jobs.size()), followers_(jobs.size()) {
+  for (size_t job = 0; job < jobs.size(); ++job) {
+    std::vector<bool> ended(job);
+    for (size_t earlier = job; earlier-- > 0;) {
+      if (!ended[earlier]) {
+        if (!jobs[job]->conflicts_with(*jobs[earlier])) continue;
+        waits_for_[job].insert(waits_for_[job].begin(), earlier);
+        followers_[earlier].push_back(job);
+      }
+      for (const size_t before : waits_for_[earlier]) ended[before] = true;
+    }
+  }
+}
+
+bool TaskGraph::has_width() const {
+  for (size_t job = 1; job < waits_for_.size(); ++job)
+    if (waits_for_[job].empty() || waits_for_[job].back() != job - 1) return true;
+  return false;
+}
+
+void TaskGraph::run(const std::function<void(size_t)>& job) const {
+  std::vector<std::atomic<size_t>> ended(waits_for_.size());
+  std::vector<std::exception_ptr> failures(waits_for_.size());
+  tbb::task_group group;
+  const std::function<void(size_t)> start = [&](size_t index) {
+    group.run([&, index] {
+      try {
+        job(index);
+      } catch (...) {
+        failures[index] = std::current_exception();
+        return;
+      }
+      for (const size_t follower : followers_[index])
+        if (++ended[follower] == waits_for_[follower].size()) start(follower);
+    });
+  };
+  for (size_t index = 0; index < waits_for_.size(); ++index)
+    if (waits_for_[index].empty()) start(index);
+  group.wait();
+  for (const std::exception_ptr& failure : failures)
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace skein::schedule

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "space/points.h"
+#include "world/buffer.h"
+
+namespace skein::space {
+
+/// Finds candidates near points while nobody moves.
+/// Agents are sorted into strips about as high as eight of them are wide, and within a strip into narrow cells, so
+/// eight in a row share their candidates. There are about as many cells as agents. Where agents crowd together,
+/// finer levels are added that tile the space with the same number of cells; a query's radius picks its level.
+/// Order:    by cell, then by id. It depends on the positions and the radius, and on nothing else.
+/// Threads:  any number may query; build() runs alone.
+class NeighbourGrid {
+ public:
+  /// The numbers that describe a range: begin and end in `rows`, a bit for each lane that it is for, and whether
+  /// offsets may cross a seam.
+  static constexpr int kRangeSize = 4;
+
+  void build(const Points& points);
+  /// Lists ranges that hold, once each, all within `radius[lane]` of each point whose bit is set in `lanes`.
+  /// `out` gets their number, then the ranges.
+  void ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes, std::vector<double>& out) const;
+
+  /// Every row, with neighbours side by side.
+  [[nodiscard]] std::span<const int32_t> order() const { return {rows.as<int32_t>() + levels_[depth_ - 1].first, size_t(count_)}; }
+  /// Says that the rows were put in that order.
+  void rows_arranged();
+  /// The height of the finest strips.
+  [[nodiscard]] double strip_height() const { return 1 / levels_[depth_ - 1].scale[1]; }
+
+  world::Buffer rows;
+
+ private:
+  static constexpr int kMaxLevels = 5;
+
+  struct Level {
+    double fold = 1;             ///< How many times the cells tile each axis.
+    Point scale{};               ///< Cells to a unit of length.
+    double crowding = 0;         ///< How many share a cell with the average agent.
+    int32_t first = 0;           ///< Where its part of `rows` starts.
+    std::vector<int32_t> start;  ///< Of each cell in `rows`.
+  };
+  struct Box {
+    Point low, high;
+  };
+  struct Part {
+    uint32_t first_cell, end_cell;
+    int32_t count;
+    int64_t squares;
+  };
+
+  void choose_cells();
+  void find_cells(const Points& points, const Level& level);
+  template <class Visit>
+  void for_members(const Part& part, Visit visit) const;
+  void count(Level& level);
+  void place(const Points& points, Level& level);
+  [[nodiscard]] int level_for(double radius) const;
+  [[nodiscard]] double cost(const Box& box, const Level& level) const;
+  void list(const Box& box, const Level& level, unsigned lanes, std::vector<double>& out) const;
+
+  protocol::SpaceInfo space_;
+  int32_t count_ = 0;
+  std::array<int, 3> cells_{};
+  std::array<Level, kMaxLevels> levels_;
+  int depth_ = 1;
+  std::vector<uint32_t> keys_;
+  std::vector<std::array<uint32_t, 2>> key_spans_;  ///< The least and greatest key of each block of rows.
+  std::vector<Part> parts_;
+};
+
+}  // namespace skein::space

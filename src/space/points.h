@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "protocol/schema.h"
+
+namespace skein::space {
+
+using Point = std::array<double, 3>;
+
+/// The positions of one kind's agents, by row. In two dimensions the third axis is null.
+struct Points {
+  const protocol::SpaceInfo* space;
+  std::array<const double*, 3> axes;
+  const double* ids;
+  int32_t count;
+};
+
+/// `to - from` along one axis, then plus or minus the size where that is shorter.
+inline double offset_along(const protocol::SpaceInfo& space, int axis, double from, double to) {
+  const double offset = to - from, size = space.size[axis];
+  return !space.wraps[axis] ? offset : offset > size / 2 ? offset - size : offset < -size / 2 ? offset + size : offset;
+}
+
+/// A little more than `radius`, so that rounding never hides a neighbour.
+inline double padded(double radius, double size) { return radius * (1 + 1e-12) + size * 4e-15; }
+
+/// How far apart `count` agents stand when they fill the space evenly.
+[[nodiscard]] double even_spacing(const protocol::SpaceInfo& space, double count);
+
+}  // namespace skein::space

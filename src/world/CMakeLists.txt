@@ -1,0 +1,1 @@
+skein_room(world USES skein_base skein_protocol TBB::tbb)

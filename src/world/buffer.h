@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace skein::world {
+
+/// Growable memory that kernels and Lua reach through the address of its pointer.
+/// It is never null, starts as zeros, and has a vector's room at both ends, so a whole vector may be read at any element.
+class Buffer {
+ public:
+  Buffer() { reserve(1); }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer();
+
+  /// Keeps the contents. Throws std::bad_alloc.
+  void reserve(size_t bytes);
+  void swap(Buffer& other) noexcept;
+
+  template <class T = std::byte>
+  [[nodiscard]] T* as() const { return static_cast<T*>(data_); }
+  [[nodiscard]] void* const* cell() const { return &data_; }
+
+ private:
+  void* data_ = nullptr;
+  void* block_ = nullptr;
+  size_t capacity_ = 0;
+};
+
+/// How many more bytes this process can expect to be given.
+[[nodiscard]] size_t available_memory();
+
+}  // namespace skein::world

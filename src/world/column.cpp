@@ -1,0 +1,40 @@
+#include "world/column.h"
+
+#include <cstring>
+
+namespace skein::world {
+
+void Column::reserve(size_t rows) {
+  now_.reserve(rows * row_bytes());
+  next_ = now_.as<void>();
+  rows_ = rows;
+}
+
+void Column::detach(size_t rows_to_copy) {
+  if (is_detached()) return;
+  spare_.reserve(rows_ * row_bytes());
+  next_ = spare_.as<void>();
+  std::memcpy(next_, now_.as<void>(), rows_to_copy * row_bytes());
+}
+
+void Column::undo(size_t row) {
+  if (is_detached()) std::memcpy(spare_.as() + row * row_bytes(), now_.as() + row * row_bytes(), row_bytes());
+}
+
+void Column::gather(std::span<const int32_t> from, size_t first) {
+  visit([&]<class T>(const T* old) {
+    T* __restrict to = spare_.as<T>() + first * stride;
+    if (stride == 1) {
+#pragma GCC unroll 4
+      for (const int32_t row : from) *to++ = old[row];
+    } else {
+      for (size_t i = 0; i < from.size(); ++i) std::memcpy(to + i * stride, old + size_t(from[i]) * stride, sizeof(T) * stride);
+    }
+  });
+}
+
+void Column::commit() {
+  if (is_detached()) now_.swap(spare_);
+}
+
+}  // namespace skein::world

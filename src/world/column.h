@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "world/buffer.h"
+
+namespace skein::world {
+
+/// In the order of ir::Memory.
+enum class Storage : uint8_t { f64, f32, i32, u8 };
+
+/// One component of a field, for every row. An array has `stride` elements a row.
+class Column {
+ public:
+  Column(Storage storage, int stride, double initial) : storage(storage), stride(stride), initial(initial) {}
+
+  const Storage storage;
+  const int stride;
+  const double initial;
+
+  /// Calls `visit` with a pointer to the elements, of their own type.
+  template <class Visit>
+  decltype(auto) visit(Visit&& visit) const {
+    switch (storage) {
+      case Storage::f64: return visit(now_.as<double>());
+      case Storage::f32: return visit(now_.as<float>());
+      case Storage::i32: return visit(now_.as<int32_t>());
+      default: return visit(now_.as<uint8_t>());
+    }
+  }
+  template <class T = std::byte>
+  [[nodiscard]] T* as() const { return now_.as<T>(); }
+  [[nodiscard]] double get(size_t index) const { return visit([&](auto* data) { return double(data[index]); }); }
+  void set(size_t index, double value) { visit([&](auto* data) { data[index] = std::remove_pointer_t<decltype(data)>(value); }); }
+  [[nodiscard]] size_t row_bytes() const { return visit([](auto* data) { return sizeof(*data); }) * stride; }
+
+  void reserve(size_t rows);
+
+  /// Sends writes through `next_cell` to a second buffer, so that readers see the old values until `commit`.
+  /// That buffer starts with the first `rows_to_copy` rows.
+  void detach(size_t rows_to_copy);
+  [[nodiscard]] bool is_detached() const { return next_ != now_.as<void>(); }
+  /// Forgets what was written to one row since `detach`.
+  void undo(size_t row);
+  /// Writes the old rows named in `from` as the rows that start at `first`.
+  void gather(std::span<const int32_t> from, size_t first);
+  void commit();
+
+  [[nodiscard]] void* const* cell() const { return now_.cell(); }
+  [[nodiscard]] void* const* next_cell() const { return &next_; }
+
+ private:
+  Buffer now_, spare_;
+  void* next_ = now_.as<void>();
+  size_t rows_ = 0;
+};
+
+}  // namespace skein::world

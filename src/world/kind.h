@@ -1,0 +1,92 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <vector>
+
+#include "protocol/schema.h"
+#include "world/column.h"
+
+namespace skein::world {
+
+constexpr int32_t kMaxAgents = 100'000'000;
+constexpr int32_t kNoSlot = -1;
+constexpr double kFixedPointOne = 65536;
+
+class Kind;
+
+/// Columns hold raw values: q16 times 65536, an enumeration from 0, a string's number in the pool, and a ref as its
+/// target's slot or kNoSlot. A log outlives its agents, so there a ref is an id, or 0.
+struct Field {
+  Kind& kind;
+  protocol::FieldInfo info;
+  int resource;                ///< Numbers all of a world's kinds and fields.
+  std::deque<Column> columns;  ///< One for each component.
+  uint64_t version = 0;        ///< Rises when a rule that may have written it ends.
+
+  [[nodiscard]] bool holds_slots() const;
+};
+
+/// A table of agents. An agent keeps its id and its slot for life; its row changes between rules, and nothing that a
+/// model can see depends on rows or slots.
+/// Threads: one writer or any number of readers.
+class Kind {
+ public:
+  Kind(protocol::KindInfo info, int index, int resource);
+
+  /// What kernels and Lua read, as int32s in this order.
+  struct State {
+    int32_t count = 0;        ///< Rows, with those that died in this rule.
+    int32_t dying = 0;
+    int32_t followed = 0;     ///< An index wants to hear of each move and each change of a ref.
+    int32_t in_id_order = 1;  ///< Rows are; otherwise `order` lists the slots by id.
+    int32_t rows_are_slots = 1;
+  };
+  enum class Growth : int8_t { fine = 0, past_limit = -1, out_of_memory = -2 };
+
+  protocol::KindInfo info;  ///< Less its fields.
+  const int index, resource;
+  std::deque<Field> fields;
+  State state;
+  State* const state_cell = &state;
+  Column ids{Storage::f64, 1, 0}, slots{Storage::i32, 1, 0};
+  Buffer dead;         ///< A byte a row: 1 once it has died, 2 once it may no longer be read.
+  Buffer row_of_slot;  ///< -1 for a free slot. Call `index_slots` first.
+  Buffer order;
+  double next_id = 1;
+  uint64_t members_version = 0;  ///< Rises with births and deaths.
+  uint64_t layout_version = 0;   ///< Rises with those, and when rows move.
+
+  Field& add_field(protocol::FieldInfo field, int field_resource, std::span<const double> initial);
+  [[nodiscard]] const Field* position() const { return info.position < 0 ? nullptr : &fields[info.position]; }
+  [[nodiscard]] int32_t count() const { return state.count; }
+  [[nodiscard]] double id(int32_t row) const { return ids.as<double>()[row]; }
+  [[nodiscard]] bool is_dead(int32_t row) const { return dead.as<uint8_t>()[row] != 0; }
+  /// The row of the agent with the `rank`th lowest id. Call `index_slots` first.
+  [[nodiscard]] int32_t row_by_id(int32_t rank) const { return state.in_id_order != 0 ? rank : row_of_slot.as<int32_t>()[order.as<int32_t>()[rank]]; }
+  /// Every field's columns, in order.
+  [[nodiscard]] std::span<Column* const> columns() const { return columns_; }
+
+  [[nodiscard]] Growth make_room(double more) noexcept;
+  /// A new agent with its fields' first values. There must be room.
+  int32_t append();
+  void kill(int32_t row);
+  /// Drops the rows of the dead, keeping the order of the rest.
+  void remove_dead();
+  void clear();
+  /// Makes `rows[i]` row i.
+  void arrange(std::span<const int32_t> rows);
+  /// Brings `row_of_slot` up to date, which `arrange` puts off. Readers may call it.
+  void index_slots();
+
+ private:
+  std::vector<Column*> columns_, moving_;
+  std::vector<int32_t> free_slots_;
+  int32_t slot_count_ = 0;
+  size_t capacity_ = 0;
+  std::atomic<bool> slots_indexed_{true};
+  std::mutex indexing_;
+};
+
+}  // namespace skein::world

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "world/kind.h"
+
+namespace skein::world {
+
+enum class Reduction : uint8_t { sum, min, max };
+
+/// Over the raw values of the living. The result does not depend on the order of rows, nor on threads or lanes.
+/// A NaN among them gives NaN, and -0 counts as 0.
+[[nodiscard]] double reduce(const Kind& kind, const Column& column, Reduction reduction);
+
+}  // namespace skein::world

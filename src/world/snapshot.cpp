@@ -1,0 +1,132 @@
+#include "world/snapshot.h"
+
+#include <bit>
+#include <cmath>
+
+#include "base/maths.h"
+#include "base/random.h"
+#include "world/parallel.h"
+
+namespace skein::world {
+namespace {
+
+using protocol::Element;
+
+constexpr size_t kPiece = 8192;
+
+double canonical(double value) { return std::isnan(value) ? NAN : value; }
+
+double id_of_slot(const Kind& kind, double slot) { return slot < 0 ? 0 : kind.id(kind.row_of_slot.as<int32_t>()[int32_t(slot)]); }
+
+SKEIN_VECTORISED uint64_t hash_rows(const double* ids, const double* values, size_t count, uint64_t salt) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t bits = values[i] == values[i] ? std::bit_cast<uint64_t>(values[i]) : ~uint64_t{0};
+    sum += mix(mix(std::bit_cast<uint64_t>(ids[i]) + salt) ^ bits);
+  }
+  return sum;
+}
+
+uint64_t hash_column(World& world, const Field& field, const Column& column, uint64_t salt) {
+  std::atomic<uint64_t> sum{0};
+  const double* ids = field.kind.ids.as<double>();
+  for_pieces(field.kind.count(), kPiece, [&](size_t begin, size_t end) {
+    if (column.storage == Storage::f64 && column.stride == 1) {
+      sum += hash_rows(ids + begin, column.as<double>() + begin, end - begin, salt);
+      return;
+    }
+    std::vector<double> values(end - begin);
+    for (int element = 0; element < column.stride; ++element) {
+      column.visit([&](auto* data) {
+        for (size_t row = begin; row < end; ++row) values[row - begin] = data[row * column.stride + element];
+      });
+      if (field.holds_slots())
+        for (double& value : values) value = id_of_slot(*world.kinds[field.info.target], value);
+      if (field.info.element == Element::string)
+        for (double& value : values) value = double(hash_text(world.strings.text(int32_t(value))) >> 11);
+      sum += hash_rows(ids + begin, values.data(), end - begin, salt + element * kGoldenGamma);
+    }
+  });
+  return sum;
+}
+
+protocol::FieldValues copy_field(World& world, const Field& field) {
+  const Kind& kind = field.kind;
+  const size_t components = field.columns.size(), width = field.info.width();
+  protocol::FieldValues out{std::vector<double>(kind.count() * width)};
+  for (size_t component = 0; component < components; ++component) {
+    const Column& column = field.columns[component];
+    for_pieces(kind.count(), kPiece, [&](size_t begin, size_t end) {
+      column.visit([&, stride = size_t(column.stride)](auto* data) {
+        for (size_t rank = begin; rank < end; ++rank) {
+          const size_t row = kind.row_by_id(int32_t(rank));
+          for (size_t i = 0; i < stride; ++i) out.numbers[rank * width + i * components + component] = canonical(data[row * stride + i]);
+        }
+      });
+    });
+  }
+  if (field.info.element == Element::q16)
+    for (double& value : out.numbers) value /= kFixedPointOne;
+  if (field.holds_slots())
+    for (double& value : out.numbers) value = id_of_slot(*world.kinds[field.info.target], value);
+  if (field.info.element == Element::string) {
+    std::unordered_map<double, double> places;
+    for (double& value : out.numbers) {
+      const auto [found, added] = places.try_emplace(value, double(out.strings.size()));
+      if (added) out.strings.push_back(world.strings.text(int32_t(value)));
+      value = found->second;
+    }
+  }
+  return out;
+}
+
+void index_targets(World& world, const Field& field) {
+  if (field.holds_slots()) world.kinds[field.info.target]->index_slots();
+}
+
+}  // namespace
+
+uint64_t hash(World& world) {
+  uint64_t state = 0;
+  const auto absorb = [&](uint64_t bits) { state = mix(state + kGoldenGamma) ^ bits; };
+  for (const auto& kind : world.kinds) {
+    absorb(uint64_t(kind->next_id));
+    absorb(hash_rows(kind->ids.as<double>(), kind->ids.as<double>(), kind->count(), 0));
+    for (const Field& field : kind->fields) {
+      index_targets(world, field);
+      for (const Column& column : field.columns) absorb(hash_column(world, field, column, state));
+    }
+  }
+  return mix(state);
+}
+
+std::vector<protocol::KindFrame> FrameMaker::copy(World& world, const protocol::FrameRequest& request) {
+  std::vector<protocol::KindFrame> frames;
+  for (const auto& kind : world.kinds) frames.push_back({size_t(kind->count()), nullptr, {kind->fields.size(), nullptr}});
+  const auto add = [&](Kind& kind, int index) {
+    kind.index_slots();
+    auto& ids = ids_[kind.resource];
+    if (!ids.values || ids.stamp != kind.members_version) {
+      std::vector<double> values(kind.count());
+      for (int32_t rank = 0; rank < kind.count(); ++rank) values[rank] = kind.id(kind.row_by_id(rank));
+      ids = {kind.members_version, std::make_shared<const std::vector<double>>(std::move(values))};
+    }
+    frames[kind.index].ids = ids.values;
+    if (index < 0) return;
+    const Field& field = kind.fields.at(index);
+    auto& kept = fields_[field.resource];
+    if (const uint64_t stamp = kind.members_version + field.version; !kept.values || kept.stamp != stamp) {
+      index_targets(world, field);
+      kept = {stamp, std::make_shared<const protocol::FieldValues>(copy_field(world, field))};
+    }
+    frames[kind.index].fields[index] = kept.values;
+  };
+  for (const auto& kind : world.kinds) {
+    if (!request.all_fields && kind->info.role != protocol::Role::log) continue;
+    for (int index = -1; index < std::ssize(kind->fields); ++index) add(*kind, index);
+  }
+  for (const protocol::FrameRequest::Field& wanted : request.fields) add(*world.kinds.at(wanted.kind), wanted.field);
+  return frames;
+}
+
+}  // namespace skein::world
