@@ -1,1 +1,1 @@
-skein_room(engine USES skein_protocol)
+skein_room(engine USES skein_protocol HIDES skein_script skein_codegen skein_schedule)

@@ -234,7 +234,19 @@ Values Evaluator::call(Value callee, const Values& arguments, const Expression* 
     if (const Builtin builtin = host_.builtin(known->object); !builtin.name.empty()) return call_builtin(builtin, arguments, named);
     const syntax::Function* definition = host_.definition(known->object);
     if (definition == nullptr) give_up("it calls a function that only LuaJIT has");
-    return call_closure({definition, nullptr, known->object, 0}, arguments);
+    const Closure closure{definition, nullptr, known->object, 0};
+    if (definition->chunk->author != syntax::Author::engine) return call_closure(closure, arguments);
+    // The library reasons about one type at a time.
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const std::vector<Alternative>& alternatives = arguments[i]->alternatives;
+      if (alternatives.size() == 1 || std::ranges::count(alternatives, Shape::record, &Alternative::shape) == 0) continue;
+      return cases(arguments[i], [&](const Alternative& each) {
+        Values narrower = arguments;
+        narrower[i] = values_.one(each);
+        return call(values_.one(function), narrower, named);
+      });
+    }
+    return call_closure(closure, arguments);
   }, true);
 }
 

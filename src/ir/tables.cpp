@@ -215,6 +215,7 @@ Values Evaluator::each(const Alternative& table, Value visit) {
   if (table.shape == Shape::table) {
     for (const auto& entry : tables_[table.object].slots) keys.push_back(entry.first);
   } else if (const std::optional<HostValue> known = values_.known(table); known && known->type == HostType::table) {
+    if (!host_.metatable(known->object).is_nil()) give_up("it loops with pairs over a table that has a metatable");
     captures_.read(How::key_count, known->object, {}, true);
     keys = host_.keys(known->object);
     if (keys.size() > kMaxLocalEntries || std::ranges::any_of(keys, [](auto& key) { return key.type > HostType::string; }))

@@ -54,7 +54,7 @@ class Kind {
   Buffer dead;         ///< A byte a row: 1 once it has died, 2 once it may no longer be read.
   Buffer row_of_slot;  ///< -1 for a free slot. Call `index_slots` first.
   Buffer order;
-  double next_id = 1;
+  double next_id = 1, settled_next_id = 1;
   uint64_t members_version = 0;  ///< Rises with births and deaths.
   uint64_t layout_version = 0;   ///< Rises with those, and when rows move.
 

@@ -102,7 +102,7 @@ uint64_t hash(World& world) {
 
 std::vector<protocol::KindFrame> FrameMaker::copy(World& world, const protocol::FrameRequest& request) {
   std::vector<protocol::KindFrame> frames;
-  for (const auto& kind : world.kinds) frames.push_back({size_t(kind->count()), nullptr, {kind->fields.size(), nullptr}});
+  for (const auto& kind : world.kinds) frames.push_back({size_t(kind->count()), nullptr, {kind->fields.size(), nullptr}, int64_t(kind->next_id)});
   const auto add = [&](Kind& kind, int index) {
     kind.index_slots();
     auto& ids = ids_[kind.resource];

@@ -44,8 +44,9 @@ std::vector<Field*> World::refs_to(const Kind& kind) const {
   return refs;
 }
 
-void World::settle(Kind& kind, int32_t count_before) {
-  if (kind.count() == count_before && kind.state.dying == 0) return;
+void World::settle(Kind& kind) {
+  if (kind.next_id == kind.settled_next_id && kind.state.dying == 0) return;
+  kind.settled_next_id = kind.next_id;
   ++kind.members_version;
   ++kind.layout_version;
   if (kind.state.dying == 0) return;

@@ -44,7 +44,7 @@ class World {
   [[nodiscard]] std::vector<Field*> refs_to(const Kind& kind) const;
 
   /// Ends a rule that may have made or killed agents of a kind: refs to the dead become nil, and their rows go.
-  void settle(Kind& kind, int32_t count_before);
+  void settle(Kind& kind);
   /// Empties the logs and forgets strings that nothing holds.
   void begin_tick();
 

@@ -13,9 +13,9 @@ local meta_of, refuse, type = intrinsics.meta_of, intrinsics.refuse, type
 ---@type table<string, function>
 M.methods = { die = effects.die, alive = effects.alive }
 
--- See rows.lua. Only a `held` agent can be captured by compiled code, so the rest have no `parts` to capture.
+-- See rows.lua. Only a `held` agent can be captured by compiled code, so the rest have no `__parts` to capture.
 local ROLES = {
-  held = { held = true, parts = 2 },
+  held = { held = true, __parts = 2 },
   row = {},
   own = { own = true, mine = true },
   self = { mine = true },
@@ -31,7 +31,7 @@ local function equal(a, b)
 end
 
 local function new_meta(kind, role)
-  local meta = { kind = kind, parts = 0, description = "an agent of kind '" .. kind.name .. "'", __eq = equal }
+  local meta = { kind = kind, __parts = 0, description = "an agent of kind '" .. kind.name .. "'", __eq = equal }
   for name, value in pairs(role) do meta[name] = value end
   local known, methods = kind.fields, kind.agent_methods
 

@@ -119,7 +119,7 @@ function M.outside(name, argument)
   return f(argument)
 end
 
-function M.param_values() return model.param_values end
+M.param_values = model.param_values
 
 ---Who was running when an error came.
 ---@return { agent: string? }

@@ -171,7 +171,7 @@ end
 ---@return table
 function M.array_meta(field, owner)
   local meta = {
-    parts = owner.parts, held = owner.held, unborn = owner.unborn,
+    __parts = owner.__parts, held = owner.held, unborn = owner.unborn,
     length = field.length, field = field, description = "an array",
   }
   local function element(index)

@@ -79,11 +79,11 @@ local known = {
   shared_scratch = function() return context.depth end,
   touch = function(owner, how) touched[owner.resource] = bor(touched[owner.resource], how) end,
   touched = function(owner, how) return band(touched[owner.resource], how) ~= 0 end,
-  -- An immutable tuple of as many numbers as `meta.parts`.
+  -- An immutable tuple of as many numbers as `meta.__parts`.
   record = function(meta, a, b, c) return setmetatable({ a, b, c }, meta) end,
   meta_of = function(value)
     local meta = type(value) == "table" and getmetatable(value)
-    return meta and rawget(meta, "parts") and meta or nil
+    return meta and rawget(meta, "__parts") and meta or nil
   end,
   captured = function(table, key) return table[key] end,
   -- An item of a list of ours, counted from 0.

@@ -56,7 +56,7 @@ local function declare_one(name, given)
 end
 
 -- Every table of params shows them all, so the files of a model can share them.
-local meta = { contents = values }
+local meta = { __contents = values }
 
 function meta.__index(_, name)
   local param = type(name) == "string" and model.params[name]

@@ -94,7 +94,7 @@ end
 
 local function contents(table)
   local meta = getmetatable(table)
-  return meta and rawget(meta, "contents") or table
+  return meta and rawget(meta, "__contents") or table
 end
 
 local function next_in(walk)

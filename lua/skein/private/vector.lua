@@ -11,8 +11,8 @@ local portable, describe, number, sqrt, type = intrinsics.portable, messages.des
 ---@field y number
 ---@field z number?
 
-local Vec2 = { parts = 2, dimensions = 2, description = "a vec2", components = { x = 1, y = 2 } }
-local Vec3 = { parts = 3, dimensions = 3, description = "a vec3", components = { x = 1, y = 2, z = 3 } }
+local Vec2 = { __parts = 2, dimensions = 2, description = "a vec2", components = { x = 1, y = 2 } }
+local Vec3 = { __parts = 3, dimensions = 3, description = "a vec3", components = { x = 1, y = 2, z = 3 } }
 local methods = {}
 M.metas = { [2] = Vec2, [3] = Vec3 }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/rule.h"
+
+namespace skein::engine {
+
+/// Rules that act as if they ran one after another. Those that cannot tell the difference run side by side.
+class Plan {
+ public:
+  void add(Rule& rule) { rules_.push_back(&rule); }
+  [[nodiscard]] std::span<Rule* const> rules() const { return rules_; }
+
+  /// Runs those that are due.
+  void run();
+
+ private:
+  void run_batch();
+
+  std::vector<Rule*> rules_, batch_;
+};
+
+/// Which of some rules wait for which.
+[[nodiscard]] schedule::TaskGraph graph_of(std::span<Rule* const> rules);
+
+/// The modules of setup and of a tick, as text or for Graphviz.
+[[nodiscard]] std::string explain(const world::World& world, const Plan& setup, const Plan& tick, bool graphviz);
+
+}  // namespace skein::engine

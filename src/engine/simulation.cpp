@@ -1,0 +1,159 @@
+#include "engine/simulation.h"
+
+#include <tbb/global_control.h>
+#include <xmmintrin.h>
+
+#include "engine/simulation_state.h"
+
+namespace skein::engine {
+namespace {
+
+using script::RuleInfo;
+
+constexpr int kMaxThreads = 256;
+
+// A host program may flush small numbers to zero or round another way, and threads inherit that.
+class StandardArithmetic {
+ public:
+  StandardArithmetic() {
+    if (differs()) _mm_setcsr(kStandard);
+  }
+  StandardArithmetic(const StandardArithmetic&) = delete;
+  ~StandardArithmetic() {
+    if (differs()) _mm_setcsr(hosts_);
+  }
+
+ private:
+  static constexpr unsigned kStandard = 0x1F80, kFlags = 0x3F;
+  [[nodiscard]] bool differs() const { return (hosts_ & ~kFlags) != kStandard; }
+  unsigned hosts_ = _mm_getcsr();
+};
+
+int arena_size(int threads) {
+  // Without this, oneTBB starts no more threads than there are cores.
+  static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, kMaxThreads);
+  return threads > 0 ? std::min(threads, kMaxThreads) : tbb::task_arena::automatic;
+}
+
+}  // namespace
+
+Simulation::State::State(Options options)
+    : context(std::move(options)), watchdog(context.options.timeout_seconds, context.runtime.halt), arena(arena_size(context.options.threads)) {}
+
+void Simulation::State::work(const std::function<void()>& job) {
+  const StandardArithmetic arithmetic;
+  const Watchdog::Stretch stretch(watchdog);
+  try {
+    arena.execute(job);
+  } catch (Fault& fault) {
+    context.sources.add_source_line(fault);
+    throw;
+  }
+}
+
+void Simulation::State::advance(const std::function<void()>& job) {
+  if (failure) throw Fault(*failure);
+  try {
+    work(job);
+  } catch (Fault& fault) {
+    fault.tick = int64_t(context.runtime.tick);
+    failure = fault;
+    throw;
+  }
+}
+
+void Simulation::State::load() {
+  script::Declarations declared = context.script.load();
+  context.publish(context.take_lua_touches());
+  protocol::Schema made{.params = std::move(declared.params), .spaces = context.world().spaces, .view = declared.view};
+  for (const auto& kind : context.world().kinds) {
+    protocol::KindInfo& info = made.kinds.emplace_back(kind->info);
+    for (const world::Field& field : kind->fields) info.fields.push_back(field.info);
+  }
+  for (const RuleInfo& info : declared.rules) {
+    Rule& rule = rules.emplace_back(context, info, AccessCheck(context.world(), info, declared.rules));
+    (info.in_setup ? setup : info.role == RuleInfo::Role::metric ? metrics : modules).add(rule);
+    if (info.role == RuleInfo::Role::module) made.modules.push_back(info.name);
+    if (info.role == RuleInfo::Role::metric) made.metrics.push_back(info.name), context.metrics[info.name] = &rule.value;
+  }
+  for (Rule& rule : rules) rule.analyse_after_loading();
+  params = context.script.param_values(made.params);
+  schema = std::make_shared<const protocol::Schema>(std::move(made));
+}
+
+Simulation::Simulation(Options options) {
+  const StandardArithmetic arithmetic;
+  state_ = std::make_unique<State>(std::move(options));
+  try {
+    state_->work([&] { state_->load(); });
+  } catch (Fault& fault) {
+    if (fault.place.file.empty()) fault.place.file = state_->context.options.model;
+    throw;
+  }
+}
+
+Simulation::~Simulation() = default;
+
+void Simulation::setup() {
+  state_->advance([&] {
+    state_->setup.run();
+    state_->metrics.run();
+  });
+}
+
+void Simulation::step(const std::function<void()>& first) {
+  state_->advance([&] {
+    ++state_->context.runtime.tick;
+    state_->context.world().begin_tick();
+    if (first) first();
+    state_->modules.run();
+    state_->metrics.run();
+  });
+}
+
+void Simulation::interrupt() { state_->context.runtime.halt = runtime::Halt::interrupt; }
+
+int64_t Simulation::tick() const { return int64_t(state_->context.runtime.tick); }
+
+bool Simulation::stopped() const { return state_->context.runtime.last_tick; }
+
+uint64_t Simulation::hash() {
+  return state_->arena.execute([&] { return world::hash(state_->context.world()); });
+}
+
+const std::shared_ptr<const protocol::Schema>& Simulation::schema() const { return state_->schema; }
+
+std::shared_ptr<const protocol::Frame> Simulation::frame(const protocol::FrameRequest& request) {
+  protocol::Frame frame{.tick = tick(), .schema = state_->schema, .params = state_->params, .stopped = stopped()};
+  state_->arena.execute([&] { frame.kinds = state_->frames.copy(state_->context.world(), request); });
+  for (const Rule& rule : state_->rules) {
+    if (rule.info.role == RuleInfo::Role::metric) frame.metrics.push_back(rule.value);
+    if (rule.info.role == RuleInfo::Role::module) frame.modules.push_back({rule.is_compiled(), rule.total_ms});
+  }
+  if (request.hash) frame.hash = hash();
+  return std::make_shared<const protocol::Frame>(std::move(frame));
+}
+
+double Simulation::compile_ms() const { return state_->context.compile_ms; }
+
+const std::map<std::string, std::string>& Simulation::files() const { return state_->context.sources.files(); }
+
+std::string Simulation::call(const std::string& name, const std::string& json) {
+  Context& context = state_->context;
+  std::string result;
+  state_->work([&] {
+    try {
+      result = context.script.call(name, json);
+    } catch (const Fault&) {
+      context.publish(context.take_lua_touches());
+      throw;
+    }
+    context.publish(context.take_lua_touches());
+    state_->params = context.script.param_values(state_->schema->params);
+  });
+  return result;
+}
+
+std::string Simulation::explain(bool graphviz) { return engine::explain(state_->context.world(), state_->setup, state_->modules, graphviz); }
+
+}  // namespace skein::engine

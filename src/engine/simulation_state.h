@@ -1,0 +1,33 @@
+#pragma once
+
+#include <tbb/task_arena.h>
+
+#include <deque>
+
+#include "engine/plan.h"
+#include "engine/watchdog.h"
+#include "world/snapshot.h"
+
+namespace skein::engine {
+
+struct Simulation::State {
+  explicit State(Options options);
+
+  /// Runs work on the simulation's threads and under its timeout, and adds the source line to a Fault.
+  void work(const std::function<void()>& job);
+  /// The same for setup or a tick, after whose Fault the run is over.
+  void advance(const std::function<void()>& job);
+  void load();
+
+  Context context;
+  Watchdog watchdog;
+  tbb::task_arena arena;
+  std::deque<Rule> rules;
+  Plan setup, modules, metrics;
+  std::shared_ptr<const protocol::Schema> schema;
+  std::vector<protocol::ParamValue> params;
+  world::FrameMaker frames;
+  std::optional<Fault> failure;
+};
+
+}  // namespace skein::engine

@@ -1,0 +1,54 @@
+#include "script/natives.h"
+
+namespace skein::script {
+namespace {
+
+RuleInfo::List read_list(const LuaTable& list) {
+  if (list.is_nil()) return std::nullopt;
+  std::vector<RuleInfo::Entry> entries;
+  list.for_each([&](const LuaTable& entry) { entries.push_back({entry["resource"].whole(), entry["per_element"].truth()}); });
+  return entries;
+}
+
+RuleInfo read_rule(const LuaTable& given, int index) {
+  using enum RuleInfo::Role;
+  const std::string role = given["role"].text(), turns = given["turns"].text();
+  RuleInfo rule{
+      .index = index,
+      .name = given["name"].text(),
+      .role = role == "module" ? module : role == "setup" ? setup : metric,
+      .place = given["place"].place(),
+      .kind = given["kind_index"].whole(-1),
+      .turns = turns.empty() ? RuleInfo::Turns::none : turns == "id" ? RuleInfo::Turns::id : RuleInfo::Turns::random,
+      .in_setup = given["in_setup"].truth(),
+      .every = given["every"].whole(1),
+      .stagger = given["stagger"].truth(),
+      .passes = given["passes"].whole(1),
+      .reads = read_list(given["reads"]),
+      .writes = read_list(given["writes"]),
+      .modifies = read_list(given["modifies"]),
+  };
+  if (const LuaTable compiled = given["compiled"]; !compiled.is_nil()) rule.compiled = compiled.truth();
+  given["creates"].for_each([&](const LuaTable& resource) { rule.creates.push_back(resource.whole()); });
+  return rule;
+}
+
+protocol::ParamInfo read_param(const LuaTable& given, const LuaTable& values) {
+  const std::string name = given["name"].text();
+  protocol::ParamInfo param{name, values[name].param(), given["min"].number(), given["max"].number(), given["step"].number()};
+  given["choices"].for_each([&](const LuaTable& choice) { param.choices.push_back(choice.param()); });
+  param.doc = given["doc"].text();
+  if (const LuaTable read_at = given["read_at"]; !read_at.is_nil()) param.read_while_loading = read_at.place();
+  return param;
+}
+
+}  // namespace
+
+Declarations read_declarations(const LuaTable& declared) {
+  Declarations out;
+  declared["params"].for_each([&](const LuaTable& param) { out.params.push_back(read_param(param, declared["values"])); });
+  declared["rules"].for_each([&](const LuaTable& rule) { out.rules.push_back(read_rule(rule, int(out.rules.size()))); });
+  return out;
+}
+
+}  // namespace skein::script

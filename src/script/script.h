@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "ir/lower.h"
+#include "runtime/runtime.h"
+#include "script/declarations.h"
+#include "script/sources.h"
+
+struct lua_State;
+
+namespace skein::script {
+
+/// The most kinds and fields, together, that a model may have.
+constexpr int kMaxResources = 16384;
+
+struct ScriptOptions {
+  std::vector<std::pair<std::string, std::string>> settings;
+  uint64_t seed = 1;
+  bool trace = true;
+  /// Runs a function as a kernel for no agent, and gives what it gave; nothing if it cannot be compiled.
+  std::function<std::optional<std::vector<double>>(const ir::Request&, int64_t key)> run_compiled;
+  std::function<std::optional<double>(const std::string&)> metric;
+  std::function<std::string()> halt_cause;
+};
+
+/// One LuaJIT state with the language and a model in it.
+/// Threads: one at a time, and while it runs nothing else may touch the world.
+/// Failure: whatever runs Lua throws Fault.
+class Script {
+ public:
+  Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions options);
+  Script(const Script&) = delete;
+  ~Script();
+
+  /// Runs the model's main file, which adds its spaces and kinds to the world.
+  Declarations load();
+  /// Runs a rule on LuaJIT, for each of `rows` if it has a kind.
+  void interpret(const RuleInfo& rule, int64_t key, std::span<const int32_t> rows);
+  /// Calls a function of skein.private.outside.
+  std::string call(const std::string& name, const std::string& json);
+  [[nodiscard]] std::vector<protocol::ParamValue> param_values(const std::vector<protocol::ParamInfo>& params);
+
+  [[nodiscard]] ir::Request request(const RuleInfo& rule);
+  void refuse_captured_writes(const RuleInfo& rule);
+
+  /// Rises whenever a model's Lua may have run, and so changed what kernels captured.
+  [[nodiscard]] uint64_t epoch() const { return epoch_; }
+
+  Sources& sources;
+  runtime::Runtime& runtime;
+  const ScriptOptions options;
+  runtime::Worker worker;
+  /// For each resource, the runtime::Touch bits of what Lua has done since they were cleared.
+  std::vector<uint16_t> touched;
+  std::vector<Place> sites;        ///< Of effects. Lua numbers them down from -2.
+  std::set<std::string> may_fail;  ///< See syntax::rewrite.
+  std::optional<Fault> raised;     ///< What a C++ function last threw into Lua.
+
+  // For the files of this folder.
+
+  /// Pushes a member of skein.private.entries.
+  void push_entry(lua_State* lua, const char* name) const;
+  /// Calls what is on the stack with `arguments` above it, as the model's code.
+  void run(int arguments, int results);
+  /// Pushes the function of a model's file, or of a public file of the library.
+  void push_chunk(lua_State* lua, const std::string& name, const syntax::Chunk& chunk);
+  /// The innermost running line of the model: its file's name, not its path.
+  [[nodiscard]] Place running_line(lua_State* lua) const;
+  [[nodiscard]] lua_State* lua() const { return lua_.get(); }
+
+ private:
+  static int locate_error(lua_State* lua);
+  void call_protected(int arguments, int results);
+
+  std::unique_ptr<lua_State, void (*)(lua_State*)> lua_;
+  int entries_ = 0;
+  uint64_t epoch_ = 0;
+  Place error_line_;
+};
+
+}  // namespace skein::script
