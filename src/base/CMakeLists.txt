@@ -1,1 +1,2 @@
-skein_room(base)
+find_library(SLEEF sleef REQUIRED)
+skein_room(base HIDES ${SLEEF})

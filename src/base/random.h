@@ -19,7 +19,9 @@ constexpr uint64_t draw_bits(int64_t key, int64_t who, int64_t n) {
 }
 
 /// The `n`th number in [0, 1) of the stream that `who` has under `key`.
-constexpr double draw(int64_t key, int64_t who, int64_t n) { return double(int64_t(draw_bits(key, who, n) >> 11)) * 0x1p-53; }
+constexpr double draw(int64_t key, int64_t who, int64_t n) {
+  return double(int64_t(draw_bits(key, who, n) >> 11)) * 0x1p-53;
+}
 
 [[nodiscard]] uint64_t hash_text(std::string_view text);
 

@@ -32,11 +32,20 @@ bool has_exit(const Instruction& step, bool including_own) {
 }  // namespace
 
 Emitter::Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const Spreads& spreads, Target target)
-    : module_(module), context_(LLVMGetModuleContext(module)), b_(LLVMCreateBuilderInContext(context_)),
-      entry_(LLVMCreateBuilderInContext(context_)), kernel_(kernel), spreads_(spreads), lanes_(target.lanes),
-      dense_(target.dense), f64_(LLVMDoubleTypeInContext(context_)), i64_(LLVMInt64TypeInContext(context_)),
-      i32_(LLVMInt32TypeInContext(context_)), bool_(LLVMInt1TypeInContext(context_)),
-      pointer_(LLVMPointerTypeInContext(context_, 0)), values_(kernel.types.size()) {}
+    : module_(module),
+      context_(LLVMGetModuleContext(module)),
+      b_(LLVMCreateBuilderInContext(context_)),
+      entry_(LLVMCreateBuilderInContext(context_)),
+      kernel_(kernel),
+      spreads_(spreads),
+      lanes_(target.lanes),
+      dense_(target.dense),
+      f64_(LLVMDoubleTypeInContext(context_)),
+      i64_(LLVMInt64TypeInContext(context_)),
+      i32_(LLVMInt32TypeInContext(context_)),
+      bool_(LLVMInt1TypeInContext(context_)),
+      pointer_(LLVMPointerTypeInContext(context_, 0)),
+      values_(kernel.types.size()) {}
 
 LLVMValueRef Emitter::emit(const std::string& name) {
   std::array parameters{pointer_, i64_, i64_};
@@ -59,11 +68,14 @@ LLVMValueRef Emitter::emit(const std::string& name) {
   row_ = position_ = read(position);
   branch(LLVMBuildICmp(b_, LLVMIntSLT, position_, end, ""), body, done);
   at(body);
-  if (lanes_ > 1) write(mask_, LLVMBuildICmp(b_, LLVMIntSLT, count_up(i64_, 0, int(lanes_)), splat(LLVMBuildSub(b_, end, position_, "")), ""));
+  if (lanes_ > 1)
+    write(mask_, LLVMBuildICmp(b_, LLVMIntSLT, count_up(i64_, 0, int(lanes_)),
+                               splat(LLVMBuildSub(b_, end, position_, "")), ""));
   if (!dense_) {
     const Value listed = LLVMBuildGEP2(b_, i32_, rows, &position_, 1, "");
     row_ = lanes_ == 1 ? LLVMBuildLoad2(b_, i32_, listed, "")
-                       : intrinsic("llvm.masked.load", {widened(i32_), pointer_}, {listed, LLVMConstInt(i32_, 4, 0), read(mask_), LLVMConstNull(widened(i32_))});
+                       : intrinsic("llvm.masked.load", {widened(i32_), pointer_},
+                                   {listed, LLVMConstInt(i32_, 4, 0), read(mask_), LLVMConstNull(widened(i32_))});
     row_ = LLVMBuildSExt(b_, row_, widened(i64_, lanes_ > 1), "");
   }
   when_empty_.push_back(next);
@@ -152,8 +164,10 @@ void Emitter::masked_if(const Instruction& step) {
     write(mask_, mask);
     const Label inside = label(), end = label();
     const bool rare = code.end == End::fail || (side == 0 && step.detail == 1);
-    if (rare || cost(code) > kCheapRegion) branch(any(mask), inside, end, rare);
-    else LLVMBuildBr(b_, inside);
+    if (rare || cost(code) > kCheapRegion)
+      branch(any(mask), inside, end, rare);
+    else
+      LLVMBuildBr(b_, inside);
     at(inside);
     when_empty_.push_back(end);
     region(code, [&] {
@@ -168,8 +182,9 @@ void Emitter::masked_if(const Instruction& step) {
     const auto gives = [&](size_t side) {
       return step.regions[side]->end == End::yield && spreads_.of[step.regions[side]->args[i]] != Spread::unknown;
     };
-    define(step.results[i], gives(0) && gives(1) ? LLVMBuildSelect(b_, condition, read(given[0][i]), read(given[1][i]), "")
-                                                 : read(given[gives(0) ? 0 : 1][i]));
+    define(step.results[i], gives(0) && gives(1)
+                                ? LLVMBuildSelect(b_, condition, read(given[0][i]), read(given[1][i]), "")
+                                : read(given[gives(0) ? 0 : 1][i]));
   }
   if (!has_exit(step, true)) return write(mask_, outer);
   write(mask_, LLVMBuildOr(b_, survivors[0], survivors[1], ""));
@@ -230,14 +245,16 @@ void Emitter::once(const Instruction& step) {
   for (size_t i = 0; i < results.size(); ++i) {
     Value value = get(step.results[i]);
     if (is_vector(step.results[i]))
-      value = LLVMBuildExtractElement(b_, value, intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)}), "");
+      value = LLVMBuildExtractElement(
+          b_, value, intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)}), "");
     write(results[i], value);
   }
   for (const auto& [bits, address] : key_words) LLVMBuildStore(b_, bits, address);
   LLVMBuildStore(b_, integer(1), flag);
   LLVMBuildBr(b_, end);
   at(end);
-  for (size_t i = 0; i < results.size(); ++i) define(step.results[i], is_vector(step.results[i]) ? splat(read(results[i])) : read(results[i]));
+  for (size_t i = 0; i < results.size(); ++i)
+    define(step.results[i], is_vector(step.results[i]) ? splat(read(results[i])) : read(results[i]));
 }
 
 // Parameters need no masks: a lane that has left took its values with it.
@@ -262,7 +279,8 @@ void Emitter::fail(int site, const std::vector<Reg>& values) {
   for (size_t i = 0; i < values.size(); ++i) {
     Value value = get(values[i]);
     if (is_vector(values[i]))
-      value = LLVMBuildExtractElement(b_, value, intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)}), "");
+      value = LLVMBuildExtractElement(
+          b_, value, intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)}), "");
     LLVMBuildStore(b_, value, word(launch, offsetof(Launch, failed_values) / 8 + i));
   }
   LLVMBuildRet(b_, position_);

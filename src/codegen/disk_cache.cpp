@@ -21,12 +21,15 @@ constexpr size_t kChecksumSize = 16;
 
 fs::path folder() {
   if (const char* chosen = std::getenv("SKEIN_CACHE")) return chosen;
-  if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches != nullptr && *caches != 0) return fs::path(caches) / "skein";
+  if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches != nullptr && *caches != 0)
+    return fs::path(caches) / "skein";
   const char* home = std::getenv("HOME");
   return home == nullptr ? fs::path() : fs::path(home) / ".cache/skein";
 }
 
-std::string checksum(const std::string& name, std::string_view object) { return fmt::format("{:016x}", hash_text(object) ^ hash_text(name)); }
+std::string checksum(const std::string& name, std::string_view object) {
+  return fmt::format("{:016x}", hash_text(object) ^ hash_text(name));
+}
 
 void drop_oldest_half_if_full(const fs::path& cache) {
   std::error_code error;
@@ -48,7 +51,8 @@ std::optional<std::string> find_on_disk(const std::string& name) {
   std::ostringstream bytes;
   bytes << std::ifstream(cache / (name + ".kernel"), std::ios::binary).rdbuf();
   const std::string_view file = bytes.view();
-  if (file.size() <= kChecksumSize || !file.starts_with(checksum(name, file.substr(kChecksumSize)))) return std::nullopt;
+  if (file.size() <= kChecksumSize || !file.starts_with(checksum(name, file.substr(kChecksumSize))))
+    return std::nullopt;
   return std::string(file.substr(kChecksumSize));
 }
 

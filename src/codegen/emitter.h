@@ -66,7 +66,9 @@ class Emitter {
   [[nodiscard]] bool is_divergent(int label) const { return lanes_ > 1 && spreads_.divergent.contains(label); }
   [[nodiscard]] LLVMTypeRef scalar_type(Reg reg) const;
   [[nodiscard]] LLVMTypeRef type(Reg reg) const { return widened(scalar_type(reg), is_vector(reg)); }
-  [[nodiscard]] LLVMTypeRef widened(LLVMTypeRef scalar, bool wide = true) const { return wide ? LLVMVectorType(scalar, lanes_) : scalar; }
+  [[nodiscard]] LLVMTypeRef widened(LLVMTypeRef scalar, bool wide = true) const {
+    return wide ? LLVMVectorType(scalar, lanes_) : scalar;
+  }
   [[nodiscard]] LLVMTypeRef stored_type(ir::Memory memory) const;
   [[nodiscard]] Value integer(int64_t value) const { return LLVMConstInt(i64_, uint64_t(value), 1); }
   [[nodiscard]] Value count_up(LLVMTypeRef element, int from, int count) const;

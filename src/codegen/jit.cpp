@@ -21,7 +21,8 @@ namespace {
 
 // Lanes are already made and calls inlined, so this is the part of -O2 that cleans up and hoists.
 constexpr const char* kPasses =
-    "function(sroa<modify-cfg>,lower-expect,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+    "function(sroa<modify-cfg>,lower-expect,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-"
+    "threading,"
     "correlated-propagation,simplifycfg,loop-mssa(licm,loop-rotate,licm),simplifycfg,gvn,sccp,"
     "instcombine<no-verify-fixpoint>,jump-threading,loop-mssa(licm,indvars,loop-deletion),dse,adce,simplifycfg,"
     "instcombine<no-verify-fixpoint>)";
@@ -45,12 +46,15 @@ class Jit {
     check(LLVMOrcCreateLLJIT(&linker_, nullptr));
     const char* triple = LLVMOrcLLJITGetTripleString(linker_);
     LLVMTargetRef target = nullptr;
-    if (char* error = nullptr; LLVMGetTargetFromTriple(triple, &target, &error) != 0) throw std::logic_error(taken(error));
-    machine_ = LLVMCreateTargetMachine(target, triple, processor_.c_str(), features_.c_str(), LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+    if (char* error = nullptr; LLVMGetTargetFromTriple(triple, &target, &error) != 0)
+      throw std::logic_error(taken(error));
+    machine_ = LLVMCreateTargetMachine(target, triple, processor_.c_str(), features_.c_str(), LLVMCodeGenLevelDefault,
+                                       LLVMRelocPIC, LLVMCodeModelSmall);
   }
 
   Code compile(const ir::Kernel& kernel, Target target) {
-    const std::string identity = fmt::format("{} {} {} {} {} {} {}", SKEIN_GENERATOR, LLVM_VERSION_STRING, processor_, features_, target.lanes, target.dense, to_text(kernel));
+    const std::string identity = fmt::format("{} {} {} {} {} {} {}", SKEIN_GENERATOR, LLVM_VERSION_STRING, processor_,
+                                             features_, target.lanes, target.dense, to_text(kernel));
     const std::string name = fmt::format("k{:016x}{:016x}", hash_text(identity), hash_text(identity + '.'));
     const std::scoped_lock lock(mutex_);
     if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
@@ -60,8 +64,9 @@ class Jit {
       object = generate(kernel, spreads, target, name);
       keep_on_disk(name, *object);
     }
-    check(LLVMOrcLLJITAddObjectFile(linker_, LLVMOrcLLJITGetMainJITDylib(linker_),
-                                    LLVMCreateMemoryBufferWithMemoryRangeCopy(object->data(), object->size(), name.c_str())));
+    check(LLVMOrcLLJITAddObjectFile(
+        linker_, LLVMOrcLLJITGetMainJITDylib(linker_),
+        LLVMCreateMemoryBufferWithMemoryRangeCopy(object->data(), object->size(), name.c_str())));
     LLVMOrcExecutorAddress address = 0;
     check(LLVMOrcLLJITLookup(linker_, &address, name.c_str()));
     return loaded_[name] = {std::bit_cast<decltype(Code::run)>(address), spreads.memo_words};
@@ -75,7 +80,8 @@ class Jit {
     LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(linker_));
     LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(linker_));
     LLVMValueRef function = Emitter(module, kernel, spreads, target).emit(name);
-    for (const char* width : {"prefer-vector-width", "min-legal-vector-width"}) LLVMAddTargetDependentFunctionAttr(function, width, "512");
+    for (const char* width : {"prefer-vector-width", "min-legal-vector-width"})
+      LLVMAddTargetDependentFunctionAttr(function, width, "512");
     LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
     char* problem = nullptr;
     const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &problem) != 0;
@@ -84,7 +90,8 @@ class Jit {
     const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
     check(LLVMRunPasses(module, kPasses, machine_, options.get()));
     LLVMMemoryBufferRef buffer = nullptr;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine_, module, LLVMObjectFile, &problem, &buffer) != 0) throw std::logic_error(taken(problem));
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine_, module, LLVMObjectFile, &problem, &buffer) != 0)
+      throw std::logic_error(taken(problem));
     const Owned<LLVMOpaqueMemoryBuffer> object(buffer, LLVMDisposeMemoryBuffer);
     return {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
   }

@@ -23,7 +23,8 @@ LLVMAttributeRef attribute(LLVMContextRef context, std::string_view name, uint64
 LLVMTypeRef Emitter::scalar_type(Reg reg) const { return std::array{f64_, i64_, bool_}[size_t(kernel_.types[reg])]; }
 
 LLVMTypeRef Emitter::stored_type(Memory memory) const {
-  return std::array{f64_, LLVMFloatTypeInContext(context_), i32_, LLVMInt8TypeInContext(context_), i64_}[size_t(memory)];
+  return std::array{f64_, LLVMFloatTypeInContext(context_), i32_, LLVMInt8TypeInContext(context_),
+                    i64_}[size_t(memory)];
 }
 
 LLVMValueRef Emitter::count_up(LLVMTypeRef element, int from, int count) const {
@@ -49,7 +50,8 @@ void Emitter::define(Reg reg, Value value) {
 
 LLVMValueRef Emitter::splat(Value scalar) {
   const Value blank = LLVMGetPoison(widened(LLVMTypeOf(scalar)));
-  return LLVMBuildShuffleVector(b_, LLVMBuildInsertElement(b_, blank, scalar, integer(0), ""), blank, LLVMConstNull(widened(i32_)), "");
+  return LLVMBuildShuffleVector(b_, LLVMBuildInsertElement(b_, blank, scalar, integer(0), ""), blank,
+                                LLVMConstNull(widened(i32_)), "");
 }
 
 LLVMValueRef Emitter::mask_bits(Value mask) {
@@ -60,7 +62,8 @@ LLVMValueRef Emitter::mask_bits(Value mask) {
 LLVMValueRef Emitter::any(Value mask) { return LLVMBuildIsNotNull(b_, mask_bits(mask), ""); }
 
 LLVMValueRef Emitter::intrinsic(const char* name, std::vector<LLVMTypeRef> types, std::vector<Value> args) {
-  const Value function = LLVMGetIntrinsicDeclaration(module_, LLVMLookupIntrinsicID(name, std::strlen(name)), types.data(), types.size());
+  const Value function =
+      LLVMGetIntrinsicDeclaration(module_, LLVMLookupIntrinsicID(name, std::strlen(name)), types.data(), types.size());
   return LLVMBuildCall2(b_, LLVMGlobalGetValueType(function), function, args.data(), args.size(), "");
 }
 
@@ -69,20 +72,27 @@ LLVMValueRef Emitter::word(Value base, size_t index) {
   return LLVMBuildGEP2(b_, i64_, base, &at, 1, "");
 }
 
-LLVMValueRef Emitter::launch(size_t offset, LLVMTypeRef type) { return LLVMBuildLoad2(b_, type, word(LLVMGetParam(function_, 0), offset / 8), ""); }
+LLVMValueRef Emitter::launch(size_t offset, LLVMTypeRef type) {
+  return LLVMBuildLoad2(b_, type, word(LLVMGetParam(function_, 0), offset / 8), "");
+}
 
 LLVMValueRef Emitter::tagged(Value access, int64_t tag) {
   const auto text = [&](const std::string& name) { return LLVMMDStringInContext2(context_, name.data(), name.size()); };
-  const auto node = [&](std::vector<LLVMMetadataRef> parts) { return LLVMMDNodeInContext2(context_, parts.data(), parts.size()); };
-  LLVMMetadataRef zero = LLVMValueAsMetadata(integer(0)), type = node({text(std::to_string(tag)), node({text("skein")}), zero});
-  LLVMSetMetadata(access, LLVMGetMDKindIDInContext(context_, "tbaa", 4), LLVMMetadataAsValue(context_, node({type, type, zero})));
+  const auto node = [&](std::vector<LLVMMetadataRef> parts) {
+    return LLVMMDNodeInContext2(context_, parts.data(), parts.size());
+  };
+  LLVMMetadataRef zero = LLVMValueAsMetadata(integer(0)),
+                  type = node({text(std::to_string(tag)), node({text("skein")}), zero});
+  LLVMSetMetadata(access, LLVMGetMDKindIDInContext(context_, "tbaa", 4),
+                  LLVMMetadataAsValue(context_, node({type, type, zero})));
   return access;
 }
 
 LLVMValueRef Emitter::element(const Instruction& step, bool wide) {
   const bool bases = is_vector(step.args[0]);
   Value index = get(step.args[1], wide);
-  return LLVMBuildGEP2(b_, stored_type(step.memory), LLVMBuildIntToPtr(b_, get(step.args[0]), widened(pointer_, bases), ""), &index, 1, "");
+  return LLVMBuildGEP2(b_, stored_type(step.memory),
+                       LLVMBuildIntToPtr(b_, get(step.args[0]), widened(pointer_, bases), ""), &index, 1, "");
 }
 
 LLVMValueRef Emitter::load(const Instruction& step) {
@@ -118,7 +128,8 @@ void Emitter::store(const Instruction& step) {
   if (!wide) {
     tagged(LLVMBuildStore(b_, value, element(step, false)), step.detail);
   } else if (!is_consecutive(step.args[1])) {
-    tagged(intrinsic("llvm.masked.scatter", {stored, widened(pointer_)}, {value, element(step, true), one, mask}), step.detail);
+    tagged(intrinsic("llvm.masked.scatter", {stored, widened(pointer_)}, {value, element(step, true), one, mask}),
+           step.detail);
   } else {
     const Value address = element(step, false);
     const Label some = label(), end = label();
@@ -150,8 +161,10 @@ LLVMValueRef Emitter::maths(const Instruction& step) {
       const Value whole = get(step.args[i], wide);
       args.push_back(wide ? intrinsic("llvm.vector.extract", {piece, widened(f64_)}, {whole, integer(from)}) : whole);
     }
-    const Value part = LLVMBuildCall2(b_, LLVMFunctionType(piece, parameters.data(), args.size(), 0), code, args.data(), args.size(), "");
-    for (const char* name : {"memory", "nounwind", "willreturn"}) LLVMAddCallSiteAttribute(part, LLVMAttributeFunctionIndex, attribute(context_, name));
+    const Value part = LLVMBuildCall2(b_, LLVMFunctionType(piece, parameters.data(), args.size(), 0), code, args.data(),
+                                      args.size(), "");
+    for (const char* name : {"memory", "nounwind", "willreturn"})
+      LLVMAddCallSiteAttribute(part, LLVMAttributeFunctionIndex, attribute(context_, name));
     result = wide ? intrinsic("llvm.vector.insert", {widened(f64_), piece}, {result, part, integer(from)}) : part;
   }
   return result;
@@ -173,15 +186,20 @@ LLVMValueRef Emitter::call(const Instruction& step) {
       if (LLVMTypeOf(arg) == i64_) arg = LLVMBuildTrunc(b_, arg, i32_, "");
       types.push_back(LLVMTypeOf(arg));
     }
-    LLVMTypeRef result = returns == 'v' ? LLVMVoidTypeInContext(context_) : returns == 'd' ? f64_ : returns == 'i' ? i32_ : i64_;
-    const Value made = LLVMBuildCall2(b_, LLVMFunctionType(result, types.data(), types.size(), 0),
-                                      LLVMBuildIntToPtr(b_, get(step.args[0]), pointer_, ""), args.data(), args.size(), "");
+    LLVMTypeRef result = returns == 'v'   ? LLVMVoidTypeInContext(context_)
+                         : returns == 'd' ? f64_
+                         : returns == 'i' ? i32_
+                                          : i64_;
+    const Value made =
+        LLVMBuildCall2(b_, LLVMFunctionType(result, types.data(), types.size(), 0),
+                       LLVMBuildIntToPtr(b_, get(step.args[0]), pointer_, ""), args.data(), args.size(), "");
     return returns == 'i' ? LLVMBuildSExt(b_, made, i64_, "") : made;
   };
   const std::span<const Reg> given = std::span(step.args).subspan(1);
   std::vector<Value> args;
   if (collective || lanes_ == 1 || (!step.results.empty() && !is_vector(step.results[0]))) {
-    for (const Reg reg : given) args.push_back(collective && scalar_type(reg) == f64_ ? spill(get(reg, lanes_ > 1)) : get(reg));
+    for (const Reg reg : given)
+      args.push_back(collective && scalar_type(reg) == f64_ ? spill(get(reg, lanes_ > 1)) : get(reg));
     if (collective) args.push_back(mask_bits(read(mask_)));
     return invoke(args);
   }
@@ -193,10 +211,12 @@ LLVMValueRef Emitter::call(const Instruction& step) {
   const Label head = label(), end = label();
   LLVMBuildBr(b_, head);
   at(head);
-  const Value bits = read(waiting), rest = LLVMBuildAnd(b_, bits, LLVMBuildSub(b_, bits, LLVMConstInt(i32_, 1, 0), ""), "");
+  const Value bits = read(waiting),
+              rest = LLVMBuildAnd(b_, bits, LLVMBuildSub(b_, bits, LLVMConstInt(i32_, 1, 0), ""), "");
   Value lane = intrinsic("llvm.cttz", {i32_}, {bits, LLVMConstNull(bool_)});
   for (size_t i = 0; i < given.size(); ++i)
-    if (!is_shared(given[i])) args[i] = LLVMBuildLoad2(b_, scalar_type(given[i]), LLVMBuildGEP2(b_, i64_, args[i], &lane, 1, ""), "");
+    if (!is_shared(given[i]))
+      args[i] = LLVMBuildLoad2(b_, scalar_type(given[i]), LLVMBuildGEP2(b_, i64_, args[i], &lane, 1, ""), "");
   const Value result = invoke(args);
   if (results != nullptr) LLVMBuildStore(b_, result, LLVMBuildGEP2(b_, i64_, results, &lane, 1, ""));
   write(waiting, rest);
@@ -211,12 +231,15 @@ LLVMValueRef Emitter::compute(const Instruction& step) {
   LLVMTypeRef as = type(result);
   const auto arg = [&](size_t i) { return get(step.args[i], is_vector(result)); };
   const bool real = !step.args.empty() && scalar_type(step.args[0]) == f64_;
-  const auto binary = [&](LLVMOpcode whole, LLVMOpcode fractional = LLVMFAdd) { return LLVMBuildBinOp(b_, real ? fractional : whole, arg(0), arg(1), ""); };
+  const auto binary = [&](LLVMOpcode whole, LLVMOpcode fractional = LLVMFAdd) {
+    return LLVMBuildBinOp(b_, real ? fractional : whole, arg(0), arg(1), "");
+  };
   const auto compare = [&](LLVMIntPredicate whole, LLVMRealPredicate fractional) {
     return real ? LLVMBuildFCmp(b_, fractional, arg(0), arg(1), "") : LLVMBuildICmp(b_, whole, arg(0), arg(1), "");
   };
   switch (step.op) {
-    case Op::constant: return as == f64_ ? LLVMConstBitCast(integer(step.detail), f64_) : LLVMConstInt(as, step.detail, 0);
+    case Op::constant:
+      return as == f64_ ? LLVMConstBitCast(integer(step.detail), f64_) : LLVMConstInt(as, step.detail, 0);
     case Op::input: return LLVMBuildLoad2(b_, as, word(inputs_, step.detail), "");
     case Op::row: return row_;
     case Op::key: return launch(offsetof(Launch, key), i64_);
@@ -231,7 +254,9 @@ LLVMValueRef Emitter::compute(const Instruction& step) {
     case Op::sqrt: return intrinsic("llvm.sqrt", {as}, {arg(0)});
     case Op::floor: return intrinsic("llvm.floor", {as}, {arg(0)});
     case Op::ceil: return intrinsic("llvm.ceil", {as}, {arg(0)});
-    case Op::round_to_f32: return LLVMBuildFPExt(b_, LLVMBuildFPTrunc(b_, arg(0), widened(stored_type(Memory::f32), is_vector(result)), ""), as, "");
+    case Op::round_to_f32:
+      return LLVMBuildFPExt(b_, LLVMBuildFPTrunc(b_, arg(0), widened(stored_type(Memory::f32), is_vector(result)), ""),
+                            as, "");
     case Op::less: return compare(LLVMIntSLT, LLVMRealOLT);
     case Op::at_most: return compare(LLVMIntSLE, LLVMRealOLE);
     case Op::equal: return compare(LLVMIntEQ, LLVMRealOEQ);

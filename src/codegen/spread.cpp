@@ -41,7 +41,9 @@ class Analysis {
   }
 
   [[nodiscard]] Spread computed(const Instruction& step) const {
-    const auto count = [&](Spread spread) { return std::ranges::count(step.args, spread, [&](Reg r) { return out.of[r]; }); };
+    const auto count = [&](Spread spread) {
+      return std::ranges::count(step.args, spread, [&](Reg r) { return out.of[r]; });
+    };
     if (step.op == Op::undefined) return Spread::unknown;
     if (step.op == Op::copy) return out.of[step.args[0]];
     if (step.op == Op::row) return dense_ ? Spread::consecutive : Spread::varying;

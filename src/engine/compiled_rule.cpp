@@ -21,7 +21,8 @@ constexpr size_t kPieceStep = 64, kLargestPiece = 16384;
 
 std::string agent_name(const world::Kind& kind, double id) { return fmt::format("{}/{}", kind.info.name, int64_t(id)); }
 
-CompiledRule::CompiledRule(Context& context, ir::Lowered lowered, codegen::Target target) : context_(context), lowered_(std::move(lowered)), target_(target) {
+CompiledRule::CompiledRule(Context& context, ir::Lowered lowered, codegen::Target target)
+    : context_(context), lowered_(std::move(lowered)), target_(target) {
   for (const auto& [resource, touch] : lowered_.touched) {
     touches_.push_back({resource, touch.bits});
     spatial_ |= (touch.bits & runtime::kNear) != 0;
@@ -43,14 +44,16 @@ void CompiledRule::begin(int64_t key, const int32_t* rows, size_t threads) {
     Thread& thread = *threads_[i];
     thread.worker.results.clear();
     thread.memo.assign(code_.memo_words, 0);
-    thread.launch = {&thread.worker, lowered_.captures->inputs(), rows, key, &context_.runtime.halt, thread.memo.data()};
+    thread.launch = {&thread.worker,         lowered_.captures->inputs(), rows, key,
+                     &context_.runtime.halt, thread.memo.data()};
   }
 }
 
 void CompiledRule::fail(const codegen::Launch& launch, const world::Kind* kind, int32_t row) const {
   Fault fault(context_.halt_cause());
   if (launch.failed_site >= 0) fault.place = site_of(launch).place;
-  if (launch.failed_site >= 0 && site_of(launch).kind == SiteKind::fault) fault.cause = site_of(launch).message(launch.failed_values);
+  if (launch.failed_site >= 0 && site_of(launch).kind == SiteKind::fault)
+    fault.cause = site_of(launch).message(launch.failed_values);
   if (kind != nullptr) fault.agent = agent_name(*kind, kind->id(row));
   throw fault;
 }
@@ -59,7 +62,8 @@ size_t CompiledRule::run_in_turn(int64_t key, const world::Kind* kind, std::span
   begin(key, rows.data(), 1);
   codegen::Launch& launch = threads_[0]->launch;
   const int64_t count = kind == nullptr ? 1 : std::ssize(rows), reached = code_.run(&launch, 0, count);
-  if (reached < count && site_of(launch).kind != SiteKind::hand_over) fail(launch, kind, kind == nullptr ? 0 : rows[reached]);
+  if (reached < count && site_of(launch).kind != SiteKind::hand_over)
+    fail(launch, kind, kind == nullptr ? 0 : rows[reached]);
   return reached;
 }
 
@@ -83,13 +87,16 @@ std::vector<int32_t> CompiledRule::run_all_at_once(int64_t key, world::Kind& kin
   reached_.assign((count + size - 1) / size, 0);
   std::atomic<bool> failed{false};
   const Clock::time_point start = Clock::now();
-  world::for_pieces(count, size, [&](size_t begin, size_t end) {
-    size_t reached = begin;
-    if (!failed.load(std::memory_order_relaxed) && context_.runtime.halt == runtime::Halt::none)
-      reached = code_.run(&threads_[shared ? world::thread_index() : 0]->launch, int64_t(begin), int64_t(end));
-    reached_[begin / size] = reached;
-    if (reached < end) failed = true;
-  }, shared ? 2 : SIZE_MAX);
+  world::for_pieces(
+      count, size,
+      [&](size_t begin, size_t end) {
+        size_t reached = begin;
+        if (!failed.load(std::memory_order_relaxed) && context_.runtime.halt == runtime::Halt::none)
+          reached = code_.run(&threads_[shared ? world::thread_index() : 0]->launch, int64_t(begin), int64_t(end));
+        reached_[begin / size] = reached;
+        if (reached < end) failed = true;
+      },
+      shared ? 2 : SIZE_MAX);
   ms_an_agent_ = std::max(ms_since(start) * (shared ? 2 : 1) / double(count + 1), 1e-7);
   if (!failed) return {};
 
@@ -97,11 +104,13 @@ std::vector<int32_t> CompiledRule::run_all_at_once(int64_t key, world::Kind& kin
   const auto row_at = [&](size_t position) { return rows == nullptr ? int32_t(position) : rows[position]; };
   std::vector<size_t> positions;
   for (size_t piece = 0; piece < reached_.size(); ++piece)
-    for (size_t position = reached_[piece]; position < std::min(count, (piece + 1) * size); ++position) positions.push_back(position);
+    for (size_t position = reached_[piece]; position < std::min(count, (piece + 1) * size); ++position)
+      positions.push_back(position);
   std::ranges::sort(positions, {}, [&](size_t position) { return kind.id(row_at(position)); });
   std::vector<int32_t> left(positions.size());
   std::ranges::transform(positions, left.begin(), row_at);
-  codegen::Launch first = std::ranges::max(threads_ | std::views::transform([](const auto& t) { return t->launch; }), {}, &codegen::Launch::failed_site);
+  codegen::Launch first = std::ranges::max(threads_ | std::views::transform([](const auto& t) { return t->launch; }),
+                                           {}, &codegen::Launch::failed_site);
   forget(kind, left);
   if (may_hand_over_ && context_.runtime.halt == runtime::Halt::none) return left;
 

@@ -42,7 +42,9 @@ class CompiledRule {
   };
 
   void begin(int64_t key, const int32_t* rows, size_t threads);
-  [[nodiscard]] const ir::Site& site_of(const codegen::Launch& launch) const { return lowered_.sites[launch.failed_site]; }
+  [[nodiscard]] const ir::Site& site_of(const codegen::Launch& launch) const {
+    return lowered_.sites[launch.failed_site];
+  }
   [[noreturn]] void fail(const codegen::Launch& launch, const world::Kind* kind, int32_t row) const;
   void forget(world::Kind& kind, std::span<const int32_t> rows);
 

@@ -38,16 +38,25 @@ std::optional<std::vector<double>> run_from_lua(Context& context, const ir::Requ
 }  // namespace
 
 Context::Context(Options given)
-    : options(std::move(given)), lanes(choose_lanes(options.lanes)), sources(options.model, options.files, options.other_files_on_disk),
-      script(sources, runtime, {.settings = options.settings, .seed = options.seed, .trace = options.trace_lua,
-        .run_compiled = [this](const ir::Request& request, int64_t key) { return run_from_lua(*this, request, key); },
-        .metric = [this](const std::string& name) { return metrics.contains(name) ? *metrics.at(name) : std::nullopt; },
-        .halt_cause = [this] { return halt_cause(); }}) {}
+    : options(std::move(given)),
+      lanes(choose_lanes(options.lanes)),
+      sources(options.model, options.files, options.other_files_on_disk),
+      script(sources, runtime,
+             {.settings = options.settings,
+              .seed = options.seed,
+              .trace = options.trace_lua,
+              .run_compiled = [this](const ir::Request& request,
+                                     int64_t key) { return run_from_lua(*this, request, key); },
+              .metric =
+                  [this](const std::string& name) { return metrics.contains(name) ? *metrics.at(name) : std::nullopt; },
+              .halt_cause = [this] { return halt_cause(); }}) {}
 
 std::string Context::halt_cause() const {
   if (runtime.halt == runtime::Halt::interrupt) return "interrupted";
   if (runtime.halt == runtime::Halt::out_of_memory) return "there is not enough memory to go on";
-  return fmt::format("timeout: still running after {} seconds\nDoes this loop ever end? If it only needs longer, raise --timeout.", options.timeout_seconds);
+  return fmt::format(
+      "timeout: still running after {} seconds\nDoes this loop ever end? If it only needs longer, raise --timeout.",
+      options.timeout_seconds);
 }
 
 std::vector<Touch> Context::take_lua_touches() {

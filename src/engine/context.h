@@ -9,7 +9,9 @@ namespace skein::engine {
 
 using Clock = std::chrono::steady_clock;
 
-inline double ms_since(Clock::time_point start) { return std::chrono::duration<double, std::milli>(Clock::now() - start).count(); }
+inline double ms_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
 
 /// What a rule did, or may do, to one resource.
 struct Touch {

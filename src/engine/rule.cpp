@@ -20,8 +20,11 @@ constexpr int kMaxKernels = 40;  // For one rule. Past this, compiling costs mor
 }  // namespace
 
 Rule::Rule(Context& context, RuleInfo given, AccessCheck check)
-    : info(std::move(given)), context_(context), check_(std::move(check)),
-      kind_(info.kind < 0 ? nullptr : context.world().kinds[info.kind].get()), name_hash_(hash_text(info.title() + info.name)) {}
+    : info(std::move(given)),
+      context_(context),
+      check_(std::move(check)),
+      kind_(info.kind < 0 ? nullptr : context.world().kinds[info.kind].get()),
+      name_hash_(hash_text(info.title() + info.name)) {}
 
 template <class Work>
 void Rule::named(Work work) {
@@ -38,7 +41,10 @@ void Rule::named(Work work) {
   }
 }
 
-bool Rule::arranges() const { return analysis_->is_spatial() && info.all_at_once() && kind_->position() != nullptr && info.passes != RuleInfo::kUntilStable; }
+bool Rule::arranges() const {
+  return analysis_->is_spatial() && info.all_at_once() && kind_->position() != nullptr &&
+         info.passes != RuleInfo::kUntilStable;
+}
 
 void Rule::find_access() {
   access_ = {.everything = needs_lua()};
@@ -49,7 +55,8 @@ void Rule::find_access() {
     access_.reads.insert({touch.resource, kind.resource});
     if ((touch.bits & (runtime::kChangesField | runtime::kChangesMembers)) != 0) access_.writes.insert(touch.resource);
     if ((touch.bits & runtime::kDeath) == 0) continue;
-    for (const world::Field* ref : world.refs_to(kind)) access_.writes.insert(ref->resource), access_.reads.insert(ref->kind.resource);
+    for (const world::Field* ref : world.refs_to(kind))
+      access_.writes.insert(ref->resource), access_.reads.insert(ref->kind.resource);
   }
   if (arranges()) access_.writes.insert(kind_->resource);
 }
@@ -58,7 +65,8 @@ void Rule::analyse() {
   const Clock::time_point start = Clock::now();
   analysis_.reset();
   try {
-    const codegen::Target target{info.all_at_once() ? context_.lanes : 1, info.turns == RuleInfo::Turns::none && !info.stagger};
+    const codegen::Target target{info.all_at_once() ? context_.lanes : 1,
+                                 info.turns == RuleInfo::Turns::none && !info.stagger};
     analysis_ = std::make_unique<CompiledRule>(context_, ir::lower(context_.script.request(info)), target);
     check_.check(analysis_->lowered());
   } catch (const ir::NotCompiled& obstacle) {
@@ -76,10 +84,14 @@ void Rule::analyse_after_loading() {
 }
 
 void Rule::report_obstacle() {
-  if (info.compiled == true) throw Fault(fmt::format("{} cannot be compiled: {}", info.title(), obstacle_.reason), obstacle_.place);
-  if (info.role != RuleInfo::Role::module || info.compiled == false || !context_.options.compile || !context_.options.warn) return;
+  if (info.compiled == true)
+    throw Fault(fmt::format("{} cannot be compiled: {}", info.title(), obstacle_.reason), obstacle_.place);
+  if (info.role != RuleInfo::Role::module || info.compiled == false || !context_.options.compile ||
+      !context_.options.warn)
+    return;
   if (std::exchange(warned_, true)) return;
-  context_.options.warn(fmt::format("{}:{}: warning: {} is not compiled: {}", obstacle_.place.file, obstacle_.place.line, info.title(), obstacle_.reason));
+  context_.options.warn(fmt::format("{}:{}: warning: {} is not compiled: {}", obstacle_.place.file,
+                                    obstacle_.place.line, info.title(), obstacle_.reason));
 }
 
 void Rule::prepare() {
@@ -135,16 +147,20 @@ void Rule::run_compiled(int64_t key) {
   if (kind_ != nullptr && (info.stagger || !info.all_at_once())) choose_rows(key);
   if (!info.all_at_once()) {
     const size_t finished = analysis_->run_in_turn(key, kind_, rows_);
-    if (finished < (kind_ == nullptr ? 1 : rows_.size())) context_.script.interpret(info, key, std::span(rows_).subspan(finished));
+    if (finished < (kind_ == nullptr ? 1 : rows_.size()))
+      context_.script.interpret(info, key, std::span(rows_).subspan(finished));
     return;
   }
   // A field that others read must keep its old values until the end; and an array is written as the agent goes.
   for (const Touch& touch : analysis_->touches()) {
     world::Field* field = context_.world().field_of(touch.resource);
-    if ((touch.bits & runtime::kWriteOwn) == 0 || ((touch.bits & runtime::kRead) == 0 && field->info.length == 0)) continue;
-    for (world::Column& column : field->columns) column.detach(info.stagger || field->info.length > 0 ? kind_->count() : 0);
+    if ((touch.bits & runtime::kWriteOwn) == 0 || ((touch.bits & runtime::kRead) == 0 && field->info.length == 0))
+      continue;
+    for (world::Column& column : field->columns)
+      column.detach(info.stagger || field->info.length > 0 ? kind_->count() : 0);
   }
-  const std::vector<int32_t> left = analysis_->run_all_at_once(key, *kind_, info.stagger ? rows_.data() : nullptr, info.stagger ? rows_.size() : kind_->count());
+  const std::vector<int32_t> left = analysis_->run_all_at_once(key, *kind_, info.stagger ? rows_.data() : nullptr,
+                                                               info.stagger ? rows_.size() : kind_->count());
   if (!left.empty()) context_.script.interpret(info, key, left);
 }
 
@@ -180,7 +196,8 @@ void Rule::run_pass(int pass) {
     for (const std::span<const Touch> touches : {std::span(by_lua), by_kernel}) {
       for (const Touch& touch : touches) {
         all |= touch.bits;
-        if ((touch.bits & runtime::kWriteOwn) != 0) std::ranges::for_each(context_.world().field_of(touch.resource)->columns, &world::Column::commit);
+        if ((touch.bits & runtime::kWriteOwn) != 0)
+          std::ranges::for_each(context_.world().field_of(touch.resource)->columns, &world::Column::commit);
       }
     }
     if ((all & (runtime::kEffect | runtime::kChangesMembers)) != 0) apply_effects(key);
@@ -204,7 +221,8 @@ void Rule::run_until_stable() {
     const std::optional<Stability::Change> change = stability.first_change();
     if (!change) return;
     if (pass + 1 < kMaxPasses) continue;
-    Fault fault(fmt::format("{} is not stable after {} passes: {} still changes", info.title(), kMaxPasses, change->what));
+    Fault fault(
+        fmt::format("{} is not stable after {} passes: {} still changes", info.title(), kMaxPasses, change->what));
     fault.agent = change->agent;
     throw fault;
   }

@@ -22,7 +22,9 @@ class Rule {
   /// Any thread may call it, unless it needs Lua.
   void run();
 
-  [[nodiscard]] bool is_due() const { return info.stagger || info.every == 1 || int64_t(context_.runtime.tick) % info.every == 0; }
+  [[nodiscard]] bool is_due() const {
+    return info.stagger || info.every == 1 || int64_t(context_.runtime.tick) % info.every == 0;
+  }
   [[nodiscard]] bool is_compiled() const { return analysis_ && context_.options.compile && info.compiled != false; }
   [[nodiscard]] bool needs_lua() const { return !is_compiled() || analysis_->may_hand_over(); }
   /// Null if the compiler cannot follow it.

@@ -38,7 +38,9 @@ int arena_size(int threads) {
 }  // namespace
 
 Simulation::State::State(Options options)
-    : context(std::move(options)), watchdog(context.options.timeout_seconds, context.runtime.halt), arena(arena_size(context.options.threads)) {}
+    : context(std::move(options)),
+      watchdog(context.options.timeout_seconds, context.runtime.halt),
+      arena(arena_size(context.options.threads)) {}
 
 void Simulation::State::work(const std::function<void()>& job) {
   const StandardArithmetic arithmetic;
@@ -74,7 +76,8 @@ void Simulation::State::load() {
     Rule& rule = rules.emplace_back(context, info, AccessCheck(context.world(), info, declared.rules));
     (info.in_setup ? setup : info.role == RuleInfo::Role::metric ? metrics : modules).add(rule);
     if (info.role == RuleInfo::Role::module) made.modules.push_back(info.name);
-    if (info.role == RuleInfo::Role::metric) made.metrics.push_back(info.name), context.metrics[info.name] = &rule.value;
+    if (info.role == RuleInfo::Role::metric)
+      made.metrics.push_back(info.name), context.metrics[info.name] = &rule.value;
   }
   for (Rule& rule : rules) rule.analyse_after_loading();
   params = context.script.param_values(made.params);
@@ -154,6 +157,8 @@ std::string Simulation::call(const std::string& name, const std::string& json) {
   return result;
 }
 
-std::string Simulation::explain(bool graphviz) { return engine::explain(state_->context.world(), state_->setup, state_->modules, graphviz); }
+std::string Simulation::explain(bool graphviz) {
+  return engine::explain(state_->context.world(), state_->setup, state_->modules, graphviz);
+}
 
 }  // namespace skein::engine

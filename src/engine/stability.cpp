@@ -9,7 +9,9 @@ namespace skein::engine {
 
 Stability::Stability(world::World& world, const std::set<int>* resources) : world_(world) {
   for (int resource = 0; resource < world.resource_count(); ++resource)
-    if ((resources == nullptr || resources->contains(resource)) && world.kind_of(resource).info.role != protocol::Role::log) resources_.push_back(resource);
+    if ((resources == nullptr || resources->contains(resource)) &&
+        world.kind_of(resource).info.role != protocol::Role::log)
+      resources_.push_back(resource);
 }
 
 void Stability::remember() {

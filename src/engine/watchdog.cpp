@@ -14,10 +14,12 @@ Watchdog::Watchdog(double seconds, std::atomic<runtime::Halt>& halt) {
     std::unique_lock lock(mutex);
     std::condition_variable_any never;
     uint64_t seen = 0;
-    for (double waited = 0; !never.wait_for(lock, stop, std::chrono::duration<double>(nap), [&] { return stop.stop_requested(); });) {
+    for (double waited = 0;
+         !never.wait_for(lock, stop, std::chrono::duration<double>(nap), [&] { return stop.stop_requested(); });) {
       const uint64_t stretch = stretch_;
       waited = stretch % 2 == 1 && std::exchange(seen, stretch) == stretch ? waited + nap : 0;
-      if (runtime::Halt none = runtime::Halt::none; waited >= seconds) halt.compare_exchange_strong(none, runtime::Halt::timeout);
+      if (runtime::Halt none = runtime::Halt::none; waited >= seconds)
+        halt.compare_exchange_strong(none, runtime::Halt::timeout);
     }
   });
 }

@@ -23,7 +23,10 @@ class Watchdog {
     ~Stretch() { count(); }
 
    private:
-    void count() { dog_.stretch_.store(dog_.stretch_.load(std::memory_order_relaxed) + (outermost_ ? 1 : 0), std::memory_order_relaxed); }
+    void count() {
+      dog_.stretch_.store(dog_.stretch_.load(std::memory_order_relaxed) + (outermost_ ? 1 : 0),
+                          std::memory_order_relaxed);
+    }
     Watchdog& dog_;
     bool outermost_;
   };

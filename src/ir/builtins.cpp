@@ -17,7 +17,8 @@ constexpr int64_t kMaxLanes = 8;
 }  // namespace
 
 HostValue Evaluator::constant(Value value) {
-  std::optional<HostValue> known = value->alternatives.size() == 1 ? values_.known(value->alternatives[0]) : std::nullopt;
+  std::optional<HostValue> known =
+      value->alternatives.size() == 1 ? values_.known(value->alternatives[0]) : std::nullopt;
   if (!known) give_up("it computes something that must be known before it runs");
   return *known;
 }
@@ -33,16 +34,20 @@ Reg Evaluator::argument(const Values& arguments, size_t i, const Expression* nam
 Value Evaluator::type_of(Value value) {
   const auto mixed = [](const Alternative& each) {
     return each.options != nullptr && std::ranges::any_of(*each.options, [&](const HostValue& option) {
-      return !option.is_nil() && option.type != std::ranges::find_if_not(*each.options, &HostValue::is_nil)->type;
-    });
+             return !option.is_nil() &&
+                    option.type != std::ranges::find_if_not(*each.options, &HostValue::is_nil)->type;
+           });
   };
-  return first(cases(value, [&](const Alternative& each) { return Values{values_.string(type_name(each))}; },
-                     std::ranges::any_of(value->alternatives, mixed)));
+  return first(cases(
+      value, [&](const Alternative& each) { return Values{values_.string(type_name(each))}; },
+      std::ranges::any_of(value->alternatives, mixed)));
 }
 
 // base/random.h's `draw`.
 Reg Evaluator::draw(Reg key, Reg who, Reg n) {
-  const auto times = [&](Reg bits, uint64_t factor) { return builder_.bitwise(Op::multiply, bits, builder_.integer(int64_t(factor))); };
+  const auto times = [&](Reg bits, uint64_t factor) {
+    return builder_.bitwise(Op::multiply, bits, builder_.integer(int64_t(factor)));
+  };
   const auto shifted = [&](Reg bits, int by) { return builder_.bitwise(Op::shift_right, bits, builder_.integer(by)); };
   const auto fold = [&](Reg bits, int by) { return builder_.bitwise(Op::xor_, bits, shifted(bits, by)); };
   const auto step = [&](Reg state, Reg count) {
@@ -54,7 +59,9 @@ Reg Evaluator::draw(Reg key, Reg who, Reg n) {
 }
 
 Value Evaluator::bit_operation(const std::string& name, const std::vector<Reg>& numbers) {
-  const auto by = [&](Op op, Reg bits, int64_t constant) { return builder_.bitwise(op, bits, builder_.integer(constant)); };
+  const auto by = [&](Op op, Reg bits, int64_t constant) {
+    return builder_.bitwise(op, bits, builder_.integer(constant));
+  };
   const auto signed_low = [&](Reg bits) { return by(Op::shift_right_signed, by(Op::shift_left, bits, 32), 32); };
   // LuaJIT's rounding: after this sum the whole part stands in the low bits.
   const auto low = [&](size_t i) {
@@ -63,13 +70,15 @@ Value Evaluator::bit_operation(const std::string& name, const std::vector<Reg>& 
   };
   Reg bits = low(0);
   if (name == "band" || name == "bor" || name == "bxor") {
-    for (size_t i = 1; i < numbers.size(); ++i) bits = builder_.bitwise(name == "band" ? Op::and_ : name == "bor" ? Op::or_ : Op::xor_, bits, low(i));
+    for (size_t i = 1; i < numbers.size(); ++i)
+      bits = builder_.bitwise(name == "band" ? Op::and_ : name == "bor" ? Op::or_ : Op::xor_, bits, low(i));
   } else if (name == "bnot") {
     bits = by(Op::xor_, bits, -1);
   } else if (name == "bswap") {
     Reg swapped = builder_.integer(0);
     for (int64_t shift = 0; shift < 32; shift += 8)
-      swapped = builder_.bitwise(Op::or_, by(Op::shift_left, swapped, 8), by(Op::and_, by(Op::shift_right, bits, shift), 0xFF));
+      swapped = builder_.bitwise(Op::or_, by(Op::shift_left, swapped, 8),
+                                 by(Op::and_, by(Op::shift_right, bits, shift), 0xFF));
     bits = swapped;
   } else if (name != "tobit") {
     const Reg count = by(Op::and_, low(1), 31);
@@ -82,20 +91,25 @@ Value Evaluator::bit_operation(const std::string& name, const std::vector<Reg>& 
 }
 
 Values Evaluator::access(bool storing, const Values& arguments) {
-  return cases(arguments[0], [&](const Alternative& chosen) -> Values {
-    const int view = constant(values_.one(chosen)).object;
-    const auto property = [&](const char* name) { return host_.raw_get(view, HostValue::of(name)).numbers.at(0); };
-    const auto memory = Memory(property("memory"));
-    const auto tag = int64_t(property("tag"));
-    const Reg cell = word(int64_t(property("address"))), index = builder_.convert(argument(arguments, 1), Type::i64);
-    // Births move a column, so between turns its address must be read again.
-    const Reg address = all_at_once_ ? builder_.fixed_address(cell) : builder_.load(cell, builder_.integer(0), Memory::address, kAddressMemory);
-    if (!storing) return {values_.number(builder_.load(address, index, memory, tag))};
-    const Reg value = builder_.convert(argument(arguments, 2), memory <= Memory::f32 ? Type::f64 : Type::i64);
-    builder_.region->code.push_back({Op::store, {}, {address, index, value}, tag, memory});
-    flow_.set(acted_, values_.boolean(true));
-    return {};
-  }, true);
+  return cases(
+      arguments[0],
+      [&](const Alternative& chosen) -> Values {
+        const int view = constant(values_.one(chosen)).object;
+        const auto property = [&](const char* name) { return host_.raw_get(view, HostValue::of(name)).numbers.at(0); };
+        const auto memory = Memory(property("memory"));
+        const auto tag = int64_t(property("tag"));
+        const Reg cell = word(int64_t(property("address"))),
+                  index = builder_.convert(argument(arguments, 1), Type::i64);
+        // Births move a column, so between turns its address must be read again.
+        const Reg address = all_at_once_ ? builder_.fixed_address(cell)
+                                         : builder_.load(cell, builder_.integer(0), Memory::address, kAddressMemory);
+        if (!storing) return {values_.number(builder_.load(address, index, memory, tag))};
+        const Reg value = builder_.convert(argument(arguments, 2), memory <= Memory::f32 ? Type::f64 : Type::i64);
+        builder_.region->code.push_back({Op::store, {}, {address, index, value}, tag, memory});
+        flow_.set(acted_, values_.boolean(true));
+        return {};
+      },
+      true);
 }
 
 Values Evaluator::call_c(const Builtin& builtin, const Values& arguments) {
@@ -103,7 +117,8 @@ Values Evaluator::call_c(const Builtin& builtin, const Values& arguments) {
   Instruction call{.op = Op::call, .args = {word(builtin.address)}, .signature = builtin.signature};
   // The first argument is the worker, which a kernel has of its own.
   for (size_t i = 1; colon + i < builtin.signature.size(); ++i)
-    call.args.push_back(builder_.convert(argument(arguments, i), builtin.signature[colon + i] == 'i' ? Type::i64 : Type::f64));
+    call.args.push_back(
+        builder_.convert(argument(arguments, i), builtin.signature[colon + i] == 'i' ? Type::i64 : Type::f64));
   const char result = builtin.signature[colon - 1];
   if (result != 'v') call.results = {builder_.fresh(result == 'd' ? Type::f64 : Type::i64)};
   if (builtin.signature[0] != '=' && result != 'p') flow_.set(acted_, values_.boolean(true));
@@ -118,7 +133,9 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
       {"floor", Op::floor}, {"ceil", Op::ceil}, {"sqrt", Op::sqrt}, {"abs", Op::abs}, {"to_f32", Op::round_to_f32}};
   const std::string& name = builtin.name;
   const auto number = [&](size_t i) { return argument(arguments, i, named); };
-  const auto give = [&](Reg reg) { return Values{builder_.type(reg) == Type::boolean ? values_.boolean(reg) : values_.number(reg)}; };
+  const auto give = [&](Reg reg) {
+    return Values{builder_.type(reg) == Type::boolean ? values_.boolean(reg) : values_.number(reg)};
+  };
 
   if (!builtin.signature.empty()) return call_c(builtin, arguments);
   if (name == "type") return {type_of(first(arguments))};
@@ -131,10 +148,13 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
   if (name == "record") {
     Alternative record{Shape::record};
     for (size_t i = 1; i < arguments.size(); ++i) record.regs.push_back(number(i));
-    return cases(arguments[0], [&](const Alternative& meta) {
-      record.object = constant(values_.one(meta)).object;
-      return Values{values_.one(record)};
-    }, true);
+    return cases(
+        arguments[0],
+        [&](const Alternative& meta) {
+          record.object = constant(values_.one(meta)).object;
+          return Values{values_.one(record)};
+        },
+        true);
   }
   if (name == "meta_of") {
     return cases(first(arguments), [&](const Alternative& each) {
@@ -145,23 +165,28 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
   if (name == "pick") {
     const int list = constant(arguments[0]).object;
     std::vector<Reading> items;
-    for (int i = 1, count = host_.length(list); i <= count; ++i) items.push_back({host_.raw_get(list, HostValue::of(i))});
+    for (int i = 1, count = host_.length(list); i <= count; ++i)
+      items.push_back({host_.raw_get(list, HostValue::of(i))});
     return {values_.pick(builder_.convert(number(1), Type::i64), items, std::vector(items.size(), true))};
   }
   if (name == "touch") {
-    return cases(arguments[0], [&](const Alternative& owner) {
-      const HostValue resource = host_.raw_get(constant(values_.one(owner)).object, HostValue::of("resource"));
-      const int bit = int(constant(arguments[1]).numbers.at(0));
-      Lowered::Touch& touch = out_.touched[int(resource.numbers.at(0))];
-      touch.bits |= bit;
-      touch.places.try_emplace(bit, place());
-      return Values{};
-    }, true);
+    return cases(
+        arguments[0],
+        [&](const Alternative& owner) {
+          const HostValue resource = host_.raw_get(constant(values_.one(owner)).object, HostValue::of("resource"));
+          const int bit = int(constant(arguments[1]).numbers.at(0));
+          Lowered::Touch& touch = out_.touched[int(resource.numbers.at(0))];
+          touch.bits |= bit;
+          touch.places.try_emplace(bit, place());
+          return Values{};
+        },
+        true);
   }
   if (name == "touched") {
     const HostValue resource = host_.raw_get(constant(arguments[0]).object, HostValue::of("resource"));
     const auto found = out_.touched.find(int(resource.numbers.at(0)));
-    return {values_.boolean(found != out_.touched.end() && found->second.places.contains(int(constant(arguments[1]).numbers.at(0))))};
+    return {values_.boolean(found != out_.touched.end() &&
+                            found->second.places.contains(int(constant(arguments[1]).numbers.at(0))))};
   }
   if (name == "site") return give(builder_.integer(new_site({place()})));
   if (name == "fail") fail(first(arguments));
@@ -181,27 +206,36 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
     std::vector<HostValue> given;
     const std::function<Values(size_t)> gather = [&](size_t i) -> Values {
       if (i == arguments.size()) return {values_.constant(host_.call(given[0].object, std::span(given).subspan(1)))};
-      return cases(arguments[i], [&](const Alternative& each) {
-        given.resize(i);
-        given.push_back(constant(values_.one(each)));
-        return gather(i + 1);
-      }, true);
+      return cases(
+          arguments[i],
+          [&](const Alternative& each) {
+            given.resize(i);
+            given.push_back(constant(values_.one(each)));
+            return gather(i + 1);
+          },
+          true);
     };
     return gather(0);
   }
-  if (name == "sequence") return {values_.one({.shape = Shape::sequence, .closure = arguments[0]->alternatives[0].closure})};
-  if (name == "each") return cases(arguments[0], [&](const Alternative& table) { return each(table, arguments[1]); }, true);
-  if (name == "extent") return cases(arguments[0], [&](const Alternative& table) { return Values{length(table, true)}; });
+  if (name == "sequence")
+    return {values_.one({.shape = Shape::sequence, .closure = arguments[0]->alternatives[0].closure})};
+  if (name == "each")
+    return cases(arguments[0], [&](const Alternative& table) { return each(table, arguments[1]); }, true);
+  if (name == "extent")
+    return cases(arguments[0], [&](const Alternative& table) { return Values{length(table, true)}; });
   if (name == "once") {
     const auto code = [&](Flow::Label) { return call(arguments[0], Values(arguments.begin() + 1, arguments.end())); };
     return flow_.block(code, all_at_once_ ? Op::once : Op::block);
   }
   if (name == "item") return give(builder_.load(number(0), number(1), Memory::f64, kListMemory));
   if (name == "shared_scratch") return give(builder_.integer(scratch_lists_++ * kMaxLanes));
-  if (name == "scratch") return give(builder_.bitwise(Op::add, builder_.global(Op::lane, Type::i64), builder_.integer(scratch_lists_++ * kMaxLanes)));
+  if (name == "scratch")
+    return give(builder_.bitwise(Op::add, builder_.global(Op::lane, Type::i64),
+                                 builder_.integer(scratch_lists_++ * kMaxLanes)));
   if (name == "in_lanes") {
     const Reg mine = builder_.bitwise(Op::shift_left, builder_.integer(1), builder_.global(Op::lane, Type::i64));
-    return give(builder_.arithmetic(Op::equal, builder_.bitwise(Op::and_, builder_.convert(number(0), Type::i64), mine), mine));
+    return give(
+        builder_.arithmetic(Op::equal, builder_.bitwise(Op::and_, builder_.convert(number(0), Type::i64), mine), mine));
   }
   if (name == "everyone") {
     const Reg truth = values_.truth(arguments[0]);

@@ -38,7 +38,9 @@ class Search {
     return field(resolve(path->parts[0]), path->parts[1]->text);
   }
 
-  void refuse(const std::string& what, int line) const { throw Fault(captured_write_cause(what), {root_->chunk->name, line}); }
+  void refuse(const std::string& what, int line) const {
+    throw Fault(captured_write_cause(what), {root_->chunk->name, line});
+  }
 
   void refuse_if_captured(const Expression* table, int line) {
     const HostValue value = resolve(table);
@@ -62,7 +64,8 @@ class Search {
       for (const Expression* target : statement->targets) {
         if (target->form == Form::index) refuse_if_captured(target->parts[0], statement->last_line);
         if (is_captured(target))
-          refuse(fmt::format("the {} variable '{}'", target->form == Form::local ? "captured" : "global", target->text), statement->last_line);
+          refuse(fmt::format("the {} variable '{}'", target->form == Form::local ? "captured" : "global", target->text),
+                 statement->last_line);
       }
       for (const Expression* value : statement->values) expression(value);
       for (const syntax::Block& inner : statement->blocks) block(inner);

@@ -70,8 +70,10 @@ bool Captures::refresh() {
     if (now.type != was.value.type || now.object != was.value.object || now.text != was.value.text) return false;
     if (was.pinned && !std::ranges::equal(now.numbers, was.value.numbers, same_bits)) return false;
     for (const Follower& follower : was.followers) {
-      if (follower.list < 0) inputs_[follower.index] = std::bit_cast<int64_t>(now.numbers[follower.part]);
-      else lists_[follower.list][follower.index] = now.numbers[follower.part];
+      if (follower.list < 0)
+        inputs_[follower.index] = std::bit_cast<int64_t>(now.numbers[follower.part]);
+      else
+        lists_[follower.list][follower.index] = now.numbers[follower.part];
     }
   }
   return true;

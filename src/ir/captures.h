@@ -13,7 +13,10 @@ namespace skein::ir {
 class Captures {
  public:
   enum class How : uint8_t {
-    get, upvalue, metatable, length,
+    get,
+    upvalue,
+    metatable,
+    length,
     key_count,
     number_range  ///< The least and greatest key that is a number; none if one is a fraction.
   };

@@ -28,10 +28,13 @@ Reg Evaluator::to_number(Value value, const std::function<void(const Alternative
 
 Value Evaluator::variable(const Expression* expression) {
   const HostValue name = HostValue::of(expression->text);
-  if (expression->form == Form::global) return index(values_.constant(host_.environment(frame().host_function)), values_.constant(name));
-  if (const Scope* binding = find(expression->local)) return binding->value != nullptr ? binding->value : flow_.get(binding->slot);
+  if (expression->form == Form::global)
+    return index(values_.constant(host_.environment(frame().host_function)), values_.constant(name));
+  if (const Scope* binding = find(expression->local))
+    return binding->value != nullptr ? binding->value : flow_.get(binding->slot);
   const syntax::Local& local = *expression->local;
-  const Reading reading = captures_.read(Captures::How::upvalue, frame().host_function, name, local.reassigned && !in_engine());
+  const Reading reading =
+      captures_.read(Captures::How::upvalue, frame().host_function, name, local.reassigned && !in_engine());
   if (in_engine() || (local.literal && !local.reassigned)) return values_.constant(reading.value);
   return import(reading);
 }
@@ -49,7 +52,8 @@ Value Evaluator::metamethod(const Alternative& alternative, const std::string& n
   for (size_t i = 0; alternative.options != nullptr && i < alternative.options->size(); ++i) {
     const HostValue& option = (*alternative.options)[i];
     const HostValue meta = option.type == HostType::table ? host_.metatable(option.object) : HostValue{};
-    if (!meta.is_nil() && !host_.raw_get(meta.object, HostValue::of(name)).is_nil()) give_up("it uses the metamethod " + name);
+    if (!meta.is_nil() && !host_.raw_get(meta.object, HostValue::of(name)).is_nil())
+      give_up("it uses the metamethod " + name);
   }
   return nullptr;
 }
@@ -59,7 +63,8 @@ Value Evaluator::arithmetic(const Expression* expression, Value a, Value b) {
   const auto compute = [&](const Alternative& x, const Alternative& y) -> Values {
     if (x.shape != Shape::number || y.shape != Shape::number) {
       for (const Alternative* side : {&x, &y})
-        if (const Value method = metamethod(*side, metamethod_name(op))) return {first(call(method, {values_.one(x), values_.one(y)}))};
+        if (const Value method = metamethod(*side, metamethod_name(op)))
+          return {first(call(method, {values_.one(x), values_.one(y)}))};
       if (type_name(x) == "string" || type_name(y) == "string") give_up("it uses a string as a number");
       const bool left = x.shape != Shape::number;
       fail_to("perform arithmetic on", left ? x : y, left ? expression->parts.front() : expression->parts.back());
@@ -67,7 +72,8 @@ Value Evaluator::arithmetic(const Expression* expression, Value a, Value b) {
     const Reg m = x.regs[0], n = y.regs[0];
     if (op == Operator::negate) return {values_.number(builder_.unary(Op::negate, m))};
     if (op != Operator::modulo)
-      return {values_.number(builder_.arithmetic(std::array{Op::add, Op::subtract, Op::multiply, Op::divide}[size_t(op)], m, n))};
+      return {values_.number(
+          builder_.arithmetic(std::array{Op::add, Op::subtract, Op::multiply, Op::divide}[size_t(op)], m, n))};
     const Reg times = builder_.unary(Op::floor, builder_.arithmetic(Op::divide, m, n));
     return {values_.number(builder_.arithmetic(Op::subtract, m, builder_.arithmetic(Op::multiply, times, n)))};
   };
@@ -85,8 +91,12 @@ Reg Evaluator::equal(const Alternative& a, const Alternative& b) {
   if (a.shape == Shape::record) {
     const HostValue name = HostValue::of("__eq"), method = host_.raw_get(a.object, name);
     if (method.is_nil() || method != host_.raw_get(b.object, name)) return builder_.boolean(false);
-    const auto compare = [&] { return Values{values_.boolean(values_.truth(first(call(values_.constant(method), {values_.one(a), values_.one(b)}))))}; };
-    return values_.truth(first(flow_.branch(builder_.both(a.when, b.when), compare, [&] { return Values{values_.boolean(false)}; })));
+    const auto compare = [&] {
+      return Values{
+          values_.boolean(values_.truth(first(call(values_.constant(method), {values_.one(a), values_.one(b)}))))};
+    };
+    return values_.truth(
+        first(flow_.branch(builder_.both(a.when, b.when), compare, [&] { return Values{values_.boolean(false)}; })));
   }
   if (a.shape != Shape::choice) return builder_.boolean(a.is_like(b));
 
@@ -95,7 +105,8 @@ Reg Evaluator::equal(const Alternative& a, const Alternative& b) {
   if (x && y) return builder_.boolean(*x == *y);
   const HostValue* fixed = x ? &*x : y ? &*y : nullptr;
   if (const Alternative& open = x ? b : a; fixed != nullptr && std::ranges::count(*open.options, *fixed) == 1)
-    return builder_.arithmetic(Op::equal, open.regs[0], builder_.integer(std::ranges::find(*open.options, *fixed) - open.options->begin()));
+    return builder_.arithmetic(Op::equal, open.regs[0],
+                               builder_.integer(std::ranges::find(*open.options, *fixed) - open.options->begin()));
   // Number every distinct option, and compare the numbers.
   std::map<HostValue, double> numbers;
   std::array<Reg, 2> codes{};
@@ -126,11 +137,13 @@ Reg Evaluator::equal(Value a, Value b) {
 Value Evaluator::order(Op op, Value a, Value b) {
   return first(cases(a, [&](const Alternative& x) {
     return cases(b, [&](const Alternative& y) -> Values {
-      if (x.shape == Shape::number && y.shape == Shape::number) return {values_.boolean(builder_.arithmetic(op, x.regs[0], y.regs[0]))};
+      if (x.shape == Shape::number && y.shape == Shape::number)
+        return {values_.boolean(builder_.arithmetic(op, x.regs[0], y.regs[0]))};
       const std::string left = type_name(x), right = type_name(y);
       if (left == "string" && right == "string") give_up("it puts strings in order");
       for (const char* name : {"__lt", "__le"}) metamethod(x, name);
-      fail(left == right ? fmt::format("attempt to compare two {} values", left) : fmt::format("attempt to compare {} with {}", left, right));
+      fail(left == right ? fmt::format("attempt to compare two {} values", left)
+                         : fmt::format("attempt to compare {} with {}", left, right));
     });
   }));
 }
@@ -142,11 +155,14 @@ Value Evaluator::concatenate(Value a, Value b) {
       for (const Alternative* side : {&x, &y}) {
         metamethod(*side, "__concat");
         if (side->shape != Shape::number && type_name(*side) != "string") fail_to("concatenate", *side, nullptr);
-        if (side->shape == Shape::text) std::ranges::copy(side->pieces->alternatives, std::back_inserter(pieces));
-        else pieces.push_back(*side);
+        if (side->shape == Shape::text)
+          std::ranges::copy(side->pieces->alternatives, std::back_inserter(pieces));
+        else
+          pieces.push_back(*side);
       }
       const std::optional<HostValue> left = values_.known(x), right = values_.known(y);
-      if (left && right && left->type == HostType::string && right->type == HostType::string) return {values_.string(left->text + right->text)};
+      if (left && right && left->type == HostType::string && right->type == HostType::string)
+        return {values_.string(left->text + right->text)};
       return {values_.one({.shape = Shape::text, .pieces = values_.make(std::move(pieces))})};
     });
   }));

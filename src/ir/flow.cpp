@@ -55,7 +55,9 @@ Flow::Meeting Flow::meet(std::vector<Path>& paths, Reg first_inner) {
     value_count = std::max(value_count, path.values.size());
   }
   const auto is_outer = [&](Reg reg) { return reg < first_inner || builder_.is_global(reg); };
-  const auto all_outer = [&](const Alternative& each) { return is_outer(each.when) && std::ranges::all_of(each.regs, is_outer); };
+  const auto all_outer = [&](const Alternative& each) {
+    return is_outer(each.when) && std::ranges::all_of(each.regs, is_outer);
+  };
   state_ = paths[0].state;
   for (Slot slot = 0; size_t(slot) < slot_count; ++slot) {
     const Value first = read(paths[0].state, slot);
@@ -85,8 +87,8 @@ Flow::Meeting Flow::meet(std::vector<Path>& paths, Reg first_inner) {
       if (builder_.is_undefined(common)) common = regs[i];
     }
     const bool agreed = is_outer(common) && std::ranges::all_of(given, [&](const std::vector<Reg>& regs) {
-      return regs[i] == common || builder_.is_undefined(regs[i]);
-    });
+                          return regs[i] == common || builder_.is_undefined(regs[i]);
+                        });
     meeting.regs.push_back(agreed ? common : -1);
     for (size_t p = 0; p < paths.size() && !agreed; ++p) paths[p].region->args.push_back(given[p][i]);
   }
@@ -108,8 +110,10 @@ Values Flow::resume(Meeting& meeting, const std::vector<Reg>& results) {
   for (size_t i = 0; i < meeting.layouts.size(); ++i) {
     const Value value = values_.rebuild(meeting.layouts[i], regs);
     regs += meeting.layouts[i].types.size();
-    if (i < meeting.slots.size()) set(meeting.slots[i], value);
-    else values.push_back(value);
+    if (i < meeting.slots.size())
+      set(meeting.slots[i], value);
+    else
+      values.push_back(value);
   }
   return values;
 }
@@ -150,7 +154,8 @@ Values Flow::branch(Reg condition, const Code& then, const Code& otherwise, bool
   first.end = second.end = End::yield;
   std::vector<Reg> results;
   if (first.code.empty() && second.code.empty()) {
-    for (size_t i = 0; i < first.args.size(); ++i) results.push_back(builder_.select(condition, first.args[i], second.args[i]));
+    for (size_t i = 0; i < first.args.size(); ++i)
+      results.push_back(builder_.select(condition, first.args[i], second.args[i]));
   } else {
     results = choice.results = new_results(first);
     builder_.region->code.push_back(std::move(choice));

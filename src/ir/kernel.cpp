@@ -7,10 +7,26 @@
 namespace skein::ir {
 namespace {
 
-constexpr std::array kOpNames{"constant", "undefined", "input", "row", "key", "lane", "copy", "add", "subtract", "multiply",
-    "divide", "negate", "abs", "sqrt", "floor", "ceil", "round_to_f32", "less", "at_most", "equal", "and", "or", "xor",
-    "shift_left", "shift_right", "shift_right_signed", "select", "to_f64", "to_i64", "bits_of", "everyone", "maths",
-    "load", "store", "call", "poll", "if", "block", "once", "loop"};
+constexpr std::array kOpNames{"constant",     "undefined",
+                              "input",        "row",
+                              "key",          "lane",
+                              "copy",         "add",
+                              "subtract",     "multiply",
+                              "divide",       "negate",
+                              "abs",          "sqrt",
+                              "floor",        "ceil",
+                              "round_to_f32", "less",
+                              "at_most",      "equal",
+                              "and",          "or",
+                              "xor",          "shift_left",
+                              "shift_right",  "shift_right_signed",
+                              "select",       "to_f64",
+                              "to_i64",       "bits_of",
+                              "everyone",     "maths",
+                              "load",         "store",
+                              "call",         "poll",
+                              "if",           "block",
+                              "once",         "loop"};
 static_assert(kOpNames.size() == size_t(Op::loop) + 1);
 constexpr std::array kEndNames{"open", "yield", "exit", "repeat", "fail", "unreachable"};
 constexpr std::array kMemoryNames{"f64", "f32", "i32", "u8", "address"};

@@ -51,8 +51,14 @@ Lowered lower(const Request& request) {
 }
 
 Evaluator::Evaluator(Lowered& out, bool all_at_once, bool eager)
-    : out_(out), captures_(*out.captures), host_(captures_.host()), all_at_once_(all_at_once), eager_(eager),
-      builder_(out.kernel), values_(builder_, captures_), flow_(builder_, values_) {}
+    : out_(out),
+      captures_(*out.captures),
+      host_(captures_.host()),
+      all_at_once_(all_at_once),
+      eager_(eager),
+      builder_(out.kernel),
+      values_(builder_, captures_),
+      flow_(builder_, values_) {}
 
 void Evaluator::run(const std::vector<HostValue>& call) {
   context_ = new_table();
@@ -111,7 +117,9 @@ int Evaluator::new_site(Site site) {
   return found->second;
 }
 
-void Evaluator::poll() { builder_.region->code.push_back({Op::poll, {}, {}, new_site({place(), {}, Site::Kind::stop})}); }
+void Evaluator::poll() {
+  builder_.region->code.push_back({Op::poll, {}, {}, new_site({place(), {}, Site::Kind::stop})});
+}
 
 void Evaluator::hand_over(const std::string& reason) {
   if (!all_at_once_ && builder_.known(values_.truth(flow_.get(acted_))) != 0) give_up(reason);
@@ -131,7 +139,8 @@ void Evaluator::fail(Value message, int level) {
       if (part.shape != Shape::number && type_name(part) != "string") give_up("it raises an error that is not text");
       piece.has_value = true;
       reported.push_back(builder_.convert(part.regs[0], Type::f64));
-      for (size_t i = 0; part.options != nullptr && i < part.options->size(); ++i) piece.choices.push_back((*part.options)[i].text);
+      for (size_t i = 0; part.options != nullptr && i < part.options->size(); ++i)
+        piece.choices.push_back((*part.options)[i].text);
     }
     if (reported.size() > kMaxFailureValues) give_up("its error message has too many parts");
     flow_.fail(new_site(std::move(site)), std::move(reported));
@@ -149,7 +158,8 @@ void Evaluator::fail_to(const std::string& action, const Alternative& culprit, c
   if (named != nullptr && named->form == Form::local)
     name = fmt::format("{} '{}'", named->local->owner == frame().function ? "local" : "upvalue", named->text);
   if (named != nullptr && named->form == Form::global) name = fmt::format("global '{}'", named->text);
-  if (named != nullptr && named->form == Form::method_call && action == "call") name = fmt::format("method '{}'", named->text);
+  if (named != nullptr && named->form == Form::method_call && action == "call")
+    name = fmt::format("method '{}'", named->text);
   if (named != nullptr && named->form == Form::index && named->parts[1]->form == Form::string)
     name = fmt::format("field '{}'", named->parts[1]->text);
   const std::string type = fmt::format("a {} value", type_name(culprit));
@@ -168,7 +178,8 @@ std::string Evaluator::type_name(const Alternative& alternative) const {
     case Shape::choice: break;
     default: return "function";
   }
-  const HostValue any = values_.known(alternative).value_or(*std::ranges::find_if_not(*alternative.options, &HostValue::is_nil));
+  const HostValue any =
+      values_.known(alternative).value_or(*std::ranges::find_if_not(*alternative.options, &HostValue::is_nil));
   if (any.type == HostType::other) give_up("it uses a coroutine or a value like one");
   return any.type == HostType::string ? "string" : any.type == HostType::table ? "table" : "function";
 }
@@ -180,7 +191,9 @@ Values Evaluator::chain(const std::vector<std::pair<Reg, Alternative>>& arms, si
 }
 
 Values Evaluator::cases(Value value, const Case& code, bool split) {
-  const auto is_open = [&](const Alternative& each) { return split && each.shape == Shape::choice && !values_.known(each); };
+  const auto is_open = [&](const Alternative& each) {
+    return split && each.shape == Shape::choice && !values_.known(each);
+  };
   if (value->alternatives.size() == 1 && !is_open(value->alternatives[0])) return code(value->alternatives[0]);
   std::vector<std::pair<Reg, Alternative>> arms;
   for (const Alternative& each : value->alternatives) {
@@ -195,7 +208,8 @@ Values Evaluator::cases(Value value, const Case& code, bool split) {
     if (places.size() > kMaxCases) give_up("it picks among too many tables or functions");
     for (const auto& [option, indexes] : places) {
       Reg picked = builder_.boolean(false);
-      for (const int64_t i : indexes) picked = builder_.either(picked, builder_.arithmetic(Op::equal, each.regs[0], builder_.integer(i)));
+      for (const int64_t i : indexes)
+        picked = builder_.either(picked, builder_.arithmetic(Op::equal, each.regs[0], builder_.integer(i)));
       arms.emplace_back(builder_.both(each.when, picked), values_.constant(option)->alternatives[0]);
     }
   }
@@ -218,36 +232,42 @@ Values Evaluator::call_closure(const Closure& closure, const Values& arguments) 
 }
 
 Values Evaluator::call(Value callee, const Values& arguments, const Expression* named) {
-  return cases(callee, [&](const Alternative& function) -> Values {
-    if (function.shape == Shape::closure) return call_closure(*function.closure, arguments);
-    if (function.shape == Shape::sequence) give_up("it calls a loop's iterator by hand");
-    if (function.shape == Shape::body) {
-      const Body& body = bodies_[function.object];
-      const Entered entered(*this, body.frame);
-      turn_of(*body.loop, arguments);
-      if (!flow_.is_live()) throw Unreachable{};
-      return {};
-    }
-    const std::optional<HostValue> known = values_.known(function);
-    if (known && known->type == HostType::table && !host_.metatable(known->object).is_nil()) give_up("it calls a table");
-    if (!known || known->type != HostType::function) fail_to("call", function, named);
-    if (const Builtin builtin = host_.builtin(known->object); !builtin.name.empty()) return call_builtin(builtin, arguments, named);
-    const syntax::Function* definition = host_.definition(known->object);
-    if (definition == nullptr) give_up("it calls a function that only LuaJIT has");
-    const Closure closure{definition, nullptr, known->object, 0};
-    if (definition->chunk->author != syntax::Author::engine) return call_closure(closure, arguments);
-    // The library reasons about one type at a time.
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      const std::vector<Alternative>& alternatives = arguments[i]->alternatives;
-      if (alternatives.size() == 1 || std::ranges::count(alternatives, Shape::record, &Alternative::shape) == 0) continue;
-      return cases(arguments[i], [&](const Alternative& each) {
-        Values narrower = arguments;
-        narrower[i] = values_.one(each);
-        return call(values_.one(function), narrower, named);
-      });
-    }
-    return call_closure(closure, arguments);
-  }, true);
+  return cases(
+      callee,
+      [&](const Alternative& function) -> Values {
+        if (function.shape == Shape::closure) return call_closure(*function.closure, arguments);
+        if (function.shape == Shape::sequence) give_up("it calls a loop's iterator by hand");
+        if (function.shape == Shape::body) {
+          const Body& body = bodies_[function.object];
+          const Entered entered(*this, body.frame);
+          turn_of(*body.loop, arguments);
+          if (!flow_.is_live()) throw Unreachable{};
+          return {};
+        }
+        const std::optional<HostValue> known = values_.known(function);
+        if (known && known->type == HostType::table && !host_.metatable(known->object).is_nil())
+          give_up("it calls a table");
+        if (!known || known->type != HostType::function) fail_to("call", function, named);
+        if (const Builtin builtin = host_.builtin(known->object); !builtin.name.empty())
+          return call_builtin(builtin, arguments, named);
+        const syntax::Function* definition = host_.definition(known->object);
+        if (definition == nullptr) give_up("it calls a function that only LuaJIT has");
+        const Closure closure{definition, nullptr, known->object, 0};
+        if (definition->chunk->author != syntax::Author::engine) return call_closure(closure, arguments);
+        // The library reasons about one type at a time.
+        for (size_t i = 0; i < arguments.size(); ++i) {
+          const std::vector<Alternative>& alternatives = arguments[i]->alternatives;
+          if (alternatives.size() == 1 || std::ranges::count(alternatives, Shape::record, &Alternative::shape) == 0)
+            continue;
+          return cases(arguments[i], [&](const Alternative& each) {
+            Values narrower = arguments;
+            narrower[i] = values_.one(each);
+            return call(values_.one(function), narrower, named);
+          });
+        }
+        return call_closure(closure, arguments);
+      },
+      true);
 }
 
 }  // namespace skein::ir

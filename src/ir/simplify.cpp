@@ -18,10 +18,10 @@ bool exits_to(const Instruction& step, int label) {
 // Whether every exit is the region's end, or ends an `if` that has no `else` and does not fall through.
 bool exits_only_last(const Region& region, int label) {
   return region.end != End::yield && std::ranges::all_of(region.code, [&](const Instruction& step) {
-    if (!exits_to(step, label)) return true;
-    return step.op == Op::if_ && step.regions[1]->code.empty() && step.regions[1]->end == End::yield &&
-           step.results.empty() && exits_only_last(*step.regions[0], label);
-  });
+           if (!exits_to(step, label)) return true;
+           return step.op == Op::if_ && step.regions[1]->code.empty() && step.regions[1]->end == End::yield &&
+                  step.results.empty() && exits_only_last(*step.regions[0], label);
+         });
 }
 
 // Moves what follows each exiting `if` into its `else`, so that exits become yields.
@@ -100,9 +100,12 @@ class Sweeper {
     for (auto step = region.code.rbegin(); step != region.code.rend(); ++step) {
       if (!needed(*step)) continue;
       if (step->op == Op::block || step->op == Op::once) block_results_[int(step->detail)] = step->results;
-      for (const auto& inner : step->regions) mark(*inner, &step->results, step->op == Op::loop ? &inner->parameters : repeated);
-      if (step->op == Op::loop) use_where_used(step->args, step->regions[0]->parameters);
-      else std::ranges::for_each(step->args, [&](Reg reg) { use(reg); });
+      for (const auto& inner : step->regions)
+        mark(*inner, &step->results, step->op == Op::loop ? &inner->parameters : repeated);
+      if (step->op == Op::loop)
+        use_where_used(step->args, step->regions[0]->parameters);
+      else
+        std::ranges::for_each(step->args, [&](Reg reg) { use(reg); });
     }
   }
 
@@ -119,7 +122,8 @@ class Sweeper {
     if (region.end == End::exit) keep_where_used(region.args, block_results_[region.target]);
     std::erase_if(region.code, [&](const Instruction& step) { return !needed(step); });
     for (Instruction& step : region.code) {
-      for (const auto& inner : step.regions) sweep(*inner, step.results, step.op == Op::loop ? inner->parameters : repeated);
+      for (const auto& inner : step.regions)
+        sweep(*inner, step.results, step.op == Op::loop ? inner->parameters : repeated);
       if (step.op == Op::loop) {
         keep_where_used(step.args, step.regions[0]->parameters);
         keep_where_used(step.regions[0]->parameters, step.regions[0]->parameters);

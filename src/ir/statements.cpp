@@ -54,7 +54,8 @@ void Evaluator::assign(const Statement& statement) {
     } else if (const Scope* binding = target->form == Form::local ? find(target->local) : nullptr) {
       flow_.set(binding->slot, nth(values, i));
     } else {
-      write_to_captured(fmt::format("the {} variable '{}'", target->form == Form::local ? "captured" : "global", target->text));
+      write_to_captured(
+          fmt::format("the {} variable '{}'", target->form == Form::local ? "captured" : "global", target->text));
     }
   }
 }
@@ -66,8 +67,9 @@ void Evaluator::if_chain(const Statement& statement, size_t arm) {
   }
   const Expression* test = statement.values[arm];
   const bool rare = in_engine() && test->form == Form::call && test->parts[0]->text == "rarely";
-  flow_.branch(values_.truth(evaluate(test)), [&] { return execute(statement.blocks[arm]), Values{}; },
-               [&] { return if_chain(statement, arm + 1), Values{}; }, rare);
+  flow_.branch(
+      values_.truth(evaluate(test)), [&] { return execute(statement.blocks[arm]), Values{}; },
+      [&] { return if_chain(statement, arm + 1), Values{}; }, rare);
 }
 
 void Evaluator::breakable(const std::function<void()>& code) {
@@ -92,7 +94,8 @@ void Evaluator::repeat(const std::function<void()>& turn) {
 }
 
 void Evaluator::break_unless(Reg condition) {
-  flow_.branch(builder_.negation(condition), [&] { return flow_.exit(frame().on_break), Values{}; }, [] { return Values{}; });
+  flow_.branch(
+      builder_.negation(condition), [&] { return flow_.exit(frame().on_break), Values{}; }, [] { return Values{}; });
 }
 
 void Evaluator::turn_of(const Statement& loop, const Values& variables) {
@@ -111,8 +114,10 @@ void Evaluator::numeric_for(const Statement& loop, Reg start, Reg limit, Reg ste
     return;
   }
   // LuaJIT goes by the step's sign bit, so -0 counts down.
-  const Reg down = by ? builder_.boolean(std::signbit(*by))
-                      : builder_.arithmetic(Op::less, builder_.emit(Op::bits_of, Type::i64, {builder_.convert(step, Type::f64)}), builder_.integer(0));
+  const Reg down =
+      by ? builder_.boolean(std::signbit(*by))
+         : builder_.arithmetic(Op::less, builder_.emit(Op::bits_of, Type::i64, {builder_.convert(step, Type::f64)}),
+                               builder_.integer(0));
   const Flow::Slot counter = flow_.new_slot();
   flow_.set(counter, values_.number(start));
   repeat([&] {
@@ -155,8 +160,10 @@ void Evaluator::execute(const Statement& statement) {
       bind(statement.locals[0], values_.nil());
       Scope& binding = scopes_.back();
       const Value function = evaluate(statement.values[0]);
-      if (binding.value != nullptr) binding.value = function;
-      else flow_.set(binding.slot, function);
+      if (binding.value != nullptr)
+        binding.value = function;
+      else
+        flow_.set(binding.slot, function);
       return;
     }
     case Does::assign: return assign(statement);
@@ -184,10 +191,13 @@ void Evaluator::execute(const Statement& statement) {
       std::array bounds{0, 0, builder_.number(1)};
       for (size_t i = 0; i < given.size(); ++i) {
         const char* part = std::array{"initial value", "limit", "step"}[i];
-        bounds[i] = to_number(given[i], [&](const Alternative&) { fail(fmt::format("'for' {} must be a number", part)); });
+        bounds[i] =
+            to_number(given[i], [&](const Alternative&) { fail(fmt::format("'for' {} must be a number", part)); });
       }
-      if (!in_engine()) bounds[0] = builder_.arithmetic(Op::add, bounds[0], builder_.number(0));
-      else if (builder_.type(bounds[1]) == Type::i64) bounds[0] = builder_.convert(bounds[0], Type::i64);
+      if (!in_engine())
+        bounds[0] = builder_.arithmetic(Op::add, bounds[0], builder_.number(0));
+      else if (builder_.type(bounds[1]) == Type::i64)
+        bounds[0] = builder_.convert(bounds[0], Type::i64);
       return breakable([&] { numeric_for(statement, bounds[0], bounds[1], bounds[2]); });
     }
     case Does::generic_for: return breakable([&] { generic_for(statement); });

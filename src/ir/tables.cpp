@@ -79,7 +79,8 @@ void Evaluator::store_local(Table& table, const Alternative& key, Value value) {
   if (places.empty()) give_up(grows);
   const Flow::Code nothing = [] { return Values{}; };
   flow_.branch(builder_.negation(inside), [&]() -> Values { hand_over(grows); }, nothing);
-  for (const auto& place : places) flow_.branch(place.first, [&] { return flow_.set(place.second, value), Values{}; }, nothing);
+  for (const auto& place : places)
+    flow_.branch(place.first, [&] { return flow_.set(place.second, value), Values{}; }, nothing);
 }
 
 Value Evaluator::inherit(int metatable, Value object, Value key, bool watch) {
@@ -101,12 +102,14 @@ Value Evaluator::index_host_by_number(const Alternative& tables, Reg key, bool w
   }
   if (least > greatest) return values_.nil();
   const double span = greatest - least + 1;
-  if (!(span * double(tables.options->size()) <= kMaxCapturedEntries)) give_up("it looks a number up in a captured table that is too large");
+  if (!(span * double(tables.options->size()) <= kMaxCapturedEntries))
+    give_up("it looks a number up in a captured table that is too large");
   std::vector<Reading> readings;
   std::vector<bool> possible;
   for (const HostValue& table : *tables.options) {
     for (int i = 0; i < int(span); ++i) {
-      readings.push_back(table.is_nil() ? Reading{} : captures_.read(How::get, table.object, HostValue::of(least + i), watch));
+      readings.push_back(table.is_nil() ? Reading{}
+                                        : captures_.read(How::get, table.object, HostValue::of(least + i), watch));
       possible.push_back(!table.is_nil());
     }
   }
@@ -115,14 +118,19 @@ Value Evaluator::index_host_by_number(const Alternative& tables, Reg key, bool w
   inside = builder_.both(inside, builder_.arithmetic(Op::equal, builder_.unary(Op::floor, key), key));
   const Reg offset = builder_.convert(builder_.arithmetic(Op::subtract, key, builder_.number(least)), Type::i64);
   const Reg row = builder_.arithmetic(Op::multiply, tables.regs[0], builder_.number(span));
-  const Value found = values_.pick(builder_.arithmetic(Op::add, builder_.select(inside, offset, builder_.integer(0)), row), readings, possible);
+  const Value found = values_.pick(
+      builder_.arithmetic(Op::add, builder_.select(inside, offset, builder_.integer(0)), row), readings, possible);
   return first(flow_.branch(inside, [&] { return Values{found}; }, [&] { return Values{values_.nil()}; }));
 }
 
 Value Evaluator::index_host(const Alternative& tables, const Alternative& key, bool watch) {
   const std::optional<HostValue> table = values_.known(tables), name = values_.known(key);
-  const auto again = [&](const Alternative& t, const Alternative& k) { return Values{index(values_.one(t), values_.one(k), nullptr, watch)}; };
-  const auto metatable = [&](const HostValue& of) { return captures_.read(How::metatable, of.object, {}, watch).value; };
+  const auto again = [&](const Alternative& t, const Alternative& k) {
+    return Values{index(values_.one(t), values_.one(k), nullptr, watch)};
+  };
+  const auto metatable = [&](const HostValue& of) {
+    return captures_.read(How::metatable, of.object, {}, watch).value;
+  };
   if (table && name) {
     if (name->is_nil() || (name->type == HostType::number && std::isnan(name->numbers[0]))) return values_.nil();
     const Reading reading = captures_.read(How::get, table->object, *name, watch);
@@ -135,12 +143,15 @@ Value Evaluator::index_host(const Alternative& tables, const Alternative& key, b
     const auto with = [&](bool truth) { return again(tables, values_.boolean(truth)->alternatives[0]); };
     return first(flow_.branch(key.regs[0], [&] { return with(true); }, [&] { return with(false); }));
   }
-  if (key.shape != Shape::choice && !name) give_up("it indexes a captured table with an agent, a table or a string that it built");
+  if (key.shape != Shape::choice && !name)
+    give_up("it indexes a captured table with an agent, a table or a string that it built");
 
   // One side is a choice: look every option up now, and pick among the answers.
   const Alternative& open = name ? tables : key;
   const auto one_by_one = [&] {
-    return first(cases(values_.one(open), [&](const Alternative& each) { return name ? again(each, key) : again(tables, each); }, true));
+    return first(cases(
+        values_.one(open), [&](const Alternative& each) { return name ? again(each, key) : again(tables, each); },
+        true));
   };
   if (!table && !name) return one_by_one();
   std::vector<Reading> readings;
@@ -148,7 +159,8 @@ Value Evaluator::index_host(const Alternative& tables, const Alternative& key, b
   for (const HostValue& option : *open.options) {
     possible.push_back(!option.is_nil());
     const HostValue& from = table ? *table : option;
-    readings.push_back(option.is_nil() ? Reading{} : captures_.read(How::get, from.object, name ? *name : option, watch));
+    readings.push_back(option.is_nil() ? Reading{}
+                                       : captures_.read(How::get, from.object, name ? *name : option, watch));
     if (possible.back() && readings.back().value.is_nil() && !metatable(from).is_nil()) return one_by_one();
   }
   return values_.pick(open.regs[0], readings, possible);
@@ -157,42 +169,64 @@ Value Evaluator::index_host(const Alternative& tables, const Alternative& key, b
 // The engine's own tables never change once a model has loaded, so only `captured` reads by it are watched.
 Value Evaluator::index(Value object, Value key, const Expression* named, bool captured) {
   const auto is_table = [](const HostValue& option) { return option.is_nil() || option.type == HostType::table; };
-  const auto mixed = [&](const Alternative& each) { return each.shape == Shape::choice && !std::ranges::all_of(*each.options, is_table); };
-  return first(cases(object, [&](const Alternative& target) -> Values {
-    if (target.shape == Shape::table)
-      return cases(key, [&](const Alternative& k) { return Values{index_local(tables_[target.object], k)}; }, true);
-    if (target.shape == Shape::record) {
-      const std::optional<HostValue> part = key->alternatives.size() == 1 ? values_.known(key->alternatives[0]) : std::nullopt;
-      if (in_engine() && part && part->type == HostType::number && part->numbers[0] <= double(target.regs.size()))
-        return {values_.number(target.regs[size_t(part->numbers[0]) - 1])};
-      return cases(key, [&](const Alternative& k) { return Values{inherit(target.object, values_.one(target), values_.one(k), false)}; }, true);
-    }
-    if (type_name(target) == "string") give_up("it calls a method of a string");
-    if (type_name(target) != "table") fail_to("index", target, named);
-    return cases(key, [&](const Alternative& k) { return Values{index_host(target, k, captured || !in_engine())}; });
-  }, std::ranges::any_of(object->alternatives, mixed)));
+  const auto mixed = [&](const Alternative& each) {
+    return each.shape == Shape::choice && !std::ranges::all_of(*each.options, is_table);
+  };
+  return first(cases(
+      object,
+      [&](const Alternative& target) -> Values {
+        if (target.shape == Shape::table)
+          return cases(key, [&](const Alternative& k) { return Values{index_local(tables_[target.object], k)}; }, true);
+        if (target.shape == Shape::record) {
+          const std::optional<HostValue> part =
+              key->alternatives.size() == 1 ? values_.known(key->alternatives[0]) : std::nullopt;
+          if (in_engine() && part && part->type == HostType::number && part->numbers[0] <= double(target.regs.size()))
+            return {values_.number(target.regs[size_t(part->numbers[0]) - 1])};
+          return cases(
+              key,
+              [&](const Alternative& k) {
+                return Values{inherit(target.object, values_.one(target), values_.one(k), false)};
+              },
+              true);
+        }
+        if (type_name(target) == "string") give_up("it calls a method of a string");
+        if (type_name(target) != "table") fail_to("index", target, named);
+        return cases(key,
+                     [&](const Alternative& k) { return Values{index_host(target, k, captured || !in_engine())}; });
+      },
+      std::ranges::any_of(object->alternatives, mixed)));
 }
 
 void Evaluator::store(Value object, Value key, Value value, const Expression* named) {
-  cases(object, [&](const Alternative& target) {
-    return cases(key, [&](const Alternative& k) -> Values {
-      if (target.shape == Shape::table) return store_local(tables_[target.object], k, value), Values{};
-      if (type_name(target) != "table") fail_to("index", target, named);
-      const int meta = target.shape == Shape::record ? target.object : host_.metatable(values_.known(target)->object).object;
-      const HostValue handler = meta != 0 ? host_.raw_get(meta, HostValue::of("__newindex")) : HostValue{};
-      const syntax::Function* definition = handler.type == HostType::function ? host_.definition(handler.object) : nullptr;
-      if (definition == nullptr || definition->chunk->author != syntax::Author::engine) write_to_captured("a captured table");
-      call(values_.constant(handler), {values_.one(target), values_.one(k), value});
-      return {};
-    }, true);
-  }, true);
+  cases(
+      object,
+      [&](const Alternative& target) {
+        return cases(
+            key,
+            [&](const Alternative& k) -> Values {
+              if (target.shape == Shape::table) return store_local(tables_[target.object], k, value), Values{};
+              if (type_name(target) != "table") fail_to("index", target, named);
+              const int meta =
+                  target.shape == Shape::record ? target.object : host_.metatable(values_.known(target)->object).object;
+              const HostValue handler = meta != 0 ? host_.raw_get(meta, HostValue::of("__newindex")) : HostValue{};
+              const syntax::Function* definition =
+                  handler.type == HostType::function ? host_.definition(handler.object) : nullptr;
+              if (definition == nullptr || definition->chunk->author != syntax::Author::engine)
+                write_to_captured("a captured table");
+              call(values_.constant(handler), {values_.one(target), values_.one(k), value});
+              return {};
+            },
+            true);
+      },
+      true);
 }
 
 Value Evaluator::length(const Alternative& object, bool at_most) {
   if (object.shape == Shape::table) {
     const Table& table = tables_[object.object];
     double count = 0;
-    for (auto found = table.slots.begin(); (found = table.slots.find(HostValue::of(count + 1))) != table.slots.end(); ++count) {
+    for (auto found = table.slots.begin(); (found = table.slots.find(HostValue::of(count + 1))) != table.slots.end();
+         ++count) {
       const std::optional<double> absent = builder_.known(equal(flow_.get(found->second), values_.nil()));
       if (absent == 1) break;
       if (!absent && !at_most) give_up("it takes the length of a local table whose size varies");
@@ -205,7 +239,8 @@ Value Evaluator::length(const Alternative& object, bool at_most) {
   for (const HostValue& option : *object.options) {
     possible.push_back(!option.is_nil());
     const bool table = option.type == HostType::table;
-    readings.push_back({table ? captures_.read(How::length, option.object, {}, true).value : HostValue::of(double(option.text.size()))});
+    readings.push_back({table ? captures_.read(How::length, option.object, {}, true).value
+                              : HostValue::of(double(option.text.size()))});
   }
   return values_.pick(object.regs[0], readings, possible);
 }
@@ -218,7 +253,8 @@ Values Evaluator::each(const Alternative& table, Value visit) {
     if (!host_.metatable(known->object).is_nil()) give_up("it loops with pairs over a table that has a metatable");
     captures_.read(How::key_count, known->object, {}, true);
     keys = host_.keys(known->object);
-    if (keys.size() > kMaxLocalEntries || std::ranges::any_of(keys, [](auto& key) { return key.type > HostType::string; }))
+    if (keys.size() > kMaxLocalEntries ||
+        std::ranges::any_of(keys, [](auto& key) { return key.type > HostType::string; }))
       give_up("it loops with pairs over a large table, or one keyed by agents");
     std::sort(keys.begin(), keys.end());
   } else {

@@ -32,7 +32,8 @@ Value ValueStore::make(std::vector<Alternative> alternatives) {
 Value ValueStore::constant(const HostValue& value) {
   Alternative made = shape_of(value);
   if (made.shape == Shape::boolean) return boolean(value.numbers[0] != 0);
-  if (made.shape == Shape::choice) return one({Shape::choice, {builder_.integer(0)}, 0, &options_.emplace_back(1, value)});
+  if (made.shape == Shape::choice)
+    return one({Shape::choice, {builder_.integer(0)}, 0, &options_.emplace_back(1, value)});
   for (const double part : value.numbers) made.regs.push_back(builder_.number(part));
   return one(made);
 }
@@ -133,7 +134,8 @@ Reg ValueStore::truth(Value value) {
   Reg untrue = builder_.boolean(false);
   for (const Alternative& each : value->alternatives) {
     if (each.shape == Shape::nil) untrue = builder_.either(untrue, each.when);
-    if (each.shape == Shape::boolean) untrue = builder_.either(untrue, builder_.both(each.when, builder_.negation(each.regs[0])));
+    if (each.shape == Shape::boolean)
+      untrue = builder_.either(untrue, builder_.both(each.when, builder_.negation(each.regs[0])));
   }
   return builder_.negation(untrue);
 }
@@ -208,9 +210,12 @@ void ValueStore::flatten(Value value, const Layout& layout, std::vector<Reg>& in
       ++type;
     }
     for (size_t part = 0; part < group.regs.size(); ++part, ++type) {
-      if (held == nullptr) into.push_back(builder_.global(Op::undefined, *type));
-      else if (group.shape == Shape::choice) into.push_back(renumbered(*held, *group.options));
-      else into.push_back(builder_.convert(held->regs[part], *type));
+      if (held == nullptr)
+        into.push_back(builder_.global(Op::undefined, *type));
+      else if (group.shape == Shape::choice)
+        into.push_back(renumbered(*held, *group.options));
+      else
+        into.push_back(builder_.convert(held->regs[part], *type));
     }
   }
 }

@@ -18,11 +18,11 @@ using Options = std::vector<HostValue>;
 
 enum class Shape : uint8_t {
   nil,
-  boolean,   ///< regs: its value
-  number,    ///< regs: its value
-  record,    ///< regs: its parts; `object` is its metatable
-  choice,    ///< regs: an index into `options`
-  table,     ///< A local table, named by `object`
+  boolean,  ///< regs: its value
+  number,   ///< regs: its value
+  record,   ///< regs: its parts; `object` is its metatable
+  choice,   ///< regs: an index into `options`
+  table,    ///< A local table, named by `object`
   closure,
   sequence,  ///< A closure that is given a loop's body, and calls it for each turn
   body,      ///< A loop's body, named by `object`

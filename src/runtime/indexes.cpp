@@ -79,7 +79,8 @@ const space::Buckets& Indexes::grouping(int resource) {
   const std::scoped_lock lock(building_);
   if (found = find(); found == nullptr) {
     const world::Field* ref = world_.field_of(resource);
-    found = &groupings_.emplace_back(resource, ref != nullptr ? ref : kind_.position(), ref != nullptr ? nullptr : &world_.kind_of(resource));
+    found = &groupings_.emplace_back(resource, ref != nullptr ? ref : kind_.position(),
+                                     ref != nullptr ? nullptr : &world_.kind_of(resource));
     found->next = first_grouping_.load();
     first_grouping_ = found;
   }

@@ -49,7 +49,9 @@ class Indexes {
     space::MovingGrid grid;
   };
 
-  [[nodiscard]] uint64_t stamp(const world::Field* field) const { return kind_.layout_version + (field != nullptr ? field->version : 0); }
+  [[nodiscard]] uint64_t stamp(const world::Field* field) const {
+    return kind_.layout_version + (field != nullptr ? field->version : 0);
+  }
   void build_grid();
   const space::Buckets& grouping(int resource);
   [[nodiscard]] int32_t bucket_of(const Grouping& grouping, const space::Points& points, int32_t row) const;

@@ -30,10 +30,13 @@ void detach(Worker* worker, int resource) noexcept {
 }
 
 // 0 if there are too many.
-int effect(Worker* worker, int op, int resource, int component, int index, double value, double source, int site) noexcept {
+int effect(Worker* worker, int op, int resource, int component, int index, double value, double source,
+           int site) noexcept {
   if (worker->log.effects.size() >= world::kMaxEffects) return 0;
   return guarded(worker, 0, [&] {
-    return worker->log.effects.push_back({source, value, index, site, resource, world::Effect::Op(op), uint8_t(component)}), 1;
+    return worker->log.effects.push_back(
+               {source, value, index, site, resource, world::Effect::Op(op), uint8_t(component)}),
+           1;
   });
 }
 
@@ -55,7 +58,8 @@ double staged(Worker* worker, int at) noexcept { return worker->log.numbers[at];
 
 double reduce(Worker* worker, int resource, int component, int reduction) noexcept {
   const world::Field& field = *worker->runtime.world.field_of(resource);
-  return guarded(worker, 0.0, [&] { return world::reduce(field.kind, field.columns[component], world::Reduction(reduction)); });
+  return guarded(worker, 0.0,
+                 [&] { return world::reduce(field.kind, field.columns[component], world::Reduction(reduction)); });
 }
 
 void give(Worker* worker, double result) noexcept {
@@ -64,16 +68,26 @@ void give(Worker* worker, double result) noexcept {
 
 void stop(Worker* worker) noexcept { worker->runtime.last_tick = true; }
 
-double draw_number(Worker* /*worker*/, double key, double who, double n) noexcept { return draw(int64_t(key), int64_t(who), int64_t(n)); }
+double draw_number(Worker* /*worker*/, double key, double who, double n) noexcept {
+  return draw(int64_t(key), int64_t(who), int64_t(n));
+}
 
 }  // namespace
 
 std::vector<Intrinsic> intrinsics() {
   std::vector<Intrinsic> all{
-      intrinsic("make_room", "i:id", make_room), intrinsic("birth", "i:i", birth), intrinsic("kill", "v:ii", kill),
-      intrinsic("changed", "v:ii", changed), intrinsic("detach", "v:i", detach), intrinsic("effect", "i:iiiiddi", effect),
-      intrinsic("stage_birth", "i:id", stage_birth), intrinsic("stage", "v:id", stage), intrinsic("staged", "d:i", staged),
-      intrinsic("reduce", "=d:iii", reduce), intrinsic("give", "v:d", give), intrinsic("stop", "v:", stop),
+      intrinsic("make_room", "i:id", make_room),
+      intrinsic("birth", "i:i", birth),
+      intrinsic("kill", "v:ii", kill),
+      intrinsic("changed", "v:ii", changed),
+      intrinsic("detach", "v:i", detach),
+      intrinsic("effect", "i:iiiiddi", effect),
+      intrinsic("stage_birth", "i:id", stage_birth),
+      intrinsic("stage", "v:id", stage),
+      intrinsic("staged", "d:i", staged),
+      intrinsic("reduce", "=d:iii", reduce),
+      intrinsic("give", "v:d", give),
+      intrinsic("stop", "v:", stop),
       intrinsic("draw", "=d:ddd", draw_number),
   };
   for (const auto& topic : {query_intrinsics()}) all.insert(all.end(), topic.begin(), topic.end());

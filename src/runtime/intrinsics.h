@@ -18,7 +18,8 @@ struct Intrinsic {
 };
 
 template <class Result, class... Arguments>
-Intrinsic intrinsic(std::string_view name, std::string_view signature, Result (*function)(Worker*, Arguments...) noexcept) {
+Intrinsic intrinsic(std::string_view name, std::string_view signature,
+                    Result (*function)(Worker*, Arguments...) noexcept) {
   return {name, signature, reinterpret_cast<void*>(function)};
 }
 

@@ -18,11 +18,15 @@ struct Neighbour {
 };
 constexpr size_t kNeighbourSize = sizeof(Neighbour) / sizeof(double);
 
-std::span<Neighbour> neighbours_in(std::vector<double>& list) { return {reinterpret_cast<Neighbour*>(list.data() + 1), size_t(list[0])}; }
+std::span<Neighbour> neighbours_in(std::vector<double>& list) {
+  return {reinterpret_cast<Neighbour*>(list.data() + 1), size_t(list[0])};
+}
 
 void sort_by_id(const world::Kind& kind, std::vector<int32_t>& rows) {
-  if (kind.state.in_id_order != 0) std::ranges::sort(rows);
-  else std::ranges::sort(rows, {}, [&](int32_t row) { return kind.id(row); });
+  if (kind.state.in_id_order != 0)
+    std::ranges::sort(rows);
+  else
+    std::ranges::sort(rows, {}, [&](int32_t row) { return kind.id(row); });
 }
 
 // Turns the worker's rows into a list of the living among them that are within `radius`.
@@ -35,7 +39,8 @@ void keep_near(Worker* worker, int kind, const Point& at, double radius, int exc
   Neighbour* next = first;
   for (const int32_t row : worker->rows) {
     const auto along = [&](int axis) { return space::offset_along(space, axis, at[axis], points.axes[axis][row]); };
-    const double x = along(0), y = along(1), z = space.dimensions == 3 ? along(2) : 0, distance2 = x * x + y * y + z * z;
+    const double x = along(0), y = along(1), z = space.dimensions == 3 ? along(2) : 0,
+                 distance2 = x * x + y * y + z * z;
     *next = {double(row), {x, y, z}, distance2};
     next += int(distance2 <= radius * radius) & int(row != except) & int(dead[row] == 0);
   }
@@ -78,15 +83,19 @@ const double* listed(Worker* worker, int scratch, Fill fill) noexcept {
   });
 }
 
-const double* near_ranges(Worker* worker, int scratch, int kind, const double* x, const double* y, const double* z, const double* radius, int lanes) noexcept {
-  return listed(worker, scratch, [&](auto& list) { worker->runtime.indexes[kind].grid().ranges({x, y, z}, radius, lanes, list); });
+const double* near_ranges(Worker* worker, int scratch, int kind, const double* x, const double* y, const double* z,
+                          const double* radius, int lanes) noexcept {
+  return listed(worker, scratch,
+                [&](auto& list) { worker->runtime.indexes[kind].grid().ranges({x, y, z}, radius, lanes, list); });
 }
 
-const double* near_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius, int except) noexcept {
+const double* near_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius,
+                        int except) noexcept {
   return listed(worker, scratch, [&](auto& list) { find_moving(worker, kind, {x, y, z}, radius, except, list); });
 }
 
-const double* frozen_near_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius, int except) noexcept {
+const double* frozen_near_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius,
+                               int except) noexcept {
   return listed(worker, scratch, [&](auto& list) { find_frozen(worker, kind, {x, y, z}, radius, except, list); });
 }
 
@@ -94,7 +103,8 @@ const double* frozen_near_list(Worker* worker, int scratch, int kind, double x, 
 double first_reach(Worker* worker, int kind, int frozen) noexcept {
   Indexes& indexes = worker->runtime.indexes[kind];
   return guarded(worker, 1.0, [&] {
-    return frozen != 0 ? indexes.grid().strip_height() * 0.6 : 1.5 * space::even_spacing(*indexes.points().space, indexes.points().count);
+    return frozen != 0 ? indexes.grid().strip_height() * 0.6
+                       : 1.5 * space::even_spacing(*indexes.points().space, indexes.points().count);
   });
 }
 
@@ -116,15 +126,18 @@ void sort_nearest(std::span<Neighbour> found, size_t k, const world::Kind& kind)
       out[rank] = each;
       rank_sum += rank;
     }
-    if (2 * rank_sum + found.size() == found.size() * found.size()) return void(std::copy_n(out.begin(), k, found.begin()));
+    if (2 * rank_sum + found.size() == found.size() * found.size())
+      return void(std::copy_n(out.begin(), k, found.begin()));
   }
   std::partial_sort(found.begin(), found.begin() + ptrdiff_t(k), found.end(), nearer);
 }
 
-const double* nearest_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius, int except, double k, int frozen) noexcept {
+const double* nearest_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius,
+                           int except, double k, int frozen) noexcept {
   return listed(worker, scratch, [&](std::vector<double>& list) {
     const world::Kind& agents = *worker->runtime.world.kinds[kind];
-    const double wanted = std::min<double>(k, agents.count() - agents.state.dying - (except >= 0 && !agents.is_dead(except) ? 1 : 0));
+    const double wanted =
+        std::min<double>(k, agents.count() - agents.state.dying - (except >= 0 && !agents.is_dead(except) ? 1 : 0));
     double reach = worker->last_reach > 0 ? worker->last_reach : first_reach(worker, kind, frozen);
     for (int tries = 0;; reach *= ++tries < 4 ? 1.4 : 4) {
       (frozen != 0 ? find_frozen : find_moving)(worker, kind, {x, y, z}, std::min(reach, radius), except, list);
@@ -133,7 +146,8 @@ const double* nearest_list(Worker* worker, int scratch, int kind, double x, doub
     const auto kept = size_t(std::min(list[0], k));
     sort_nearest(neighbours_in(list), kept, agents);
     list[0] = double(kept);
-    worker->last_reach = kept > 0 && double(kept) == k ? 1.25 * std::sqrt(neighbours_in(list).back().distance2) : std::min(reach, radius);
+    worker->last_reach = kept > 0 && double(kept) == k ? 1.25 * std::sqrt(neighbours_in(list).back().distance2)
+                                                       : std::min(reach, radius);
   });
 }
 
@@ -146,27 +160,37 @@ void list_bucket(const world::Kind& kind, const space::Buckets& buckets, int buc
     if (!kind.is_dead(row)) list.push_back(row);
   });
   list[0] = double(list.size() - 1);
-  if (list.size() > 2) std::sort(list.begin() + 1, list.end(), [&](double a, double b) { return kind.id(int32_t(a)) < kind.id(int32_t(b)); });
+  if (list.size() > 2)
+    std::sort(list.begin() + 1, list.end(),
+              [&](double a, double b) { return kind.id(int32_t(a)) < kind.id(int32_t(b)); });
 }
 
 const double* on_list(Worker* worker, int scratch, int kind, int cells, int cell) noexcept {
   const auto& kinds = worker->runtime.world.kinds;
-  return listed(worker, scratch, [&](auto& list) { list_bucket(*kinds[kind], worker->runtime.indexes[kind].on(*kinds[cells]), cell, list); });
+  return listed(worker, scratch, [&](auto& list) {
+    list_bucket(*kinds[kind], worker->runtime.indexes[kind].on(*kinds[cells]), cell, list);
+  });
 }
 
 const double* with_list(Worker* worker, int scratch, int resource, int slot) noexcept {
   const world::Field& ref = *worker->runtime.world.field_of(resource);
-  return listed(worker, scratch, [&](auto& list) { list_bucket(ref.kind, worker->runtime.indexes[ref.kind.index].with(ref), slot, list); });
+  return listed(worker, scratch, [&](auto& list) {
+    list_bucket(ref.kind, worker->runtime.indexes[ref.kind.index].with(ref), slot, list);
+  });
 }
 
 }  // namespace
 
 std::vector<Intrinsic> query_intrinsics() {
   return {
-      intrinsic("near_ranges", "*p:iidddd", near_ranges), intrinsic("near_list", "p:iiddddi", near_list),
+      intrinsic("near_ranges", "*p:iidddd", near_ranges),
+      intrinsic("near_list", "p:iiddddi", near_list),
       intrinsic("frozen_near_list", "p:iiddddi", frozen_near_list),
-      intrinsic("nearest_list", "p:iiddddidi", nearest_list), intrinsic("first_reach", "=d:ii", first_reach),
-      intrinsic("reject", "v:ii", reject), intrinsic("on_list", "p:iiii", on_list), intrinsic("with_list", "p:iii", with_list),
+      intrinsic("nearest_list", "p:iiddddidi", nearest_list),
+      intrinsic("first_reach", "=d:ii", first_reach),
+      intrinsic("reject", "v:ii", reject),
+      intrinsic("on_list", "p:iiii", on_list),
+      intrinsic("with_list", "p:iii", with_list),
   };
 }
 

@@ -9,7 +9,8 @@ namespace skein::schedule {
 
 bool Access::conflicts_with(const Access& other) const {
   const auto disturbs = [](const Access& a, const Access& b) {
-    return std::ranges::any_of(a.writes, [&](int resource) { return b.reads.contains(resource) || b.writes.contains(resource); });
+    return std::ranges::any_of(a.writes,
+                               [&](int resource) { return b.reads.contains(resource) || b.writes.contains(resource); });
   };
   return everything || other.everything || disturbs(*this, other) || disturbs(other, *this);
 }

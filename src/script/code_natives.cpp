@@ -32,7 +32,8 @@ int place(lua_State* lua, Script& script) {
 
 int site(lua_State* lua, Script& script) {
   const Place line = shown_line(lua, script);
-  const auto found = std::ranges::find_if(script.sites, [&](const Place& each) { return each.line == line.line && each.file == line.file; });
+  const auto found = std::ranges::find_if(
+      script.sites, [&](const Place& each) { return each.line == line.line && each.file == line.file; });
   lua_pushinteger(lua, -2 - (found - script.sites.begin()));
   if (found == script.sites.end()) script.sites.push_back(line);
   return 1;
@@ -83,7 +84,9 @@ int run_compiled(lua_State* lua, Script& script) {
 // The same for all closures of one function.
 int definition(lua_State* lua, Script& script) {
   const syntax::Function* function = definition_of(script, lua, 1);
-  return push_text(lua, fmt::format("{}", reinterpret_cast<uintptr_t>(function != nullptr ? function : lua_topointer(lua, 1)))), 1;
+  return push_text(lua, fmt::format(
+                            "{}", reinterpret_cast<uintptr_t>(function != nullptr ? function : lua_topointer(lua, 1)))),
+         1;
 }
 
 int nearest(lua_State* lua, Script& /*script*/) {
@@ -105,10 +108,18 @@ int print(lua_State* lua, Script& /*script*/) {
 }  // namespace
 
 void add_code_natives(Script& script, const LuaTable& module) {
-  for (const auto& [name, function] : std::initializer_list<std::pair<const char*, Native>>{
-           {"where", where}, {"place", place}, {"site", site}, {"load_module", load_module}, {"load_text", load_text},
-           {"run_compiled", run_compiled}, {"definition", definition}, {"nearest_name", nearest}, {"may_fail", may_fail},
-           {"halt_cause", halt_cause}, {"print", print}})
+  for (const auto& [name, function] :
+       std::initializer_list<std::pair<const char*, Native>>{{"where", where},
+                                                             {"place", place},
+                                                             {"site", site},
+                                                             {"load_module", load_module},
+                                                             {"load_text", load_text},
+                                                             {"run_compiled", run_compiled},
+                                                             {"definition", definition},
+                                                             {"nearest_name", nearest},
+                                                             {"may_fail", may_fail},
+                                                             {"halt_cause", halt_cause},
+                                                             {"print", print}})
     add_native(script, module, name, function);
   lua_pushlightuserdata(script.lua(), nullptr);
   module.take("null");

@@ -6,7 +6,8 @@ namespace {
 RuleInfo::List read_list(const LuaTable& list) {
   if (list.is_nil()) return std::nullopt;
   std::vector<RuleInfo::Entry> entries;
-  list.for_each([&](const LuaTable& entry) { entries.push_back({entry["resource"].whole(), entry["per_element"].truth()}); });
+  list.for_each(
+      [&](const LuaTable& entry) { entries.push_back({entry["resource"].whole(), entry["per_element"].truth()}); });
   return entries;
 }
 
@@ -16,10 +17,14 @@ RuleInfo read_rule(const LuaTable& given, int index) {
   RuleInfo rule{
       .index = index,
       .name = given["name"].text(),
-      .role = role == "module" ? module : role == "setup" ? setup : metric,
+      .role = role == "module"  ? module
+              : role == "setup" ? setup
+                                : metric,
       .place = given["place"].place(),
       .kind = given["kind_index"].whole(-1),
-      .turns = turns.empty() ? RuleInfo::Turns::none : turns == "id" ? RuleInfo::Turns::id : RuleInfo::Turns::random,
+      .turns = turns.empty()   ? RuleInfo::Turns::none
+               : turns == "id" ? RuleInfo::Turns::id
+                               : RuleInfo::Turns::random,
       .in_setup = given["in_setup"].truth(),
       .every = given["every"].whole(1),
       .stagger = given["stagger"].truth(),
@@ -35,7 +40,8 @@ RuleInfo read_rule(const LuaTable& given, int index) {
 
 protocol::ParamInfo read_param(const LuaTable& given, const LuaTable& values) {
   const std::string name = given["name"].text();
-  protocol::ParamInfo param{name, values[name].param(), given["min"].number(), given["max"].number(), given["step"].number()};
+  protocol::ParamInfo param{name, values[name].param(), given["min"].number(), given["max"].number(),
+                            given["step"].number()};
   given["choices"].for_each([&](const LuaTable& choice) { param.choices.push_back(choice.param()); });
   param.doc = given["doc"].text();
   if (const LuaTable read_at = given["read_at"]; !read_at.is_nil()) param.read_while_loading = read_at.place();
@@ -46,8 +52,10 @@ protocol::ParamInfo read_param(const LuaTable& given, const LuaTable& values) {
 
 Declarations read_declarations(const LuaTable& declared) {
   Declarations out;
-  declared["params"].for_each([&](const LuaTable& param) { out.params.push_back(read_param(param, declared["values"])); });
-  declared["rules"].for_each([&](const LuaTable& rule) { out.rules.push_back(read_rule(rule, int(out.rules.size()))); });
+  declared["params"].for_each(
+      [&](const LuaTable& param) { out.params.push_back(read_param(param, declared["values"])); });
+  declared["rules"].for_each(
+      [&](const LuaTable& rule) { out.rules.push_back(read_rule(rule, int(out.rules.size()))); });
   return out;
 }
 

@@ -19,7 +19,8 @@ json read(lua_State* lua, int index, int depth) {
     case LUA_TSTRING: return value.text();
     case LUA_TNUMBER: {
       const double number = lua_tonumber(lua, index);
-      const bool whole = number == std::floor(number) && std::abs(number) < 0x1p53 && !(number == 0 && std::signbit(number));
+      const bool whole =
+          number == std::floor(number) && std::abs(number) < 0x1p53 && !(number == 0 && std::signbit(number));
       return whole ? json(int64_t(number)) : json(number);
     }
     case LUA_TTABLE: break;
@@ -34,7 +35,8 @@ json read(lua_State* lua, int index, int depth) {
   }
   if (members.size() != size_t(value.size())) return members;
   json list = json::array();
-  for (int position = 1; position <= value.size(); ++position) list.push_back(std::move(members[std::to_string(position)]));
+  for (int position = 1; position <= value.size(); ++position)
+    list.push_back(std::move(members[std::to_string(position)]));
   return list;
 }
 
@@ -54,7 +56,9 @@ void push(lua_State* lua, const json& value, int depth) {
 
 }  // namespace
 
-std::string to_json(lua_State* lua, int index) { return read(lua, index, 0).dump(-1, ' ', false, json::error_handler_t::replace); }
+std::string to_json(lua_State* lua, int index) {
+  return read(lua, index, 0).dump(-1, ' ', false, json::error_handler_t::replace);
+}
 
 void push_json(lua_State* lua, const std::string& text) {
   const json value = json::parse(text, nullptr, false);

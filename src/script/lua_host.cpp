@@ -98,7 +98,8 @@ class LuaHost final : public ir::Host {
     push(function);
     lua_rawget(lua_, -2);
     const LuaTable entry(lua_, -1);
-    return found->second = {entry["name"].text(), entry["signature"].text(), int64_t(entry["address"].number().value_or(0))};
+    return found->second = {entry["name"].text(), entry["signature"].text(),
+                            int64_t(entry["address"].number().value_or(0))};
   }
 
   HostValue call(int function, std::span<const HostValue> arguments) override {
@@ -135,11 +136,16 @@ class LuaHost final : public ir::Host {
   }
 
   void push(const HostValue& value) {
-    if (value.type == Type::nil) lua_pushnil(lua_);
-    else if (value.type == Type::boolean) lua_pushboolean(lua_, int(value.numbers[0]));
-    else if (value.type == Type::number) lua_pushnumber(lua_, value.numbers[0]);
-    else if (value.type == Type::string) push_text(lua_, value.text);
-    else push(value.object);
+    if (value.type == Type::nil)
+      lua_pushnil(lua_);
+    else if (value.type == Type::boolean)
+      lua_pushboolean(lua_, int(value.numbers[0]));
+    else if (value.type == Type::number)
+      lua_pushnumber(lua_, value.numbers[0]);
+    else if (value.type == Type::string)
+      push_text(lua_, value.text);
+    else
+      push(value.object);
   }
 
   Script& script_;
@@ -174,7 +180,9 @@ const syntax::Function* definition_of(const Script& script, lua_State* lua, int 
   // Without a stamp it is alone on its line, takes `...`, or is the engine's own.
   const syntax::Function* found = nullptr;
   for (const syntax::Function& function : chunk->functions) {
-    if (function.line != info.linedefined || !std::ranges::equal(function.parameters, parameters, {}, &syntax::Local::name)) continue;
+    if (function.line != info.linedefined ||
+        !std::ranges::equal(function.parameters, parameters, {}, &syntax::Local::name))
+      continue;
     if (found != nullptr) return nullptr;
     found = &function;
   }

@@ -37,13 +37,17 @@ class LuaTable {
   static LuaTable push_new(lua_State* lua) { return lua_newtable(lua), LuaTable(lua, -1); }
 
   [[nodiscard]] LuaTable operator[](std::string_view key) const { return make_room(), push_text(lua_, key), fetch(); }
-  [[nodiscard]] LuaTable operator[](int position) const { return make_room(), lua_pushinteger(lua_, position), fetch(); }
+  [[nodiscard]] LuaTable operator[](int position) const {
+    return make_room(), lua_pushinteger(lua_, position), fetch();
+  }
   [[nodiscard]] int index() const { return index_; }
   [[nodiscard]] bool is_nil() const { return lua_isnil(lua_, index_); }
   [[nodiscard]] int size() const { return int(lua_objlen(lua_, index_)); }
   [[nodiscard]] bool truth() const { return lua_toboolean(lua_, index_) != 0; }
   [[nodiscard]] std::string text() const { return text_at(lua_, index_); }
-  [[nodiscard]] std::optional<double> number() const { return is_nil() ? std::nullopt : std::optional(lua_tonumber(lua_, index_)); }
+  [[nodiscard]] std::optional<double> number() const {
+    return is_nil() ? std::nullopt : std::optional(lua_tonumber(lua_, index_));
+  }
   [[nodiscard]] int whole(int otherwise = 0) const { return int(number().value_or(otherwise)); }
   [[nodiscard]] Place place() const { return {(*this)["file"].text(), (*this)["line"].whole()}; }
   [[nodiscard]] protocol::ParamValue param() const {
@@ -67,13 +71,17 @@ class LuaTable {
   void set(const std::string& key, double value) const { lua_pushnumber(lua_, value), take(key); }
   void set(const std::string& key, std::string_view value) const { push_text(lua_, value), take(key); }
   /// An address fits in a double.
-  void set_address(const std::string& key, const void* address) const { set(key, double(reinterpret_cast<uintptr_t>(address))); }
+  void set_address(const std::string& key, const void* address) const {
+    set(key, double(reinterpret_cast<uintptr_t>(address)));
+  }
 
  private:
   void make_room() const { lua_checkstack(lua_, LUA_MINSTACK); }
   [[nodiscard]] LuaTable fetch() const {
-    if (lua_istable(lua_, index_)) lua_rawget(lua_, index_);
-    else lua_pop(lua_, 1), lua_pushnil(lua_);
+    if (lua_istable(lua_, index_))
+      lua_rawget(lua_, index_);
+    else
+      lua_pop(lua_, 1), lua_pushnil(lua_);
     return {lua_, -1};
   }
 

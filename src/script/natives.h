@@ -22,7 +22,8 @@ void add_code_natives(Script& script, const LuaTable& module);
 void push_json(lua_State* lua, const std::string& json);
 
 /// The compiler's view of the state, with the top `count` values of the stack named in `call`.
-[[nodiscard]] std::unique_ptr<ir::Host> open_host(Script& script, lua_State* lua, int count, std::vector<ir::HostValue>& call);
+[[nodiscard]] std::unique_ptr<ir::Host> open_host(Script& script, lua_State* lua, int count,
+                                                  std::vector<ir::HostValue>& call);
 /// The tree of the function at `index`, or null.
 [[nodiscard]] const syntax::Function* definition_of(const Script& script, lua_State* lua, int index);
 

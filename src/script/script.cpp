@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text_file.h"
 #include "script/natives.h"
 #include "syntax/rewrite.h"
@@ -46,7 +48,12 @@ void add_native(Script& script, const LuaTable& module, const std::string& name,
 }
 
 Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions options)
-    : sources(sources), runtime(runtime), options(std::move(options)), worker(runtime), touched(kMaxResources), lua_(luaL_newstate(), lua_close) {
+    : sources(sources),
+      runtime(runtime),
+      options(std::move(options)),
+      worker(runtime),
+      touched(kMaxResources),
+      lua_(luaL_newstate(), lua_close) {
   lua_State* lua = lua_.get();
   if (lua == nullptr) throw std::bad_alloc();
   luaL_openlibs(lua);
@@ -57,7 +64,8 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
   lua_pushcclosure(lua, locate_error, 1);  // It stays at the bottom of the stack.
   const StackGuard guard(lua);
   lua_getglobal(lua, "package");
-  const LuaTable package(lua, -1), loaded = package["loaded"], loaders = package["loaders"], module = LuaTable::push_new(lua);
+  const LuaTable package(lua, -1), loaded = package["loaded"], loaders = package["loaders"],
+                                   module = LuaTable::push_new(lua);
   add_world_natives(*this, module);
   add_code_natives(*this, module);
   add_native(*this, module, "find_private", find_private);
@@ -111,8 +119,10 @@ void Script::call_protected(int arguments, int results) {
   const std::optional<Place> place = sources.take_place(message);
   Fault fault = raised && raised->cause == message ? *raised : Fault(message, place.value_or(Place{}));
   raised.reset();
-  if (message.starts_with("stack overflow")) fault.cause = "stack overflow: calls nest too deep\nDoes this recursion ever end?";
-  if (fault.place.file.empty() && error_line_.line > 0) fault.place = {sources.chunk(error_line_.file)->name, error_line_.line};
+  if (message.starts_with("stack overflow"))
+    fault.cause = "stack overflow: calls nest too deep\nDoes this recursion ever end?";
+  if (fault.place.file.empty() && error_line_.line > 0)
+    fault.place = {sources.chunk(error_line_.file)->name, error_line_.line};
   throw fault;
 }
 
@@ -164,7 +174,8 @@ Declarations Script::load() {
 
 void Script::interpret(const RuleInfo& rule, int64_t key, std::span<const int32_t> rows) {
   push_entry(lua(), "interpret");
-  for (const double number : {double(rule.index + 1), double(key), double(reinterpret_cast<uintptr_t>(rows.data())), double(rows.size())})
+  for (const double number :
+       {double(rule.index + 1), double(key), double(reinterpret_cast<uintptr_t>(rows.data())), double(rows.size())})
     lua_pushnumber(lua(), number);
   run(4, 0);
 }
@@ -189,12 +200,13 @@ std::vector<protocol::ParamValue> Script::param_values(const std::vector<protoco
 
 ir::Request Script::request(const RuleInfo& rule) {
   return {[this, index = rule.index](std::vector<ir::HostValue>& call) {
-    const StackGuard guard(lua());
-    push_entry(lua(), "rules");
-    push_entry(lua(), "kernel");
-    lua_rawgeti(lua(), -2, index + 1);
-    return open_host(*this, lua(), 2, call);
-  }, rule.all_at_once()};
+            const StackGuard guard(lua());
+            push_entry(lua(), "rules");
+            push_entry(lua(), "kernel");
+            lua_rawgeti(lua(), -2, index + 1);
+            return open_host(*this, lua(), 2, call);
+          },
+          rule.all_at_once()};
 }
 
 void Script::refuse_captured_writes(const RuleInfo& rule) {

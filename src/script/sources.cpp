@@ -22,8 +22,10 @@ std::string tidy(const std::string& name) { return std::filesystem::path(name).l
 }  // namespace
 
 Sources::Sources(const std::string& model, std::map<std::string, std::string> stand_ins, bool also_on_disk)
-    : folder_(std::filesystem::path(model).parent_path()), main_name_(std::filesystem::path(model).filename()),
-      stand_ins_(std::move(stand_ins)), on_disk_(also_on_disk || stand_ins_.empty()) {}
+    : folder_(std::filesystem::path(model).parent_path()),
+      main_name_(std::filesystem::path(model).filename()),
+      stand_ins_(std::move(stand_ins)),
+      on_disk_(also_on_disk || stand_ins_.empty()) {}
 
 bool Sources::exists(const std::string& name) const {
   std::error_code ignored;
@@ -51,7 +53,8 @@ std::optional<std::string_view> Sources::built_in(const std::string& name) {
 
 syntax::Author Sources::author(const std::string& name) const {
   if (chunks_.contains(name)) return syntax::Author::model;
-  const bool public_library = name.starts_with("skein/") && !name.starts_with("skein/private/") && name != "skein/init.lua";
+  const bool public_library =
+      name.starts_with("skein/") && !name.starts_with("skein/private/") && name != "skein/init.lua";
   return public_library ? syntax::Author::library : syntax::Author::engine;
 }
 
@@ -90,7 +93,8 @@ std::optional<Place> Sources::take_place(std::string& message) const {
 
 void Sources::add_source_line(Fault& fault) const {
   for (const auto& [name, chunk] : chunks_)
-    if (chunk->name == fault.place.file && fault.source_line.empty()) fault.source_line = chunk->line_text(fault.place.line);
+    if (chunk->name == fault.place.file && fault.source_line.empty())
+      fault.source_line = chunk->line_text(fault.place.line);
 }
 
 }  // namespace skein::script

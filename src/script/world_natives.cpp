@@ -14,10 +14,13 @@ namespace {
 using world::Kind;
 
 template <class Enum, size_t kCount>
-Enum named(const std::array<std::string_view, kCount>& names, const std::string& name) { return Enum(std::ranges::find(names, name) - names.begin()); }
+Enum named(const std::array<std::string_view, kCount>& names, const std::string& name) {
+  return Enum(std::ranges::find(names, name) - names.begin());
+}
 
 void check_room_for_one_more(const world::World& world) {
-  if (world.resource_count() >= kMaxResources) throw Fault(fmt::format("a model can have at most {} kinds and fields", kMaxResources));
+  if (world.resource_count() >= kMaxResources)
+    throw Fault(fmt::format("a model can have at most {} kinds and fields", kMaxResources));
 }
 
 int add_space(lua_State* lua, Script& script) {
@@ -36,11 +39,14 @@ int add_kind(lua_State* lua, Script& script) {
   world::World& world = script.runtime.world;
   check_room_for_one_more(world);
   const LuaTable given(lua, 1);
-  Kind& kind = world.add_kind({.name = given["name"].text(), .role = named<protocol::Role>(kRoles, given["role"].text()),
-                               .space = int(lua_tointeger(lua, 2)), .side = given["side"].number().value_or(1)});
+  Kind& kind = world.add_kind({.name = given["name"].text(),
+                               .role = named<protocol::Role>(kRoles, given["role"].text()),
+                               .space = int(lua_tointeger(lua, 2)),
+                               .side = given["side"].number().value_or(1)});
   const runtime::Indexes& indexes = script.runtime.indexes.emplace_back(world, kind);
   const double members = given["fixed_count"].number().value_or(0);
-  if (const Kind::Growth growth = kind.make_room(members); growth != Kind::Growth::fine) throw Fault(growth_cause(kind, growth));
+  if (const Kind::Growth growth = kind.make_room(members); growth != Kind::Growth::fine)
+    throw Fault(growth_cause(kind, growth));
   for (int axis = 0; axis < 3; ++axis) kind.info.squares[axis] = given["squares"][axis + 1].whole(1);
   while (kind.count() < members) kind.append();
   world.settle(kind);
@@ -63,14 +69,18 @@ int add_kind(lua_State* lua, Script& script) {
 
 // Arguments: the kind's index, the field, its first raw values, and whether it is the position.
 int add_field(lua_State* lua, Script& script) {
-  constexpr std::array<std::string_view, 9> kElements{"f64", "f32", "i32", "u8", "q16", "bool", "string", "enum", "ref"};
+  constexpr std::array<std::string_view, 9> kElements{"f64",  "f32",    "i32",  "u8", "q16",
+                                                      "bool", "string", "enum", "ref"};
   world::World& world = script.runtime.world;
   check_room_for_one_more(world);
   Kind& kind = *world.kinds.at(lua_tointeger(lua, 1));
   if (lua_toboolean(lua, 4) != 0) kind.info.position = int(kind.fields.size());
   const LuaTable given(lua, 2), firsts(lua, 3);
-  protocol::FieldInfo info{.name = given["name"].text(), .element = named<protocol::Element>(kElements, given["element"].text()),
-                           .components = given["components"].whole(), .length = given["length"].whole(), .meaning = given["meaning"].text()};
+  protocol::FieldInfo info{.name = given["name"].text(),
+                           .element = named<protocol::Element>(kElements, given["element"].text()),
+                           .components = given["components"].whole(),
+                           .length = given["length"].whole(),
+                           .meaning = given["meaning"].text()};
   given["names"].for_each([&](const LuaTable& name) { info.names.push_back(name.text()); });
   std::vector<double> initial(info.components);
   for (int i = 0; i < info.components; ++i) initial[i] = firsts[i + 1].number().value_or(0);
@@ -93,26 +103,40 @@ int set_target(lua_State* lua, Script& script) {
   return 0;
 }
 
-int intern(lua_State* lua, Script& script) { return lua_pushinteger(lua, script.runtime.world.strings.intern(text_at(lua, 1))), 1; }
+int intern(lua_State* lua, Script& script) {
+  return lua_pushinteger(lua, script.runtime.world.strings.intern(text_at(lua, 1))), 1;
+}
 
-int text(lua_State* lua, Script& script) { return push_text(lua, script.runtime.world.strings.text(int32_t(lua_tointeger(lua, 1)))), 1; }
+int text(lua_State* lua, Script& script) {
+  return push_text(lua, script.runtime.world.strings.text(int32_t(lua_tointeger(lua, 1)))), 1;
+}
 
 int metric(lua_State* lua, Script& script) {
   const std::optional<double> value = script.options.metric(text_at(lua, 1));
   return value ? lua_pushnumber(lua, *value) : lua_pushnil(lua), 1;
 }
 
-int key_of(lua_State* lua, Script& script) { return lua_pushnumber(lua, double(rule_key(script.options.seed, hash_text(text_at(lua, 1)), 0, 0))), 1; }
+int key_of(lua_State* lua, Script& script) {
+  return lua_pushnumber(lua, double(rule_key(script.options.seed, hash_text(text_at(lua, 1)), 0, 0))), 1;
+}
 
-int hash_of(lua_State* lua, Script& /*script*/) { return lua_pushnumber(lua, double(hash_text(text_at(lua, 1)) >> 16)), 1; }
+int hash_of(lua_State* lua, Script& /*script*/) {
+  return lua_pushnumber(lua, double(hash_text(text_at(lua, 1)) >> 16)), 1;
+}
 
 }  // namespace
 
 void add_world_natives(Script& script, const LuaTable& module) {
   lua_State* lua = script.lua();
-  for (const auto& [name, function] : std::initializer_list<std::pair<const char*, Native>>{
-           {"add_space", add_space}, {"add_kind", add_kind}, {"add_field", add_field}, {"set_target", set_target},
-           {"intern", intern}, {"text", text}, {"metric", metric}, {"key_of", key_of}, {"hash_text", hash_of}})
+  for (const auto& [name, function] : std::initializer_list<std::pair<const char*, Native>>{{"add_space", add_space},
+                                                                                            {"add_kind", add_kind},
+                                                                                            {"add_field", add_field},
+                                                                                            {"set_target", set_target},
+                                                                                            {"intern", intern},
+                                                                                            {"text", text},
+                                                                                            {"metric", metric},
+                                                                                            {"key_of", key_of},
+                                                                                            {"hash_text", hash_of}})
     add_native(script, module, name, function);
   module.set_address("worker", &script.worker);
   module.set_address("touched", script.touched.data());

@@ -34,7 +34,8 @@ class Buckets {
 
   template <class Visit>
   void for_each(int32_t bucket, Visit visit) const {
-    for (int32_t row = size_t(bucket) < heads_.size() ? heads_[bucket] : kNone; row != kNone; row = links_[row].next) visit(row);
+    for (int32_t row = size_t(bucket) < heads_.size() ? heads_[bucket] : kNone; row != kNone; row = links_[row].next)
+      visit(row);
   }
 
  private:

@@ -15,7 +15,9 @@ constexpr double kCrowded = 32;  // Above this many to a cell, a finer level pay
 constexpr double kMaxSpan = 0x1p44;
 constexpr size_t kRowsTogether = 1024;
 
-double root(double value, int degree) { return degree == 1 ? value : degree == 2 ? std::sqrt(value) : (*math_function("pow"))(value, 1.0 / 3); }
+double root(double value, int degree) {
+  return degree == 1 ? value : degree == 2 ? std::sqrt(value) : (*math_function("pow"))(value, 1.0 / 3);
+}
 
 SKEIN_VECTORISED void add_axis(uint32_t* keys, const double* values, size_t count, double scale, int cells) {
   for (size_t i = 0; i < count; ++i) {
@@ -24,7 +26,8 @@ SKEIN_VECTORISED void add_axis(uint32_t* keys, const double* values, size_t coun
   }
 }
 
-SKEIN_VECTORISED void add_tiled_axis(uint32_t* keys, const double* values, size_t count, double scale, int cells, double last) {
+SKEIN_VECTORISED void add_tiled_axis(uint32_t* keys, const double* values, size_t count, double scale, int cells,
+                                     double last) {
   for (size_t i = 0; i < count; ++i) {
     const double cell = std::min(std::floor(values[i] * scale), last);
     keys[i] = keys[i] * cells + int(cell - std::floor(cell / cells) * cells);
@@ -33,7 +36,8 @@ SKEIN_VECTORISED void add_tiled_axis(uint32_t* keys, const double* values, size_
 
 SKEIN_VECTORISED std::array<uint32_t, 2> span_of(const uint32_t* keys, size_t count) {
   uint32_t least = UINT32_MAX, greatest = 0;
-  for (size_t i = 0; i < count; ++i) least = keys[i] < least ? keys[i] : least, greatest = keys[i] > greatest ? keys[i] : greatest;
+  for (size_t i = 0; i < count; ++i)
+    least = keys[i] < least ? keys[i] : least, greatest = keys[i] > greatest ? keys[i] : greatest;
   return {least, greatest};
 }
 
@@ -71,9 +75,11 @@ void sort_cell(int32_t* rows, int count, const double* ids) {
 double even_spacing(const protocol::SpaceInfo& space, double count) {
   // An axis thinner than the spacing does not count.
   std::array sizes = space.size;
-  std::sort(sizes.begin(), sizes.begin() + space.dimensions, std::greater());
+  if (space.dimensions == 2) sizes[2] = 0;
+  std::ranges::sort(sizes, std::greater());
   for (int axes = space.dimensions;; --axes) {
-    const double spacing = root(std::accumulate(sizes.begin(), sizes.begin() + axes, 1.0, std::multiplies()) / std::max(count, 1.0), axes);
+    const double spacing =
+        root(std::accumulate(sizes.begin(), sizes.begin() + axes, 1.0, std::multiplies()) / std::max(count, 1.0), axes);
     if (axes == 1 || spacing <= sizes[axes - 1]) return spacing;
   }
 }
@@ -95,8 +101,11 @@ void NeighbourGrid::find_cells(const Points& points, const Level& level) {
       uint32_t* keys = keys_.data() + begin;
       std::fill_n(keys, size, 0);
       for (int axis = space_.dimensions; axis-- > 0;) {
-        if (level.fold == 1) add_axis(keys, points.axes[axis] + begin, size, level.scale[axis], cells_[axis]);
-        else add_tiled_axis(keys, points.axes[axis] + begin, size, level.scale[axis], cells_[axis], cells_[axis] * level.fold - 1);
+        if (level.fold == 1)
+          add_axis(keys, points.axes[axis] + begin, size, level.scale[axis], cells_[axis]);
+        else
+          add_tiled_axis(keys, points.axes[axis] + begin, size, level.scale[axis], cells_[axis],
+                         cells_[axis] * level.fold - 1);
       }
       key_spans_[begin / kRowsTogether] = span_of(keys, size);
     }
@@ -120,14 +129,17 @@ void NeighbourGrid::for_members(const Part& part, Visit visit) const {
 void NeighbourGrid::count(Level& level) {
   level.start.resize(size_t(parts_.back().end_cell) + 1);
   int32_t* counts = level.start.data() + 1;
-  world::for_pieces(parts_.size(), 1, [&](size_t i, size_t) {
-    Part& part = parts_[i];
-    std::fill(counts + part.first_cell, counts + part.end_cell, 0);
-    for_members(part, [counts](int32_t, uint32_t cell) { ++counts[cell]; });
-    const auto [sum, squares] = sum_and_squares(counts + part.first_cell, part.end_cell - part.first_cell);
-    part.count = int32_t(sum);
-    part.squares = squares;
-  }, 2);
+  world::for_pieces(
+      parts_.size(), 1,
+      [&](size_t i, size_t) {
+        Part& part = parts_[i];
+        std::fill(counts + part.first_cell, counts + part.end_cell, 0);
+        for_members(part, [counts](int32_t, uint32_t cell) { ++counts[cell]; });
+        const auto [sum, squares] = sum_and_squares(counts + part.first_cell, part.end_cell - part.first_cell);
+        part.count = int32_t(sum);
+        part.squares = squares;
+      },
+      2);
   int64_t squares = 0;
   for (const Part& part : parts_) squares += part.squares;
   level.crowding = double(squares) / std::max(count_, 1);
@@ -137,24 +149,28 @@ void NeighbourGrid::place(const Points& points, Level& level) {
   rows.reserve((size_t(level.first) + keys_.capacity()) * sizeof(int32_t));
   int32_t *sorted = rows.as<int32_t>(), *ends = level.start.data() + 1;
   level.start[0] = level.first;
-  world::for_pieces(parts_.size(), 1, [&](size_t i, size_t) {
-    const Part& part = parts_[i];
-    int32_t first = level.first;
-    for (size_t earlier = 0; earlier < i; ++earlier) first += parts_[earlier].count;
-    int32_t at = first;
-    for (int32_t& entry : std::span(ends + part.first_cell, ends + part.end_cell)) at += std::exchange(entry, at);
-    for_members(part, [sorted, ends](int32_t row, uint32_t cell) { sorted[ends[cell]++] = row; });
+  world::for_pieces(
+      parts_.size(), 1,
+      [&](size_t i, size_t) {
+        const Part& part = parts_[i];
+        int32_t first = level.first;
+        for (size_t earlier = 0; earlier < i; ++earlier) first += parts_[earlier].count;
+        int32_t at = first;
+        for (int32_t& entry : std::span(ends + part.first_cell, ends + part.end_cell)) at += std::exchange(entry, at);
+        for_members(part, [sorted, ends](int32_t row, uint32_t cell) { sorted[ends[cell]++] = row; });
 
-    std::array<std::array<int32_t, 2>, kRowsTogether + 1> shared;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    for (uint32_t cell = part.first_cell; cell < part.end_cell;) {
-      size_t found = 0;
-      for (const uint32_t end = std::min<uint32_t>(cell + kRowsTogether, part.end_cell); cell < end; first = ends[cell++]) {
-        shared[found] = {first, ends[cell] - first};
-        found += ends[cell] - first > 1 ? 1 : 0;
-      }
-      for (const auto& [begin, size] : std::span(shared.data(), found)) sort_cell(sorted + begin, size, points.ids);
-    }
-  }, 2);
+        std::array<std::array<int32_t, 2>, kRowsTogether + 1> shared;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        for (uint32_t cell = part.first_cell; cell < part.end_cell;) {
+          size_t found = 0;
+          for (const uint32_t end = std::min<uint32_t>(cell + kRowsTogether, part.end_cell); cell < end;
+               first = ends[cell++]) {
+            shared[found] = {first, ends[cell] - first};
+            found += ends[cell] - first > 1 ? 1 : 0;
+          }
+          for (const auto& [begin, size] : std::span(shared.data(), found)) sort_cell(sorted + begin, size, points.ids);
+        }
+      },
+      2);
 }
 
 void NeighbourGrid::build(const Points& points) {
@@ -165,7 +181,8 @@ void NeighbourGrid::build(const Points& points) {
   key_spans_.resize((count_ + kRowsTogether - 1) / kRowsTogether);
   const size_t cells = size_t(cells_[0]) * cells_[1] * cells_[2];
   parts_.resize(std::clamp<size_t>(count_ / 8192, 1, size_t(world::thread_count())));
-  for (size_t i = 0; i < parts_.size(); ++i) parts_[i] = {uint32_t(cells * i / parts_.size()), uint32_t(cells * (i + 1) / parts_.size())};
+  for (size_t i = 0; i < parts_.size(); ++i)
+    parts_[i] = {uint32_t(cells * i / parts_.size()), uint32_t(cells * (i + 1) / parts_.size())};
 
   double fold = 1;
   for (depth_ = 0; depth_ < kMaxLevels;) {
@@ -190,7 +207,8 @@ void NeighbourGrid::rows_arranged() {
     for (int32_t i = 0; i < count_; ++i) keys_[finest[i]] = i;
     for (int32_t& row : std::span(all, finest)) row = int32_t(keys_[row]);
   }
-  world::for_pieces(count_, 65536, [&](size_t begin, size_t end) { std::iota(finest + begin, finest + end, int32_t(begin)); });
+  world::for_pieces(count_, 65536,
+                    [&](size_t begin, size_t end) { std::iota(finest + begin, finest + end, int32_t(begin)); });
 }
 
 }  // namespace skein::space

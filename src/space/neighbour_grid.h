@@ -23,10 +23,13 @@ class NeighbourGrid {
   void build(const Points& points);
   /// Lists ranges that hold, once each, all within `radius[lane]` of each point whose bit is set in `lanes`.
   /// `out` gets their number, then the ranges.
-  void ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes, std::vector<double>& out) const;
+  void ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
+              std::vector<double>& out) const;
 
   /// Every row, with neighbours side by side.
-  [[nodiscard]] std::span<const int32_t> order() const { return {rows.as<int32_t>() + levels_[depth_ - 1].first, size_t(count_)}; }
+  [[nodiscard]] std::span<const int32_t> order() const {
+    return {rows.as<int32_t>() + levels_[depth_ - 1].first, size_t(count_)};
+  }
   /// Says that the rows were put in that order.
   void rows_arranged();
   /// The height of the finest strips.

@@ -35,12 +35,16 @@ inline Runs runs_of(double low, double high, int cells, double fold, bool wraps)
 // A finer level also brings strangers from other tiles, about one for each cell that the query covers.
 int NeighbourGrid::level_for(double radius) const {
   int level = 0;
-  while (level + 1 < depth_ && cost({{}, {2 * radius, 2 * radius, 2 * radius}}, levels_[level + 1]) < levels_[level].crowding) ++level;
+  while (level + 1 < depth_ &&
+         cost({{}, {2 * radius, 2 * radius, 2 * radius}}, levels_[level + 1]) < levels_[level].crowding)
+    ++level;
   return level;
 }
 
 inline double NeighbourGrid::cost(const Box& box, const Level& level) const {
-  const auto cells = [&](int axis) { return std::min<double>((box.high[axis] - box.low[axis]) * level.scale[axis] + 1, cells_[axis]); };
+  const auto cells = [&](int axis) {
+    return std::min<double>((box.high[axis] - box.low[axis]) * level.scale[axis] + 1, cells_[axis]);
+  };
   return (cells(0) + kRangeOverhead) * cells(1) * (space_.dimensions == 3 ? cells(2) : 1);
 }
 
@@ -48,7 +52,8 @@ void NeighbourGrid::list(const Box& box, const Level& level, unsigned lanes, std
   std::array<Runs, 3> runs{Runs{}, Runs{}, Runs{1, {0}, {1}}};
   bool seam = false;
   for (int axis = 0; axis < space_.dimensions; ++axis) {
-    runs[axis] = runs_of(box.low[axis] * level.scale[axis], box.high[axis] * level.scale[axis], cells_[axis], level.fold, space_.wraps[axis]);
+    runs[axis] = runs_of(box.low[axis] * level.scale[axis], box.high[axis] * level.scale[axis], cells_[axis],
+                         level.fold, space_.wraps[axis]);
     seam |= space_.wraps[axis] && (box.low[axis] < 0 || box.high[axis] >= space_.size[axis]);
   }
   const auto& [xs, ys, zs] = runs;
@@ -76,7 +81,8 @@ void NeighbourGrid::list(const Box& box, const Level& level, unsigned lanes, std
   out[0] += double((range - first) / kRangeSize);
 }
 
-void NeighbourGrid::ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes, std::vector<double>& out) const {
+void NeighbourGrid::ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
+                           std::vector<double>& out) const {
   if (out.empty()) out.resize(1);
   out[0] = 0;
   const auto pad = [&](Box box, double reach) {
@@ -92,7 +98,8 @@ void NeighbourGrid::ranges(const std::array<const double*, 3>& at, const double*
   };
   const auto joined = [](Box a, const Box& b) {
 #pragma GCC unroll 3
-    for (int axis = 0; axis < 3; ++axis) a.low[axis] = std::min(a.low[axis], b.low[axis]), a.high[axis] = std::max(a.high[axis], b.high[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      a.low[axis] = std::min(a.low[axis], b.low[axis]), a.high[axis] = std::max(a.high[axis], b.high[axis]);
     return a;
   };
 
@@ -105,7 +112,8 @@ void NeighbourGrid::ranges(const std::array<const double*, 3>& at, const double*
     alike &= radius[std::countr_zero(rest)] == radius[first];
   }
   all = pad(all, radius[first]);
-  if (const Level& level = levels_[level_for(radius[first])]; alike && cost(all, level) <= 4 * cost(pad({}, radius[first]), level))
+  if (const Level& level = levels_[level_for(radius[first])];
+      alike && cost(all, level) <= 4 * cost(pad({}, radius[first]), level))
     return list(all, level, lanes, out);
 
   struct Group {
@@ -122,8 +130,10 @@ void NeighbourGrid::ranges(const std::array<const double*, 3>& at, const double*
     Group* group = std::find_if(groups.data(), end, [&](const Group& g) {
       return g.level == own.level && cost(joined(g.box, own.box), level) <= cost(g.box, level) + cost(own.box, level);
     });
-    if (group == end) *end++ = own;
-    else *group = {joined(group->box, own.box), own.level, group->lanes | own.lanes};
+    if (group == end)
+      *end++ = own;
+    else
+      *group = {joined(group->box, own.box), own.level, group->lanes | own.lanes};
   }
   for (const Group& group : std::span(groups.data(), end)) list(group.box, levels_[group.level], group.lanes, out);
 }

@@ -10,9 +10,9 @@
 namespace skein::syntax {
 namespace {
 
-constexpr std::array<std::string_view, 21> kKeywords{
-    "and",   "break", "do",  "else", "elseif", "end",    "false", "for",  "function", "if",   "in",
-    "local", "nil",   "not", "or",   "repeat", "return", "then",  "true", "until",    "while"};
+constexpr std::array<std::string_view, 21> kKeywords{"and", "break",    "do",     "else", "elseif", "end",   "false",
+                                                     "for", "function", "if",     "in",   "local",  "nil",   "not",
+                                                     "or",  "repeat",   "return", "then", "true",   "until", "while"};
 constexpr std::array<std::string_view, 7> kLongSymbols{"...", "..", "==", "~=", "<=", ">=", "::"};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }

@@ -21,12 +21,21 @@ struct Infix {
 };
 constexpr int kUnaryBinding = 8;
 constexpr int kMaxChain = 2000;  // `a + b + ...` parses in a loop, but the tree is walked by recursion.
-constexpr std::array<Infix, 15> kInfixes{{{"or", Operator::or_, 1, 1}, {"and", Operator::and_, 2, 2},
-    {"<", Operator::less, 3, 3}, {"<=", Operator::at_most, 3, 3}, {">", Operator::greater, 3, 3},
-    {">=", Operator::at_least, 3, 3}, {"==", Operator::equal, 3, 3}, {"~=", Operator::unequal, 3, 3},
-    {"..", Operator::concat, 5, 4}, {"+", Operator::add, 6, 6}, {"-", Operator::subtract, 6, 6},
-    {"*", Operator::multiply, 7, 7}, {"/", Operator::divide, 7, 7}, {"%", Operator::modulo, 7, 7},
-    {"^", Operator::power, 10, 9}}};
+constexpr std::array<Infix, 15> kInfixes{{{"or", Operator::or_, 1, 1},
+                                          {"and", Operator::and_, 2, 2},
+                                          {"<", Operator::less, 3, 3},
+                                          {"<=", Operator::at_most, 3, 3},
+                                          {">", Operator::greater, 3, 3},
+                                          {">=", Operator::at_least, 3, 3},
+                                          {"==", Operator::equal, 3, 3},
+                                          {"~=", Operator::unequal, 3, 3},
+                                          {"..", Operator::concat, 5, 4},
+                                          {"+", Operator::add, 6, 6},
+                                          {"-", Operator::subtract, 6, 6},
+                                          {"*", Operator::multiply, 7, 7},
+                                          {"/", Operator::divide, 7, 7},
+                                          {"%", Operator::modulo, 7, 7},
+                                          {"^", Operator::power, 10, 9}}};
 
 bool is_literal(const Expression* value) {
   const bool compound = value->form == Form::unary || value->form == Form::binary || value->form == Form::parentheses;
@@ -85,7 +94,9 @@ class Parser {
   }
 
   Local* new_local(std::string name) { return &chunk_.locals.emplace_back(Local{std::move(name), function_}); }
-  void bring_into_scope(const std::vector<const Local*>& locals) { scope_.insert(scope_.end(), locals.begin(), locals.end()); }
+  void bring_into_scope(const std::vector<const Local*>& locals) {
+    scope_.insert(scope_.end(), locals.begin(), locals.end());
+  }
 
   Expression* start(Form form, const Expression* first = nullptr) {
     Expression* node = &chunk_.expressions.emplace_back(Expression{.form = form, .line = token_.line});
@@ -218,12 +229,18 @@ class Parser {
       return node;
     }
     Form form = Form::nil;
-    if (token_.kind == Token::Kind::number) form = Form::number;
-    else if (token_.kind == Token::Kind::string) form = Form::string;
-    else if (at("true")) form = Form::true_;
-    else if (at("false")) form = Form::false_;
-    else if (at("...")) form = Form::varargs;
-    else if (!at("nil")) return suffixed();
+    if (token_.kind == Token::Kind::number)
+      form = Form::number;
+    else if (token_.kind == Token::Kind::string)
+      form = Form::string;
+    else if (at("true"))
+      form = Form::true_;
+    else if (at("false"))
+      form = Form::false_;
+    else if (at("..."))
+      form = Form::varargs;
+    else if (!at("nil"))
+      return suffixed();
     Expression* node = start(form);
     node->number = token_.number;
     node->text = token_.text;
@@ -353,7 +370,8 @@ class Parser {
     do locals.push_back(new_local(name()));
     while (accept(","));
     if (accept("=")) list(node.values);
-    for (size_t i = 0; i < std::min(locals.size(), node.values.size()); ++i) locals[i]->literal = is_literal(node.values[i]);
+    for (size_t i = 0; i < std::min(locals.size(), node.values.size()); ++i)
+      locals[i]->literal = is_literal(node.values[i]);
     node.locals.assign(locals.begin(), locals.end());
     bring_into_scope(node.locals);
   }

@@ -20,7 +20,8 @@ class Rewriter {
   }
 
   std::string run() {
-    out_ = "local _sk_left, _sk_poll, _sk_power, _sk_start, _sk_key, _sk_length, _sk_pass = 0, ... return function(...) ";
+    out_ =
+        "local _sk_left, _sk_poll, _sk_power, _sk_start, _sk_key, _sk_length, _sk_pass = 0, ... return function(...) ";
     block(chunk_.functions.front().body);
     insert(chunk_.source.size(), "\nend");
     return std::move(out_);
@@ -126,6 +127,8 @@ class Rewriter {
 
 }  // namespace
 
-std::string rewrite(const Chunk& chunk, const std::set<std::string>& may_fail) { return Rewriter(chunk, may_fail).run(); }
+std::string rewrite(const Chunk& chunk, const std::set<std::string>& may_fail) {
+  return Rewriter(chunk, may_fail).run();
+}
 
 }  // namespace skein::syntax

@@ -21,20 +21,44 @@ struct Local {
 };
 
 enum class Operator : uint8_t {
-  add, subtract, multiply, divide, modulo, power, concat, equal, unequal, less, at_most, greater, at_least, and_, or_,
-  negate, not_, length
+  add,
+  subtract,
+  multiply,
+  divide,
+  modulo,
+  power,
+  concat,
+  equal,
+  unequal,
+  less,
+  at_most,
+  greater,
+  at_least,
+  and_,
+  or_,
+  negate,
+  not_,
+  length
 };
 
 struct Expression {
   enum class Form : uint8_t {
-    nil, true_, false_, number, string, varargs, function,
+    nil,
+    true_,
+    false_,
+    number,
+    string,
+    varargs,
+    function,
     local,
     global,       ///< `text`
     index,        ///< parts: object, key
     call,         ///< parts: callee, arguments
     method_call,  ///< parts: object, arguments; `text` is the method
     table,        ///< parts: key (null where positional), value, key, value, ...
-    unary, binary, parentheses
+    unary,
+    binary,
+    parentheses
   };
   Form form = Form::nil;
   Operator op = Operator::add;
@@ -52,9 +76,20 @@ struct Expression {
 
 struct Statement {
   enum class Form : uint8_t {
-    local, local_function, assign, call, do_, while_, repeat,
+    local,
+    local_function,
+    assign,
+    call,
+    do_,
+    while_,
+    repeat,
     if_,  ///< One block for each of `values`, and perhaps one more for `else`.
-    numeric_for, generic_for, return_, break_, goto_, label
+    numeric_for,
+    generic_for,
+    return_,
+    break_,
+    goto_,
+    label
   };
   Form form = Form::do_;
   int line = 0, last_line = 0;

@@ -16,12 +16,15 @@ namespace {
 
 constexpr size_t kLine = 64, kPage = 4096, kHugePage = size_t{2} << 20;
 
-std::byte* aligned_up(void* address, size_t to) { return static_cast<std::byte*>(address) + (-reinterpret_cast<uintptr_t>(address) & (to - 1)); }
+std::byte* aligned_up(void* address, size_t to) {
+  return static_cast<std::byte*>(address) + (-reinterpret_cast<uintptr_t>(address) & (to - 1));
+}
 
 // The number after `label` in a file of the kernel's, or `otherwise`.
 size_t number_in(const char* path, const std::string& label, size_t otherwise) {
   std::ifstream file(path);
-  for (std::string word; !label.empty() && file >> word && word != label;) {}
+  for (std::string word; !label.empty() && file >> word && word != label;) {
+  }
   size_t number = 0;
   return file >> number ? number : otherwise;
 }

@@ -7,7 +7,8 @@
 namespace skein::world {
 
 /// Growable memory that kernels and Lua reach through the address of its pointer.
-/// It is never null, starts as zeros, and has a vector's room at both ends, so a whole vector may be read at any element.
+/// It is never null, starts as zeros, and has a vector's room at both ends, so a whole vector may be read at any
+/// element.
 class Buffer {
  public:
   Buffer() { reserve(1); }
@@ -20,7 +21,9 @@ class Buffer {
   void swap(Buffer& other) noexcept;
 
   template <class T = std::byte>
-  [[nodiscard]] T* as() const { return static_cast<T*>(data_); }
+  [[nodiscard]] T* as() const {
+    return static_cast<T*>(data_);
+  }
   [[nodiscard]] void* const* cell() const { return &data_; }
 
  private:

@@ -28,7 +28,8 @@ void Column::gather(std::span<const int32_t> from, size_t first) {
 #pragma GCC unroll 4
       for (const int32_t row : from) *to++ = old[row];
     } else {
-      for (size_t i = 0; i < from.size(); ++i) std::memcpy(to + i * stride, old + size_t(from[i]) * stride, sizeof(T) * stride);
+      for (size_t i = 0; i < from.size(); ++i)
+        std::memcpy(to + i * stride, old + size_t(from[i]) * stride, sizeof(T) * stride);
     }
   });
 }

@@ -30,10 +30,18 @@ class Column {
     }
   }
   template <class T = std::byte>
-  [[nodiscard]] T* as() const { return now_.as<T>(); }
-  [[nodiscard]] double get(size_t index) const { return visit([&](auto* data) { return double(data[index]); }); }
-  void set(size_t index, double value) { visit([&](auto* data) { data[index] = std::remove_pointer_t<decltype(data)>(value); }); }
-  [[nodiscard]] size_t row_bytes() const { return visit([](auto* data) { return sizeof(*data); }) * stride; }
+  [[nodiscard]] T* as() const {
+    return now_.as<T>();
+  }
+  [[nodiscard]] double get(size_t index) const {
+    return visit([&](auto* data) { return double(data[index]); });
+  }
+  void set(size_t index, double value) {
+    visit([&](auto* data) { data[index] = std::remove_pointer_t<decltype(data)>(value); });
+  }
+  [[nodiscard]] size_t row_bytes() const {
+    return visit([](auto* data) { return sizeof(*data); }) * stride;
+  }
 
   void reserve(size_t rows);
 

@@ -21,7 +21,9 @@ void sort_by_source(std::vector<Record>& records) {
   const auto [least, greatest] = std::ranges::minmax(records, {}, &Record::source);
   std::vector<Record> other(records.size());
   for (int shift = 0; int64_t(greatest.source - least.source) >> shift != 0; shift += kDigitBits) {
-    const auto digit = [&, from = least.source](const Record& r) { return (int64_t(r.source - from) >> shift) & ((1 << kDigitBits) - 1); };
+    const auto digit = [&, from = least.source](const Record& r) {
+      return (int64_t(r.source - from) >> shift) & ((1 << kDigitBits) - 1);
+    };
     std::array<size_t, 1 << kDigitBits> starts{};
     for (const Record& record : records) ++starts[digit(record)];
     for (size_t sum = 0; size_t& start : starts) sum += std::exchange(start, sum);
@@ -31,7 +33,7 @@ void sort_by_source(std::vector<Record>& records) {
 }
 
 template <class Record>
-const std::vector<Record>& gathered(std::span<EffectLog* const> logs, std::vector<Record> EffectLog::*list) {
+const std::vector<Record>& gathered(std::span<EffectLog* const> logs, std::vector<Record> EffectLog::* list) {
   std::vector<Record>& all = logs[0]->*list;
   for (const EffectLog* log : logs.subspan(1)) all.insert(all.end(), (log->*list).begin(), (log->*list).end());
   sort_by_source(all);
@@ -73,11 +75,15 @@ std::optional<EffectFailure> apply_effects(World& world, const std::vector<Effec
       continue;
     }
     const double held = column.get(effect.index) / (field.info.element == Element::q16 ? kFixedPointOne : 1);
-    if (effect.op != Effect::Op::add && !(effect.op == Effect::Op::keep_min ? effect.value < held : effect.value > held)) continue;
+    if (effect.op != Effect::Op::add &&
+        !(effect.op == Effect::Op::keep_min ? effect.value < held : effect.value > held))
+      continue;
     const double wanted = effect.op == Effect::Op::add ? held + effect.value : effect.value;
     double raw = wanted;
     if (!fit(world, field, effect.component, raw))
-      return EffectFailure{fmt::format("{} does not fit in field '{}' of {}", number_text(wanted), field.info.name, field.kind.info.name), effect.source, effect.site};
+      return EffectFailure{fmt::format("{} does not fit in field '{}' of {}", number_text(wanted), field.info.name,
+                                       field.kind.info.name),
+                           effect.source, effect.site};
     column.set(effect.index, raw);
   }
   return std::nullopt;
@@ -106,7 +112,8 @@ std::optional<EffectFailure> apply(World& world, std::span<EffectLog* const> log
 }
 
 std::string growth_cause(const Kind& kind, Kind::Growth growth) {
-  if (growth == Kind::Growth::out_of_memory) return fmt::format("there is not enough memory for so many agents of kind '{}'", kind.info.name);
+  if (growth == Kind::Growth::out_of_memory)
+    return fmt::format("there is not enough memory for so many agents of kind '{}'", kind.info.name);
   return fmt::format("too many agents of kind '{}': the limit is {}", kind.info.name, kMaxAgents);
 }
 

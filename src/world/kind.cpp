@@ -26,13 +26,15 @@ Storage storage_of(const Field& field) {
 
 bool Field::holds_slots() const { return info.element == Element::ref && kind.info.role != protocol::Role::log; }
 
-Kind::Kind(protocol::KindInfo info, int index, int resource) : info(std::move(info)), index(index), resource(resource), moving_{&ids, &slots} {}
+Kind::Kind(protocol::KindInfo info, int index, int resource)
+    : info(std::move(info)), index(index), resource(resource), moving_{&ids, &slots} {}
 
 Field& Kind::add_field(protocol::FieldInfo field, int field_resource, std::span<const double> initial) {
   Field& added = fields.emplace_back(*this, std::move(field), field_resource);
   for (const double value : initial) {
     Column& column = added.columns.emplace_back(storage_of(added), std::max(added.info.length, 1), value);
-    if (capacity_ * column.row_bytes() > (size_t{64} << 20) && capacity_ * column.row_bytes() > available_memory()) throw std::bad_alloc();
+    if (capacity_ * column.row_bytes() > (size_t{64} << 20) && capacity_ * column.row_bytes() > available_memory())
+      throw std::bad_alloc();
     column.reserve(capacity_);
     column.visit([&]<class T>(T* data) { std::fill_n(data, size_t(count()) * column.stride, T(value)); });
     columns_.push_back(&column);
@@ -72,8 +74,10 @@ int32_t Kind::append() {
   row_of_slot.as<int32_t>()[slot] = row;
   for (const Column* column : columns_) {
     column->visit([&]<class T>(T* data) {
-      if (column->stride == 1) data[row] = T(column->initial);
-      else std::fill_n(data + size_t(row) * column->stride, column->stride, T(column->initial));
+      if (column->stride == 1)
+        data[row] = T(column->initial);
+      else
+        std::fill_n(data + size_t(row) * column->stride, column->stride, T(column->initial));
     });
   }
   return row;
@@ -111,8 +115,10 @@ void Kind::remove_dead() {
   for (const Column* column : moving_) {
     column->visit([&, end = count(), stride = size_t(column->stride)]<class T>(T* data) {
       for (int32_t row = first, to = first; row < end; to += gone[row++] == 0) {
-        if (stride == 1) data[to] = data[row];
-        else std::memmove(data + to * stride, data + row * stride, sizeof(T) * stride);
+        if (stride == 1)
+          data[to] = data[row];
+        else
+          std::memmove(data + to * stride, data + row * stride, sizeof(T) * stride);
       }
     });
   }

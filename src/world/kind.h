@@ -37,7 +37,7 @@ class Kind {
 
   /// What kernels and Lua read, as int32s in this order.
   struct State {
-    int32_t count = 0;        ///< Rows, with those that died in this rule.
+    int32_t count = 0;  ///< Rows, with those that died in this rule.
     int32_t dying = 0;
     int32_t followed = 0;     ///< An index wants to hear of each move and each change of a ref.
     int32_t in_id_order = 1;  ///< Rows are; otherwise `order` lists the slots by id.
@@ -64,7 +64,9 @@ class Kind {
   [[nodiscard]] double id(int32_t row) const { return ids.as<double>()[row]; }
   [[nodiscard]] bool is_dead(int32_t row) const { return dead.as<uint8_t>()[row] != 0; }
   /// The row of the agent with the `rank`th lowest id. Call `index_slots` first.
-  [[nodiscard]] int32_t row_by_id(int32_t rank) const { return state.in_id_order != 0 ? rank : row_of_slot.as<int32_t>()[order.as<int32_t>()[rank]]; }
+  [[nodiscard]] int32_t row_by_id(int32_t rank) const {
+    return state.in_id_order != 0 ? rank : row_of_slot.as<int32_t>()[order.as<int32_t>()[rank]];
+  }
   /// Every field's columns, in order.
   [[nodiscard]] std::span<Column* const> columns() const { return columns_; }
 

@@ -14,7 +14,8 @@ int thread_index() { return std::max(tbb::this_task_arena::current_thread_index(
 void for_pieces(size_t count, size_t size, const std::function<void(size_t, size_t)>& work, size_t least_shared) {
   const size_t pieces = (count + size - 1) / size;
   const auto piece = [&](size_t i) { work(i * size, std::min(count, (i + 1) * size)); };
-  if (pieces >= least_shared && thread_count() > 1) return tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, pieces, piece); });
+  if (pieces >= least_shared && thread_count() > 1)
+    return tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, pieces, piece); });
   for (size_t i = 0; i < pieces; ++i) piece(i);
 }
 

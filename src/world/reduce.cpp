@@ -31,14 +31,18 @@ SKEIN_VECTORISED std::array<int64_t, 2> extremes(const double* values, size_t co
 
 // Cuts each value at three fixed binary places, and adds up the parts as integers. Adding `magic` rounds to a
 // multiple of its last bit, and leaves that multiple in the low bits.
-SKEIN_VECTORISED std::array<int64_t, 3> add_parts(const double* values, size_t count, double scale, std::array<double, 3> magic) {
+SKEIN_VECTORISED std::array<int64_t, 3> add_parts(const double* values, size_t count, double scale,
+                                                  std::array<double, 3> magic) {
   uint64_t high = 0, middle = 0, low = 0;
   for (size_t i = 0; i < count; ++i) {
     const double value = values[i] * scale, first = value + magic[0], rest = value - (first - magic[0]);
     const double second = rest + magic[1], third = (rest - (second - magic[1])) + magic[2];
-    high += std::bit_cast<uint64_t>(first), middle += std::bit_cast<uint64_t>(second), low += std::bit_cast<uint64_t>(third);
+    high += std::bit_cast<uint64_t>(first), middle += std::bit_cast<uint64_t>(second),
+        low += std::bit_cast<uint64_t>(third);
   }
-  const auto less_magic = [&](uint64_t sum, size_t i) { return int64_t(sum - count * std::bit_cast<uint64_t>(magic[i])); };
+  const auto less_magic = [&](uint64_t sum, size_t i) {
+    return int64_t(sum - count * std::bit_cast<uint64_t>(magic[i]));
+  };
   return {less_magic(high, 0), less_magic(middle, 1), less_magic(low, 2)};
 }
 
@@ -99,7 +103,8 @@ double reduce(const Kind& kind, const Column& column, Reduction reduction) {
   if (summing && all_alive && column.storage >= Storage::i32) {
     std::atomic<int64_t> sum{0};
     for_pieces(kind.count(), kPiece * 32, [&](size_t begin, size_t end) {
-      sum += column.storage == Storage::i32 ? add_integers(column.as<int32_t>() + begin, end - begin) : add_integers(column.as<uint8_t>() + begin, end - begin);
+      sum += column.storage == Storage::i32 ? add_integers(column.as<int32_t>() + begin, end - begin)
+                                            : add_integers(column.as<uint8_t>() + begin, end - begin);
     });
     return double(sum);
   }

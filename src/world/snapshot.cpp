@@ -16,7 +16,9 @@ constexpr size_t kPiece = 8192;
 
 double canonical(double value) { return std::isnan(value) ? NAN : value; }
 
-double id_of_slot(const Kind& kind, double slot) { return slot < 0 ? 0 : kind.id(kind.row_of_slot.as<int32_t>()[int32_t(slot)]); }
+double id_of_slot(const Kind& kind, double slot) {
+  return slot < 0 ? 0 : kind.id(kind.row_of_slot.as<int32_t>()[int32_t(slot)]);
+}
 
 SKEIN_VECTORISED uint64_t hash_rows(const double* ids, const double* values, size_t count, uint64_t salt) {
   uint64_t sum = 0;
@@ -60,7 +62,8 @@ protocol::FieldValues copy_field(World& world, const Field& field) {
       column.visit([&, stride = size_t(column.stride)](auto* data) {
         for (size_t rank = begin; rank < end; ++rank) {
           const size_t row = kind.row_by_id(int32_t(rank));
-          for (size_t i = 0; i < stride; ++i) out.numbers[rank * width + i * components + component] = canonical(data[row * stride + i]);
+          for (size_t i = 0; i < stride; ++i)
+            out.numbers[rank * width + i * components + component] = canonical(data[row * stride + i]);
         }
       });
     });
@@ -102,7 +105,8 @@ uint64_t hash(World& world) {
 
 std::vector<protocol::KindFrame> FrameMaker::copy(World& world, const protocol::FrameRequest& request) {
   std::vector<protocol::KindFrame> frames;
-  for (const auto& kind : world.kinds) frames.push_back({size_t(kind->count()), nullptr, {kind->fields.size(), nullptr}, int64_t(kind->next_id)});
+  for (const auto& kind : world.kinds)
+    frames.push_back({size_t(kind->count()), nullptr, {kind->fields.size(), nullptr}, int64_t(kind->next_id)});
   const auto add = [&](Kind& kind, int index) {
     kind.index_slots();
     auto& ids = ids_[kind.resource];

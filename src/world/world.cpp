@@ -71,7 +71,8 @@ void World::begin_tick() {
     if (field == nullptr || field->info.element != protocol::Element::string) continue;
     const Column& column = field->columns[0];
     used[size_t(column.initial)] = true;
-    for (const int32_t number : std::span(column.as<int32_t>(), size_t(kind->count()) * column.stride)) used[number] = true;
+    for (const int32_t number : std::span(column.as<int32_t>(), size_t(kind->count()) * column.stride))
+      used[number] = true;
   }
   strings.sweep(used);
 }
