@@ -61,5 +61,7 @@ for _, library in ipairs { sk, vector.methods } do
 end
 
 return setmetatable(sk, {
-  __index = function(_, name) intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, "sk", "function", name, {}, sk)) end,
+  __index = function(_, name)
+    intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, "sk", "function", name, {}, sk))
+  end,
 })

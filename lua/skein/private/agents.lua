@@ -26,7 +26,9 @@ local ROLES = {
 local function equal(a, b)
   local first, second = meta_of(a), meta_of(b)
   if first.kind ~= second.kind or first.unborn ~= second.unborn then return false end
-  if intrinsics.compiling() and (first.held or second.held) then return rows.id_of(first, a) == rows.id_of(second, b) end
+  if intrinsics.compiling() and (first.held or second.held) then
+    return rows.id_of(first, a) == rows.id_of(second, b)
+  end
   return a[1] == b[1] and (intrinsics.compiling() or first.unborn or a[2] == b[2])
 end
 
@@ -50,12 +52,15 @@ local function new_meta(kind, role)
   end
 
   function meta.__newindex(agent, key, value)
-    if key == "id" or (key == "pos" and kind.role == "cells") then refuse("the " .. key .. " of " .. meta.description .. " cannot change") end
+    if key == "id" or (key == "pos" and kind.role == "cells") then
+      refuse("the " .. key .. " of " .. meta.description .. " cannot change")
+    end
     fields.set(fields.named(kind, key), meta, agent, value)
   end
 
   function meta.__tostring(agent)
-    return kind.role == "globals" and "globals" or kind.name .. "/" .. (meta.unborn and "unborn" or ("%d"):format(agent[2]))
+    return kind.role == "globals" and "globals" or kind.name .. "/"
+      .. (meta.unborn and "unborn" or ("%d"):format(agent[2]))
   end
   return meta
 end

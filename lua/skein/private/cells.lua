@@ -43,8 +43,11 @@ local function row_at(cells, place)
   if meta and meta.kind == cells then return rows.of(meta, place) end
   local x, y, z = spaces.locate(space, place)
   local surely_inside = meta.kind and meta.kind.position and meta.kind.space == space
-  if not surely_inside and not (is_inside(space[1], x) and is_inside(space[2], y) and is_inside(space[3], z)) then return nil end
-  local line = space.dimensions == 3 and along(cells, 3, z) * cells.squares[2] + along(cells, 2, y) or along(cells, 2, y)
+  if not surely_inside and not (is_inside(space[1], x) and is_inside(space[2], y) and is_inside(space[3], z)) then
+    return nil
+  end
+  local line = space.dimensions == 3 and along(cells, 3, z) * cells.squares[2] + along(cells, 2, y)
+    or along(cells, 2, y)
   return int(line * cells.squares[1] + along(cells, 1, x))
 end
 
@@ -110,7 +113,9 @@ end
 ---@param steps integer?
 function M.around(cells, place, steps)
   steps = messages.number(steps or 1, "the steps of 'around'")
-  if steps < 0 or steps ~= floor(steps) then fail("the steps of 'around' must be whole and not negative, not " .. steps) end
+  if steps < 0 or steps ~= floor(steps) then
+    fail("the steps of 'around' must be whole and not negative, not " .. steps)
+  end
   local home = row_at(cells, place)
   if not home then fail("'around' needs a place inside the space") end
   return loops.over(cells, emit_block, int(home), int(steps < cells.fixed_count and steps or cells.fixed_count))

@@ -44,7 +44,9 @@ local function change(op, call, target, name, value)
   local meta = M.meta_of_agent(target, call)
   local field = fields.named(meta.kind, name)
   fields.must_not_be_pure()
-  if field.length or not types.NUMBERS[field.element] then refuse(call .. " needs a number or a vector field, not " .. field.label) end
+  if field.length or not types.NUMBERS[field.element] then
+    refuse(call .. " needs a number or a vector field, not " .. field.label)
+  end
   local components = field.components
   if (vector.dimensions_of(value) or type(value) == "number" and 1) ~= components then
     types.misfit(field, value, components == 1 and "a number" or components == 2 and "a vec2" or "a vec3")
@@ -54,7 +56,9 @@ local function change(op, call, target, name, value)
     touch(field, intrinsics.EFFECT)
     for i = 1, components do
       local part = components == 1 and value or value[i]
-      if field.space and part - part ~= 0 then fail(field.label .. " is a position, which cannot be NaN or infinite") end
+      if field.space and part - part ~= 0 then
+        fail(field.label .. " is a position, which cannot be NaN or infinite")
+      end
       put_off(op, field, i - 1, row, part)
     end
     return
@@ -62,7 +66,8 @@ local function change(op, call, target, name, value)
   local held = fields.get(field, meta, target)
   if components == 1 then return fields.set(field, meta, target, combined(op, held, value)) end
   local z = components == 3 and combined(op, held[3], value[3])
-  fields.set(field, meta, target, vector.make(components, combined(op, held[1], value[1]), combined(op, held[2], value[2]), z))
+  fields.set(field, meta, target, vector.make(components, combined(op, held[1], value[1]),
+    combined(op, held[2], value[2]), z))
 end
 
 ---@param target Agent

@@ -39,7 +39,8 @@ local function take_turn(rule, now, row)
   if not rows.is_alive(kind, row) then return end
   intrinsics.touch(kind, intrinsics.READ)
   local me, id = rows.agent(kind, row, now.deferred and "own" or "self"), rows.id(kind, row)
-  now.me, now.id, now.who, now.draws, now.births, now.died = me, id, births.stream(kind, id), intrinsics.int(0), 0, false
+  now.me, now.id, now.who = me, id, births.stream(kind, id)
+  now.draws, now.births, now.died = intrinsics.int(0), 0, false
   if compiling() then now.own = {} end
   rule.run(me)
   if compiling() and now.deferred then fields.write_back(kind, row) end
@@ -49,7 +50,9 @@ end
 local function run_once(rule)
   local value = rule.run()
   if rule.role ~= "metric" or value == nil then return end
-  if type(value) ~= "number" then intrinsics.fail("a metric must give a number or nil, not " .. messages.describe(value)) end
+  if type(value) ~= "number" then
+    intrinsics.fail("a metric must give a number or nil, not " .. messages.describe(value))
+  end
   C.give(worker, value)
 end
 

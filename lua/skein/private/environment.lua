@@ -42,7 +42,7 @@ local env = {
   ipairs = tables.ipairs, pairs = tables.pairs, next = tables.next, unpack = tables.unpack,
   math = copy(maths.math), bit = copy(bit), table = copy(table), string = string, coroutine = copy(coroutine),
 }
-env._G, env.table.foreach, string.dump = env, nil, nil
+env._G, env.table.foreach, string.dump = env, nil, nil -- luacheck: ignore 122
 M.globals = env
 
 -- An address differs from run to run.
@@ -73,14 +73,18 @@ function string.format(pattern, ...) -- luacheck: ignore 122
   for i = 1, count do
     if type(values[i]) ~= "number" and values[i] ~= nil then values[i] = text_of(values[i]) end
   end
-  if type(pattern) == "string" and pattern:gsub("%%%%", ""):find("%%[-%d]*p") then fail("'%p' would differ from run to run") end
+  if type(pattern) == "string" and pattern:gsub("%%%%", ""):find("%%[-%d]*p") then
+    fail("'%p' would differ from run to run")
+  end
   return format(pattern, unpack(values, 1, count))
 end
 
 function env.setmetatable(table, meta)
   intrinsics.interpret("it sets a metatable")
   if meta_of(table) then fail("the metatable of " .. messages.describe(table) .. " cannot be changed") end
-  if type(meta) == "table" and rawget(meta, "__mode") then fail("a model has no weak tables, since they empty at no set time") end
+  if type(meta) == "table" and rawget(meta, "__mode") then
+    fail("a model has no weak tables, since they empty at no set time")
+  end
   return setmetatable(table, meta)
 end
 

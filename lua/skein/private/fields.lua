@@ -9,7 +9,8 @@ local vector = require "skein.private.vector"
 
 local M = {}
 local C, worker, load, store = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.store
-local compiling, current, record, meta_of = intrinsics.compiling, intrinsics.current, intrinsics.record, intrinsics.meta_of
+local compiling, current = intrinsics.compiling, intrinsics.current
+local record, meta_of = intrinsics.record, intrinsics.meta_of
 local touch, int, fail, refuse = intrinsics.touch, intrinsics.int, intrinsics.fail, intrinsics.refuse
 local READ_OWN, READ, WRITE_OWN, WRITE = intrinsics.READ_OWN, intrinsics.READ, intrinsics.WRITE_OWN, intrinsics.WRITE
 local type = type
@@ -90,9 +91,12 @@ end
 function M.encode(field, value)
   local components, encode = field.components, field.encode
   if components == 1 then return encode(field, value) end
-  if vector.dimensions_of(value) ~= components then types.misfit(field, value, components == 2 and "a vec2" or "a vec3") end
+  if vector.dimensions_of(value) ~= components then
+    types.misfit(field, value, components == 2 and "a vec2" or "a vec3")
+  end
   if field.space then
-    return position_along(field, 1, value), position_along(field, 2, value), components == 3 and position_along(field, 3, value)
+    return position_along(field, 1, value), position_along(field, 2, value), components == 3
+      and position_along(field, 3, value)
   end
   return encode(field, value[1]), encode(field, value[2]), components == 3 and encode(field, value[3])
 end
@@ -147,7 +151,8 @@ local function set_array(field, meta, agent, list)
   local length = from and from.length or not from and type(list) == "table" and intrinsics.extent(list)
   -- A list of refs may have holes, and so look shorter.
   if not length or length > field.length or (length < field.length and field.element ~= "ref") then
-    fail(field.label .. " holds a list of " .. field.length .. ", not " .. (length and "of " .. length or messages.describe(list)))
+    fail(field.label .. " holds a list of " .. field.length .. ", not "
+      .. (length and "of " .. length or messages.describe(list)))
   end
   for i = 1, field.length do
     local item

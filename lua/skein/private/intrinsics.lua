@@ -10,7 +10,8 @@ local ffi = require "ffi"
 local native = require "skein.native"
 
 local M = {}
-local bor, band, floor, setmetatable, getmetatable, type = bit.bor, bit.band, math.floor, setmetatable, getmetatable, type
+local bor, band, floor = bit.bor, bit.band, math.floor
+local setmetatable, getmetatable, type = setmetatable, getmetatable, type
 
 -- What a rule does to a field or a kind; src/runtime/runtime.h has the same bits.
 M.READ_OWN, M.READ, M.WRITE_OWN, M.WRITE, M.EFFECT = 1, 2, 4, 8, 16

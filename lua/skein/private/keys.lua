@@ -95,7 +95,9 @@ function M.get(key)
     if model.kind_named[group] then return M.keys(model.kind_named[group]) end
     if #parts > 0 then return named_value(group, table.concat(parts, "/")) end
     local all = {}
-    for name in pairs(group == "params" and model.params or rules.metric_names) do all[name] = or_null(named_value(group, name)) end
+    for name in pairs(group == "params" and model.params or rules.metric_names) do
+      all[name] = or_null(named_value(group, name))
+    end
     return all
   end
   if #parts == 0 then return M.values(value) end

@@ -49,7 +49,9 @@ end
 
 local function first_values(field)
   local default = field.default
-  if field.space and default ~= nil then fail(field.label .. " is a position, which is given at birth and has no default") end
+  if field.space and default ~= nil then
+    fail(field.label .. " is a position, which is given at birth and has no default")
+  end
   if default ~= nil and field.element == "ref" then fail(field.label .. " is a ref, which always starts as nil") end
   if default ~= nil then return { fields.encode(field, default) } end
   local blank = field.space and 0 / 0 or field.element == "ref" and not field.holds_ids and -1 or 0
@@ -67,7 +69,8 @@ function M.add_field(kind, name, field)
   end
   if field.space and (kind.role == "log" or kind.role == "globals") then field.space = nil end
   if field.space and (kind.position or kind.space ~= field.space or kind.role == "cells") then
-    fail(("'%s' would be a second position of %s, or a late one\nUse \"vec%d\"."):format(name, kind.name, field.components))
+    fail(("'%s' would be a second position of %s, or a late one\nUse \"vec%d\"."):format(name, kind.name,
+      field.components))
   end
   field.name, field.kind, field.label = name, kind, ("field '%s' of %s"):format(name, kind.name)
   field.encode, field.decode = types.encoders[field.element], types.decoders[field.element]
@@ -77,11 +80,14 @@ function M.add_field(kind, name, field)
   field.resource, field.columns = made.resource, {}
   for i, column in ipairs(made) do
     local tag = new_tag()
-    field.columns[i] = { now = view(column.now, column.memory, tag), next = view(column.next, column.memory, tag), offset = kind.width }
+    field.columns[i] = { now = view(column.now, column.memory, tag), next = view(column.next, column.memory, tag),
+      offset = kind.width }
     kind.width = kind.width + (field.length or 1)
   end
   field.array_metas = field.length and {}
-  for _, meta in pairs(field.length and kind.metas or {}) do field.array_metas[meta] = fields.array_meta(field, meta) end
+  for _, meta in pairs(field.length and kind.metas or {}) do
+    field.array_metas[meta] = fields.array_meta(field, meta)
+  end
   kind.fields[name], kind.keys[name], kind.field_list[#kind.field_list + 1] = field, true, field
   if field.space then kind.position = field end
   if field.target_name then
@@ -116,7 +122,9 @@ end
 local function add_kind(kind, field_list)
   if kind.role ~= "globals" then model.check_name("a kind", kind.name) end
   if model.kind_named[kind.name] then fail(("there is already a kind or a log named '%s'"):format(kind.name)) end
-  if RESERVED[kind.name] and kind.role ~= "globals" then fail(("'%s' cannot be the name of a kind"):format(kind.name)) end
+  if RESERVED[kind.name] and kind.role ~= "globals" then
+    fail(("'%s' cannot be the name of a kind"):format(kind.name))
+  end
   if #model.kinds >= MAX_KINDS then fail(("a model can have at most %d kinds"):format(MAX_KINDS)) end
   local made = native.add_kind(kind, kind.space and kind.space.index or -1)
   kind.index, kind.resource, kind.limit = made.index, made.resource, made.limit

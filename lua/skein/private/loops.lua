@@ -70,7 +70,9 @@ end
 
 ---@param test any
 function M.check_test(test)
-  if test ~= nil and type(test) ~= "function" then intrinsics.fail("a test is a function, not " .. messages.describe(test)) end
+  if test ~= nil and type(test) ~= "function" then
+    intrinsics.fail("a test is a function, not " .. messages.describe(test))
+  end
 end
 
 ---@param kind Kind
@@ -129,7 +131,9 @@ function M.get(kind, id)
   messages.number(id, "an id")
   local count, rank = rows.count(kind), nil
   -- Until somebody dies, an id is its rank.
-  if id >= 1 and id <= count and rows.id(kind, rows.by_id(kind, int(math.floor(id)) - 1)) == id then rank = int(id) - 1 end
+  if id >= 1 and id <= count and rows.id(kind, rows.by_id(kind, int(math.floor(id)) - 1)) == id then
+    rank = int(id) - 1
+  end
   if not rank and not kind.fixed_count then rank = rank_from(kind, id) end
   if not rank or rank >= count then return nil end
   local row = rows.by_id(kind, rank)

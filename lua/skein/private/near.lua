@@ -24,7 +24,9 @@ local one_lane = ffi.new("double[4]")
 local function query(kind, from, radius)
   if not kind.space then intrinsics.refuse("kind '" .. kind.name .. "' has no position, so nobody of it is near") end
   local x, y, z = spaces.locate(kind.space, from)
-  if messages.number(radius, "a radius") < 0 or radius ~= radius then fail("a radius cannot be negative or NaN, but this is " .. radius) end
+  if messages.number(radius, "a radius") < 0 or radius ~= radius then
+    fail("a radius cannot be negative or NaN, but this is " .. radius)
+  end
   touch(kind, intrinsics.READ)
   if kind.position then touch(kind.position, intrinsics.READ) end
   if current().frozen then touch(kind, intrinsics.NEAR) end
@@ -33,9 +35,12 @@ local function query(kind, from, radius)
 end
 
 local function ranges_near(kind, x, y, z, radius)
-  if intrinsics.compiling() then return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius) end
+  if intrinsics.compiling() then
+    return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
+  end
   one_lane[0], one_lane[1], one_lane[2], one_lane[3] = x, y, z, radius
-  return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, one_lane, one_lane + 1, one_lane + 2, one_lane + 3, 1)
+  return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, one_lane, one_lane + 1, one_lane + 2,
+    one_lane + 3, 1)
 end
 
 local function position_at(kind, row)
@@ -128,7 +133,7 @@ function M.k_nearest(kind, from, k, radius, test)
   loops.check_test(test)
   local scratch = intrinsics.scratch()
   if not test then return loops.over(kind, emit_listed, nearest_list(scratch, kind, x, y, z, radius, except, k)) end
-  local list, asked = int(0), k
+  local asked, list = k
   repeat
     asked = asked * 3 + 1
     list = nearest_list(scratch, kind, x, y, z, radius, except, asked)
@@ -151,7 +156,8 @@ end
 ---@return Agent?
 function M.random_near(kind, from, radius, test)
   local x, y, z, except = query(kind, from, radius)
-  local list = (current().frozen and C.frozen_near_list or C.near_list)(worker, intrinsics.scratch(), kind.index, x, y, z, radius, except)
+  local list = (current().frozen and C.frozen_near_list or C.near_list)(worker, intrinsics.scratch(), kind.index, x, y,
+    z, radius, except)
   return picking.from_list(kind, list, NEIGHBOUR, test)
 end
 

@@ -7,7 +7,8 @@ local native = require "skein.native"
 local M = {}
 local fail, describe, values = intrinsics.fail, messages.describe, model.param_values
 
-local OPTIONS = { "number|boolean|string", min = "number", max = "number", step = "number", doc = "string", choices = "table" }
+local OPTIONS = { "number|boolean|string", min = "number", max = "number", step = "number", doc = "string",
+  choices = "table" }
 
 ---@param param table
 ---@param value any
@@ -15,7 +16,8 @@ local OPTIONS = { "number|boolean|string", min = "number", max = "number", step 
 function M.objection(param, value)
   local name, wanted = "param '" .. param.name .. "'", type(param.default)
   if type(value) ~= wanted or value ~= value then
-    return ("%s must be %s, not %s"):format(name, wanted == "boolean" and "true or false" or "a " .. wanted, describe(value))
+    return ("%s must be %s, not %s"):format(name, wanted == "boolean" and "true or false" or "a " .. wanted,
+      describe(value))
   end
   if param.min and value < param.min then return ("%s must be at least %s, not %s"):format(name, param.min, value) end
   if param.max and value > param.max then return ("%s must be at most %s, not %s"):format(name, param.max, value) end
@@ -60,7 +62,9 @@ local meta = { __contents = values }
 
 function meta.__index(_, name)
   local param = type(name) == "string" and model.params[name]
-  if not param then intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, "the model", "param", name, model.params)) end
+  if not param then
+    intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, "the model", "param", name, model.params))
+  end
   if model.loading and not param.read_at then param.read_at = native.place() end
   return intrinsics.captured(values, name)
 end

@@ -37,7 +37,8 @@ local function parts_of(value, how)
   if how == SUM and type(value) == "boolean" then return "number", value and 1 or 0, 0, 0 end
   local dimensions = how == SUM and vector.dimensions_of(value)
   if not dimensions then
-    fail("a reduced function must give a number" .. (how == SUM and ", a boolean or a vector" or "") .. ", not " .. describe(value))
+    fail("a reduced function must give a number" .. (how == SUM and ", a boolean or a vector" or "") .. ", not "
+      .. describe(value))
   end
   return dimensions == 2 and "vec2" or "vec3", value[1], value[2], dimensions == 3 and value[3] or 0
 end
@@ -87,7 +88,9 @@ local function shared(compute, kind, how, what)
     return unpack(memo.results, 1, 4)
   end
   memo = { run = now.run, id = now.id, results = { compute(kind, how, what) } }
-  for i = 1, compute == of_field and 0 or debug.getinfo(what, "u").nups do memo[i] = select(2, debug.getupvalue(what, i)) end
+  for i = 1, compute == of_field and 0 or debug.getinfo(what, "u").nups do
+    memo[i] = select(2, debug.getupvalue(what, i))
+  end
   remembered[name] = memo
   return unpack(memo.results, 1, 4)
 end

@@ -114,7 +114,8 @@ end
 function M.of(meta, agent)
   local row = M.find(meta, agent)
   if meta.held and row < 0 then
-    fail(meta.kind.name .. "/" .. agent[2] .. " is dead\nAsk agent:alive() first, or keep it in a ref field, which becomes nil.")
+    fail(meta.kind.name .. "/" .. agent[2] .. " is dead"
+      .. "\nAsk agent:alive() first, or keep it in a ref field, which becomes nil.")
   end
   return row
 end

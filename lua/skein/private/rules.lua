@@ -26,7 +26,9 @@ local LARGEST_COUNT = 2 ^ 31 - 1
 local names = { module = {}, metric = {}, setup = {} }
 
 local function add(rule)
-  if type(rule.name) ~= "string" or rule.name == "" then fail(("a %s needs a name, not %s"):format(rule.role, describe(rule.name))) end
+  if type(rule.name) ~= "string" or rule.name == "" then
+    fail(("a %s needs a name, not %s"):format(rule.role, describe(rule.name)))
+  end
   if names[rule.role][rule.name] then fail(("there is already a %s named '%s'"):format(rule.role, rule.name)) end
   if type(rule.run) ~= "function" then fail(("%s '%s' needs a function to run"):format(rule.role, rule.name)) end
   names[rule.role][rule.name], rule.place = true, native.place()
@@ -40,7 +42,9 @@ local function split(key, blame)
   local kind_name, field_name = tostring(key):match("^([^./]+)[./](.+)$")
   if not kind_name then blame(describe(key) .. " should be a kind and a field, as in \"bird.pos\"") end
   local kind = model.kind_named[kind_name]
-  if not kind then blame("needs " .. key .. ", but " .. messages.unknown("the model", "kind", kind_name, model.kind_named)) end
+  if not kind then
+    blame("needs " .. key .. ", but " .. messages.unknown("the model", "kind", kind_name, model.kind_named))
+  end
   return kind, field_name
 end
 
@@ -77,7 +81,8 @@ local function declare_access(rule, options)
     for _, given in ipairs(options[list] or {}) do
       if type(given) ~= "table" then given = { given } end
       messages.check_options("an entry of '" .. list .. "'", given, ENTRY)
-      local entry = { given[1], meaning = given.meaning, per_element = given.per_element, bare = type(given.type) == "string" }
+      local entry = { given[1], meaning = given.meaning, per_element = given.per_element,
+        bare = type(given.type) == "string" }
       entry.type = given.type ~= nil and types.parse(given.type, "an entry of '" .. list .. "'")
       table.insert(model.finishers, function() check_entry(entry, list, rule, blame) end)
     end
@@ -97,10 +102,12 @@ local function declare_module(name, options)
   must(is_count(options.every or 1), "'every' must be a whole number from 1")
   must(when == "tick" or not (options.every or options.stagger), "'every' and 'stagger' are not for setup")
   must(is_count(passes) or passes == "until_stable", "'passes' must be a whole number from 1, or \"until_stable\"")
-  must(options.turns == nil or options.turns == "id" or options.turns == "random", "'turns' must be \"id\" or \"random\"")
+  must(options.turns == nil or options.turns == "id" or options.turns == "random",
+    "'turns' must be \"id\" or \"random\"")
   must(kind or not (options.turns or options.stagger), "'turns' and 'stagger' need 'each'")
   declare_access(add {
-    name = name, role = "module", run = options.run, kind = kind, kind_index = kind and kind.index, turns = options.turns,
+    name = name, role = "module", run = options.run, kind = kind, kind_index = kind and kind.index,
+      turns = options.turns,
     in_setup = when == "setup", every = options.every, stagger = options.stagger, compiled = options.compiled,
     passes = passes == "until_stable" and 0 or passes,
   }, options)

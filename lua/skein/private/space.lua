@@ -55,7 +55,8 @@ function M.coordinates(space, place)
     meta = intrinsics.meta_of(place)
   end
   if not meta or meta.dimensions ~= space.dimensions then
-    fail("a place in this space is a vec" .. (space.dimensions == 2 and "2" or "3") .. " or an agent, not " .. describe(place))
+    fail("a place in this space is a vec" .. (space.dimensions == 2 and "2" or "3") .. " or an agent, not "
+      .. describe(place))
   end
   return place[1], place[2], space.dimensions == 3 and place[3] or 0
 end
@@ -81,7 +82,8 @@ function methods.offset(space, from, to)
   local ax, ay, az = M.coordinates(space, from)
   local bx, by, bz = M.coordinates(space, to)
   local shorter = M.shorter
-  return vector.make(space.dimensions, shorter(space[1], bx - ax), shorter(space[2], by - ay), shorter(space[3], bz - az))
+  return vector.make(space.dimensions, shorter(space[1], bx - ax), shorter(space[2], by - ay),
+    shorter(space[3], bz - az))
 end
 
 function methods.distance(space, from, to) return vector.methods.length(methods.offset(space, from, to)) end

@@ -3,7 +3,8 @@ local intrinsics = require "skein.private.intrinsics"
 local messages = require "skein.private.messages"
 
 local M = {}
-local meta_of, fail, captured, compiling = intrinsics.meta_of, intrinsics.fail, intrinsics.captured, intrinsics.compiling
+local meta_of, fail = intrinsics.meta_of, intrinsics.fail
+local captured, compiling = intrinsics.captured, intrinsics.compiling
 local next, type, rawget, getmetatable, setmetatable = next, type, rawget, getmetatable, setmetatable
 
 local one_of_each = setmetatable({}, {
@@ -41,7 +42,8 @@ end
 local function check_table(value, name)
   local meta = meta_of(value)
   if type(value) ~= "table" or (meta and not meta.length) then
-    fail("bad argument #1 to '" .. name .. "' (table expected, got " .. (meta and meta.description or type(value)) .. ")")
+    fail("bad argument #1 to '" .. name .. "' (table expected, got " .. (meta and meta.description or type(value))
+      .. ")")
   end
   return meta
 end
@@ -126,7 +128,9 @@ function M.next(table, key)
   local walk = walks[table]
   if key == nil or not walk or not rawequal(walk.keys[walk.at], key) then
     walk = { keys = sorted_keys(table), at = 0 }
-    while key ~= nil and walk.keys[walk.at + 1] ~= nil and not before(key, walk.keys[walk.at + 1]) do walk.at = walk.at + 1 end
+    while key ~= nil and walk.keys[walk.at + 1] ~= nil and not before(key, walk.keys[walk.at + 1]) do
+      walk.at = walk.at + 1
+    end
     walks[table] = walk
   end
   walk.table = table

@@ -31,7 +31,9 @@ local MAX_ARRAY, ONE, I32_LEAST, I32_MOST = 4096, 65536, -2147483648, 2147483647
 ---@param field Field
 ---@param value any
 ---@param holds string
-local function misfit(field, value, holds) fail(describe(value) .. " does not fit in " .. field.label .. ", which holds " .. holds) end
+local function misfit(field, value, holds)
+  fail(describe(value) .. " does not fit in " .. field.label .. ", which holds " .. holds)
+end
 M.misfit = misfit
 
 local function whole(field, value, least, most, holds)
@@ -80,7 +82,9 @@ M.encoders = {
   ref = function(field, value)
     if value == nil then return int(field.holds_ids and 0 or -1) end
     local meta = meta_of(value)
-    if not meta or meta.kind ~= field.target then misfit(field, value, "an agent of kind '" .. field.target_name .. "', or nil") end
+    if not meta or meta.kind ~= field.target then
+      misfit(field, value, "an agent of kind '" .. field.target_name .. "', or nil")
+    end
     if field.holds_ids then return rows.id_of(meta, value) end
     local row = rows.find(meta, value)
     if meta.held and row < 0 then return int(-1) end
@@ -127,7 +131,9 @@ function M.parse(given, owner)
   if type(given) == "number" then return { element = "f64", components = 1, default = given } end
   if type(given) == "boolean" then return { element = "bool", components = 1, default = given } end
   if vector.dimensions_of(given) then return { element = "f64", components = #given, default = given } end
-  if type(given) ~= "string" then fail(("%s needs a type or a default value, not %s"):format(owner, describe(given))) end
+  if type(given) ~= "string" then
+    fail(("%s needs a type or a default value, not %s"):format(owner, describe(given)))
+  end
   if not NAMED[given] then fail(owner .. ": " .. messages.unknown("Skein", "type", given, NAMED)) end
   return { element = NAMED[given] == 1 and given or "f64", components = NAMED[given] }
 end
