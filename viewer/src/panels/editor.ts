@@ -4,11 +4,11 @@ import type { Field, Json } from "../protocol";
 import { box, choice, element, text } from "./dom";
 import { attempt, showNotice } from "./notices";
 
-/** Strips the tags from {"vec2": [1, 2]} and {"agent": "tank/9"}. */
+/** Turns {"agent": "tank/9"} into its key. */
 export function plain(value: Json | undefined): Json {
   if (Array.isArray(value)) return value.map(plain);
   if (value === undefined || value === null || typeof value !== "object") return value ?? null;
-  return "agent" in value || "vec2" in value || "vec3" in value ? plain(Object.values(value)[0]) : value;
+  return typeof value.agent === "string" && Object.keys(value).length === 1 ? value.agent : value;
 }
 
 function written(value: Json, digits?: number): string {
