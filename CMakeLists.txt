@@ -30,6 +30,8 @@ foreach(room IN LISTS rooms)
 endforeach()
 
 
+include(cmake/install.cmake)
+
 if(SKEIN_PROGRAM)
   add_subdirectory(bench)
 endif()

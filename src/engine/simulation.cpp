@@ -1,8 +1,8 @@
 #include "engine/simulation.h"
 
 #include <tbb/global_control.h>
-#include <xmmintrin.h>
 
+#include "base/standard_arithmetic.h"
 #include "engine/simulation_state.h"
 
 namespace skein::engine {
@@ -11,23 +11,6 @@ namespace {
 using script::RuleInfo;
 
 constexpr int kMaxThreads = 256;
-
-// A host program may flush small numbers to zero or round another way, and threads inherit that.
-class StandardArithmetic {
- public:
-  StandardArithmetic() {
-    if (differs()) _mm_setcsr(kStandard);
-  }
-  StandardArithmetic(const StandardArithmetic&) = delete;
-  ~StandardArithmetic() {
-    if (differs()) _mm_setcsr(hosts_);
-  }
-
- private:
-  static constexpr unsigned kStandard = 0x1F80, kFlags = 0x3F;
-  [[nodiscard]] bool differs() const { return (hosts_ & ~kFlags) != kStandard; }
-  unsigned hosts_ = _mm_getcsr();
-};
 
 int arena_size(int threads) {
   // Without this, oneTBB starts no more threads than there are cores.

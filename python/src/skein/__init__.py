@@ -1,0 +1,8 @@
+"""Skein runs very many agents, scripted in plain Lua. This package drives it, and reads what it records."""
+
+from skein._errors import InputError, ModelError, ModelWarning, SkeinError
+from skein._frame import Frame
+from skein._recording import Recording
+from skein._simulation import Simulation
+
+__all__ = ["Frame", "InputError", "ModelError", "ModelWarning", "Recording", "Simulation", "SkeinError"]

@@ -1,0 +1,93 @@
+"""The C library. cffi lets go of the interpreter lock for every call."""
+
+import functools
+import os
+from pathlib import Path
+from typing import Any
+
+import cffi
+
+from skein._errors import InputError, ModelError, SkeinError
+
+# The part of skein.h that is used here. A test holds the two together.
+DECLARATIONS = """
+typedef struct skein_simulation skein_simulation;
+typedef struct skein_frame skein_frame;
+typedef enum skein_status { SKEIN_OK = 0, SKEIN_FAULT = 1, SKEIN_REFUSED = 2, SKEIN_BROKEN = 3 } skein_status;
+typedef struct skein_error { const char* message; const char* file; int line; } skein_error;
+typedef struct skein_options { size_t size; const char* const* params; uint64_t seed; double timeout; int threads;
+    int compile; int history; } skein_options;
+typedef struct skein_column { const char* name; const char* type; const double* values; size_t rows;
+    size_t components; size_t width; const char* const* labels; size_t label_count; } skein_column;
+const skein_error* skein_last_error(void);
+skein_status skein_open(const char* model, const skein_options* options, skein_simulation** simulation);
+void skein_close(skein_simulation* simulation);
+skein_status skein_step(skein_simulation* simulation, int64_t ticks);
+skein_status skein_tick(skein_simulation* simulation, int64_t* tick);
+skein_status skein_stopped(skein_simulation* simulation, int* stopped);
+skein_status skein_hash(skein_simulation* simulation, uint64_t* hash);
+skein_status skein_next_warning(skein_simulation* simulation, const char** warning);
+skein_status skein_command(skein_simulation* simulation, const char* json);
+skein_status skein_get(skein_simulation* simulation, const char* key, const char** json);
+skein_status skein_set(skein_simulation* simulation, const char* key, const char* json);
+skein_status skein_take_frame(skein_simulation* simulation, const char* const* names, skein_frame** frame);
+void skein_release_frame(skein_frame* frame);
+skein_status skein_frame_tick(const skein_frame* frame, int64_t* tick);
+skein_status skein_frame_columns(const skein_frame* frame, const skein_column** columns, size_t* count);
+"""
+FILE_NAME = "libskein.so.0"
+
+ffi = cffi.FFI()
+ffi.cdef(DECLARATIONS)
+
+
+def _locate() -> str:
+    package = Path(__file__).resolve().parent
+    in_wheel, in_install_tree, in_checkout = package, package / "../../..", package / "../../../build/release"
+    for folder in (in_wheel, in_install_tree, in_checkout):
+        if (folder / FILE_NAME).exists():
+            return str(folder / FILE_NAME)
+    return FILE_NAME
+
+
+@functools.cache
+def library() -> Any:
+    try:
+        return ffi.dlopen(os.environ.get("SKEIN_LIBRARY") or _locate())
+    except OSError as error:
+        raise SkeinError(f"{error}\nBuild it with `make`, or name it in SKEIN_LIBRARY.") from None
+
+
+def text(pointer: Any) -> str:
+    return str(ffi.string(pointer).decode(errors="replace"))
+
+
+def c_string(value: str) -> bytes:
+    if not isinstance(value, str):
+        raise TypeError(f"expected a string, not {value!r}")
+    if "\0" in value:
+        raise InputError(f"{value!r} holds a zero byte")
+    return value.encode(errors="surrogateescape")
+
+
+class StringList:
+    """Strings and then a null, for as long as this object lives."""
+
+    def __init__(self, strings: list[str]) -> None:
+        self._items = [ffi.new("char[]", c_string(string)) for string in strings]
+        self.pointer = ffi.new("const char*[]", [*self._items, ffi.NULL])
+
+
+def call(function: str, *arguments: Any) -> None:
+    status = getattr(library(), function)(*arguments)
+    if status != library().SKEIN_OK:
+        error = library().skein_last_error()
+        kind = {library().SKEIN_FAULT: ModelError, library().SKEIN_REFUSED: InputError}.get(status, SkeinError)
+        raise kind(text(error.message).removeprefix("error: "), text(error.file) or None, error.line or None)
+
+
+def fetch(c_type: str, function: str, *arguments: Any) -> Any:
+    """Calls a function whose last parameter is its result."""
+    result = ffi.new(f"{c_type}*")
+    call(function, *arguments, result)
+    return result[0]

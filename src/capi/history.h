@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "protocol/frame.h"
+
+namespace skein::capi {
+
+/// The metrics and log rows of a series of frames, a column each.
+class History {
+ public:
+  struct Table {
+    protocol::FieldValues ticks;
+    std::vector<protocol::FieldValues> columns;
+    std::vector<std::unordered_map<std::string, size_t>> string_numbers;  ///< One a column.
+  };
+
+  explicit History(const protocol::Schema& schema);
+
+  void add(const protocol::Frame& frame);
+
+  [[nodiscard]] const Table& metrics() const { return metrics_; }
+  [[nodiscard]] const Table& log(int kind) const { return logs_.at(kind); }
+
+ private:
+  Table metrics_;
+  std::vector<Table> logs_;  // As the schema's kinds.
+};
+
+}  // namespace skein::capi

@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+#include <skein.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "capi/boundary.h"
+#include "capi/session.h"
+#include "capi/values.h"
+
+struct skein_simulation : skein::capi::Session {
+  using Session::Session;
+};
+
+struct skein_frame {
+  std::unique_ptr<const skein::capi::Snapshot> snapshot;
+};
+
+namespace {
+
+using skein::Fault;
+using skein::capi::guarded;
+
+constexpr int kMostThreads = 1024;
+constexpr size_t kMostNumbers = size_t{1} << 20U;
+
+template <class T>
+T* given(T* pointer, std::string_view name) {
+  if (pointer == nullptr) throw Fault(fmt::format("'{}' is null", name));
+  return pointer;
+}
+#define GIVEN(parameter) given(parameter, #parameter)
+
+std::vector<std::string> strings_of(const char* const* list) {
+  std::vector<std::string> strings;
+  for (; list != nullptr && *list != nullptr; ++list) strings.emplace_back(*list);
+  return strings;
+}
+
+skein::engine::Options engine_options(const char* model, const skein_options& options) {
+  if (options.size != sizeof options) {
+    throw Fault("the options are not of this release's size\nStart them from SKEIN_DEFAULTS.");
+  }
+  if (options.threads < 0 || options.threads > kMostThreads) {
+    throw Fault(fmt::format("'threads' must be from 0 to {}, not {}", kMostThreads, options.threads));
+  }
+  if (!std::isfinite(options.timeout) || options.timeout < 0) throw Fault("'timeout' must be a number of 0 or more");
+  skein::engine::Options result{.model = model,
+                                .seed = options.seed,
+                                .threads = options.threads,
+                                .compile = options.compile != 0,
+                                .timeout_seconds = options.timeout};
+  for (const std::string& param : strings_of(options.params)) {
+    const size_t equals = param.find('=');
+    if (equals == std::string::npos) throw Fault(fmt::format("write a param as KEY=VALUE, not '{}'", param));
+    result.settings.emplace_back(param.substr(0, equals), param.substr(equals + 1));
+  }
+  return result;
+}
+
+}  // namespace
+
+const char* skein_version() { return SKEIN_VERSION; }
+
+const skein_error* skein_last_error() { return &skein::capi::last_error(); }
+
+skein_status skein_open(const char* model, const skein_options* options, skein_simulation** simulation) {
+  return guarded([&] {
+    *GIVEN(simulation) = nullptr;
+    static constexpr skein_options kDefaults = SKEIN_DEFAULTS;
+    const skein_options& chosen = options != nullptr ? *options : kDefaults;
+    skein::engine::Options checked = engine_options(GIVEN(model), chosen);
+    *simulation = new skein_simulation(std::move(checked), chosen.history != 0);
+  });
+}
+
+void skein_close(skein_simulation* simulation) { delete simulation; }
+
+skein_status skein_step(skein_simulation* simulation, int64_t ticks) {
+  return guarded([&] { GIVEN(simulation)->step(ticks); });
+}
+
+skein_status skein_tick(skein_simulation* simulation, int64_t* tick) {
+  return guarded([&] { *GIVEN(tick) = GIVEN(simulation)->tick(); });
+}
+
+skein_status skein_stopped(skein_simulation* simulation, int* stopped) {
+  return guarded([&] { *GIVEN(stopped) = GIVEN(simulation)->stopped() ? 1 : 0; });
+}
+
+skein_status skein_hash(skein_simulation* simulation, uint64_t* hash) {
+  return guarded([&] { *GIVEN(hash) = GIVEN(simulation)->hash(); });
+}
+
+skein_status skein_next_warning(skein_simulation* simulation, const char** warning) {
+  return guarded([&] {
+    thread_local std::optional<std::string> taken;
+    *GIVEN(warning) = nullptr;
+    taken = GIVEN(simulation)->next_warning();
+    if (taken) *warning = taken->c_str();
+  });
+}
+
+skein_status skein_command(skein_simulation* simulation, const char* json) {
+  return guarded([&] { GIVEN(simulation)->command(GIVEN(json)); });
+}
+
+skein_status skein_get(skein_simulation* simulation, const char* key, const char** json) {
+  return guarded([&] {
+    thread_local std::string value;
+    *GIVEN(json) = nullptr;
+    value = GIVEN(simulation)->get(GIVEN(key));
+    *json = value.c_str();
+  });
+}
+
+skein_status skein_set(skein_simulation* simulation, const char* key, const char* json) {
+  return guarded([&] { GIVEN(simulation)->set(GIVEN(key), GIVEN(json)); });
+}
+
+skein_status skein_get_numbers(skein_simulation* simulation, const char* key, double* values, size_t count) {
+  return guarded([&] {
+    const std::string json = GIVEN(simulation)->get(GIVEN(key));
+    const std::vector<double> found = skein::capi::numbers_in(json, key);
+    if (found.size() != count) throw Fault(fmt::format("'{}' has {} numbers, not {}", key, found.size(), count));
+    std::ranges::copy(found, GIVEN(values));
+  });
+}
+
+skein_status skein_set_numbers(skein_simulation* simulation, const char* key, const double* values, size_t count) {
+  return guarded([&] {
+    if (count == 0 || count > kMostNumbers) throw Fault(fmt::format("no key has {} numbers", count));
+    GIVEN(simulation)->set(GIVEN(key), skein::capi::json_numbers({GIVEN(values), count}));
+  });
+}
+
+skein_status skein_read_column(skein_simulation* simulation, const char* name, double* values, size_t capacity,
+                               size_t* count) {
+  return guarded([&] {
+    *GIVEN(count) = 0;
+    const auto snapshot = GIVEN(simulation)->take(std::vector<std::string>{GIVEN(name)});
+    const skein_column& column = snapshot->column(name);
+    *count = column.rows * column.width;
+    if (values == nullptr && capacity == 0) return;
+    if (*count > capacity) throw Fault(fmt::format("'{}' has {} numbers, with room for {}", name, *count, capacity));
+    std::copy_n(column.values, *count, GIVEN(values));
+  });
+}
+
+skein_status skein_take_frame(skein_simulation* simulation, const char* const* names, skein_frame** frame) {
+  return guarded([&] {
+    *GIVEN(frame) = nullptr;
+    auto snapshot = GIVEN(simulation)->take(names != nullptr ? std::optional(strings_of(names)) : std::nullopt);
+    *frame = new skein_frame{std::move(snapshot)};
+  });
+}
+
+void skein_release_frame(skein_frame* frame) { delete frame; }
+
+skein_status skein_frame_tick(const skein_frame* frame, int64_t* tick) {
+  return guarded([&] { *GIVEN(tick) = GIVEN(frame)->snapshot->tick(); });
+}
+
+skein_status skein_frame_column(const skein_frame* frame, const char* name, const skein_column** column) {
+  return guarded([&] {
+    *GIVEN(column) = nullptr;
+    *column = &GIVEN(frame)->snapshot->column(GIVEN(name));
+  });
+}
+
+skein_status skein_frame_columns(const skein_frame* frame, const skein_column** columns, size_t* count) {
+  return guarded([&] {
+    const std::span<const skein_column> all = GIVEN(frame)->snapshot->columns();
+    *GIVEN(count) = all.size();
+    *GIVEN(columns) = all.data();
+  });
+}

@@ -1,0 +1,115 @@
+#include "capi/snapshot.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "protocol/cell_centre.h"
+
+namespace skein::capi {
+namespace {
+
+using protocol::Element;
+using Source = Offer::Source;
+
+const char* type_name(Element element) {
+  switch (element) {
+    case Element::f64: return "f64";
+    case Element::f32: return "f32";
+    case Element::i32: return "i32";
+    case Element::u8: return "u8";
+    case Element::q16: return "q16";
+    case Element::boolean: return "bool";
+    case Element::string: return "string";
+    case Element::enumeration: return "enum";
+    case Element::ref: return "ref";
+  }
+  throw std::logic_error("a field of no type");
+}
+
+skein_column plain_column(const char* type, const std::vector<double>& numbers, int components = 1, int width = 1) {
+  static constexpr double kNothing = 0;  // So that `values` is never null.
+  return {.type = type,
+          .values = numbers.empty() ? &kNothing : numbers.data(),
+          .rows = numbers.size() / width,
+          .components = static_cast<size_t>(components),
+          .width = static_cast<size_t>(width)};
+}
+
+protocol::FieldValues centres(const protocol::KindInfo& cells, size_t count, int dimensions) {
+  protocol::FieldValues values;
+  values.numbers.reserve(count * dimensions);
+  for (size_t row = 0; row < count; ++row) {
+    const auto centre = protocol::cell_centre(cells, row);
+    values.numbers.insert(values.numbers.end(), centre.begin(), centre.begin() + dimensions);
+  }
+  return values;
+}
+
+}  // namespace
+
+protocol::FrameRequest Snapshot::request_for(const std::vector<Offer>& offers) {
+  protocol::FrameRequest request;
+  for (const Offer& offer : offers) {
+    if (offer.source == Source::ids || offer.source == Source::field)
+      request.fields.push_back({offer.kind, offer.index});
+  }
+  return request;
+}
+
+Snapshot::Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const History& history)
+    : offers_(std::move(offers)), frame_(std::move(frame)) {
+  for (const Offer& offer : offers_) columns_.emplace_back(describe(offer, history)).name = offer.name.c_str();
+}
+
+const skein_column& Snapshot::column(const std::string& name) const {
+  std::vector<std::string_view> names;
+  for (const skein_column& column : columns_) {
+    if (column.name == name) return column;
+    names.emplace_back(column.name);
+  }
+  throw Fault(fmt::format("'{}' is not among the columns taken: {}", name, fmt::join(names, ", ")));
+}
+
+skein_column Snapshot::describe(const Offer& offer, const History& history) {
+  const protocol::Schema& schema = *frame_->schema;
+  const auto field = [&]() -> const protocol::FieldInfo& { return schema.kinds[offer.kind].fields[offer.index]; };
+  switch (offer.source) {
+    case Source::ids: return plain_column("id", *frame_->kinds[offer.kind].ids);
+    case Source::field: return field_column(field(), *frame_->kinds[offer.kind].fields[offer.index]);
+    case Source::centres: {
+      const protocol::KindInfo& cells = schema.kinds[offer.kind];
+      const int axes = schema.spaces[cells.space].dimensions;
+      return plain_column("f64", keep(centres(cells, frame_->kinds[offer.kind].count, axes)).numbers, axes, axes);
+    }
+    case Source::log_ticks: return plain_column("id", keep(history.log(offer.kind).ticks).numbers);
+    case Source::log_field: return field_column(field(), keep(history.log(offer.kind).columns[offer.index]));
+    case Source::metric_ticks: return plain_column("id", keep(history.metrics().ticks).numbers);
+    case Source::metric: return plain_column("f64", keep(history.metrics().columns[offer.index]).numbers);
+    case Source::param: return param_column(frame_->params[offer.index]);
+  }
+  throw std::logic_error("a column from nowhere");
+}
+
+skein_column Snapshot::field_column(const protocol::FieldInfo& field, const protocol::FieldValues& values) {
+  skein_column column = plain_column(type_name(field.element), values.numbers, field.components, field.width());
+  std::vector<const char*>& labels = labels_.emplace_back();
+  for (const std::string& label : field.element == Element::enumeration ? field.names : values.strings) {
+    labels.push_back(label.c_str());
+  }
+  column.labels = labels.data();
+  column.label_count = labels.size();
+  return column;
+}
+
+skein_column Snapshot::param_column(const protocol::ParamValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) return plain_column("f64", keep({{*number}}).numbers);
+  if (const auto* flag = std::get_if<bool>(&value)) return plain_column("bool", keep({{*flag ? 1.0 : 0.0}}).numbers);
+  return field_column({.element = Element::string}, keep({{0.0}, {std::get<std::string>(value)}}));
+}
+
+const protocol::FieldValues& Snapshot::keep(protocol::FieldValues values) {
+  return kept_.emplace_back(std::move(values));
+}
+
+}  // namespace skein::capi

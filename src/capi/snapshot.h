@@ -1,0 +1,42 @@
+#pragma once
+
+#include <skein.h>
+
+#include <deque>
+#include <memory>
+#include <span>
+
+#include "capi/catalogue.h"
+#include "capi/history.h"
+
+namespace skein::capi {
+
+/// Some columns of one tick, laid out for C. Immutable, and independent of the simulation that it came from.
+class Snapshot {
+ public:
+  /// What to ask the simulation for, so that its frame holds these columns.
+  [[nodiscard]] static protocol::FrameRequest request_for(const std::vector<Offer>& offers);
+
+  Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const History& history);
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+
+  [[nodiscard]] int64_t tick() const { return frame_->tick; }
+  [[nodiscard]] std::span<const skein_column> columns() const { return columns_; }
+  /// Throws Fault if it was not taken.
+  [[nodiscard]] const skein_column& column(const std::string& name) const;
+
+ private:
+  skein_column describe(const Offer& offer, const History& history);
+  skein_column field_column(const protocol::FieldInfo& field, const protocol::FieldValues& values);
+  skein_column param_column(const protocol::ParamValue& value);
+  const protocol::FieldValues& keep(protocol::FieldValues values);
+
+  std::vector<Offer> offers_;
+  std::shared_ptr<const protocol::Frame> frame_;
+  std::deque<protocol::FieldValues> kept_;  // What the frame itself does not hold.
+  std::deque<std::vector<const char*>> labels_;
+  std::vector<skein_column> columns_;
+};
+
+}  // namespace skein::capi

@@ -1,0 +1,1 @@
+skein_tests(capi skein::skein Threads::Threads)

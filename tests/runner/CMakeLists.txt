@@ -1,0 +1,1 @@
+skein_tests(runner skein_engine)
