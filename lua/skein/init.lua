@@ -23,6 +23,7 @@ local sk = {
   space = spaces.declare,
   kind = kinds.kind,
   cells = function(name, space, given, options) return kinds.cells(name, space, given, options) end,
+  map = require("skein.private.maps").declare,
   globals = kinds.globals,
   log = kinds.log,
   enum = types.enum,

@@ -90,7 +90,7 @@ std::vector<Intrinsic> intrinsics() {
       intrinsic("stop", "v:", stop),
       intrinsic("draw", "=d:ddd", draw_number),
   };
-  for (const auto& topic : {query_intrinsics()}) all.insert(all.end(), topic.begin(), topic.end());
+  for (const auto& topic : {query_intrinsics(), map_intrinsics()}) all.insert(all.end(), topic.begin(), topic.end());
   return all;
 }
 

@@ -37,5 +37,6 @@ Result guarded(Worker* worker, Result otherwise, Body body) noexcept {
 /// Every intrinsic. Each topic's file lists its own.
 [[nodiscard]] std::vector<Intrinsic> intrinsics();
 [[nodiscard]] std::vector<Intrinsic> query_intrinsics();
+[[nodiscard]] std::vector<Intrinsic> map_intrinsics();
 
 }  // namespace skein::runtime

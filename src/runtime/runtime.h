@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/indexes.h"
+#include "runtime/maps.h"
 #include "world/effects.h"
 
 namespace skein::runtime {
@@ -27,6 +28,7 @@ enum class Halt : int32_t { none, timeout, interrupt, out_of_memory };
 struct Runtime {
   world::World world;
   std::deque<Indexes> indexes;  ///< By kind.
+  std::deque<Map> maps;
   double tick = 0;
   double* const tick_cell = &tick;
   std::atomic<Halt> halt{Halt::none};

@@ -13,6 +13,7 @@ void add_native(Script& script, const LuaTable& module, const std::string& name,
 /// Each topic adds its own.
 void add_world_natives(Script& script, const LuaTable& module);
 void add_code_natives(Script& script, const LuaTable& module);
+void add_map_natives(Script& script, const LuaTable& module);
 
 /// Reads what `entries.load` returned.
 [[nodiscard]] Declarations read_declarations(const LuaTable& declared);

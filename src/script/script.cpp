@@ -68,6 +68,7 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
                                    module = LuaTable::push_new(lua);
   add_world_natives(*this, module);
   add_code_natives(*this, module);
+  add_map_natives(*this, module);
   add_native(*this, module, "find_private", find_private);
   lua_pushvalue(lua, module["find_private"].index());
   lua_rawseti(lua, loaders.index(), 2);

@@ -1,19 +1,11 @@
 #include "space/navigator.h"
 
 #include <bit>
-#include <cmath>
 #include <limits>
 #include <numbers>
 
 namespace skein::space {
 namespace {
-
-MapVector direction(MapVector from, MapVector to) {
-  const double x = to.x - from.x;
-  const double y = to.y - from.y;
-  const double length = std::sqrt((x * x) + (y * y));
-  return length > 0 ? MapVector{x / length, y / length} : MapVector{};
-}
 
 // Of equally short ways, the one that points most nearly at the goal, so that a crowd does not file along diagonals.
 Square straightest(Ways ways, Square offset) {
@@ -40,22 +32,21 @@ void Navigator::update(std::span<const uint8_t> blocked) {
   if (terrain_.update(blocked)) cache_.clear();
 }
 
-std::optional<Path> Navigator::path(MapVector from, MapVector to) const {
+std::optional<Path> Navigator::path(MapPoint from, MapPoint to) const {
   return shortest_path(terrain_, square_at(from), square_at(to));
 }
 
-std::optional<MapVector> Navigator::toward(MapVector from, MapVector to) {
+std::optional<Square> Navigator::first_step(MapPoint from, MapPoint to) {
   const Square start = square_at(from);
   const Square goal = square_at(to);
   if (!terrain_.open(start) || !terrain_.open(goal)) return std::nullopt;
-  if (start == goal) return direction(from, to);
+  if (start == goal) return Square{};
   const Ways ways = cache_.ways(start, goal);
   if (ways == 0) return std::nullopt;
-  const Square next = start + straightest(ways, goal - start);
-  return direction(from, {next.x + 0.5, next.y + 0.5});
+  return straightest(ways, goal - start);
 }
 
-Square Navigator::square_at(MapVector point) const {
+Square Navigator::square_at(MapPoint point) const {
   const bool inside = point.x >= 0 && point.y >= 0 && point.x < terrain_.width() && point.y < terrain_.height();
   return inside ? Square{static_cast<int>(point.x), static_cast<int>(point.y)} : Square{-1, -1};
 }

@@ -11,8 +11,8 @@
 
 namespace skein::space {
 
-/// A point or a direction on a map, whose squares are 1 wide.
-struct MapVector {
+/// A point on a map, whose squares are 1 wide.
+struct MapPoint {
   double x = 0;
   double y = 0;
 };
@@ -31,16 +31,16 @@ class Navigator {
 
   /// A shortest path between the squares that hold two points. Nothing if there is none, or if a point is in a wall
   /// or off the map.
-  [[nodiscard]] std::optional<Path> path(MapVector from, MapVector to) const;
+  [[nodiscard]] std::optional<Path> path(MapPoint from, MapPoint to) const;
 
-  /// The unit vector to the centre of the next square of a shortest path; in the last square, to `to` itself, and
-  /// zero once there. Nothing where path() gives nothing.
-  [[nodiscard]] std::optional<MapVector> toward(MapVector from, MapVector to);
+  /// The first step of a shortest path, by the goal's flow field; zero in the last square. Nothing where path() gives
+  /// nothing.
+  [[nodiscard]] std::optional<Square> first_step(MapPoint from, MapPoint to);
 
   [[nodiscard]] const FlowCache& cache() const { return cache_; }
 
  private:
-  [[nodiscard]] Square square_at(MapVector point) const;
+  [[nodiscard]] Square square_at(MapPoint point) const;
 
   Terrain terrain_;
   FlowCache cache_;

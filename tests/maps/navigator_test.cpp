@@ -20,7 +20,7 @@ namespace {
 
 constexpr double kNoPath = std::numeric_limits<double>::infinity();
 
-MapVector centre(Square at) { return {at.x + 0.5, at.y + 0.5}; }
+MapPoint centre(Square at) { return {at.x + 0.5, at.y + 0.5}; }
 int index(const MapFile& map, Square at) { return (at.y * map.width) + at.x; }
 
 bool open(const MapFile& map, Square at) {
@@ -64,10 +64,10 @@ double length_by_path(const Navigator& navigator, const MapFile& map, Square fro
 
 double length_by_flow(Navigator& navigator, const MapFile& map, Square at, Square to) {
   for (double length = 0; length < 2.0 * map.width * map.height;) {
-    const auto way = navigator.toward(centre(at), centre(to));
+    const auto way = navigator.first_step(centre(at), centre(to));
     if (!way) return kNoPath;
     if (at == to) return length;
-    const Square next = at + Square{static_cast<int>(std::lround(way->x)), static_cast<int>(std::lround(way->y))};
+    const Square next = at + *way;
     length += at == next ? kNoPath : step_length(map, at, next);
     at = next;
   }
@@ -149,14 +149,13 @@ TEST(Navigator, GivesTheListedLengthsOnASampleOfThePublicMaps) {
 TEST(Navigator, GivesNothingInAWallOrOffTheMap) {
   Navigator navigator(3, 1);
   navigator.update(std::vector<uint8_t>{0, 0, 1});
-  const MapVector good{0.5, 0.5};
-  for (const MapVector bad :
-       std::vector<MapVector>{{2.5, 0.5}, {-0.1, 0}, {3, 0}, {0, 1}, {1e300, 0}, {std::nan(""), 0}, {0, -kNoPath}}) {
+  const MapPoint good{0.5, 0.5};
+  for (const MapPoint bad :
+       std::vector<MapPoint>{{2.5, 0.5}, {-0.1, 0}, {3, 0}, {0, 1}, {1e300, 0}, {std::nan(""), 0}, {0, -kNoPath}}) {
     EXPECT_FALSE(navigator.path(good, bad) || navigator.path(bad, good) || navigator.path(bad, bad));
-    EXPECT_FALSE(navigator.toward(good, bad) || navigator.toward(bad, good) || navigator.toward(bad, bad));
+    EXPECT_FALSE(navigator.first_step(good, bad) || navigator.first_step(bad, good) || navigator.first_step(bad, bad));
   }
-  EXPECT_EQ(navigator.toward(good, {0.5, 0.75}).value_or(good).y, 1);
-  EXPECT_EQ(navigator.toward(good, good).value_or(good).x, 0);
+  EXPECT_EQ(navigator.first_step(good, {0.5, 0.75}), Square{});
 }
 
 TEST(FlowCache, SharesFieldsByGoalUntilTheWallsChange) {
@@ -164,7 +163,7 @@ TEST(FlowCache, SharesFieldsByGoalUntilTheWallsChange) {
   Navigator navigator(map.width, map.height);
   const auto fields_after_a_crowd_asks = [&] {
     navigator.update(map.blocked);
-    for (int x = 1; x < 40; ++x) EXPECT_TRUE(navigator.toward(centre({x, 7}), {x / 40.0, 0.5}));
+    for (int x = 1; x < 40; ++x) EXPECT_TRUE(navigator.first_step(centre({x, 7}), {x / 40.0, 0.5}));
     return navigator.cache().fields_made();
   };
   EXPECT_EQ(fields_after_a_crowd_asks(), 1);
@@ -177,7 +176,7 @@ TEST(FlowCache, MakesASmallFieldForAShortErrand) {
   const MapFile map = Dice(3).map(512, 512, 0);
   Navigator navigator(map.width, map.height);
   navigator.update(map.blocked);
-  EXPECT_TRUE(navigator.toward({100, 100}, {108, 95}));
+  EXPECT_TRUE(navigator.first_step({100, 100}, {108, 95}));
   EXPECT_LT(navigator.cache().bytes(), 2000);
 }
 
@@ -190,15 +189,15 @@ TEST(FlowCache, AnswersAlikeWhenTinyAndSharedByThreads) {
   tiny.update(map.blocked);
   const auto answers = [&](Navigator& navigator) {
     Dice dice(5);
-    std::vector<double> all;
+    std::vector<int> all;
     for (int i = 0; i < 400; ++i) {
       const Square from = dice.square(map);
-      const MapVector way = navigator.toward(centre(from), centre({dice.below(20) * 4, 45})).value_or(MapVector{});
+      const Square way = navigator.first_step(centre(from), centre({dice.below(20) * 4, 45})).value_or(Square{});
       all.insert(all.end(), {way.x, way.y});
     }
     return all;
   };
-  const std::vector<double> expected = answers(roomy);
+  const std::vector<int> expected = answers(roomy);
   {
     std::vector<std::jthread> threads(4);
     for (auto& thread : threads) thread = std::jthread([&] { EXPECT_EQ(answers(tiny), expected); });

@@ -127,7 +127,7 @@ local loaded, LOADING = { bit = env.bit, math = env.math, table = env.table, str
 function env.require(name)
   intrinsics.interpret("it calls require")
   if type(name) ~= "string" then fail("require needs a name, not " .. messages.describe(name)) end
-  if name == "skein" then return require "skein" end
+  if name == "skein" or name == "skein.private.placement" then return require(name) end
   if loaded[name] == LOADING then fail(("'%s' requires itself, directly or through other files"):format(name)) end
   if loaded[name] == nil then
     local chunk = native.load_module(name)
