@@ -1,0 +1,187 @@
+-- Reciprocal avoidance. Each tick a unit looks round and chooses the step that it would prefer, then cuts that down
+-- to a safe one. Safety rests on the second part alone: two units split the gap between them by a rule that both work
+-- out alike, and neither steps past its share, so they cannot overlap whatever each prefers.
+local sk = require "skein"
+local avoid_options = require "skein.steer.avoid_options"
+local geometry = require "skein.steer.geometry"
+local manners = require "skein.steer.manners"
+local placement = require "skein.private.placement"
+local safe_step = require "skein.steer.safe_step"
+local walls = require "skein.steer.walls"
+
+local vec2, clamp = sk.vec2, geometry.clamp
+local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
+
+local ZERO = vec2(0, 0)
+local GOLDEN_ANGLE = math.pi * (3 - sqrt(5))
+local SKIN = 1e-6 -- of a radius, added so that rounding never makes an overlap
+local IDLE = 1e-3 -- of max_speed: any less is standing still
+local COURTESY = 0.2 -- of a radius: the room left for one who has the right of way
+local LOOK_RADII, LOOK_STEPS = 4, 6
+local BERTH = 1.1 -- widths between centres, in passing
+local DEAD_AHEAD = 0.05 -- of a width: within this, both pass on the right
+local SIDESTEP, KEEP_RIGHT, MOST_TURN = 0.5, 0.3, 3
+local YIELD = 0.5 -- of an intrusion, given up in a tick
+local FRICTION = 0.15 -- of its want: a settled unit that could do no better stays put
+
+local function right_of(v) return vec2(v.y, -v.x) end
+
+-- A unit as its neighbours see it this tick.
+local function describe(crowd, unit)
+  local wanted = unit.want:length()
+  local moving = wanted > IDLE * crowd.max_speed
+  return {
+    agent = unit,
+    radius = (crowd.radius_field and unit[crowd.radius_field] or crowd.radius) * (1 + SKIN),
+    speed = moving and min(wanted, crowd.max_speed) or 0,
+    heading = unit.want * (moving and 1 / wanted or 0),
+  }
+end
+
+local function courtesy(self, other, normal)
+  if not manners.gives_way(self.agent, self.heading, other.agent, other.heading, normal) then return 0 end
+  local room = COURTESY * min(self.radius, other.radius)
+  return manners.is_settled(other.agent) and room or min(room, other.speed)
+end
+
+-- Notes an intrusion on the room that `self` owes, or a true overlap.
+local function note_pressure(view, crowd, self, other, normal, gap, owed)
+  if gap >= owed then return end
+  local overlapping = gap < -2 * SKIN * (self.radius + other.radius)
+  view.push = view.push - normal * (YIELD * (owed - gap) + (overlapping and 2 * IDLE * crowd.max_speed or 0))
+  view.squeeze = max(view.squeeze, (owed - gap) / max(owed, COURTESY * self.radius / 2))
+  if owed > 0 and gap < 0.9 * owed then view.press = max(view.press, manners.press_from(other.agent)) end
+end
+
+-- Notes one who is close in front.
+local function note_blocker(view, crowd, self, other, front, gap, owed)
+  local close = self.radius + crowd.max_speed
+  if gap >= close then return end
+  local settled, opposed = manners.is_settled(other.agent), manners.are_opposed(self.heading, other.heading)
+  if opposed and not settled and front > 0.5 and gap < COURTESY * self.radius + self.speed then
+    view.confronted = true
+  end
+  if settled and not opposed or owed > 0 then
+    view.held = max(view.held, min(2 * front, 1) * min(1.5 * (1 - gap / close), 1))
+  end
+end
+
+-- Notes one with whom `self` is on course to collide, `nearness` being 1 at a touch and 0 at the edge of sight.
+local function note_course(view, self, other, offset, nearness)
+  local relative = self.heading * self.speed - other.agent.vel
+  local closing = relative:dot(offset)
+  if closing <= 0 then return end
+  local pace, width = relative:length(), self.radius + other.radius
+  local direction = relative * (1 / pace)
+  local miss, ahead = offset:dot(-right_of(direction)), offset:dot(direction)
+  local shortfall = BERTH * width - abs(miss)
+  if shortfall <= 0 then return end
+  local dodge = pace * min(shortfall / max(ahead, self.radius), 1) * nearness * direction:dot(self.heading)
+  view.dodge = view.dodge + (miss > -DEAD_AHEAD * width and dodge or -dodge)
+  view.traffic = max(view.traffic, nearness * nearness * min(closing / offset:length(), self.speed))
+end
+
+local function look_round(crowd, self)
+  local view = {
+    stacked = false, push = ZERO, squeeze = 0, press = 0,
+    ceiling = 0, confronted = false, held = 0,
+    dodge = 0, traffic = 0,
+  }
+  for neighbour, offset, distance2 in crowd.Unit:near(self.agent, self.radius + crowd.radius + crowd.look) do
+    if distance2 == 0 then
+      view.stacked = true
+    else
+      local other, distance = describe(crowd, neighbour), sqrt(distance2)
+      local normal, gap = offset * (1 / distance), distance - (self.radius + other.radius)
+      local owed, front = courtesy(self, other, normal), normal:dot(self.heading)
+      note_pressure(view, crowd, self, other, normal, gap, owed)
+      if front > 0 and gap < crowd.look then
+        view.ceiling = max(view.ceiling, manners.ceiling_behind(neighbour))
+        note_blocker(view, crowd, self, other, front, gap, owed)
+        note_course(view, self, other, offset, 1 - gap * (1 / crowd.look))
+      end
+    end
+  end
+  return view
+end
+
+-- Everyone who is held up turns right, so a jam becomes a roundabout; but not into a wall, when face to face.
+local function way_round(crowd, self, view, near)
+  local right = right_of(self.heading)
+  if not view.confronted then return right end
+  local walled = self.agent.vel:dot(right) < -0.1 * self.speed
+  for i = 1, 2 do walled = walled or near.normals[i]:dot(right) > 0.5 and near.gaps[i] < crowd.max_speed end
+  return walled and -right or right
+end
+
+local function preferred_step(crowd, self, view, near, stall)
+  if view.stacked then return sk.direction(self.agent.id * GOLDEN_ANGLE) * min(crowd.max_speed, self.radius) end
+  local step = view.push + near.normals[1] * min(near.gaps[1], 0) + near.normals[2] * min(near.gaps[2], 0)
+  if self.speed == 0 then return step end
+  local urge, resignation = manners.mood(stall)
+  local turn = clamp((SIDESTEP * view.dodge + KEEP_RIGHT * view.traffic) / self.speed, -MOST_TURN, MOST_TURN)
+  local detour = view.held * urge * (1 - resignation)
+  local course = (self.heading + right_of(self.heading) * (turn * (1 - resignation))) * (1 - detour)
+                 + way_round(crowd, self, view, near) * detour
+  return step + course:normalized() * (self.speed * max(1 - 2 * view.squeeze, 0))
+end
+
+local function each_limit(crowd, self, near, limit)
+  for i = 1, #near.gaps do limit(near.normals[i], max(near.gaps[i], 0)) end
+  local reach = (self.radius + crowd.radius) * (1 + COURTESY) + 2 * crowd.max_speed
+  for neighbour, offset, distance2 in crowd.Unit:near(self.agent, reach) do
+    if distance2 > 0 then
+      local other, distance = describe(crowd, neighbour), sqrt(distance2)
+      local normal, gap = offset * (1 / distance), max(distance - (self.radius + other.radius), 0)
+      -- Half each, shifted by their common drift, so that one who follows may use the room that the other leaves.
+      local share = clamp((gap + (self.agent.vel + neighbour.vel):dot(normal)) * 0.5, 0, gap)
+      local owed = courtesy(self, other, normal)
+      limit(normal, owed > 0 and clamp(gap - owed + max(neighbour.vel:dot(normal), 0), 0, share) or share)
+    end
+  end
+end
+
+local function move(crowd, me)
+  local self, position = describe(crowd, me), placement.position_of(me)
+  local field = crowd.radius_field
+  if field and not (me[field] > 0 and me[field] <= crowd.radius * (1 + SKIN)) then
+    error("steer.avoid: '" .. field .. "' must be above 0 and at most max_radius, not " .. me[field])
+  end
+  -- A new want, for one who stands still, is a fresh start.
+  local fresh = me.vel == ZERO and (me.want - me.avoid_want):length2() > 0.01 * me.want:length2()
+  local stall = fresh and 0 or me.avoid_stall
+
+  local view = look_round(crowd, self)
+  local near = walls.around(me, crowd.map, self.radius, crowd.max_speed)
+  local way_out = walls.way_out(crowd.map, position)
+  local preferred = way_out and way_out * min(crowd.max_speed, 0.5) or preferred_step(crowd, self, view, near, stall)
+  local step = safe_step(preferred:limit(near.speed), function(limit) each_limit(crowd, self, near, limit) end)
+
+  local _, resignation = manners.mood(stall)
+  local least = IDLE * crowd.max_speed + FRICTION * resignation * self.speed
+  if view.squeeze < 0.05 and step:length() < least * 0.5 then step = ZERO end
+
+  local width = 2 * self.radius
+  me.avoid_stall = manners.next_stall(stall, self.speed / width, step:dot(self.heading) / width, view.ceiling,
+                                      view.confronted)
+  me.avoid_press = view.press
+  if fresh or step ~= ZERO then me.avoid_want = me.want end
+  me.vel = step
+  placement.move_to(me, position + step)
+end
+
+---Declares the module that turns each unit's `want` into a `vel` that hits nothing, and moves it.
+---@param Unit table
+---@param options AvoidOptions
+local function avoid(Unit, options)
+  local crowd = avoid_options(Unit, options)
+  crowd.look = max(LOOK_RADII * crowd.radius, LOOK_STEPS * crowd.max_speed)
+  local name = Unit.name
+  sk.module("avoid " .. name) {
+    each = Unit,
+    creates = { [name .. ".avoid_stall"] = "f64", [name .. ".avoid_press"] = "f64", [name .. ".avoid_want"] = "vec2" },
+    run = function(me) move(crowd, me) end,
+  }
+end
+
+return avoid

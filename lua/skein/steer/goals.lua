@@ -1,0 +1,134 @@
+-- Behaviours that go to something, or away from it.
+local sk = require "skein"
+local geometry = require "skein.steer.geometry"
+local placement = require "skein.private.placement"
+
+local offset_to, position_of, clamp = placement.offset_to, placement.position_of, geometry.clamp
+local min, max = math.min, math.max
+
+local goals = {}
+
+local SLOWING_TICKS = 10
+local WANDER_TICKS = 50
+local PATH_TICKS_AHEAD = 10
+
+-- The velocity that covers `offset`, slowing evenly over the last `slowing` of it and never overshooting.
+local function approach(offset, speed, slowing)
+  local distance = offset:length()
+  return offset:normalized() * min(speed, distance, slowing > 0 and speed * distance / slowing or speed)
+end
+
+-- The offset to where `other` will be by the time that `speed` has covered the way to where it is.
+local function ahead_of(me, other, speed)
+  local offset = offset_to(me, other)
+  return speed > 0 and offset + other.vel * (offset:length() / speed) or offset
+end
+
+---@param me Agent
+---@param target Vector|Agent
+---@param speed number
+---@return Vector
+function goals.seek(me, target, speed) return offset_to(me, target):normalized() * speed - me.vel end
+
+---@param me Agent
+---@param threat Vector|Agent
+---@param speed number
+---@return Vector
+function goals.flee(me, threat, speed) return offset_to(me, threat):normalized() * -speed - me.vel end
+
+---@param me Agent
+---@param target Vector|Agent
+---@param speed number
+---@param slowing number? the distance at which it starts to brake
+---@return Vector
+function goals.arrive(me, target, speed, slowing)
+  return approach(offset_to(me, target), speed, slowing or SLOWING_TICKS * speed) - me.vel
+end
+
+---@param me Agent
+---@param quarry Agent
+---@param speed number
+---@return Vector
+function goals.pursue(me, quarry, speed)
+  local direction = offset_to(me, quarry):normalized()
+  -- Match the quarry's motion across the line of sight and close along it with what is left: a collision course.
+  local across = (quarry.vel - direction * quarry.vel:dot(direction)):limit(0.9 * speed)
+  return across + direction * math.sqrt(max(speed * speed - across:length2(), 0)) - me.vel
+end
+
+---@param me Agent
+---@param hunter Agent
+---@param speed number
+---@return Vector
+function goals.evade(me, hunter, speed)
+  -- Timed by both speeds, so that the hunter is never imagined to have passed already.
+  return ahead_of(me, hunter, speed + hunter.vel:length()):normalized() * -speed - me.vel
+end
+
+---@param me Agent
+---@param speed number
+---@param ticks number? about how long it keeps to one whim
+---@return Vector
+function goals.wander(me, speed, ticks)
+  local moment = sk.tick() / (ticks or WANDER_TICKS)
+  local whim = geometry.per_axis(me.vel, function(_, axis) return sk.noise(sk.vec2(moment, me.id * 7.31), axis) end)
+  return (me.vel:normalized() + whim * 0.5):normalized() * speed - me.vel
+end
+
+-- The segment of `path` that is nearest to `point`, and how far along it the nearest place is.
+local function nearest_on(path, point)
+  local nearest, along, least = 1, 0, math.huge
+  for i = 1, #path - 1 do
+    local start, span = path[i], path[i + 1] - path[i]
+    local length = span:length()
+    local part = length > 0 and clamp((point - start):dot(span) / length, 0, length) or 0
+    local miss2 = (start + span:normalized() * part - point):length2()
+    if miss2 < least then nearest, along, least = i, part, miss2 end
+  end
+  return nearest, along
+end
+
+---@param me Agent
+---@param path Vector[] a circuit, if it ends where it begins
+---@param speed number
+---@param ahead number? how far along the path it aims
+---@return Vector
+function goals.follow_path(me, path, speed, ahead)
+  local count = #path
+  if count == 0 then return -me.vel end
+  ahead = ahead or PATH_TICKS_AHEAD * speed
+  local here = position_of(me)
+  local circuit = count > 2 and path[1] == path[count]
+  local i, along = nearest_on(path, here)
+  along = along + ahead
+  for _ = 2, count do
+    local span = path[i + 1] - path[i]
+    if along < span:length() then
+      return (path[i] + span:normalized() * along - here):normalized() * speed - me.vel
+    end
+    along, i = along - span:length(), i + 1
+    if i == count then
+      if not circuit then break end
+      i = 1
+    end
+  end
+  return approach(path[count] - here, speed, ahead) - me.vel
+end
+
+---@param me Agent
+---@param leader Agent
+---@param speed number
+---@param distance number how far behind it keeps
+---@return Vector
+function goals.follow_leader(me, leader, speed, distance)
+  local offset = offset_to(me, leader)
+  local forward = (leader.vel:length2() > 0 and leader.vel or offset):normalized()
+  local lead = -offset:dot(forward)
+  local aside = -offset - forward * lead
+  if lead > 0 and lead < 2 * distance and aside:length() < distance then
+    return geometry.sideways(aside, forward) * speed - me.vel
+  end
+  return (leader.vel + approach(offset - forward * distance, speed, SLOWING_TICKS * speed)):limit(speed) - me.vel
+end
+
+return goals

@@ -1,0 +1,44 @@
+-- The step nearest to a preferred one that keeps within some limits: a linear program in two variables.
+local sk = require "skein"
+
+local vec2 = sk.vec2
+
+local ZERO = vec2(0, 0)
+local ROUNDS = 5
+local PARALLEL = 1e-9
+
+---Each limit is `step:dot(normal) <= room`, with a unit normal and no negative room, so standing still is always safe.
+---A round finds the limit that is most broken and moves onto it, keeping within the two that held before. That needs
+---no list of limits, which a compiled module has nowhere to keep. If the rounds run out, the step is shortened.
+---@param preferred Vector
+---@param each_limit fun(limit: fun(normal: Vector, room: number)) gives every limit, the same each time
+---@return Vector step no longer than `preferred`
+local function safe_step(preferred, each_limit)
+  local tolerance = 1e-12 * preferred:length()
+  local step = preferred
+  local newer, newer_room, older, older_room = ZERO, 0, ZERO, 0
+  for round = 1, ROUNDS do
+    local worst, normal, room, safe_part = tolerance, ZERO, 0, 1
+    each_limit(function(its_normal, its_room)
+      local excess = step:dot(its_normal) - its_room
+      if excess > tolerance then safe_part = math.min(safe_part, its_room / (its_room + excess)) end
+      if excess > worst then worst, normal, room = excess, its_normal, its_room end
+    end)
+    if worst == tolerance or round == ROUNDS then return step * safe_part end
+
+    local along = vec2(normal.y, -normal.x)
+    local slide = preferred:dot(along)
+    local function stopped_by(its_normal, its_room)
+      local rate, left = its_normal:dot(along), its_room - room * its_normal:dot(normal)
+      local stopped = rate * slide > left and math.abs(rate) > PARALLEL
+      if stopped then slide = left / rate end
+      return stopped
+    end
+    stopped_by(newer, newer_room)
+    if not stopped_by(older, older_room) then older, older_room = newer, newer_room end
+    newer, newer_room = normal, room
+    step = (normal * room + along * slide):limit(preferred:length())
+  end
+end
+
+return safe_step
