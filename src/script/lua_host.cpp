@@ -37,7 +37,9 @@ class LuaHost final : public ir::Host {
     const int parts = meta["__parts"].whole(-1);
     if (parts <= 0) return {parts < 0 ? Type::table : Type::other, name(value)};
     HostValue record{Type::record, name(meta)};
-    for (int part = 1; part <= parts; ++part) record.numbers.push_back(value[part].number().value_or(0));
+    const LuaTable agent = value["__agent"];  // Of an array; see fields.lua.
+    const LuaTable& holder = agent.is_nil() ? value : agent;
+    for (int part = 1; part <= parts; ++part) record.numbers.push_back(holder[part].number().value_or(0));
     return record;
   }
 

@@ -131,10 +131,17 @@ local function set_element(field, meta, agent, element, value)
   end
 end
 
--- An array is its agent's record under another metatable.
+-- Compiled, an array is its agent's record under another metatable. In LuaJIT a record's parts would hide items 1
+-- and 2, so the array holds its agent instead.
 local function recast(meta, held)
-  if meta.unborn or (compiling() and not meta.held) then return record(meta, held[1]) end
-  return record(meta, held[1], held[2])
+  if not compiling() then return setmetatable({ __agent = held }, meta) end
+  if meta.held then return record(meta, held[1], held[2]) end
+  return record(meta, held[1])
+end
+
+local function agent_of(array)
+  if compiling() then return array end
+  return array.__agent
 end
 
 ---@param field Field
@@ -186,8 +193,8 @@ function M.array_meta(field, owner)
     end
     return int(index) - 1
   end
-  function meta.__index(array, index) return get_element(field, owner, array, element(index)) end
-  function meta.__newindex(array, index, value) set_element(field, owner, array, element(index), value) end
+  function meta.__index(array, index) return get_element(field, owner, agent_of(array), element(index)) end
+  function meta.__newindex(array, index, value) set_element(field, owner, agent_of(array), element(index), value) end
   return meta
 end
 

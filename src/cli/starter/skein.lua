@@ -141,6 +141,7 @@ function Kind:spawn(count, initialise) end
 ---@field tick fun(): integer
 ---@field stop fun() Ends the run after this tick.
 ---@field get fun(key: string): any Such as "bird/17/vel" or "params/sight".
+---@field null userdata Stands for nil in what `values` gives.
 ---@field add fun(target: table, field: string, amount: number|sk.Vector) Changes another agent or the globals.
 ---@field keep_min fun(target: table, field: string, value: number)
 ---@field keep_max fun(target: table, field: string, value: number)
