@@ -34,6 +34,7 @@ class Page implements Listener {
   });
   private readonly inspector = new Inspector(this.selection, () => this.picture?.world);
   private readonly connection = new Connection(this);
+  private stale = false;
   private drawPlanned = false;
   private panelsPlanned = false;
 
@@ -75,11 +76,12 @@ class Page implements Listener {
 
   onFrame(frame: Frame): void {
     const { picture } = this;
-    this.redraw();
+    const first = picture?.world.frame === null;
+    const changed = first || frame.columns.length > 0;
+    this.redraw(changed);
     if (frame.run !== picture?.world.run.run) return;
-    const first = picture.world.frame === null;
     picture.world.apply(frame);
-    picture.keepInSight(first);
+    if (changed) picture.keepInSight(first);
     this.toolbar.showTick(frame.tick);
     this.planPanels();
   }
@@ -102,14 +104,17 @@ class Page implements Listener {
     byId(SHORTCUTS[key]).click();
   }
 
-  private redraw(): void {
+  /** Frames are acknowledged at the screen's pace even if they leave the picture as it was. */
+  private redraw(changed = true): void {
+    this.stale ||= changed;
     if (this.drawPlanned) return;
     this.drawPlanned = true;
     requestAnimationFrame(() => {
       this.drawPlanned = false;
       this.connection.acknowledge();
       const { picture } = this;
-      if (!picture?.world.frame) return;
+      if (!picture?.world.frame || !this.stale) return;
+      this.stale = false;
       this.selection.aim(picture);
       picture.render();
       this.selection.mark(picture);

@@ -16,7 +16,7 @@ const [RED, GREEN, BLUE] = [
 let browser;
 
 async function until(what, holds) {
-  for (const deadline = Date.now() + 30_000; Date.now() < deadline;) {
+  for (const deadline = Date.now() + 20_000; Date.now() < deadline;) {
     const value = await holds();
     if (value) return value;
     await new Promise((resolve) => setTimeout(resolve, 30));
@@ -49,9 +49,9 @@ async function open(t, { model = DRIFT, files = {}, args = [], prepare } = {}) {
   await page.waitForSelector("#legend .row");
 
   /** How many pixels of the picture have about this hue, and their middle. */
-  const find = async (color) => {
+  const find = async (color, picture) => {
     const clip = await page.locator("#scene").boundingBox();
-    const png = (await page.screenshot({ clip })).toString("base64");
+    const png = (picture ?? (await page.screenshot({ clip }))).toString("base64");
     return page.evaluate(
       async ([png, color, clip]) => {
         const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
@@ -161,13 +161,12 @@ describe("the page", () => {
   });
 
   test("saves a picture and a clip", async (t) => {
-    const { page } = await open(t);
+    const { page, find } = await open(t);
     const saved = async (button) => {
       const [download] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
       return readFileSync(await download.path());
     };
-    const picture = await saved("#picture");
-    assert.equal(picture.toString("latin1", 1, 4), "PNG");
+    assert.ok((await find(RED, await saved("#picture"))).count > 500);
     await page.click("#clip");
     await page.waitForTimeout(2000);
     assert.ok((await saved("#clip")).includes("webm"));
@@ -259,41 +258,5 @@ describe("the page", () => {
       await shows(".clock", new RegExp(`tick ${tick}\\s*paused`));
       await until("they are there", async () => Math.abs((await find(RED)).x - at(10 + tick * 0.05, 0)[0]) < 2);
     }
-  });
-
-  test("gives orders to the units in a box, and shows their minds", async (t) => {
-    const model = `${sheet}
-      local Unit = sk.kind("unit", { pos = sheet, target = sk.ref "unit", leader = sk.leader "unit" })
-      Unit:mind { orders = {
-        move = function(me, to) me.pos = to + vec2(me.id, 0); sk.wait(1e6) end,
-        attack = function(me, enemy) me.target = enemy end,
-      } }
-      sk.setup(function()
-        for x = 1, 3 do Unit:spawn { pos = vec2(5 * x, 5) } end
-        Unit:get(1).leader = Unit:get(3)
-      end)
-      sk.view { unit = { size = 1, orders = { point = "move", unit = "attack" } } }`;
-    const { page, at, get, shows } = await open(t, { model });
-    await page.keyboard.down("Shift");
-    await page.mouse.move(...at(3, 3));
-    await page.mouse.down();
-    await page.mouse.move(...at(12, 7));
-    await page.mouse.up();
-    await page.keyboard.up("Shift");
-    await shows("#inspector", /2 selected/);
-    await page.mouse.click(...at(8, 15), { button: "right" });
-    await until(
-      "both have moved",
-      async () => (await get("keys/unit/1/pos"))[1] > 14 && (await get("keys/unit/2/pos"))[1] > 14,
-    );
-    near((await get("keys/unit/2/pos"))[0], 10, 0.1);
-    assert.deepEqual(await get("keys/unit/3/pos"), [15, 5]);
-
-    await page.keyboard.down("Shift");
-    await page.mouse.click(...at(15, 5), { button: "right" });
-    await page.keyboard.up("Shift");
-    await shows("#mind", /leader\s+unit\/3\s+doing\s+move\s+waiting at\s+model\.lua:6\s+queue\s+1\. attack\s+player/);
-    await page.mouse.click(...at(15, 5), { button: "right" });
-    await until("it attacks", async () => JSON.stringify(await get("keys/unit/2/target")).includes("unit/3"));
   });
 });

@@ -3,6 +3,9 @@ import type { Look, Numbers, SizeRule, Source } from "../protocol";
 import { fieldIndex } from "./plan";
 import type { Column, Table } from "./world";
 
+const BINS = 256;
+const TAIL = 0.01;
+
 export function columnOf(table: Table, name?: string): Column | undefined {
   return table.columns[fieldIndex(table.kind, name)];
 }
@@ -35,6 +38,20 @@ export function extremes(values: Numbers): [number, number] {
     if (value > high && value < Infinity) high = value;
   }
   return low <= high ? [low, high] : [0, 1];
+}
+
+/** As `extremes`, less a thin tail at the top that would leave everyone else in the first few colours. */
+export function usualRange(values: Numbers): [number, number] {
+  const [low, high] = extremes(values);
+  if (low === high) return [low, high];
+  const counts = new Uint32Array(BINS + 1);
+  const scale = BINS / (high - low);
+  for (let row = 0; row < values.length; row++) counts[((values[row] - low) * scale) | 0]++;
+  // Those at the very bottom, such as empty cells, say nothing of how the rest are spread.
+  let spare = TAIL * (values.length - counts[0]);
+  let bin = BINS;
+  while (bin > 0 && (spare -= counts[bin]) >= 0) bin--;
+  return [low, Math.min(low + (bin + 1) / scale, high)];
 }
 
 /** Clears the colour of each row that `where` leaves out. */

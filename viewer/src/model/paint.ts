@@ -1,5 +1,5 @@
 import type { ColorRule, Field, Numbers } from "../protocol";
-import { columnOf, extremes, hideOthers, measure } from "./measures";
+import { columnOf, hideOthers, measure, usualRange } from "./measures";
 import { blend, category, CATEGORY_COUNT, css, packed, ramp, SHADES } from "./palettes";
 import { fieldIndex, type Layer } from "./plan";
 import { Changes, type Table } from "./world";
@@ -110,7 +110,7 @@ export class Paint {
     const { palette = angle ? "wheel" : this.backdrop ? "moss" : "aurora" } = rule;
     const stops = typeof palette === "string" ? ramp(palette) : Object.values(palette);
     const shades = (this.shades ??= blend(stops));
-    const range = rule.range ?? (angle ? [-Math.PI, Math.PI] : this.follow(extremes(values)));
+    const range = rule.range ?? (angle ? [-Math.PI, Math.PI] : this.follow(usualRange(values)));
     const [colors, low, scale] = [this.colors, range[0], (SHADES - 1) / (range[1] - range[0])];
     for (let row = 0; row < colors.length; row++) {
       const shade = (values[row] - low) * scale + 0.5;
