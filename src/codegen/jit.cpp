@@ -82,6 +82,10 @@ class Jit {
     LLVMValueRef function = Emitter(module, kernel, spreads, target).emit(name);
     for (const char* width : {"prefer-vector-width", "min-legal-vector-width"})
       LLVMAddTargetDependentFunctionAttr(function, width, "512");
+    // A narrower width is asked for by tests, which should see the code that a narrower processor gets.
+    if (target.lanes > 1 && target.lanes < native_lanes())
+      LLVMAddTargetDependentFunctionAttr(function, "target-features",
+                                         (features_ + (target.lanes == 4 ? ",-avx512f" : ",-avx")).c_str());
     LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
     char* problem = nullptr;
     const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &problem) != 0;

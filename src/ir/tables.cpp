@@ -83,8 +83,10 @@ void Evaluator::store_local(Table& table, const Alternative& key, Value value) {
     flow_.branch(place.first, [&] { return flow_.set(place.second, value), Values{}; }, nothing);
 }
 
+// A record's `__get` and `__set` say what its `__index` and `__newindex` do, without LuaJIT's shortcuts.
 Value Evaluator::inherit(int metatable, Value object, Value key, bool watch) {
-  const HostValue handler = captures_.read(How::get, metatable, HostValue::of("__index"), watch).value;
+  HostValue handler = host_.raw_get(metatable, HostValue::of("__get"));
+  if (watch || handler.is_nil()) handler = captures_.read(How::get, metatable, HostValue::of("__index"), watch).value;
   if (handler.is_nil()) return values_.nil();
   if (handler.type == HostType::function) return first(call(values_.constant(handler), {object, key}));
   return index(values_.constant(handler), key, nullptr, watch);
@@ -208,7 +210,9 @@ void Evaluator::store(Value object, Value key, Value value, const Expression* na
               if (type_name(target) != "table") fail_to("index", target, named);
               const int meta =
                   target.shape == Shape::record ? target.object : host_.metatable(values_.known(target)->object).object;
-              const HostValue handler = meta != 0 ? host_.raw_get(meta, HostValue::of("__newindex")) : HostValue{};
+              HostValue handler;
+              for (const char* name : {"__set", "__newindex"})
+                if (meta != 0 && handler.is_nil()) handler = host_.raw_get(meta, HostValue::of(name));
               const syntax::Function* definition =
                   handler.type == HostType::function ? host_.definition(handler.object) : nullptr;
               if (definition == nullptr || definition->chunk->author != syntax::Author::engine)

@@ -66,6 +66,8 @@ void give(Worker* worker, double result) noexcept {
   guarded(worker, 0, [&] { return worker->results.push_back(result), 0; });
 }
 
+int halted(Worker* worker) noexcept { return worker->runtime.halt != Halt::none ? 1 : 0; }
+
 void stop(Worker* worker) noexcept { worker->runtime.last_tick = true; }
 
 double draw_number(Worker* /*worker*/, double key, double who, double n) noexcept {
@@ -87,6 +89,7 @@ std::vector<Intrinsic> intrinsics() {
       intrinsic("staged", "d:i", staged),
       intrinsic("reduce", "=d:iii", reduce),
       intrinsic("give", "v:d", give),
+      intrinsic("halted", "i:", halted),
       intrinsic("stop", "v:", stop),
       intrinsic("draw", "=d:ddd", draw_number),
   };

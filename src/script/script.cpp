@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kTraceLimits =
     "jit.opt.start('maxtrace=16000', 'maxrecord=20000', 'maxside=400', 'maxsnap=2000', 'maxirconst=2000', "
-    "'maxmcode=65536', 'sizemcode=1024', 'callunroll=6', 'loopunroll=60')";
+    "'maxmcode=65536', 'sizemcode=1024', 'callunroll=6', 'loopunroll=400')";
 
 int call_native(lua_State* lua) {
   Script& script = *static_cast<Script*>(lua_touserdata(lua, lua_upvalueindex(1)));

@@ -140,7 +140,6 @@ void add_world_natives(Script& script, const LuaTable& module) {
     add_native(script, module, name, function);
   module.set_address("worker", &script.worker);
   module.set_address("touched", script.touched.data());
-  module.set_address("halt", &script.runtime.halt);
   module.set_address("tick", &script.runtime.tick_cell);
 
   const LuaTable settings = LuaTable::push_new(lua);

@@ -1,4 +1,5 @@
 -- The metatables that make a record an agent.
+local accessors = require "skein.private.accessors"
 local cells = require "skein.private.cells"
 local effects = require "skein.private.effects"
 local fields = require "skein.private.fields"
@@ -43,7 +44,7 @@ local function new_meta(kind, role)
     return vector.make(kind.space.dimensions, cells.centre(kind, rows.of(meta, agent)))
   end
 
-  function meta.__index(agent, key)
+  function meta.__get(agent, key)
     local field = type(key) == "string" and known[key]
     if field then return fields.get(field, meta, agent) end
     if key == "id" then return rows.id_of(meta, agent) end
@@ -51,7 +52,7 @@ local function new_meta(kind, role)
     return type(key) == "string" and methods[key] or fields.named(kind, key)
   end
 
-  function meta.__newindex(agent, key, value)
+  function meta.__set(agent, key, value)
     if key == "id" or (key == "pos" and kind.role == "cells") then
       refuse("the " .. key .. " of " .. meta.description .. " cannot change")
     end
@@ -62,6 +63,7 @@ local function new_meta(kind, role)
     return kind.role == "globals" and "globals" or kind.name .. "/"
       .. (meta.unborn and "unborn" or ("%d"):format(agent[2]))
   end
+  accessors.install(meta)
   return meta
 end
 

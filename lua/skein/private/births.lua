@@ -45,25 +45,33 @@ local function finish(kind, newborn, row)
   if row then rows.release(kind, newborn) end
 end
 
+local function give(field, newborn, values)
+  local value = intrinsics.captured(values, field.name)
+  if value ~= nil then fields.set(field, intrinsics.meta_of(newborn), newborn, value) end
+end
+
+local function check_and_give_all(kind, newborn, values)
+  intrinsics.each(values, function(name) fields.named(kind, name) end)
+  intrinsics.each(kind.field_list, function(_, field) give(field, newborn, values) end)
+end
+
+local function names_only_fields(kind, values)
+  for name in pairs(values) do
+    if not kind.fields[name] then return false end
+  end
+  return true
+end
+
 ---@param kind Kind
 ---@param values table<string, any>
 ---@return Agent?
 local function spawn_one(kind, values)
   local newborn, row = begin(kind)
-  local meta, given = intrinsics.meta_of(newborn), 0
-  -- Fields go in a fixed order without sorting the keys; only a mistake needs that.
-  if not intrinsics.compiling() then
-    for name in pairs(values) do given = given + (kind.fields[name] and 0 or 1) end
-  end
-  if intrinsics.compiling() or given > 0 then intrinsics.each(values, function(name) fields.named(kind, name) end) end
-  local function give(field)
-    local value = intrinsics.captured(values, field.name)
-    if value ~= nil then fields.set(field, meta, newborn, value) end
-  end
-  if intrinsics.compiling() then
-    intrinsics.each(kind.field_list, function(_, field) give(field) end)
+  -- `each` sorts the keys, which LuaJIT needs only to report the same mistake every time.
+  if not intrinsics.compiling() and names_only_fields(kind, values) then
+    for i = 1, #kind.field_list do give(kind.field_list[i], newborn, values) end
   else
-    for i = 1, #kind.field_list do give(kind.field_list[i]) end
+    check_and_give_all(kind, newborn, values)
   end
   finish(kind, newborn, row)
   return row and rows.agent(kind, row)

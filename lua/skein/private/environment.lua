@@ -1,5 +1,4 @@
 -- The globals that a model sees: Lua's, less whatever could make two runs differ.
-local ffi = require "ffi"
 local intrinsics = require "skein.private.intrinsics"
 local maths = require "skein.private.maths"
 local messages = require "skein.private.messages"
@@ -10,19 +9,17 @@ local M = {}
 local fail, meta_of, current, type = intrinsics.fail, intrinsics.meta_of, intrinsics.current, type
 
 local TURNS_BETWEEN_POLLS = 4096
-local halt = ffi.cast("volatile int32_t*", native.halt)
 
 ---Raises an error if the run must stop. Nothing that catches errors may keep this one.
 function M.check_halt()
-  if halt[0] ~= 0 then fail(native.halt_cause()) end
+  -- A trace would read a flag only once, but it makes every call.
+  if intrinsics.C.halted(intrinsics.worker) ~= 0 then fail(native.halt_cause()) end
 end
 
 local function poll()
   M.check_halt()
   return TURNS_BETWEEN_POLLS
 end
-jit.off(poll)
-jit.off(M.check_halt)
 
 ---What src/syntax/rewrite.h calls for.
 M.helpers = {

@@ -6,6 +6,7 @@
 --  * Rows and what `int` and `load` give may be integers, whose sums and products stay integers. Pass them
 --    through `real` before a model sees them.
 --  * No `^`, `pairs` or `ipairs`: use `each`, which is unrolled.
+--  * LuaJIT cannot trace a function that holds a closure, so one that only the compiler makes stands apart.
 local ffi = require "ffi"
 local native = require "skein.native"
 
@@ -36,6 +37,7 @@ local touched = ffi.cast("uint16_t*", native.touched)
 local context = { depth = 0 }
 local single = ffi.new("float[1]")
 local POINTERS = { [0] = "double**", "float**", "int32_t**", "uint8_t**" }
+M.touches = touched
 M.F64, M.I32, M.U8 = 0, 2, 3
 
 ---Views with different tags never overlap.
@@ -81,7 +83,10 @@ local known = {
   touch = function(owner, how) touched[owner.resource] = bor(touched[owner.resource], how) end,
   touched = function(owner, how) return band(touched[owner.resource], how) ~= 0 end,
   -- An immutable tuple of as many numbers as `meta.__parts`.
-  record = function(meta, a, b, c) return setmetatable({ a, b, c }, meta) end,
+  record = function(meta, a, b, c)
+    local made = setmetatable({ a, b, c }, meta) -- As a tail call it would end a trace.
+    return made
+  end,
   meta_of = function(value)
     local meta = type(value) == "table" and getmetatable(value)
     return meta and rawget(meta, "__parts") and meta or nil
@@ -122,11 +127,9 @@ M.C = {}
 M.worker = ffi.cast("void*", native.worker)
 for _, intrinsic in ipairs(native.intrinsics) do
   local mark, result, arguments = intrinsic.signature:match("^([=*]?)(.):(.*)$")
-  local collective = mark == "*"
-  local parameters = arguments:gsub(".", function(letter)
-    return ", " .. C_TYPES[collective and letter == "d" and "p" or letter]
-  end)
-  local declaration = ("%s (*)(void*%s%s)"):format(C_TYPES[result], parameters, collective and ", int32_t" or "")
+  local parameters = arguments:gsub(".", function(letter) return ", " .. C_TYPES[letter] end)
+  -- One that takes all lanes at once is only for compiled code.
+  local declaration = mark == "*" and "void*" or ("%s (*)(void*%s)"):format(C_TYPES[result], parameters)
   M.C[intrinsic.name] = ffi.cast(declaration, intrinsic.address)
   builtins[M.C[intrinsic.name]] = intrinsic
 end

@@ -1,6 +1,5 @@
 -- Who is near a place.
 local cells = require "skein.private.cells"
-local ffi = require "ffi"
 local intrinsics = require "skein.private.intrinsics"
 local loops = require "skein.private.loops"
 local messages = require "skein.private.messages"
@@ -17,8 +16,6 @@ local shorter, HUGE = spaces.shorter, math.huge
 -- The numbers in an entry of C's lists: a range of the grid, and a neighbour.
 local RANGE, NEIGHBOUR = 4, 5
 
-local one_lane = ffi.new("double[4]")
-
 ---@return number x, number y, number z
 ---@return integer except  the row to leave out, or -1
 local function query(kind, from, radius)
@@ -34,15 +31,6 @@ local function query(kind, from, radius)
   return x, y, z, meta.kind == kind and not meta.unborn and rows.of(meta, from) or int(-1)
 end
 
-local function ranges_near(kind, x, y, z, radius)
-  if intrinsics.compiling() then
-    return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
-  end
-  one_lane[0], one_lane[1], one_lane[2], one_lane[3] = x, y, z, radius
-  return C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, one_lane, one_lane + 1, one_lane + 2,
-    one_lane + 3, 1)
-end
-
 local function position_at(kind, row)
   if not kind.position then return cells.centre(kind, row) end
   local columns = kind.position.columns
@@ -51,7 +39,7 @@ end
 
 -- Agents that run together walk their common candidates once, and each keeps those within its radius.
 local function emit_from_grid(emit, kind, x, y, z, radius, except)
-  local space, ranges = kind.space, ranges_near(kind, x, y, z, radius)
+  local space, ranges = kind.space, C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
   local solid, wraps = space.dimensions == 3, space[1].wraps or space[2].wraps or space[3].wraps
   for range = 0, int(item(ranges, 0)) - 1 do
     local at = 1 + range * RANGE
@@ -76,9 +64,18 @@ local function emit_listed(emit, _, list)
   end
 end
 
+local function near_list(kind, x, y, z, radius, except)
+  local find = current().frozen and C.frozen_near_list or C.near_list
+  local list = find(worker, intrinsics.scratch(), kind.index, x, y, z, radius, except)
+  return list
+end
+
+-- For one agent, C's list has the same members in the same order as the walk of the grid.
 local function within(kind, x, y, z, radius, except)
-  if current().frozen then return loops.over(kind, emit_from_grid, x, y, z, radius, except) end
-  return loops.over(kind, emit_listed, C.near_list(worker, intrinsics.scratch(), kind.index, x, y, z, radius, except))
+  if current().frozen and intrinsics.compiling() then
+    return loops.over(kind, emit_from_grid, x, y, z, radius, except)
+  end
+  return loops.over(kind, emit_listed, near_list(kind, x, y, z, radius, except))
 end
 
 ---@param kind Kind
@@ -156,9 +153,7 @@ end
 ---@return Agent?
 function M.random_near(kind, from, radius, test)
   local x, y, z, except = query(kind, from, radius)
-  local list = (current().frozen and C.frozen_near_list or C.near_list)(worker, intrinsics.scratch(), kind.index, x, y,
-    z, radius, except)
-  return picking.from_list(kind, list, NEIGHBOUR, test)
+  return picking.from_list(kind, near_list(kind, x, y, z, radius, except), NEIGHBOUR, test)
 end
 
 return M

@@ -55,22 +55,24 @@ local function next_element(array, i)
   if element ~= nil then return i + 1, element end
 end
 
----@param list table
-function M.ipairs(list)
-  local meta = check_table(list, "ipairs")
-  if not compiling() then
-    if meta then return next_element, list, 0 end
-    return ipairs(list)
-  end
-  local fixed_length = meta and meta.length
+local function inlined_ipairs(list, meta)
   return intrinsics.sequence(function(body)
-    for i = 1, fixed_length or intrinsics.extent(list) do
+    for i = 1, meta and meta.length or intrinsics.extent(list) do
       local element
       if meta then element = meta.__index(list, i) else element = captured(list, i) end
       if element == nil then break end
       body(i, element)
     end
   end)
+end
+
+local next_item = ipairs {}
+
+---@param list table
+function M.ipairs(list)
+  local meta = check_table(list, "ipairs")
+  if compiling() then return inlined_ipairs(list, meta) end
+  return meta and next_element or next_item, list, 0
 end
 
 local function before(a, b)
@@ -108,10 +110,12 @@ local function next_in(walk)
   until key == nil
 end
 
+local function inlined_pairs(table) return intrinsics.sequence(function(body) intrinsics.each(table, body) end) end
+
 ---@param table table
 function M.pairs(table)
   if check_table(table, "pairs") then return M.ipairs(table) end
-  if compiling() then return intrinsics.sequence(function(body) intrinsics.each(table, body) end) end
+  if compiling() then return inlined_pairs(table) end
   table = contents(table)
   return next_in, { table = table, keys = sorted_keys(table), at = 0 }
 end
