@@ -38,11 +38,11 @@ set(generated
 while(generated)
   list(POP_FRONT generated what path)
   cmake_path(GET path PARENT_PATH folder)
-  add_custom_command(OUTPUT ${path} DEPENDS skein
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-    COMMAND skein generate ${what} > ${path})
-  list(APPEND generated_files ${path})
-  install(FILES ${PROJECT_BINARY_DIR}/${path} DESTINATION ${folder})
+  cmake_path(GET path FILENAME name)
+  set(file ${PROJECT_BINARY_DIR}/skein.${what})
+  add_custom_command(OUTPUT ${file} DEPENDS skein COMMAND skein generate ${what} > ${file})
+  list(APPEND generated_files ${file})
+  install(FILES ${file} DESTINATION ${folder} RENAME ${name})
 endwhile()
 add_custom_target(skein_generated ALL DEPENDS ${generated_files})
 

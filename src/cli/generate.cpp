@@ -49,7 +49,9 @@ The same model, params, seed and commands give the same bits on every tick, on a
     page += ".SS skein " + subcommand.name;
     for (const Option& option : subcommand.options) page += is_positional(option) ? " " + option.names : "";
     page += fmt::format("\n{}.\n", roff(subcommand.summary));
-    for (const Option& option : subcommand.options) {
+    std::vector<Option> options = subcommand.options;
+    std::ranges::stable_partition(options, is_positional);
+    for (const Option& option : options) {
       page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n\\&{}.{}\n", roff(escaped(option.names, {{',', ", "}})),
                           roff(option.value), roff(option.help), option.repeats ? " May be repeated." : "");
     }
