@@ -1,1 +1,2 @@
 skein_tests(record skein_record)
+skein_python_tests()

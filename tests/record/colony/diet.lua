@@ -1,0 +1,1 @@
+return { meal = function(food) return food * 0.3 end }

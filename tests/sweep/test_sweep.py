@@ -1,0 +1,161 @@
+"""Sweeps, through the program, on threads and on real MPI ranks."""
+
+import csv
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+MODEL = """local sk = require "skein"
+local p = sk.params { step = 1, dots = 30, word = "a", loud = false }
+local Dot = sk.kind("dot", { x = 0 })
+sk.setup(function() Dot:spawn(p.dots, function(me) me.x = 0 end) end)
+sk.module "walk" { each = Dot, run = function(me) me.x = me.x + p.step * math.random() end }
+sk.module "fate" { run = function()
+  if p.step == 13 and sk.tick() == 2 then error("unlucky") end
+  while p.step == 99 do end
+end }
+sk.metric("x", function() return Dot:mean("x") end)
+"""
+SWEEP = ["sweep", "m.lua", "--ticks", 3, "-o", "out.csv"]
+
+
+@pytest.fixture(autouse=True)
+def model(skein):
+    skein.write("m.lua", MODEL)
+
+
+def rows(skein):
+    return list(csv.DictReader(skein.read("out.csv").splitlines()))
+
+
+def test_each_row_is_the_run_that_it_names(skein):
+    skein(*SWEEP, "--vary", "step=2,1", "--vary", "word==A1,b", "--vary", "loud=true", "--seeds", 2, "--set", "dots=5")
+    assert skein.read("out.csv").startswith("step,word,loud,seed,x\n")
+    assert [(row["step"], row["word"], row["seed"]) for row in rows(skein)] == [
+        (step, word, seed) for step in "21" for word in ("'=A1", "b") for seed in "12"]
+    for row in rows(skein)[1::3]:
+        run = skein.summary("m.lua", "--ticks", 3, "--set", "dots=5", f"--set=step={row['step']}", "--seed", row["seed"])
+        assert float(row["x"]) == run["metrics"]["x"]
+    assert sorted(file.name for file in skein.folder.iterdir()) == ["m.lua", "out.csv"]
+
+
+def test_ranges_count_in_decimal_and_include_their_end(skein):
+    skein(*SWEEP, "--vary", "step=-0.3:0.3:0.1, 7:3:-2,1e-3:2e-3:1e-3,8:9.5:1")
+    assert " ".join(row["step"] for row in rows(skein)) == "-0.3 -0.2 -0.1 0 0.1 0.2 0.3 7 5 3 0.001 0.002 8 9"
+
+
+def test_every_tick_has_a_row_on_any_thread_count(skein):
+    tables = set()
+    for threads in (1, 2, 16):
+        skein(*SWEEP, "--vary", "dots=3000,1,200", "--seeds", 2, "--every-tick", "--threads", threads)
+        tables.add(skein.read("out.csv"))
+    assert len(tables) == 1
+    skein("run", "m.lua", "--ticks", 3, "--set", "dots=200", "--seed", 2, "--metrics", "one.csv")
+    assert [f"{row['tick']},{row['x']}" for row in rows(skein)[-4:]] == skein.read("one.csv").splitlines()[1:]
+
+
+def test_metrics_may_depend_on_params_and_share_their_names(skein):
+    skein.write("m.lua", 'local sk = require "skein"\nlocal p = sk.params { n = 1 }\n'
+                'sk.metric(p.n == 1 and "n" or "seed", function() return p.n * 10 end)')
+    assert skein(*SWEEP[:-1], "-", "--vary", "n=1,2").stdout == "n,seed,metrics/n,metrics/seed\n1,1,10,\n2,1,,20\n"
+
+
+def test_a_failed_run_is_a_row_and_the_rest_go_on(skein):
+    done = skein(*SWEEP, "--vary", "step=13,99,oops,1", "--timeout", 1, status=1)
+    assert "3 of 4 runs failed" in done.stderr
+    unlucky, endless, wrong, good = rows(skein)
+    assert unlucky == {"step": "13", "seed": "1", "x": "", "error": "m.lua:7: unlucky, in module 'fate', tick 2"}
+    assert "time" in endless["error"] and "oops" in wrong["error"]
+    assert good["error"] == "" and float(good["x"]) > 0
+
+
+@pytest.mark.parametrize("arguments, status, error", [
+    (["--vary", "stpe=1"], 1, "Did you mean 'step'?"),
+    (["--vary", "step=1:5"], 2, "is not FROM:TO:STEP"),
+    (["--vary", "step=1:5:0"], 2, "never lead"),
+    (["--vary", "step=5:1:1"], 2, "never lead"),
+    (["--vary", "step=1,,2"], 2, "a value is missing"),
+    (["--vary", "step=1,1:2:1"], 2, "given twice"),
+    (["--vary", "step=1", "--vary", "step=2"], 2, "varied twice"),
+    (["--vary", "step=1", "--set", "step=2"], 2, "both set and varied"),
+    (["--vary", "step=0:1e9:1"], 2, "over the limit"),
+    (["--vary", "step=1:9999:1", "--seeds", 9999], 2, "over the limit"),
+])
+def test_a_mistake_is_found_before_any_run(skein, arguments, status, error):
+    assert error in skein(*SWEEP, *arguments, status=status).stderr
+    assert [file.name for file in skein.folder.iterdir()] == ["m.lua"]
+
+
+def test_the_model_is_not_overwritten(skein):
+    assert "an input of the sweep" in skein(*SWEEP[:-1], "m.lua", status=1).stderr
+    assert skein.read("m.lua") == MODEL
+
+
+def interrupt_after_three_runs(skein, how):
+    process = skein.start(*SWEEP, "--vary", "step=1,2,3,99", "--threads", 1)
+    journal = skein.folder / "out.csv.partial"
+    while process.poll() is None and not (journal.exists() and journal.read_bytes().count(b"m.lua") == 3):
+        time.sleep(0.01)
+    assert "another run of Skein" in skein(*SWEEP, status=1).stderr
+    process.send_signal(how)
+    process.communicate()
+    assert process.returncode == -how and not (skein.folder / "out.csv").exists()
+    return journal
+
+
+@pytest.mark.parametrize("how, cut, kept", [(signal.SIGINT, 0, 3), (signal.SIGKILL, 5, 2)])
+def test_an_interrupted_sweep_does_only_what_is_missing(skein, how, cut, kept):
+    journal = interrupt_after_three_runs(skein, how)
+    os.truncate(journal, journal.stat().st_size - cut)
+    done = skein(*SWEEP, "--vary", "step=0:4:1")
+    assert f"{kept} of 5 runs were done earlier" in done.stderr and done.stdout.startswith(f"{5 - kept} runs")
+    resumed = skein.read("out.csv")
+    assert skein(*SWEEP, "--vary", "step=0:4:1").stdout.startswith("5 runs")
+    assert skein.read("out.csv") == resumed
+
+
+def test_results_of_a_model_that_has_changed_are_dropped(skein):
+    interrupt_after_three_runs(skein, signal.SIGKILL)
+    skein.write("m.lua", MODEL.replace('Dot:mean("x")', "42"))
+    skein(*SWEEP, "--vary", "step=1,2,3")
+    assert [row["x"] for row in rows(skein)] == ["42"] * 3
+
+
+@pytest.fixture
+def mpirun(skein, build):
+    if "SKEIN_MPI:BOOL=ON" not in (build / "CMakeCache.txt").read_text() or not shutil.which("mpirun"):
+        pytest.skip("built without Open MPI")
+    launcher = ["mpirun", "-n", "3", "--oversubscribe", "--tag-output", "--mca", "btl", "self,vader",
+                "--mca", "plm", "isolated"] + ["--allow-run-as-root"] * (os.geteuid() == 0)
+    return lambda *arguments: subprocess.run([*launcher, skein.program, *map(str, arguments)], cwd=skein.folder,
+                                             capture_output=True, text=True, timeout=120)
+
+
+def test_ranks_share_the_runs_and_write_the_same_bytes(skein, mpirun):
+    skein.write("m.lua", MODEL + 'sk.setup(function() print("began") end)')
+    arguments = [*SWEEP, "--vary", "step=1,13,2", "--seeds", 20, "--set", "dots=50000", "--every-tick"]
+    skein(*arguments, status=1)
+    alone = skein.read("out.csv")
+    (skein.folder / "out.csv").unlink()
+    done = mpirun(*arguments)
+    assert done.returncode == 1 and skein.read("out.csv") == alone
+    began = re.findall(r"\[\d+,(\d)\]<std...>:began", done.stdout + done.stderr)
+    assert len(began) == 60 and set(began) == {"0", "1", "2"}
+
+
+def test_ranks_go_on_with_an_interrupted_sweep_and_end_together_on_a_mistake(skein, mpirun):
+    interrupt_after_three_runs(skein, signal.SIGKILL)
+    done = mpirun(*SWEEP, "--vary", "step=1:4:1")
+    assert done.returncode == 0 and "3 of 4 runs were done earlier" in done.stderr and len(rows(skein)) == 4
+    done = mpirun(*SWEEP, "--vary", "stpe=1")
+    assert done.returncode == 1 and done.stderr.count("no param 'stpe'") == 1
+
+
+def test_other_runs_do_not_load_open_mpi(skein):
+    loaded = skein(*SWEEP, env={**os.environ, "LD_DEBUG": "files"}).stderr
+    assert "libsqlite3" in loaded and "libmpi" not in loaded
