@@ -34,6 +34,7 @@ include(cmake/install.cmake)
 
 if(SKEIN_PROGRAM)
   add_subdirectory(bench)
+add_subdirectory(fuzz)
 endif()
 
 if(SKEIN_TESTS)

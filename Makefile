@@ -12,7 +12,7 @@ configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
   -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all run test lint bench package install clean help
+.PHONY: all run test lint bench fuzz package install clean help
 .NOTPARALLEL:
 
 all: ## Build the program, build/release/skein, and the library
@@ -37,6 +37,10 @@ lint: ## Check the style and types of every file, or of ONLY="files"
 bench: all ## Measure Skein beside its baselines, on every topic or ONLY="topics"
 	$(call need,bench)
 	@$(PYTHON) -m bench $(ONLY)
+
+fuzz: ## Fuzz each reader of files, or ONLY="readers", for FUZZ_SECONDS (60)
+	$(call need,fuzz)
+	@fuzz/run $(or $(FUZZ_SECONDS),60) $(ONLY)
 
 package: all ## Build a Debian package in build/release
 	$(call need,deb)

@@ -243,12 +243,12 @@ class TableReader {
     } else if (const auto truth = truth_of(cell.raw)) {
       return *truth;
     }
-    const bool near_top = row.after_blank || &row == rows_.data();
+    const bool like_header = std::ranges::none_of(row.cells, [](const Cell& each) { return csv::is_number(each.raw); });
     throw Fault(
         fmt::format("{0} is not {2}, unlike the rest of column {1}\n"
                     "Correct it, or give blank = {{ {0} }} if it means no value, or text = {{ {1} }}.{3}",
                     shown(cell.raw), shown(column.name), column.type == Type::number ? "a number" : "true or false",
-                    near_top ? fmt::format("\nIf this line is the header, give header = {}.", row.line) : ""),
+                    like_header ? fmt::format("\nIf this line is the header, give header = {}.", row.line) : ""),
         {file_, row.line});
   }
 
