@@ -39,7 +39,7 @@ def test_each_row_is_the_run_that_it_names(skein):
     assert [(row["step"], row["word"], row["seed"]) for row in rows(skein)] == [
         (step, word, seed) for step in "21" for word in ("'=A1", "b") for seed in "12"]
     for row in rows(skein)[1::3]:
-        run = skein.summary("m.lua", "--ticks", 3, "--set", "dots=5", f"--set=step={row['step']}", "--seed", row["seed"])
+        run = skein.summary("m.lua", "--ticks", 3, "--set=dots=5", f"--set=step={row['step']}", "--seed", row["seed"])
         assert float(row["x"]) == run["metrics"]["x"]
     assert sorted(file.name for file in skein.folder.iterdir()) == ["m.lua", "out.csv"]
 
