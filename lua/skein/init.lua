@@ -1,5 +1,6 @@
 -- `require "skein"`: the whole public surface of the language. docs/language.md describes it.
 local agents = require "skein.private.agents"
+local data = require "skein.private.data"
 local effects = require "skein.private.effects"
 local fields = require "skein.private.fields"
 local intrinsics = require "skein.private.intrinsics"
@@ -26,6 +27,8 @@ local sk = {
   map = require("skein.private.maps").declare,
   globals = kinds.globals,
   log = kinds.log,
+  read_csv = data.read_csv,
+  read_text = data.read_text,
   enum = types.enum,
   ref = types.ref,
   array = types.array,

@@ -17,8 +17,22 @@ struct ResumeOptions {
   int64_t ticks = 0;
 };
 
-protocol::RunStats catch_up(Rerun& rerun, int64_t tick) {
-  fmt::print("Replaying from the start to tick {}.\n", tick);
+// Setup always runs, since it may leave Lua values that the modules read.
+protocol::RunStats catch_up(Rerun& rerun, const record::Recording& recording, int64_t tick) {
+  rerun.advance_to(0);
+  const std::string& release = recording.origin().release;
+  const std::shared_ptr<const protocol::Frame> checkpoint = recording.frame(tick);
+  const std::string obstacle = release == SKEIN_VERSION
+                                   ? rerun.simulation().restore(*checkpoint, recording.changed_params(checkpoint->tick))
+                                   : fmt::format("release {} made the recording", release);
+  if (obstacle.empty()) {
+    const int64_t rest = tick - checkpoint->tick;
+    fmt::print("Restored the checkpoint at tick {}{}.\n", checkpoint->tick,
+               rest > 0 ? fmt::format("; replaying from there to tick {}", tick) : "");
+  } else {
+    fmt::print("Replaying from the start to tick {}, because {}.\n", tick, obstacle);
+  }
+  (void)std::fflush(stdout);
   return rerun.advance_to(tick);
 }
 
@@ -28,7 +42,7 @@ int resume(const ResumeOptions& options) {
   const int64_t last_tick = recording->last_tick();
   Terminal terminal;
   Rerun rerun(*recording, options.rerun, terminal);
-  protocol::RunStats stats = catch_up(rerun, std::min(options.ticks, last_tick));
+  protocol::RunStats stats = catch_up(rerun, *recording, std::min(options.ticks, last_tick));
   engine::Simulation& simulation = rerun.simulation();
   if (options.ticks > last_tick && simulation.stopped()) {
     print_warning(fmt::format("warning: the model stopped itself at tick {}, so there is nothing to add", last_tick));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -43,6 +44,11 @@ class Simulation {
   void setup();
   /// Runs one tick. `first` is called as it begins, when `tick()` has risen: the place for outside commands.
   void step(const std::function<void()>& first = {});
+  /// Straight after `setup`, goes to a frame with every field from another run of this model, if all state is provably
+  /// in the world. Otherwise it changes nothing and says why. `past_params` are all the values that run gave its
+  /// params.
+  [[nodiscard]] std::string restore(const protocol::Frame& checkpoint,
+                                    std::span<const std::vector<protocol::ParamValue>> past_params);
   /// Makes whatever is running fail soon with a Fault.
   void interrupt();
 

@@ -187,14 +187,7 @@ std::shared_ptr<const Frame> Recording::frame(int64_t tick) const {
   frame->stopped = one_row(database, "a frame", "SELECT stopped FROM frames WHERE tick = ?", tick).integer(0) != 0;
   frame->modules.resize(schema_->modules.size());
   for (const protocol::ParamInfo& param : schema_->params) frame->params.push_back(read_param(database, param, tick));
-  for (const protocol::KindInfo& kind : schema_->kinds) {
-    if (kind.role == protocol::Role::log) {
-      frame->kinds.emplace_back().fields.assign(kind.fields.size(), std::make_shared<const FieldValues>());
-      frame->kinds.back().ids = std::make_shared<const std::vector<double>>();
-    } else {
-      frame->kinds.push_back(read_kind(database, kind, tick));
-    }
-  }
+  for (const protocol::KindInfo& kind : schema_->kinds) frame->kinds.push_back(read_kind(database, kind, tick));
   return frame;
 }
 
@@ -246,6 +239,17 @@ void Recording::for_each_logged(size_t kind, const Visitor& visit) const {
       frame.kinds[kind].fields.push_back(std::make_shared<const FieldValues>(std::move(each)));
     visit(frame);
   }
+}
+
+std::vector<std::vector<protocol::ParamValue>> Recording::changed_params(int64_t last) const {
+  std::vector<std::vector<protocol::ParamValue>> changes;
+  Statement row = database_->prepare("SELECT DISTINCT tick FROM params WHERE tick BETWEEN 1 AND ? ORDER BY tick");
+  for (row.bind(last); row.next();) {
+    std::vector<protocol::ParamValue>& values = changes.emplace_back();
+    for (const protocol::ParamInfo& param : schema_->params)
+      values.push_back(read_param(*database_, param, row.integer(0)));
+  }
+  return changes;
 }
 
 std::vector<uint64_t> Recording::hashes() const {

@@ -36,13 +36,15 @@ class Recording {
   /// The ticks that have a stored frame, ascending. The first is 0.
   [[nodiscard]] const std::vector<int64_t>& frame_ticks() const { return frame_ticks_; }
 
-  /// The last stored frame at or before `tick`: every field, params, metrics and the hash, but no rows of logs.
+  /// The last stored frame at or before `tick`: every field, params, metrics and the hash.
   [[nodiscard]] std::shared_ptr<const protocol::Frame> frame(int64_t tick) const;
   /// Visits every tick in order, as a frame that has only its tick, schema and metrics.
   void for_each_metrics(const Visitor& visit) const;
   /// Visits in order each tick at which a log gained rows, as a frame that has only its tick, schema and those rows.
   void for_each_logged(size_t kind, const Visitor& visit) const;
 
+  /// The values of all params, after each tick from 1 to `last` at which one changed.
+  [[nodiscard]] std::vector<std::vector<protocol::ParamValue>> changed_params(int64_t last) const;
   /// By tick.
   [[nodiscard]] std::vector<uint64_t> hashes() const;
   /// Those that were tried, in their order, each with its tick.

@@ -139,9 +139,7 @@ void TickWriter::add_log_rows(const Frame& frame, size_t kind, Statement& insert
 void TickWriter::add_frame(const std::shared_ptr<const Frame>& frame) {
   if (stored_ && stored_->tick == frame->tick) return;
   frame_.run(frame->tick, int64_t{frame->stopped ? 1 : 0});
-  for (size_t kind = 0; kind < frame->kinds.size(); ++kind) {
-    if (!logs_[kind]) add_columns(*frame, kind);
-  }
+  for (size_t kind = 0; kind < frame->kinds.size(); ++kind) add_columns(*frame, kind);
   stored_ = frame;
 }
 

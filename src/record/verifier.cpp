@@ -76,7 +76,6 @@ std::string param_text(const protocol::ParamValue& value) {
 std::string first_difference(const Frame& recorded, const Frame& now) {
   for (size_t kind = 0; kind < recorded.kinds.size(); ++kind) {
     const protocol::KindInfo& info = recorded.schema->kinds[kind];
-    if (info.role == protocol::Role::log) continue;
     const std::optional<size_t> index = index_of(now.schema->kinds, info.name);
     if (!index || now.schema->kinds[*index].role != info.role)
       return fmt::format("kind '{}' is declared differently", info.name);

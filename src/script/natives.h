@@ -12,6 +12,7 @@ void add_native(Script& script, const LuaTable& module, const std::string& name,
 
 /// Each topic adds its own.
 void add_world_natives(Script& script, const LuaTable& module);
+void add_data_natives(Script& script, const LuaTable& module);
 void add_code_natives(Script& script, const LuaTable& module);
 void add_map_natives(Script& script, const LuaTable& module);
 

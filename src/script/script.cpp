@@ -67,6 +67,7 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
   const LuaTable package(lua, -1), loaded = package["loaded"], loaders = package["loaders"],
                                    module = LuaTable::push_new(lua);
   add_world_natives(*this, module);
+  add_data_natives(*this, module);
   add_code_natives(*this, module);
   add_map_natives(*this, module);
   add_native(*this, module, "find_private", find_private);
@@ -197,6 +198,20 @@ std::vector<protocol::ParamValue> Script::param_values(const std::vector<protoco
   std::vector<protocol::ParamValue> found;
   for (const protocol::ParamInfo& param : params) found.push_back(values[param.name].param());
   return found;
+}
+
+void Script::set_param_values(const std::vector<protocol::ParamInfo>& params,
+                              std::span<const protocol::ParamValue> values) {
+  const StackGuard guard(lua());
+  push_entry(lua(), "param_values");
+  const LuaTable table(lua(), -1);
+  for (size_t index = 0; index < params.size(); ++index) {
+    if (const auto* number = std::get_if<double>(&values[index])) lua_pushnumber(lua(), *number);
+    if (const auto* truth = std::get_if<bool>(&values[index])) lua_pushboolean(lua(), *truth ? 1 : 0);
+    if (const auto* text = std::get_if<std::string>(&values[index])) push_text(lua(), *text);
+    table.take(params[index].name);
+  }
+  ++epoch_;
 }
 
 ir::Request Script::request(const RuleInfo& rule) {

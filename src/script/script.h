@@ -41,6 +41,7 @@ class Script {
   /// Calls a function of skein.private.outside.
   std::string call(const std::string& name, const std::string& json);
   [[nodiscard]] std::vector<protocol::ParamValue> param_values(const std::vector<protocol::ParamInfo>& params);
+  void set_param_values(const std::vector<protocol::ParamInfo>& params, std::span<const protocol::ParamValue> values);
 
   [[nodiscard]] ir::Request request(const RuleInfo& rule);
   void refuse_captured_writes(const RuleInfo& rule);

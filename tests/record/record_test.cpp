@@ -42,7 +42,7 @@ Frame frame_at(int64_t tick) {
   return {.tick = tick,
           .schema = kSchema,
           .kinds = {{2, ids, {values({now, -0.0, NAN, 1}), values({1, 0}, {"", "a\0\1\xFF"s})}, 9},
-                    {2, nullptr, {values({now, -0.0})}}},
+                    {2, ids, {values({now, -0.0})}, 8}},
           .params = {tick < 5 ? 1.0 : 2.0, "calm"s},
           .metrics = {NAN, std::nullopt, -0.0},
           .hash = ~uint64_t{0} - tick};

@@ -1,0 +1,140 @@
+// Puts a simulation back to a stored frame. Random numbers have no state, and nothing depends on rows or slots, so
+// the columns, ids and next ids are all there is, unless Lua holds more.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/simulation_state.h"
+
+namespace skein::engine {
+namespace {
+
+using protocol::Element;
+using protocol::Frame;
+using protocol::KindFrame;
+
+Fault misfit(const std::string& what) {
+  return Fault(fmt::format("the checkpoint does not fit the model: {} differ", what));
+}
+
+void check_shape(const protocol::Schema& ours, const protocol::Schema& theirs) {
+  const auto same_field = [](const protocol::FieldInfo& a, const protocol::FieldInfo& b) {
+    return std::tie(a.name, a.element, a.components, a.length, a.names, a.target) ==
+           std::tie(b.name, b.element, b.components, b.length, b.names, b.target);
+  };
+  const auto same_kind = [&](const protocol::KindInfo& a, const protocol::KindInfo& b) {
+    return a.name == b.name && a.role == b.role && std::ranges::equal(a.fields, b.fields, same_field);
+  };
+  const auto same_param = [](const protocol::ParamInfo& a, const protocol::ParamInfo& b) {
+    return a.name == b.name && a.initial.index() == b.initial.index();
+  };
+  if (!std::ranges::equal(ours.kinds, theirs.kinds, same_kind)) throw misfit("their kinds");
+  if (!std::ranges::equal(ours.params, theirs.params, same_param)) throw misfit("their params");
+  if (ours.metrics != theirs.metrics) throw misfit("their metrics");
+}
+
+// Agents from setup that are still alive keep their slots, by which Lua may be holding them.
+void restore_members(world::World& world, world::Kind& kind, const KindFrame& stored) {
+  const std::vector<double>& ids = *stored.ids;
+  const bool fixed = kind.info.role == protocol::Role::cells || kind.info.role == protocol::Role::globals;
+  if (kind.info.role == protocol::Role::log) kind.clear();
+  for (int32_t row = 0; row < kind.count() && !fixed; ++row)
+    if (!std::ranges::binary_search(ids, kind.id(row))) kind.kill(row);
+  world.settle(kind);
+  kind.index_slots();
+  if (!fixed && kind.make_room(double(ids.size()) - kind.count()) != world::Kind::Growth::fine) throw std::bad_alloc();
+  for (size_t rank = kind.count(); rank < ids.size() && !fixed; ++rank) {
+    kind.next_id = ids[rank];
+    kind.append();
+  }
+  kind.next_id = kind.settled_next_id = double(stored.next_id);
+  ++kind.members_version;
+  ++kind.layout_version;
+  bool same = size_t(kind.count()) == ids.size();
+  for (int32_t rank = 0; same && rank < kind.count(); ++rank) same = kind.id(kind.row_by_id(rank)) == ids[rank];
+  if (!same) throw misfit(fmt::format("the ids of '{}'", kind.info.name));
+}
+
+// A frame's number, as its column holds it.
+double raw_value(world::World& world, const Frame& frame, const world::Field& field,
+                 const protocol::FieldValues& values, double number) {
+  if (field.info.element == Element::q16) return number * world::kFixedPointOne;
+  if (field.info.element == Element::string) return world.strings.intern(values.strings[size_t(number)]);
+  if (!field.holds_slots()) return number;
+  if (number == 0) return world::kNoSlot;
+  const std::vector<double>& ids = *frame.kinds[field.info.target].ids;
+  const auto found = std::ranges::lower_bound(ids, number);
+  if (found == ids.end() || *found != number)
+    throw misfit(fmt::format("the agents that '{}' refers to", field.info.name));
+  const world::Kind& target = *world.kinds[field.info.target];
+  return target.slots.as<int32_t>()[target.row_by_id(int32_t(found - ids.begin()))];
+}
+
+void restore_field(world::World& world, const Frame& frame, world::Field& field, const protocol::FieldValues& values) {
+  const size_t length = field.columns[0].stride;
+  auto number = values.numbers.begin();
+  for (int32_t rank = 0; rank < field.kind.count(); ++rank) {
+    const size_t first = size_t(field.kind.row_by_id(rank)) * length;
+    for (size_t item = first; item < first + length; ++item)
+      for (world::Column& column : field.columns) column.set(item, raw_value(world, frame, field, values, *number++));
+  }
+  ++field.version;
+}
+
+void restore_world(world::World& world, const Frame& frame) {
+  for (const auto& kind : world.kinds) restore_members(world, *kind, frame.kinds[kind->index]);
+  for (const auto& kind : world.kinds)
+    for (size_t index = 0; world::Field & field : kind->fields)
+      restore_field(world, frame, field, *frame.kinds[kind->index].fields[index++]);
+}
+
+// What the compiler can follow to its end changes nothing but the world.
+std::string unproven_rule(std::deque<Rule>& rules) {
+  for (Rule& rule : rules) {
+    if (rule.info.in_setup) continue;
+    rule.analyse_after_loading();
+    if (rule.analysis() != nullptr && !rule.analysis()->may_hand_over()) continue;
+    const ir::NotCompiled& obstacle = rule.obstacle();
+    return fmt::format("{} may keep state in Lua{}", rule.info.title(),
+                       rule.analysis() != nullptr
+                           ? ""
+                           : fmt::format(" ({}:{}: {})", obstacle.place.file, obstacle.place.line, obstacle.reason));
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string Simulation::restore(const Frame& checkpoint,
+                                std::span<const std::vector<protocol::ParamValue>> past_params) {
+  State& state = *state_;
+  if (tick() != 0) throw std::logic_error("a checkpoint is restored straight after setup");
+  check_shape(*state.schema, *checkpoint.schema);
+  const auto set_params = [&](const std::vector<protocol::ParamValue>& values) {
+    state.context.script.set_param_values(state.schema->params, values);
+  };
+
+  // The compiler leaves out what a param's value rules out, so it looks at the rules under each that the run has had.
+  std::string obstacle;
+  state.work([&] { obstacle = unproven_rule(state.rules); });
+  for (size_t past = 0; past < past_params.size() && obstacle.empty(); ++past) {
+    state.work([&] {
+      set_params(past_params[past]);
+      obstacle = unproven_rule(state.rules);
+      set_params(state.params);
+    });
+  }
+  if (!obstacle.empty()) return obstacle;
+
+  state.advance([&] {
+    restore_world(state.context.world(), checkpoint);
+    set_params(state.params = checkpoint.params);
+    state.context.runtime.tick = double(checkpoint.tick);
+    state.context.runtime.last_tick = checkpoint.stopped;
+    for (size_t metric = 0; Rule & rule : state.rules)
+      if (rule.info.role == script::RuleInfo::Role::metric) rule.value = checkpoint.metrics[metric++];
+  });
+  return "";
+}
+
+}  // namespace skein::engine

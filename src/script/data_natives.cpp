@@ -1,0 +1,86 @@
+// Data files, read through the model's sources so that recordings keep them. See lua/skein/private/data.lua.
+#include "base/csv_reader.h"
+#include "base/text_file.h"
+#include "script/natives.h"
+
+namespace skein::script {
+namespace {
+
+std::optional<char> letter(const LuaTable& value) {
+  return value.is_nil() ? std::nullopt : std::optional(value.text()[0]);
+}
+
+std::optional<int> line(const LuaTable& value) { return value.is_nil() ? std::nullopt : std::optional(value.whole()); }
+
+std::vector<std::string> texts(const LuaTable& list) {
+  std::vector<std::string> all;
+  if (!list.is_nil()) list.for_each([&](const LuaTable& item) { all.push_back(item.text()); });
+  return all;
+}
+
+CsvOptions csv_options(lua_State* lua, int index) {
+  const StackGuard guard(lua);
+  const LuaTable given(lua, index);
+  return {.separator = letter(given["separator"]),
+          .decimal = letter(given["decimal"]),
+          .header = line(given["header"]),  // False reads as 0.
+          .last = line(given["last"]),
+          .encoding = given["encoding"].text(),
+          .text = texts(given["text"]),
+          .numbers = texts(given["numbers"]),
+          .blank = texts(given["blank"])};
+}
+
+void push_value(lua_State* lua, const CsvValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) return lua_pushnumber(lua, *number);
+  if (const auto* truth = std::get_if<bool>(&value)) return lua_pushboolean(lua, *truth ? 1 : 0);
+  if (const auto* text = std::get_if<std::string>(&value)) return push_text(lua, *text);
+  lua_pushnil(lua);
+}
+
+// (path, options) to the rows and the list of their keys.
+int csv_rows(lua_State* lua, Script& script) {
+  const std::string name = text_at(lua, 1);
+  const CsvOptions options = csv_options(lua, 2);
+  const std::vector<CsvColumn> table =
+      read_csv(script.sources.read(name, kMaxFileBytes), script.sources.shown(name), options);
+  const LuaTable rows = LuaTable::push_new(lua), keys = LuaTable::push_new(lua);
+  const bool numbered = options.header == 0;
+  const auto width = int(table.size());
+  for (int column = 1; column <= width; ++column) {
+    numbered ? lua_pushinteger(lua, column) : push_text(lua, table[column - 1].name);
+    keys.append();
+  }
+  for (size_t row = 0; row < table[0].values.size(); ++row) {
+    lua_createtable(lua, numbered ? width : 0, numbered ? 0 : width);
+    for (int column = 1; column <= width; ++column) {
+      lua_rawgeti(lua, keys.index(), column);
+      push_value(lua, table[column - 1].values[row]);
+      lua_rawset(lua, -3);
+    }
+    lua_rawseti(lua, rows.index(), int(row) + 1);
+  }
+  return 2;
+}
+
+// (path, encoding or nil)
+int file_text(lua_State* lua, Script& script) {
+  const std::string name = text_at(lua, 1);
+  push_text(lua, decode_text(script.sources.read(name, kMaxFileBytes), script.sources.shown(name), text_at(lua, 2)));
+  return 1;
+}
+
+int fold_name(lua_State* lua, Script& /*script*/) {
+  push_text(lua, folded_name(text_at(lua, 1)));
+  return 1;
+}
+
+}  // namespace
+
+void add_data_natives(Script& script, const LuaTable& module) {
+  add_native(script, module, "csv_rows", csv_rows);
+  add_native(script, module, "file_text", file_text);
+  add_native(script, module, "fold_name", fold_name);
+}
+
+}  // namespace skein::script
