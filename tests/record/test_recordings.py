@@ -4,7 +4,9 @@ import json
 import random
 import resource
 import shutil
+import signal
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from pathlib import Path
@@ -111,8 +113,6 @@ def test_resume_restores_a_checkpoint_and_keeps_later_commands(skein, colony):
     'local n = 0\nsk.module "m" { run = function() n = n + 1; g.x = n > 15 and 1 or 0 end }',
     'sk.module "m" { run = function() table.insert(state, 1); g.x = #state > 15 and 1 or 0 end }',
     'sk.metric("m", function() state.n = state.n + 1; return state.n end)',
-    'local Ant = sk.kind("ant", { n = 0 })\nsk.setup(function() Ant:spawn {} end)\n'
-    'Ant:mind { idle = function(me) sk.wait(15); me.n = 1 end }',
 ])
 def test_resume_replays_when_state_is_outside_the_world(skein, rule):
     skein.write("m.lua", f'local sk = require "skein"\nlocal g, state = sk.globals {{ x = 0 }}, {{ n = 0 }}\n{rule}')
@@ -121,6 +121,30 @@ def test_resume_replays_when_state_is_outside_the_world(skein, rule):
     resumed = skein("resume", "run.db", "--ticks", 20, "--json")
     assert "Replaying from the start to tick 10, because" in resumed.stdout
     assert [last_line(resumed)[key] for key in ("hash", "metrics")] == [unbroken["hash"], unbroken["metrics"]]
+
+
+def test_resume_sees_state_that_only_an_earlier_param_let_change(skein):
+    skein.write("m.lua", """local sk = require "skein"
+        local p, g, n = sk.params { counting = false }, sk.globals { x = 0 }, 0
+        sk.module "m" { run = function() if p.counting then n = n + 1 end; g.x = sk.tick() > 10 and n or 0 end }""")
+    skein.write("c.jsonl", '{"tick": 2, "set": "params/counting", "value": true}\n'
+                '{"tick": 5, "set": "params/counting", "value": false}')
+    skein("run", "m.lua", "--commands", "c.jsonl", "--ticks", 10, "--record", "run.db")
+    unbroken = skein.summary("m.lua", "--commands", "c.jsonl", "--ticks", 20)
+    assert last_line(skein("resume", "run.db", "--ticks", 20, "--json"))["hash"] == unbroken["hash"]
+
+
+def test_agents_that_setup_kept_in_lua_outlast_a_restore(skein):
+    skein.write("m.lua", COUNTER + """local lives, dies
+        sk.setup(function() dies, lives = Dot:get(2), Dot:get(5) end)
+        sk.module "turn over" { run = function()
+          lives.x = lives.x + (dies:alive() and 1 or 100)
+          if sk.tick() == 3 then dies:die() end
+          Dot:spawn {}
+        end }""")
+    skein("run", "m.lua", "--ticks", 10, "--record", "run.db")
+    resumed = skein("resume", "run.db", "--ticks", 20, "--json")
+    assert "Restored" in resumed.stdout and last_line(resumed)["hash"] == skein.summary("m.lua", "--ticks", 20)["hash"]
 
 
 def test_a_run_that_stopped_itself_stays_stopped(skein):
@@ -159,14 +183,15 @@ def test_a_killed_run_is_whole(skein):
 
 
 def test_a_killed_run_loses_under_half_a_second(skein):
-    skein.write("m.lua", COUNTER + 'sk.module "hang" { run = function() while sk.tick() == 23 do end end }')
-    process = skein.start("run", "m.lua", "--record", "run.db", "--metrics", "metrics.csv")
-    metrics = skein.folder / "metrics.csv"
-    while not (metrics.exists() and "\n22," in metrics.read_text()) and process.poll() is None:
-        time.sleep(0.01)
+    skein.write("m.lua", COUNTER + """sk.module "hang" { compiled = false, run = function()
+        if sk.tick() == 23 then print "stuck"; while true do end end
+    end }""")
+    process = skein.start("run", "m.lua", "--record", "run.db", stderr=subprocess.STDOUT)
+    assert process.stdout.readline() == "stuck\n"
     time.sleep(0.5)
     process.kill()
     process.communicate()
+    assert process.returncode == -signal.SIGKILL
     assert sql(skein.folder / "run.db", "SELECT max(tick) FROM ticks") == [(22,)]
 
 
