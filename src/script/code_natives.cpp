@@ -102,6 +102,7 @@ int halt_cause(lua_State* lua, Script& script) { return push_text(lua, script.op
 int print(lua_State* lua, Script& /*script*/) {
   const std::string line = text_at(lua, 1);
   std::fwrite(line.data(), 1, line.size(), stdout);
+  std::fflush(stdout);  // Or a pipe would show nothing of a model that is stuck.
   return 0;
 }
 
