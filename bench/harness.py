@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 SKEIN = BUILD / "skein"
 EXAMPLES = ROOT / "examples"
+MODELS = ROOT / "bench/models"
 BASELINES = ROOT / "bench/baselines"
 BASELINE_FLAGS = ["-std=c++20", "-O3", "-march=native", "-ffp-contract=off", "-fno-math-errno", "-fopenmp"]
 
@@ -65,6 +66,11 @@ def execute(*command: object) -> Run:
 def skein(model: Path, *options: object, **params: object) -> Run:
     """`skein run MODEL --json`, with a `--set` for each keyword."""
     return execute(SKEIN, "run", model, "--json", *options, *(f"--set={key}={value}" for key, value in params.items()))
+
+
+def tick_ms(run: Run) -> float:
+    """The median tick of a run of Skein."""
+    return float(run.summary["tick_ms"]["p50"])
 
 
 def baseline(name: str) -> Path:

@@ -2,7 +2,7 @@
 
 import math
 
-from bench.harness import BASELINES, EXAMPLES, BenchError, Report, Run, baseline, execute, medians, skein
+from bench.harness import BASELINES, EXAMPLES, BenchError, Report, Run, baseline, execute, medians, skein, tick_ms
 
 FLOCK = EXAMPLES / "flock/flock.lua"
 TICKS = 20
@@ -10,10 +10,6 @@ TICKS = 20
 
 def fly(birds: int, threads: int, *options: object, ticks: int = TICKS) -> Run:
     return skein(FLOCK, "--ticks", ticks, "--threads", threads, *options, birds=birds)
-
-
-def tick_ms(run: Run) -> float:
-    return float(run.summary["tick_ms"]["p50"])
 
 
 def by_hand(variant: str, birds: int, threads: int = 1) -> Run:
