@@ -25,7 +25,10 @@ class Page implements Listener {
   private picture?: Picture;
   private state?: State;
   private readonly toolbar: Toolbar = new Toolbar(() => this.params.changed());
-  private readonly params = new Params(() => this.toolbar.restart());
+  private readonly params = new Params({
+    restart: () => this.toolbar.restart(),
+    isOver: () => this.state?.phase === "ended" || this.state?.phase === "failed",
+  });
   private readonly plots = new Plots();
   private readonly timing = new Timing();
   private readonly selection: Selection = new Selection(this.canvas, byId("marks"), () => this.picture, {

@@ -123,6 +123,24 @@ describe("the page", () => {
     assert.deepEqual([await get("keys/params/dots"), await get("keys/params/speed")], [3, 0]);
   });
 
+  test("recovers from a param that breaks the run", async (t) => {
+    const { page, shows } = await open(t, {
+      model: DRIFT.replace("dots = p.dots", "dots = assert(p.dots > 1 and p.dots)"),
+    });
+    const enter = async (name, value) => {
+      await page.fill(`input[type=text][aria-label=${name}]`, value);
+      await page.keyboard.press("Enter");
+    };
+    await enter("dots", "0");
+    await shows("#fault", /assertion failed/);
+    await enter("stop_at", "2");
+    await enter("dots", "5");
+    await shows("#fault", /went wrong/);
+    await enter("stop_at", "-1");
+    await page.waitForSelector("#fault", { state: "hidden" });
+    await shows("#tick", /\d\d/);
+  });
+
   test("inspects, edits and follows the agent that is clicked", async (t) => {
     const { page, find, at, get, shows } = await open(t, { args: still });
     await page.mouse.click(...at(10, 12));

@@ -16,7 +16,7 @@ const CATEGORIES = [
 ];
 
 const RAMPS: Record<string, string[]> = {
-  aurora: ["#4a4fd0", "#2f8fe8", "#27c9c3", "#7be58b", "#f4ec6a", "#fff6dc"],
+  aurora: ["#5d5fe6", "#339af5", "#27c9c3", "#7be58b", "#f4ec6a", "#fff6dc"],
   viridis: ["#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725"],
   fire: ["#120c1c", "#5a1650", "#c2343c", "#f5821f", "#fdd252", "#fffbe0"],
   ice: ["#0d1320", "#173a6b", "#1f74b0", "#57b8d9", "#e3f8ff"],

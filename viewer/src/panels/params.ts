@@ -22,10 +22,17 @@ function sliderFor(param: Param, initial: number): HTMLInputElement {
   });
 }
 
+interface Restartable {
+  restart(): void;
+  /** Whether the run has ended or failed, so that only another can take a new value. */
+  isOver(): boolean;
+}
+
 /** The control for one param. */
 class Knob {
   readonly root: HTMLElement;
   value: ParamValue;
+  touched = false;
   /** Set by the user, and not yet seen in a frame. */
   private pending = false;
   private sending = false;
@@ -35,7 +42,7 @@ class Knob {
 
   constructor(
     readonly param: Param,
-    private readonly restart: () => void,
+    private readonly run: Restartable,
   ) {
     const { initial, choices } = param;
     this.value = this.actual = initial;
@@ -50,8 +57,8 @@ class Knob {
     this.root = box("param", box("row", name, this.input));
     if (typeof initial === "number" && choices.length === 0) {
       const slider = (this.slider = sliderFor(param, initial));
-      slider.oninput = () => this.choose(slider.valueAsNumber, !param.fixed);
-      if (param.fixed) slider.onchange = restart;
+      slider.oninput = () => this.choose(slider.valueAsNumber, !this.needsRestart);
+      slider.onchange = () => void (this.needsRestart && run.restart());
       this.root.append(slider);
     }
     if (param.doc) this.root.append(box("small", param.doc));
@@ -68,6 +75,10 @@ class Knob {
     this.show();
   }
 
+  private get needsRestart(): boolean {
+    return this.param.fixed || this.run.isOver();
+  }
+
   private typed(): void {
     const { input, param } = this;
     if (input instanceof HTMLSelectElement) return this.choose(param.choices[input.selectedIndex]);
@@ -81,10 +92,10 @@ class Knob {
 
   private choose(value: ParamValue, apply = true): void {
     this.value = value;
-    this.pending = true;
+    this.pending = this.touched = true;
     this.show();
     if (!apply) return;
-    if (this.param.fixed) this.restart();
+    if (this.needsRestart) this.run.restart();
     else void this.send();
   }
 
@@ -114,10 +125,10 @@ class Knob {
 export class Params {
   private knobs: Knob[] = [];
 
-  constructor(private readonly restart: () => void) {}
+  constructor(private readonly run: Restartable) {}
 
   begin(params: Param[]): void {
-    this.knobs = params.map((param) => new Knob(param, this.restart));
+    this.knobs = params.map((param) => new Knob(param, this.run));
     fillPanel(
       "params",
       this.knobs.map((knob) => knob.root),
@@ -128,9 +139,9 @@ export class Params {
     values.forEach((value, index) => this.knobs[index].follow(value, locked));
   }
 
-  /** The values that differ from those that the run began with. */
+  /** The values that may differ from those that the last run was started with. */
   changed(): Record<string, ParamValue> {
-    const changed = this.knobs.filter((knob) => knob.value !== knob.param.initial);
+    const changed = this.knobs.filter((knob) => knob.touched || knob.value !== knob.param.initial);
     return Object.fromEntries(changed.map((knob) => [knob.param.name, knob.value]));
   }
 }
