@@ -9,7 +9,8 @@ set_source_files_properties(server.cpp messages.cpp PROPERTIES COMPILE_OPTIONS -
 set(viewer ${PROJECT_SOURCE_DIR}/viewer)
 set(work ${CMAKE_CURRENT_BINARY_DIR}/page)
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${viewer}/src/*)
-set(page ${work}/dist/index.html ${work}/dist/main.js ${work}/dist/style.css ${work}/dist/icon.svg)
+set(page index.html main.js style.css icon.svg licences.txt)
+list(TRANSFORM page PREPEND ${work}/dist/)
 file(MAKE_DIRECTORY ${work})
 
 add_custom_command(
@@ -26,6 +27,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${viewer}/src src
   COMMAND node_modules/.bin/esbuild src/main.ts src/style.css src/index.html src/icon.svg --bundle --minify
           --target=es2022 --format=esm --loader:.html=copy --loader:.svg=copy --outdir=dist --log-level=warning
+  COMMAND ${CMAKE_COMMAND} -E cat node_modules/three/LICENSE node_modules/uplot/LICENSE > dist/licences.txt
   DEPENDS ${work}/installed ${page_sources}
   WORKING_DIRECTORY ${work}
   COMMENT "Bundling the viewer")

@@ -35,6 +35,7 @@ Response page_file(std::string_view name) {
   Response response{.body = std::string(file->bytes), .type = "text/html; charset=utf-8"};
   if (name.ends_with(".js")) response.type = "text/javascript; charset=utf-8";
   if (name.ends_with(".css")) response.type = "text/css; charset=utf-8";
+  if (name.ends_with(".txt")) response.type = "text/plain; charset=utf-8";
   if (name.ends_with(".svg")) response.type = "image/svg+xml";
   return response;
 }
