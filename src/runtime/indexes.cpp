@@ -10,21 +10,15 @@ constexpr int32_t kFewEnoughToScan = 1200;
 
 }  // namespace
 
-space::Points Indexes::points() {
+space::Points Indexes::centres() {
   const protocol::KindInfo& info = kind_.info;
-  if (info.space < 0) return {nullptr, {}, kind_.ids.as<double>(), kind_.count()};
-  space::Points points{&world_.spaces[info.space], {}, kind_.ids.as<double>(), kind_.count()};
-  if (const world::Field* position = kind_.position()) {
-    for (int axis = 0; const world::Column& column : position->columns) points.axes[axis++] = column.as<double>();
-    return points;
-  }
+  const protocol::SpaceInfo& space = world_.spaces[info.space];
   std::call_once(centres_made_, [&] {
     for (int32_t row = 0; row < kind_.count(); ++row)
-      for (int axis = 0, rest = row; axis < points.space->dimensions; rest /= info.squares[axis++])
+      for (int axis = 0, rest = row; axis < space.dimensions; rest /= info.squares[axis++])
         centres_[axis].push_back((rest % info.squares[axis] + 0.5) * info.side);
   });
-  for (int axis = 0; axis < 3; ++axis) points.axes[axis] = centres_[axis].data();
-  return points;
+  return {&space, {centres_[0].data(), centres_[1].data(), centres_[2].data()}, kind_.ids.as<double>(), kind_.count()};
 }
 
 void Indexes::build_grid() {

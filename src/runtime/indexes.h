@@ -15,7 +15,13 @@ class Indexes {
  public:
   Indexes(world::World& world, world::Kind& kind) : world_(world), kind_(kind) {}
 
-  [[nodiscard]] space::Points points();
+  /// The kind must have a place in a space.
+  [[nodiscard]] space::Points points() {
+    if (kind_.position() == nullptr) return centres();
+    const protocol::SpaceInfo& space = world_.spaces[kind_.info.space];
+    const auto axis = [&](int i) { return i < space.dimensions ? kind_.columns()[i]->as<double>() : nullptr; };
+    return {&space, {axis(0), axis(1), axis(2)}, kind_.ids.as<double>(), kind_.count()};
+  }
   [[nodiscard]] const space::NeighbourGrid& grid() {
     if (grid_stamp_.load(std::memory_order_acquire) != stamp(kind_.position())) build_grid();
     return grid_;
@@ -52,6 +58,7 @@ class Indexes {
   [[nodiscard]] uint64_t stamp(const world::Field* field) const {
     return kind_.layout_version + (field != nullptr ? field->version : 0);
   }
+  space::Points centres();
   void build_grid();
   const space::Buckets& grouping(int resource);
   [[nodiscard]] int32_t bucket_of(const Grouping& grouping, const space::Points& points, int32_t row) const;

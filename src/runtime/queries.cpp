@@ -30,18 +30,24 @@ void sort_by_id(const world::Kind& kind, std::vector<int32_t>& rows) {
 }
 
 // Turns the worker's rows into a list of the living among them that are within `radius`.
+// Nothing here is predictable, so there are no branches: x and y go through space::offset_along's steps as a pair.
 void keep_near(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
+  using Pair = double __attribute__((vector_size(16)));
   const space::Points points = worker->runtime.indexes[kind].points();
   const protocol::SpaceInfo space = *points.space;
   const uint8_t* dead = worker->runtime.world.kinds[kind]->dead.as<uint8_t>();
   if (const size_t most = 1 + worker->rows.size() * kNeighbourSize; list.size() < most) list.resize(most * 2);
+  const auto half_of = [&](int axis) { return space.wraps[axis] ? space.size[axis] / 2 : HUGE_VAL; };
+  const Pair from{at[0], at[1]}, size{space.size[0], space.size[1]}, half{half_of(0), half_of(1)}, none{};
   auto* const first = reinterpret_cast<Neighbour*>(list.data() + 1);
   Neighbour* next = first;
   for (const int32_t row : worker->rows) {
-    const auto along = [&](int axis) { return space::offset_along(space, axis, at[axis], points.axes[axis][row]); };
-    const double x = along(0), y = along(1), z = space.dimensions == 3 ? along(2) : 0,
-                 distance2 = x * x + y * y + z * z;
-    *next = {double(row), {x, y, z}, distance2};
+    const Pair straight = Pair{points.axes[0][row], points.axes[1][row]} - from;
+    const Pair offset = straight - (straight > half ? size : none) + (straight < -half ? size : none),
+               square = offset * offset;
+    const double z = space.dimensions == 3 ? space::offset_along(space, 2, at[2], points.axes[2][row]) : 0;
+    const double distance2 = square[0] + square[1] + z * z;
+    *next = {double(row), {offset[0], offset[1], z}, distance2};
     next += int(distance2 <= radius * radius) & int(row != except) & int(dead[row] == 0);
   }
   list[0] = double(next - first);

@@ -31,6 +31,7 @@ Kind::Kind(protocol::KindInfo info, int index, int resource)
 
 Field& Kind::add_field(protocol::FieldInfo field, int field_resource, std::span<const double> initial) {
   Field& added = fields.emplace_back(*this, std::move(field), field_resource);
+  if (info.position == std::ssize(fields) - 1) position_ = &added;
   for (const double value : initial) {
     Column& column = added.columns.emplace_back(storage_of(added), std::max(added.info.length, 1), value);
     if (capacity_ * column.row_bytes() > (size_t{64} << 20) && capacity_ * column.row_bytes() > available_memory())

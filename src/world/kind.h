@@ -59,7 +59,8 @@ class Kind {
   uint64_t layout_version = 0;   ///< Rises with those, and when rows move.
 
   Field& add_field(protocol::FieldInfo field, int field_resource, std::span<const double> initial);
-  [[nodiscard]] const Field* position() const { return info.position < 0 ? nullptr : &fields[info.position]; }
+  /// It is the first field, if there is one.
+  [[nodiscard]] const Field* position() const { return position_; }
   [[nodiscard]] int32_t count() const { return state.count; }
   [[nodiscard]] double id(int32_t row) const { return ids.as<double>()[row]; }
   [[nodiscard]] bool is_dead(int32_t row) const { return dead.as<uint8_t>()[row] != 0; }
@@ -83,6 +84,7 @@ class Kind {
   void index_slots();
 
  private:
+  const Field* position_ = nullptr;
   std::vector<Column*> columns_, moving_;
   std::vector<int32_t> free_slots_;
   int32_t slot_count_ = 0;

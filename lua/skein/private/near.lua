@@ -1,8 +1,8 @@
 -- Who is near a place.
-local cells = require "skein.private.cells"
 local intrinsics = require "skein.private.intrinsics"
 local loops = require "skein.private.loops"
 local messages = require "skein.private.messages"
+local near_cells = require "skein.private.near_cells"
 local picking = require "skein.private.picking"
 local rows = require "skein.private.rows"
 local spaces = require "skein.private.space"
@@ -26,13 +26,12 @@ local function query(kind, from, radius)
   end
   touch(kind, intrinsics.READ)
   if kind.position then touch(kind.position, intrinsics.READ) end
-  if current().frozen then touch(kind, intrinsics.NEAR) end
+  if current().frozen and kind.position then touch(kind, intrinsics.NEAR) end
   local meta = intrinsics.meta_of(from)
   return x, y, z, meta.kind == kind and not meta.unborn and rows.of(meta, from) or int(-1)
 end
 
 local function position_at(kind, row)
-  if not kind.position then return cells.centre(kind, row) end
   local columns = kind.position.columns
   return load(columns[1].now, row), load(columns[2].now, row), columns[3] and load(columns[3].now, row) or 0
 end
@@ -72,6 +71,7 @@ end
 
 -- For one agent, C's list has the same members in the same order as the walk of the grid.
 local function within(kind, x, y, z, radius, except)
+  if not kind.position then return loops.over(kind, near_cells.emit, x, y, z, radius, except) end
   if current().frozen and intrinsics.compiling() then
     return loops.over(kind, emit_from_grid, x, y, z, radius, except)
   end
@@ -98,7 +98,7 @@ function M.nearest(kind, from, radius, test)
   loops.check_test(test)
   local space = kind.space
   local across = space[1].size + space[2].size + space[3].size + math.abs(x) + math.abs(y) + math.abs(z)
-  local reach = C.first_reach(worker, kind.index, current().frozen and 1 or 0)
+  local reach = kind.side and kind.side * 1.5 or C.first_reach(worker, kind.index, current().frozen and 1 or 0)
   local best, best_id, best_offset, least = nil, HUGE, vector.make(space.dimensions, 0, 0, 0), HUGE
   repeat
     local last = reach * 1.5 >= radius or reach > across
@@ -153,6 +153,9 @@ end
 ---@return Agent?
 function M.random_near(kind, from, radius, test)
   local x, y, z, except = query(kind, from, radius)
+  loops.check_test(test)
+  local lucky = not kind.position and near_cells.guess(kind, x, y, z, radius, except, test)
+  if lucky then return rows.agent(kind, lucky) end
   return picking.from_list(kind, near_list(kind, x, y, z, radius, except), NEIGHBOUR, test)
 end
 
