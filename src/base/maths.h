@@ -10,7 +10,7 @@ namespace skein {
 struct MathFunction {
   std::string_view name;
   int arguments;
-  /// Its code for 1, 2, 4 and 8 lanes. Those for 4 and 8 need AVX and AVX-512.
+  /// Its code for 1, 2, 4 and 8 lanes. Those for 4 and 8 need AVX and AVX-512. Only the first gives a plain NaN.
   std::array<void*, 4> code;
 
   [[nodiscard]] double operator()(double a, double b = 0) const;

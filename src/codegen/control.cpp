@@ -300,6 +300,9 @@ void Emitter::region(const Region& code, const std::function<void()>& on_yield) 
         const Label stopped = label(), on = label();
         branch(LLVMBuildIsNotNull(b_, stop, ""), stopped, on, true);
         at(stopped);
+        const Value lane = intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)});
+        LLVMBuildStore(b_, LLVMBuildAdd(b_, position_, LLVMBuildZExt(b_, lane, i64_, ""), ""),
+                       word(LLVMGetParam(function_, 0), offsetof(Launch, stopped_at) / 8));
         fail(int(step.detail), {});
         at(on);
         break;

@@ -16,6 +16,7 @@ struct Launch {
   const void* stop = nullptr;  ///< An int32 that is not 0 once the run must stop.
   int64_t* memo = nullptr;     ///< `Code::memo_words` words, zeroed whenever the world has changed.
   int64_t failed_site = -1;
+  int64_t stopped_at = -1;  ///< The position of an agent that was in a loop when the run was told to stop.
   std::array<double, ir::kMaxFailureValues> failed_values{};
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <unordered_set>
 
@@ -102,6 +103,13 @@ std::vector<int32_t> CompiledRule::run_all_at_once(int64_t key, world::Kind& kin
 
   // Which block failed first was chance. Go through the rest by id, one by one, as LuaJIT would.
   const auto row_at = [&](size_t position) { return rows == nullptr ? int32_t(position) : rows[position]; };
+  const auto stuck_id = [&](const auto& thread) {
+    return thread->launch.stopped_at < 0 ? HUGE_VAL : kind.id(row_at(thread->launch.stopped_at));
+  };
+  // Once halted every loop fails at once, so only an agent that was stuck counts.
+  if (const codegen::Launch& stuck = (*std::ranges::min_element(threads_, {}, stuck_id))->launch; stuck.stopped_at >= 0)
+    fail(stuck, &kind, row_at(stuck.stopped_at));
+  if (context_.runtime.halt != runtime::Halt::none) throw Fault(context_.halt_cause());
   std::vector<size_t> positions;
   for (size_t piece = 0; piece < reached_.size(); ++piece)
     for (size_t position = reached_[piece]; position < std::min(count, (piece + 1) * size); ++position)
@@ -112,17 +120,14 @@ std::vector<int32_t> CompiledRule::run_all_at_once(int64_t key, world::Kind& kin
   codegen::Launch first = std::ranges::max(threads_ | std::views::transform([](const auto& t) { return t->launch; }),
                                            {}, &codegen::Launch::failed_site);
   forget(kind, left);
-  if (may_hand_over_ && context_.runtime.halt == runtime::Halt::none) return left;
+  if (may_hand_over_) return left;
 
   codegen::Launch& launch = threads_[0]->launch;
   for (const size_t position : positions) {
-    if (first.failed_site < 0) break;
     launch.failed_site = -1;
     threads_[0]->worker.log.clear();
     code_.run(&launch, int64_t(position), int64_t(position) + 1);
-    // Once halted every loop fails at once, so only the loop that was stuck counts.
-    const bool halted = context_.runtime.halt != runtime::Halt::none;
-    if (launch.failed_site >= 0) fail(halted ? first : launch, &kind, row_at(position));
+    if (launch.failed_site >= 0) fail(launch, &kind, row_at(position));
   }
   fail(first, nullptr, 0);
 }

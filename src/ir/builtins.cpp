@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "base/maths.h"
@@ -138,6 +139,15 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
   };
 
   if (!builtin.signature.empty()) return call_c(builtin, arguments);
+  const bool counts_arguments = name == "select" || name.starts_with("bit.b");
+  if (counts_arguments && !arguments.empty() && arguments.back()->may_be_absent)
+    give_up("it passes on a number of results that varies");
+  if (name == "tonumber" && arguments.size() == 1) {
+    return cases(arguments[0], [&](const Alternative& each) {
+      refuse_numeral(each);
+      return Values{each.shape == Shape::number ? values_.one(each) : values_.nil()};
+    });
+  }
   if (name == "type") return {type_of(first(arguments))};
   if (name == "load" || name == "store") return access(name == "store", arguments);
   if (name == "compiling") return {values_.boolean(true)};
@@ -262,7 +272,10 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
     std::vector<Reg> args{word(reinterpret_cast<int64_t>(function->code.data()))};
     for (int i = 0; i < function->arguments; ++i) args.push_back(builder_.convert(number(i), Type::f64));
     const std::optional<double> a = builder_.known(args[1]), b = builder_.known(args.back());
-    return give(a && b ? builder_.number((*function)(*a, *b)) : builder_.emit(Op::maths, Type::f64, std::move(args)));
+    if (a && b) return give(builder_.number((*function)(*a, *b)));
+    // The bits of any other NaN would show through `bit`, and LuaJIT would read them from a column as another type.
+    const Reg result = builder_.emit(Op::maths, Type::f64, std::move(args));
+    return give(builder_.select(builder_.arithmetic(Op::equal, result, result), result, builder_.number(NAN)));
   }
   give_up("it calls " + name);
 }

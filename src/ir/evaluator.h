@@ -75,8 +75,10 @@ class Evaluator {
   Values chain(const std::vector<std::pair<Reg, Alternative>>& arms, size_t first, const Case& code);
   Values call(Value callee, const Values& arguments, const Expression* named = nullptr);
   Values call_closure(const Closure& closure, const Values& arguments);
-  [[nodiscard]] Value nth(const Values& list, size_t i) const { return i < list.size() ? list[i] : values_.nil(); }
-  [[nodiscard]] Value first(const Values& list) const { return nth(list, 0); }
+  Value nth(const Values& list, size_t i) {
+    return i >= list.size() ? values_.nil() : list[i]->may_be_absent ? values_.make(list[i]->alternatives) : list[i];
+  }
+  Value first(const Values& list) { return nth(list, 0); }
 
   // statements.cpp
   void bind(const syntax::Local* local, Value value);
@@ -98,6 +100,10 @@ class Evaluator {
   Values evaluate_all(const Expression* expression);
   Values evaluate_list(std::span<const Expression* const> list);
   Value variable(const Expression* expression);
+  /// An operand's value once those after it have been evaluated.
+  Value when_used(const Expression* operand, Value evaluated);
+  /// Gives up on a string that Lua might take for a number.
+  void refuse_numeral(const Alternative& alternative) const;
   Value closure(const syntax::Function* function);
   Value binary(const Expression* expression);
   Value arithmetic(const Expression* expression, Value a, Value b);

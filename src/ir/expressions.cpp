@@ -15,11 +15,39 @@ const char* metamethod_name(Operator op) {
   return op == Operator::negate ? "__unm" : std::array{"__add", "__sub", "__mul", "__div", "__mod"}.at(size_t(op));
 }
 
+bool may_be_numeral(const HostValue& option) {
+  const char* start = option.text.c_str();
+  char* end = nullptr;
+  std::ignore = std::strtod(start, &end);
+  return end != start && (*end <= ' ' || *end == 'b' || *end == 'B');
+}
+
 }  // namespace
+
+void Evaluator::refuse_numeral(const Alternative& alternative) const {
+  if (alternative.shape == Shape::text ||
+      (alternative.options != nullptr && std::ranges::any_of(*alternative.options, may_be_numeral)))
+    give_up("it uses a string as a number");
+}
+
+// LuaJIT does not copy a local that is an operand, so it sees what a call further right assigns to it.
+Value Evaluator::when_used(const Expression* operand, Value evaluated) {
+  if (operand->form == Form::parentheses) return when_used(operand->parts[0], evaluated);
+  if (operand->form == Form::binary) {
+    const Form left = operand->parts[0]->form;
+    const bool passes = operand->op == Operator::and_
+                            ? left == Form::true_ || left == Form::number || left == Form::string
+                            : operand->op == Operator::or_ && (left == Form::nil || left == Form::false_);
+    return passes ? when_used(operand->parts[1], evaluated) : evaluated;
+  }
+  const bool in_register =
+      operand->form == Form::local && operand->local->reassigned && operand->local->owner == frame().function;
+  return in_register ? variable(operand) : evaluated;
+}
 
 Reg Evaluator::to_number(Value value, const std::function<void(const Alternative&)>& complain) {
   const Values number = cases(value, [&](const Alternative& each) -> Values {
-    if (type_name(each) == "string") give_up("it uses a string as a number");
+    refuse_numeral(each);
     if (each.shape != Shape::number) complain(each);
     return {values_.one(each)};
   });
@@ -65,7 +93,8 @@ Value Evaluator::arithmetic(const Expression* expression, Value a, Value b) {
       for (const Alternative* side : {&x, &y})
         if (const Value method = metamethod(*side, metamethod_name(op)))
           return {first(call(method, {values_.one(x), values_.one(y)}))};
-      if (type_name(x) == "string" || type_name(y) == "string") give_up("it uses a string as a number");
+      refuse_numeral(x);
+      refuse_numeral(y);
       const bool left = x.shape != Shape::number;
       fail_to("perform arithmetic on", left ? x : y, left ? expression->parts.front() : expression->parts.back());
     }
@@ -104,7 +133,9 @@ Reg Evaluator::equal(const Alternative& a, const Alternative& b) {
   const std::optional<HostValue> x = values_.known(a), y = values_.known(b);
   if (x && y) return builder_.boolean(*x == *y);
   const HostValue* fixed = x ? &*x : y ? &*y : nullptr;
-  if (const Alternative& open = x ? b : a; fixed != nullptr && std::ranges::count(*open.options, *fixed) == 1)
+  const Alternative& open = x ? b : a;
+  if (fixed != nullptr && std::ranges::count(*open.options, *fixed) == 0) return builder_.boolean(false);
+  if (fixed != nullptr && std::ranges::count(*open.options, *fixed) == 1)
     return builder_.arithmetic(Op::equal, open.regs[0],
                                builder_.integer(std::ranges::find(*open.options, *fixed) - open.options->begin()));
   // Number every distinct option, and compare the numbers.
@@ -170,7 +201,7 @@ Value Evaluator::concatenate(Value a, Value b) {
 
 Value Evaluator::binary(const Expression* expression) {
   const Operator op = expression->op;
-  const Value a = evaluate(expression->parts[0]);
+  Value a = evaluate(expression->parts[0]);
   if (op == Operator::and_ || op == Operator::or_) {
     const Flow::Code go_on = [&] { return Values{evaluate(expression->parts[1])}; };
     const Flow::Code stay = [&] { return Values{values_.narrowed(a, op == Operator::or_)}; };
@@ -178,6 +209,7 @@ Value Evaluator::binary(const Expression* expression) {
     return first(op == Operator::and_ ? flow_.branch(truth, go_on, stay) : flow_.branch(truth, stay, go_on));
   }
   const Value b = evaluate(expression->parts[1]);
+  if (op != Operator::concat && op != Operator::power) a = when_used(expression->parts[0], a);
   frame().line = expression->line;
   switch (op) {
     case Operator::equal: return values_.boolean(equal(a, b));
@@ -208,7 +240,7 @@ Value Evaluator::evaluate(const Expression* expression) {
     case Form::index: {
       const Value object = evaluate(expression->parts[0]), key = evaluate(expression->parts[1]);
       frame().line = expression->line;
-      return index(object, key, expression->parts[0]);
+      return index(when_used(expression->parts[0], object), key, expression->parts[0]);
     }
     case Form::unary: {
       const Value operand = evaluate(expression->parts[0]);

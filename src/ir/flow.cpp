@@ -53,6 +53,8 @@ Flow::Meeting Flow::meet(std::vector<Path>& paths, Reg first_inner) {
   for (const Path& path : paths) {
     slot_count = std::max(slot_count, path.state.size());
     value_count = std::max(value_count, path.values.size());
+    const size_t sure = std::ranges::find(path.values, true, &Variant::may_be_absent) - path.values.begin();
+    meeting.sure_values = std::min(meeting.sure_values, sure);
   }
   const auto is_outer = [&](Reg reg) { return reg < first_inner || builder_.is_global(reg); };
   const auto all_outer = [&](const Alternative& each) {
@@ -113,7 +115,7 @@ Values Flow::resume(Meeting& meeting, const std::vector<Reg>& results) {
     if (i < meeting.slots.size())
       set(meeting.slots[i], value);
     else
-      values.push_back(value);
+      values.push_back(values.size() < meeting.sure_values ? value : values_.perhaps_absent(value));
   }
   return values;
 }

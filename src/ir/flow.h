@@ -53,8 +53,9 @@ class Flow {
   /// What paths that meet must hand over.
   struct Meeting {
     std::vector<Slot> slots;
-    std::vector<Layout> layouts;  ///< Of the slots, then of the values.
-    std::vector<Reg> regs;        ///< -1 where the paths differ.
+    std::vector<Layout> layouts;    ///< Of the slots, then of the values.
+    std::vector<Reg> regs;          ///< -1 where the paths differ.
+    size_t sure_values = SIZE_MAX;  ///< How many values every path gives.
   };
 
   [[nodiscard]] Value read(const State& state, Slot slot) const;

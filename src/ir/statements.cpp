@@ -47,6 +47,8 @@ void Evaluator::assign(const Statement& statement) {
   }
   const Values values = evaluate_list(statement.values);
   frame().line = statement.last_line;
+  for (size_t i = 0; i < places.size(); ++i)
+    if (!places[i].empty()) places[i][0] = when_used(statement.targets[i]->parts[0], places[i][0]);
   for (size_t i = statement.targets.size(); i-- > 0;) {
     const Expression* target = statement.targets[i];
     if (target->form == Form::index) {
@@ -113,11 +115,8 @@ void Evaluator::numeric_for(const Statement& loop, Reg start, Reg limit, Reg ste
       turn_of(loop, {values_.number(builder_.convert(builder_.number(i), builder_.type(start)))});
     return;
   }
-  // LuaJIT goes by the step's sign bit, so -0 counts down.
-  const Reg down =
-      by ? builder_.boolean(std::signbit(*by))
-         : builder_.arithmetic(Op::less, builder_.emit(Op::bits_of, Type::i64, {builder_.convert(step, Type::f64)}),
-                               builder_.integer(0));
+  // As environment.lua's `start` leaves it: -0 counts up, and NaN down.
+  const Reg down = builder_.negation(builder_.arithmetic(Op::at_most, builder_.number(0), step));
   const Flow::Slot counter = flow_.new_slot();
   flow_.set(counter, values_.number(start));
   repeat([&] {

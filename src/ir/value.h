@@ -48,6 +48,7 @@ struct Alternative {
 
 struct Variant {
   std::vector<Alternative> alternatives;
+  bool may_be_absent = false;  ///< A result that some paths do not give, and for which nil stands in.
 };
 
 /// The registers that can hold any of several values, where paths of control meet.
@@ -63,6 +64,7 @@ class ValueStore {
 
   Value make(std::vector<Alternative> alternatives);
   Value one(Alternative alternative) { return make({std::move(alternative)}); }
+  Value perhaps_absent(Value value) { return &variants_.emplace_back(Variant{value->alternatives, true}); }
   [[nodiscard]] Value nil() const { return nil_; }
   Value boolean(Reg reg) { return one({Shape::boolean, {reg}}); }
   Value boolean(bool value) { return boolean(builder_.boolean(value)); }

@@ -121,7 +121,7 @@ void Script::call_protected(int arguments, int results) {
   const std::optional<Place> place = sources.take_place(message);
   Fault fault = raised && raised->cause == message ? *raised : Fault(message, place.value_or(Place{}));
   raised.reset();
-  if (message.starts_with("stack overflow"))
+  if (message.starts_with("stack overflow") || message.ends_with(":0: stack overflow"))
     fault.cause = "stack overflow: calls nest too deep\nDoes this recursion ever end?";
   if (fault.place.file.empty() && error_line_.line > 0)
     fault.place = {sources.chunk(error_line_.file)->name, error_line_.line};

@@ -103,7 +103,7 @@ class Rewriter {
       if (node.form == Does::goto_) insert(node.begin, kPoll);
       for (const Expression* target : node.targets) expression(target);
       for (const Expression* value : node.values) {
-        if (node.form == Does::numeric_for && value == node.values[0] && value->form != Form::number) {
+        if (node.form == Does::numeric_for && value != node.values[1] && value->form != Form::number) {
           through(" _sk_start(", value);
         } else {
           expression(value);

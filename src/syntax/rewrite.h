@@ -14,7 +14,7 @@ constexpr std::string_view kStamp = "_sk_function_";
 /// It is called with these helpers and returns the chunk's function:
 ///   poll()        called every few thousand loop turns and calls; returns how many until the next
 ///   power(a, b)   for `^`, on which LuaJIT's traces and interpreter differ
-///   start(x)      for a loop's start, on which they differ at -0
+///   start(x)      for a loop's start and step, where the sign of a zero or a NaN would show
 ///   key(k)        for computed table keys, so that equal agents are one key
 ///   length(x)     for `#`, which in Lua 5.1 ignores a table's metatable
 ///   pass(...)     returns its arguments

@@ -8,7 +8,7 @@ local tables = require "skein.private.tables"
 local M = {}
 local fail, meta_of, current, type = intrinsics.fail, intrinsics.meta_of, intrinsics.current, type
 
-local TURNS_BETWEEN_POLLS = 4096
+local TURNS_BETWEEN_POLLS, NEGATIVE_NAN = 4096, -math.abs(0 / 0)
 
 ---Raises an error if the run must stop. Nothing that catches errors may keep this one.
 function M.check_halt()
@@ -24,7 +24,7 @@ end
 ---What src/syntax/rewrite.h calls for.
 M.helpers = {
   poll = poll, power = maths.power, key = tables.key, length = tables.length,
-  start = function(from) return type(from) == "number" and from + 0 or from end,
+  start = function(from) return from ~= from and NEGATIVE_NAN or type(from) == "number" and from + 0 or from end,
   pass = function(...) return ... end,
 }
 

@@ -151,7 +151,7 @@ for name, f in pairs(string) do builtins[f] = { name = "string." .. name } end
 for _, name in ipairs { "type", "select", "assert", "error", "unpack", "tonumber", "setmetatable" } do
   builtins[_G[name]] = { name = name }
 end
-for _, name in ipairs { "floor", "ceil", "sqrt", "abs", "frexp", "ldexp" } do builtins[math[name]] = { name = name } end
+for _, name in ipairs { "floor", "ceil", "sqrt", "abs" } do builtins[math[name]] = { name = name } end
 
 ---@param value any
 ---@return boolean

@@ -7,7 +7,7 @@ local portable, fail, refuse, current = intrinsics.portable, intrinsics.fail, in
 local draw, is_whole, describe = intrinsics.draw, intrinsics.is_whole, messages.describe
 local floor, ceil, sqrt, abs, type, PI, HUGE = math.floor, math.ceil, math.sqrt, math.abs, type, math.pi, math.huge
 
-local lib = { floor = floor, ceil = ceil, sqrt = sqrt, abs = abs, frexp = math.frexp, pi = PI, huge = HUGE }
+local lib = { floor = floor, ceil = ceil, sqrt = sqrt, abs = abs, pi = PI, huge = HUGE }
 M.math = lib
 
 local function number(value, name, position)
@@ -41,7 +41,22 @@ local function raise(x, y)
 end
 
 function lib.pow(x, y) return raise(number(x, "pow", 1), number(y, "pow", 2)) end
-function lib.ldexp(x, e) return number(x, "ldexp", 1) * raise(2, floor(number(e, "ldexp", 2))) end
+
+-- In two steps, since 2 ^ e alone may be out of range.
+function lib.ldexp(x, e)
+  x, e = number(x, "ldexp", 1), floor(number(e, "ldexp", 2))
+  e = e > 2046 and 2046 or e < -2148 and -2148 or e
+  return x * portable.pow(2, floor(e / 2)) * portable.pow(2, ceil(e / 2))
+end
+
+function lib.frexp(x)
+  x = number(x, "frexp", 1)
+  if x == 0 or x - x ~= 0 then return x, 0 end
+  local e = floor(portable.log2(abs(x)))
+  local fraction = lib.ldexp(x, -e)
+  if abs(fraction) < 1 then return fraction, e end
+  return fraction / 2, e + 1
+end
 
 ---The `^` of a model.
 function M.power(x, y)

@@ -75,8 +75,11 @@ local function captures_alike(f, earlier, same_turn)
   for i = 1, HUGE do
     local name, value = debug.getupvalue(f, i)
     if not name then return true end
-    local may_change = (type(value) == "table" and not intrinsics.meta_of(value)) or type(value) == "function"
-    if not name:find("^_sk_") and (not rawequal(value, earlier[i]) or (same_turn and may_change)) then return false end
+    local meta = intrinsics.meta_of(value)
+    local fixed = meta and (meta.held or meta.dimensions)
+    local may_change = type(value) == "function" or (type(value) == "table" and not fixed)
+    local same = rawequal(value, earlier[i]) and (value ~= 0 or 1 / value == 1 / earlier[i])
+    if not name:find("^_sk_") and (not same or (same_turn and may_change)) then return false end
   end
 end
 

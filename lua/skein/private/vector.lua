@@ -125,8 +125,12 @@ function methods.rotated(v, angle)
   return make(dimensions_of(v), x * cos - y * sin, x * sin + y * cos, z)
 end
 
+-- Lua holds any table equal to itself without asking, so here NaN must equal NaN.
+local function same(x, y) return x == y or (x ~= x and y ~= y) end
+
 local function equal(a, b)
-  return meta_of(a) == meta_of(b) and a[1] == b[1] and a[2] == b[2] and (dimensions_of(a) == 2 or a[3] == b[3])
+  if meta_of(a) ~= meta_of(b) then return false end
+  return same(a[1], b[1]) and same(a[2], b[2]) and (dimensions_of(a) == 2 or same(a[3], b[3]))
 end
 
 for _, meta in pairs(M.metas) do
