@@ -2,7 +2,7 @@
 
 import math
 
-from bench.harness import BASELINES, EXAMPLES, BenchError, Report, Run, baseline, execute, medians, skein, tick_ms
+from bench.harness import BASELINES, EXAMPLES, SKEIN, BenchError, Report, Run, baseline, execute, medians, skein, tick_ms
 
 FLOCK = EXAMPLES / "flock/flock.lua"
 TICKS = 20
@@ -47,8 +47,10 @@ def a_million(report: Report) -> None:
 
 
 def first_tick(report: Report) -> None:
-    (seconds,) = medians(lambda: skein(FLOCK, "--ticks", 1, birds=1000).seconds)
-    report.figure("1,000 birds: start, compile, one tick and exit", seconds * 1000, "ms", at_most=500)
+    command = (SKEIN, "run", FLOCK, "--ticks", 1, "--set", "birds=1000")
+    cold, warm = medians(lambda: execute("env", "SKEIN_CACHE=", *command).seconds, lambda: execute(*command).seconds)
+    report.figure("1,000 birds: start, compile, one tick and exit", cold * 1000, "ms", at_most=500)
+    report.figure("1,000 birds: the same with its kernels in the cache", warm * 1000, "ms")
 
 
 def not_compiled(report: Report) -> None:

@@ -20,8 +20,8 @@ namespace {
 
 using skein::Fault;
 using skein::capi::guarded;
+using skein::engine::kMaxThreads;
 
-constexpr int kMostThreads = 1024;
 constexpr size_t kMostNumbers = size_t{1} << 20U;
 
 template <class T>
@@ -41,8 +41,8 @@ skein::engine::Options engine_options(const char* model, const skein_options& op
   if (options.size != sizeof options) {
     throw Fault("the options are not of this release's size\nStart them from SKEIN_DEFAULTS.");
   }
-  if (options.threads < 0 || options.threads > kMostThreads) {
-    throw Fault(fmt::format("'threads' must be from 0 to {}, not {}", kMostThreads, options.threads));
+  if (options.threads < 0 || options.threads > kMaxThreads) {
+    throw Fault(fmt::format("'threads' must be from 0 to {}, not {}", kMaxThreads, options.threads));
   }
   if (!std::isfinite(options.timeout) || options.timeout < 0) throw Fault("'timeout' must be a number of 0 or more");
   skein::engine::Options result{.model = model,

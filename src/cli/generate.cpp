@@ -60,6 +60,9 @@ The same model, params, seed and commands give the same bits on every tick, on a
 0 on success, 1 for a fault in the model or its input, and 2 for wrong usage.
 .SH ENVIRONMENT
 .TP
+.B SKEIN_CACHE
+The folder that keeps compiled rules between runs: \fI~/.cache/skein\fR unless given, and none if empty.
+.TP
 .B SKEIN_LANES
 1, 2, 4 or 8 forces a vector width. Results do not depend on it.
 .SH FILES

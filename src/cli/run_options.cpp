@@ -11,8 +11,6 @@ namespace {
 
 using Text = const std::string&;
 
-constexpr uint64_t kMostThreads = 1024;
-
 void warn_of(const protocol::Command& command, Text what) {
   const Place& place = command.place;
   const std::string where = place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line);
@@ -46,7 +44,7 @@ void add_model_options(Subcommand& subcommand, engine::Options& options) {
            .take = [&](Text text) { options.settings.push_back(assignment(text, "KEY=VALUE")); },
            .repeats = true},
           {"--threads", "T", "How many threads to use (default: every core)",
-           [&](Text text) { options.threads = static_cast<int>(whole_number(text, 1, kMostThreads)); }},
+           [&](Text text) { options.threads = static_cast<int>(whole_number(text, 1, engine::kMaxThreads)); }},
           {"--no-compile", "", "Run everything on LuaJIT: the same result, slower",
            [&](Text) { options.compile = false; }},
           {"--timeout", "SECONDS", "The limit on loading, setup or any one tick (default: 60; 0 for none)",
@@ -90,6 +88,9 @@ void add_run_options(Subcommand& subcommand, RunOptions& options) {
 engine::RunPlan make_plan(const RunOptions& options) {
   engine::RunPlan plan = options.plan;
   if (!options.commands_file.empty()) plan.script = protocol::read_commands(options.commands_file);
+  if (!options.commands_file.empty() && plan.script.empty()) {
+    print_warning(options.commands_file + ": warning: this file holds no commands");
+  }
   plan.on_failed_command = [](const protocol::Outcome& outcome) {
     warn_of(outcome.command,
             fmt::format("a command failed at tick {}: {}", outcome.command.tick.value_or(0), outcome.error));

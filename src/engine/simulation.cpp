@@ -10,8 +10,6 @@ namespace {
 
 using script::RuleInfo;
 
-constexpr int kMaxThreads = 256;
-
 int arena_size(int threads) {
   // Without this, oneTBB starts no more threads than there are cores.
   static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, kMaxThreads);

@@ -13,6 +13,8 @@
 
 namespace skein::engine {
 
+inline constexpr int kMaxThreads = 256;
+
 struct Options {
   std::string model;                                          ///< The path of its main file.
   std::vector<std::pair<std::string, std::string>> settings;  ///< A param's name, and its value as typed.

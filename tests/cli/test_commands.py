@@ -51,6 +51,10 @@ def test_a_command_that_names_the_dead_fails_alone(skein, zoo):
     assert [line.split(": ")[0] for line in warnings.splitlines()] == ["c.jsonl:2", "c.jsonl:3", "c.jsonl:4"]
 
 
+def test_an_empty_file_is_pointed_out(skein, zoo):
+    assert "no commands" in animals(skein, zoo)[1]
+
+
 def test_a_command_after_the_last_tick_is_pointed_out(skein, zoo):
     assert "c.jsonl:1: warning" in animals(skein, zoo, {"tick": 4, "set": "params/pace", "value": 2})[1]
 
