@@ -31,7 +31,7 @@ class Indexes {
   /// Puts the kind's rows in the grid's order. Nothing else may be using the kind.
   void arrange();
 
-  /// Adds rows, perhaps twice, that include all within `radius`. True if they ascend, once each.
+  /// Adds rows, perhaps twice, that include all within `radius`. True if they are just those, ascending.
   bool moving_candidates(const space::Point& at, double radius, std::vector<int32_t>& out);
   /// By the row of the cell that each agent stands on.
   [[nodiscard]] const space::Buckets& on(const world::Kind& cells) { return grouping(cells.resource); }

@@ -1,6 +1,7 @@
 // Lists of agents for loops. A list starts with its number of entries.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "runtime/intrinsics.h"
 
@@ -29,28 +30,47 @@ void sort_by_id(const world::Kind& kind, std::vector<int32_t>& rows) {
     std::ranges::sort(rows, {}, [&](int32_t row) { return kind.id(row); });
 }
 
-// Turns the worker's rows into a list of the living among them that are within `radius`.
 // Nothing here is predictable, so there are no branches: x and y go through space::offset_along's steps as a pair.
-void keep_near(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
+template <bool kSolid, class Keep>
+Neighbour* measure(const space::Points& points, const Point& at, std::span<const int32_t> rows, Neighbour* next,
+                   Keep keep) {
   using Pair = double __attribute__((vector_size(16)));
-  const space::Points points = worker->runtime.indexes[kind].points();
   const protocol::SpaceInfo space = *points.space;
-  const uint8_t* dead = worker->runtime.world.kinds[kind]->dead.as<uint8_t>();
-  if (const size_t most = 1 + worker->rows.size() * kNeighbourSize; list.size() < most) list.resize(most * 2);
   const auto half_of = [&](int axis) { return space.wraps[axis] ? space.size[axis] / 2 : HUGE_VAL; };
   const Pair from{at[0], at[1]}, size{space.size[0], space.size[1]}, half{half_of(0), half_of(1)}, none{};
-  auto* const first = reinterpret_cast<Neighbour*>(list.data() + 1);
-  Neighbour* next = first;
-  for (const int32_t row : worker->rows) {
-    const Pair straight = Pair{points.axes[0][row], points.axes[1][row]} - from;
+  const auto [xs, ys, zs] = points.axes;
+  for (const int32_t row : rows) {
+    const Pair straight = Pair{xs[row], ys[row]} - from;
     const Pair offset = straight - (straight > half ? size : none) + (straight < -half ? size : none),
                square = offset * offset;
-    const double z = space.dimensions == 3 ? space::offset_along(space, 2, at[2], points.axes[2][row]) : 0;
-    const double distance2 = square[0] + square[1] + z * z;
-    *next = {double(row), {offset[0], offset[1], z}, distance2};
-    next += int(distance2 <= radius * radius) & int(row != except) & int(dead[row] == 0);
+    double distance2 = square[0] + square[1];
+    if constexpr (kSolid) {
+      const double z = next->offset[2] = space::offset_along(space, 2, at[2], zs[row]);
+      distance2 += z * z;
+    }
+    std::memcpy(next->offset.data(), &offset, sizeof offset);
+    next->row = row;
+    next->distance2 = distance2;
+    next += keep(row, distance2);
   }
-  list[0] = double(next - first);
+  return next;
+}
+
+// Turns the worker's rows into a list of those that `keep(row, distance2)` gives 1 for.
+template <class Keep>
+void list_rows(Worker* worker, int kind, const Point& at, std::vector<double>& list, Keep keep) {
+  const space::Points points = worker->runtime.indexes[kind].points();
+  if (const size_t most = 1 + worker->rows.size() * kNeighbourSize; list.size() < most) list.resize(most * 2);
+  auto* const first = reinterpret_cast<Neighbour*>(list.data() + 1);
+  const auto measured = points.space->dimensions == 3 ? measure<true, Keep> : measure<false, Keep>;
+  list[0] = double(measured(points, at, worker->rows, first, keep) - first);
+}
+
+void keep_near(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
+  const uint8_t* dead = worker->runtime.world.kinds[kind]->dead.as<uint8_t>();
+  list_rows(worker, kind, at, list, [=, limit = radius * radius](int32_t row, double distance2) {
+    return int(distance2 <= limit) & int(row != except) & int(dead[row] == 0);
+  });
 }
 
 // By id.
@@ -58,14 +78,17 @@ void find_moving(Worker* worker, int kind, const Point& at, double radius, int e
   const world::Kind& agents = *worker->runtime.world.kinds[kind];
   std::vector<int32_t>& rows = worker->rows;
   rows.clear();
-  const bool ascending = worker->runtime.indexes[kind].moving_candidates(at, radius, rows);
-  keep_near(worker, kind, at, radius, except, list);
-  if (ascending && agents.state.in_id_order != 0) return;
-  rows.clear();
-  for (const Neighbour& found : neighbours_in(list)) rows.push_back(int32_t(found.row));
-  sort_by_id(agents, rows);
-  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-  keep_near(worker, kind, at, radius, except, list);
+  const bool exact = worker->runtime.indexes[kind].moving_candidates(at, radius, rows);
+  if (!exact || agents.state.dying > 0) {
+    keep_near(worker, kind, at, radius, except, list);
+    rows.clear();
+    for (const Neighbour& found : neighbours_in(list)) rows.push_back(int32_t(found.row));
+  }
+  if (!exact || agents.state.in_id_order == 0) {
+    sort_by_id(agents, rows);
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  }
+  list_rows(worker, kind, at, list, [except](int32_t row, double /*distance2*/) { return int(row != except); });
 }
 
 void find_frozen(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {

@@ -21,15 +21,14 @@ void Column::undo(size_t row) {
   if (is_detached()) std::memcpy(spare_.as() + row * row_bytes(), now_.as() + row * row_bytes(), row_bytes());
 }
 
-void Column::gather(std::span<const int32_t> from, size_t first) {
-  visit([&]<class T>(const T* old) {
-    T* __restrict to = spare_.as<T>() + first * stride;
-    if (stride == 1) {
+void Column::copy_rows(std::span<const int32_t> from, const Buffer& into, size_t first) const {
+  visit([&, size = size_t(stride)]<class T>(const T* old) {
+    T* to = into.as<T>() + first * size;
+    if (size == 1) {
 #pragma GCC unroll 4
       for (const int32_t row : from) *to++ = old[row];
     } else {
-      for (size_t i = 0; i < from.size(); ++i)
-        std::memcpy(to + i * stride, old + size_t(from[i]) * stride, sizeof(T) * stride);
+      for (size_t i = 0; i < from.size(); ++i) std::memmove(to + i * size, old + from[i] * size, sizeof(T) * size);
     }
   });
 }

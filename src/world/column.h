@@ -52,13 +52,17 @@ class Column {
   /// Forgets what was written to one row since `detach`.
   void undo(size_t row);
   /// Writes the old rows named in `from` as the rows that start at `first`.
-  void gather(std::span<const int32_t> from, size_t first);
+  void gather(std::span<const int32_t> from, size_t first) { copy_rows(from, spare_, first); }
+  /// The same in place, for rows that ascend and start no earlier than `first`.
+  void close_up(std::span<const int32_t> from, size_t first) { copy_rows(from, now_, first); }
   void commit();
 
   [[nodiscard]] void* const* cell() const { return now_.cell(); }
   [[nodiscard]] void* const* next_cell() const { return &next_; }
 
  private:
+  void copy_rows(std::span<const int32_t> from, const Buffer& into, size_t first) const;
+
   Buffer now_, spare_;
   void* next_ = now_.as<void>();
   size_t rows_ = 0;

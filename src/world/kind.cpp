@@ -105,24 +105,18 @@ void Kind::remove_dead() {
   const auto first = int32_t(std::find_if(gone, gone + count(), [](uint8_t flag) { return flag != 0; }) - gone);
   const size_t already_free = free_slots_.size();
   free_slots_.resize(already_free + state.dying + 1);
-  int32_t* freed = &free_slots_[already_free];
+  survivors_.resize(count() - first);
+  int32_t *freed = &free_slots_[already_free], *kept = survivors_.data();
+  const int32_t* slot_of = slots.as<int32_t>();
   for (int32_t row = first, to = first, end = count(); row < end; ++row) {
-    const int32_t slot = *freed = slots.as<int32_t>()[row], died = gone[row] != 0;
+    const int32_t slot = *freed = slot_of[row], died = gone[row] != 0;
     rows[slot] = to | -died;
+    kept[to - first] = row;
     freed += died;
     to += 1 - died;
   }
   free_slots_.pop_back();
-  for (const Column* column : moving_) {
-    column->visit([&, end = count(), stride = size_t(column->stride)]<class T>(T* data) {
-      for (int32_t row = first, to = first; row < end; to += gone[row++] == 0) {
-        if (stride == 1)
-          data[to] = data[row];
-        else
-          std::memmove(data + to * stride, data + row * stride, sizeof(T) * stride);
-      }
-    });
-  }
+  for (Column* column : moving_) column->close_up(std::span(survivors_).first(survivors_.size() - state.dying), first);
   std::memset(dead.as() + first, 0, count() - first);
   state.count -= std::exchange(state.dying, 0);
   state.rows_are_slots = 0;

@@ -86,7 +86,7 @@ class Kind {
  private:
   const Field* position_ = nullptr;
   std::vector<Column*> columns_, moving_;
-  std::vector<int32_t> free_slots_;
+  std::vector<int32_t> free_slots_, survivors_;
   int32_t slot_count_ = 0;
   size_t capacity_ = 0;
   std::atomic<bool> slots_indexed_{true};
