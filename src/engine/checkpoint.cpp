@@ -33,10 +33,14 @@ void check_shape(const protocol::Schema& ours, const protocol::Schema& theirs) {
   if (ours.metrics != theirs.metrics) throw misfit("their metrics");
 }
 
+bool has_fixed_members(const world::Kind& kind) {
+  return kind.info.role == protocol::Role::cells || kind.info.role == protocol::Role::globals;
+}
+
 // Agents from setup that are still alive keep their slots, by which Lua may be holding them.
 void restore_members(world::World& world, world::Kind& kind, const KindFrame& stored) {
   const std::vector<double>& ids = *stored.ids;
-  const bool fixed = kind.info.role == protocol::Role::cells || kind.info.role == protocol::Role::globals;
+  const bool fixed = has_fixed_members(kind);
   if (kind.info.role == protocol::Role::log) kind.clear();
   for (int32_t row = 0; row < kind.count() && !fixed; ++row)
     if (!std::ranges::binary_search(ids, kind.id(row))) kind.kill(row);
@@ -135,6 +139,30 @@ std::string Simulation::restore(const Frame& checkpoint,
       if (rule.info.role == script::RuleInfo::Role::metric) rule.value = checkpoint.metrics[metric++];
   });
   return "";
+}
+
+void Simulation::keep_loaded_state() {
+  state_->work([&] { state_->loaded_lua = state_->context.script.fingerprint(); });
+  if (state_->loaded_lua) state_->loaded_world = frame({.all_fields = true});
+}
+
+bool Simulation::restart(uint64_t seed) {
+  State& state = *state_;
+  Context& context = state.context;
+  if (!state.loaded_lua || state.failure || context.runtime.halt != runtime::Halt::none) return false;
+  bool untouched = false;
+  state.work([&] { untouched = context.script.fingerprint() == state.loaded_lua; });
+  if (!untouched) return false;
+  state.advance([&] {
+    for (const auto& kind : context.world().kinds)
+      if (!has_fixed_members(*kind)) kind->start_over();
+    restore_world(context.world(), *state.loaded_world);
+    context.runtime.tick = 0;
+    context.runtime.last_tick = false;
+    context.script.reseed(context.options.seed = seed);
+    for (Rule& rule : state.rules) rule.value.reset(), rule.total_ms = 0;
+  });
+  return true;
 }
 
 }  // namespace skein::engine

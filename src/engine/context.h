@@ -30,7 +30,7 @@ struct Context {
   /// Ends a rule: says that its fields have changed, and settles births and deaths.
   void publish(std::span<const Touch> touches);
 
-  const Options options;
+  Options options;
   const int lanes;
   runtime::Runtime runtime;
   script::Sources sources;

@@ -51,6 +51,11 @@ class Simulation {
   /// params.
   [[nodiscard]] std::string restore(const protocol::Frame& checkpoint,
                                     std::span<const std::vector<protocol::ParamValue>> past_params);
+  /// Before `setup`, notes the state that `restart` goes back to.
+  void keep_loaded_state();
+  /// Becomes as if just loaded with this seed, which saves loading and analysing the model again. False, with nothing
+  /// changed, unless the run left Lua exactly as it found it.
+  [[nodiscard]] bool restart(uint64_t seed);
   /// Makes whatever is running fail soon with a Fault.
   void interrupt();
 

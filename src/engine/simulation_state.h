@@ -28,6 +28,9 @@ struct Simulation::State {
   std::vector<protocol::ParamValue> params;
   world::FrameMaker frames;
   std::optional<Fault> failure;
+  /// For `restart`: the world and Lua as loading left them.
+  std::shared_ptr<const protocol::Frame> loaded_world;
+  std::optional<uint64_t> loaded_lua;
 };
 
 }  // namespace skein::engine

@@ -43,6 +43,11 @@ class Script {
   [[nodiscard]] std::vector<protocol::ParamValue> param_values(const std::vector<protocol::ParamInfo>& params);
   void set_param_values(const std::vector<protocol::ParamInfo>& params, std::span<const protocol::ParamValue> values);
 
+  /// Stays the same for as long as nothing changes that Lua can reach. Nothing if that cannot be told, as with a
+  /// coroutine, or if loading took anything from the seed.
+  [[nodiscard]] std::optional<uint64_t> fingerprint();
+  void reseed(uint64_t seed);
+
   [[nodiscard]] ir::Request request(const RuleInfo& rule);
   void refuse_captured_writes(const RuleInfo& rule);
 
@@ -51,7 +56,7 @@ class Script {
 
   Sources& sources;
   runtime::Runtime& runtime;
-  const ScriptOptions options;
+  ScriptOptions options;
   runtime::Worker worker;
   /// For each resource, the runtime::Touch bits of what Lua has done since they were cleared.
   std::vector<uint16_t> touched;

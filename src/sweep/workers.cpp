@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
-#include <optional>
+#include <utility>
 
 namespace skein::sweep {
 namespace {
@@ -45,7 +45,7 @@ Workers::Workers(const Plan& plan, RunSource& source, int threads, size_t runs)
     : plan_(plan), busy_(static_cast<int>(std::min(static_cast<size_t>(threads), runs))) {
   for (int count = busy_; std::ssize(threads_) < count;) {
     threads_.emplace_back([this, &source, each = threads / count] {
-      while (const std::optional<size_t> run = source.take()) source.give(*run, perform(*run, each));
+      for (Loaded loaded; const std::optional<size_t> run = source.take();) source.give(*run, perform(*run, each, loaded));
       --busy_;
     });
   }
@@ -64,11 +64,16 @@ engine::Options Workers::options_of(size_t run, int threads) {
   return options;
 }
 
-Result Workers::perform(size_t run, int threads) {
+Result Workers::perform(size_t run, int threads, Loaded& loaded) {
   Result result{.key = plan_.key_of(run)};
-  std::optional<engine::Simulation> simulation;
+  std::optional<engine::Simulation>& simulation = loaded.simulation;
+  const size_t combination = run / plan_.seeds;
   try {
-    run_to_end(simulation.emplace(options_of(run, threads)), plan_, result);
+    if (std::exchange(loaded.combination, combination) != combination || !simulation || !simulation->restart(plan_.seed_of(run))) {
+      simulation.emplace(options_of(run, threads));
+      if (plan_.seeds > 1) simulation->keep_loaded_state();
+    }
+    run_to_end(*simulation, plan_, result);
   } catch (const Fault& fault) {
     result.error = one_line(fault);
   } catch (const std::bad_alloc&) {
@@ -81,6 +86,7 @@ Result Workers::perform(size_t run, int threads) {
     const std::scoped_lock lock(mutex_);
     files_.insert(simulation->files().begin(), simulation->files().end());
   }
+  if (!result.error.empty()) simulation.reset();
   return result;
 }
 

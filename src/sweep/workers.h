@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <thread>
@@ -24,8 +25,14 @@ class Workers {
   [[nodiscard]] bool busy() const { return busy_ > 0; }
 
  private:
+  /// What a thread keeps from its last run, in case the next differs only in its seed.
+  struct Loaded {
+    std::optional<engine::Simulation> simulation;
+    size_t combination = 0;
+  };
+
   [[nodiscard]] engine::Options options_of(size_t run, int threads);
-  [[nodiscard]] Result perform(size_t run, int threads);
+  [[nodiscard]] Result perform(size_t run, int threads, Loaded& loaded);
 
   const Plan& plan_;
   std::mutex mutex_;

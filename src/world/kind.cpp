@@ -129,6 +129,15 @@ void Kind::clear() {
   ++layout_version;
 }
 
+void Kind::start_over() {
+  clear();
+  state = {};
+  free_slots_.clear();
+  slot_count_ = 0;
+  slots_indexed_ = true;
+  next_id = settled_next_id = 1;
+}
+
 void Kind::arrange(std::span<const int32_t> rows) {
   if (state.in_id_order != 0) std::copy_n(slots.as<int32_t>(), count(), order.as<int32_t>());
   for (Column* column : moving_) column->detach(0);

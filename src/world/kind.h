@@ -78,6 +78,8 @@ class Kind {
   /// Drops the rows of the dead, keeping the order of the rest.
   void remove_dead();
   void clear();
+  /// Forgets that there ever were any agents.
+  void start_over();
   /// Makes `rows[i]` row i.
   void arrange(std::span<const int32_t> rows);
   /// Brings `row_of_slot` up to date, which `arrange` puts off. Readers may call it.

@@ -107,7 +107,7 @@ function M.load(chunk)
   M.begin(native.key_of("load"), false, false)
   chunk()
   for _, finish in ipairs(model.finishers) do finish() end
-  model.loading = false
+  model.loading, model.loaded_by_chance = false, model.loaded_by_chance or current().draws > 0
   local params = {}
   for i, name in ipairs(messages.sorted_keys(model.params)) do params[i] = model.params[name] end
   return { params = params, values = model.param_values, rules = model.rules, view = view.settings }
@@ -123,6 +123,15 @@ function M.outside(name, argument)
 end
 
 M.param_values = model.param_values
+
+---For running the model again with another seed.
+---@return table?  what leads to all of Lua's state; nil if loading took anything from the seed
+---@return table[]  what is set afresh before each use, and so may differ
+function M.lasting_state()
+  return not model.loaded_by_chance and package.loaded or nil, { current(), model.seeded }
+end
+
+function M.reseed() model.seeded.key = native.key_of("noise") end
 
 ---Who was running when an error came.
 ---@return { agent: string? }

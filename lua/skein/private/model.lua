@@ -5,6 +5,8 @@ local native = require "skein.native"
 
 local M = {
   loading = true,
+  loaded_by_chance = false, ---@type boolean  whether what it declared may depend on the seed
+  seeded = { key = native.key_of("noise") },
   kinds = {}, ---@type Kind[]  with the logs and the globals
   kind_named = {}, ---@type table<string, Kind>
   params = {},

@@ -1,12 +1,13 @@
 -- Gradient noise that depends only on the seed and its arguments.
 local intrinsics = require "skein.private.intrinsics"
 local messages = require "skein.private.messages"
+local model = require "skein.private.model"
 local native = require "skein.native"
 local vector = require "skein.private.vector"
 
 local draw, floor, abs = intrinsics.draw, math.floor, math.abs
 
-local seeded = { key = native.key_of("noise") }
+local seeded = model.seeded
 local KEYS, FARTHEST, GAIN = 2 ^ 52, 2 ^ 50, 1.4
 -- Gradient noise is zero at the corners of its lattice, so those are kept off the whole numbers.
 local SHIFT_X, SHIFT_Y, SHIFT_Z = 0.3183098861837907, 0.6180339887498949, 0.4142135623730951
@@ -37,6 +38,7 @@ local function number_of(text) return native.hash_text(text) end
 ---@param salt number|string?
 ---@return number
 return function(point, salt)
+  if model.loading then model.loaded_by_chance = true end
   if type(point) == "number" then point = vector.make(2, point, 0) end
   local dimensions = vector.dimensions_of(point)
   if not dimensions then intrinsics.fail("sk.noise needs a point, not " .. messages.describe(point)) end
