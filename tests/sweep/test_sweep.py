@@ -44,6 +44,38 @@ def test_each_row_is_the_run_that_it_names(skein):
     assert sorted(file.name for file in skein.folder.iterdir()) == ["m.lua", "out.csv"]
 
 
+@pytest.mark.parametrize("code, loads", [
+    ("function value() return Dot:spawn({}).id + sk.noise(0.5) + g.sum end", 1),
+    ("function value() local t = {}; t[#t + 1] = math.random(); table.sort(t); return t[1] + Dot:count() end", 1),
+    ("local n = 0; function value() n = n + 1; return n end", 3),
+    ("local t = { {} }; function value() table.insert(t[1], 1); return #t[1] end", 3),
+    ("function value() math.calls = (math.calls or 0) + 1; return math.calls end", 3),
+    ("local n = math.random(); function value() return n end", 3),
+    ("local n = sk.noise(0.5); function value() return n end", 3),
+    ("value = coroutine.wrap(function() for n = 1, 99 do coroutine.yield(n) end end)", 3),
+    ("local digits = ('1234567890'):gmatch('.'); function value() return tonumber(digits()) end", 3),
+])
+def test_seeds_share_a_loaded_model_only_if_nothing_carries_over(skein, code, loads):
+    skein.write("m.lua", MODEL + f"""local g = sk.globals {{ sum = 0 }}
+        print "loading"
+        {code}
+        sk.module "add" {{ run = function() g.sum = g.sum + value(); Dot:random():die() end }}
+        sk.metric("sum", function() return g.sum end)""")
+    done = skein(*SWEEP, "--seeds", 3, "--threads", 1)
+    assert done.stdout.count("loading") == 1 + loads  # Once to check the model.
+    for row in rows(skein):
+        run = skein.summary("m.lua", "--ticks", 3, "--seed", row["seed"])
+        assert {name: float(row[name]) for name in run["metrics"]} == run["metrics"]
+
+
+@pytest.mark.parametrize("name", ["flocking", "schelling", "wolfsheep"])
+def test_a_later_seed_is_as_if_run_alone(skein, root, name):
+    model = root / "examples" / name / f"{name}.lua"
+    skein("sweep", model, "--ticks", 20, "--seeds", 3, "--threads", 1, "-o", "out.csv")
+    alone = skein.summary(model, "--ticks", 20, "--seed", 3)["metrics"]
+    assert {metric: float(rows(skein)[2][metric]) for metric in alone} == alone
+
+
 def test_ranges_count_in_decimal_and_include_their_end(skein):
     skein(*SWEEP, "--vary", "step=-0.3:0.3:0.1, 7:3:-2,1e-3:2e-3:1e-3,8:9.5:1")
     assert " ".join(row["step"] for row in rows(skein)) == "-0.3 -0.2 -0.1 0 0.1 0.2 0.3 7 5 3 0.001 0.002 8 9"
