@@ -8,20 +8,22 @@
 #include <new>
 #include <stdexcept>
 
+#include "base/maths.h"
+
 namespace skein::record {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "recordings hold little-endian doubles");
 
 // In stretches that stay in the cache while their eight planes are written.
-void split_planes(std::span<const double> numbers, char* planes) {
+SKEIN_VECTORISED void split_planes(const double* numbers, size_t count, char* __restrict planes) {
   constexpr size_t kStretch = 1024;
-  const std::byte* const bytes = std::as_bytes(numbers).data();
-  for (size_t start = 0; start < numbers.size(); start += kStretch) {
-    const size_t end = std::min(start + kStretch, numbers.size());
+  for (size_t start = 0; start < count; start += kStretch) {
+    const size_t end = std::min(start + kStretch, count);
     for (size_t byte = 0; byte < sizeof(double); ++byte) {
-      char* const plane = planes + (byte * numbers.size());
-      for (size_t i = start; i < end; ++i) plane[i] = static_cast<char>(bytes[(i * sizeof(double)) + byte]);
+      char* const plane = planes + (byte * count);
+      for (size_t i = start; i < end; ++i)
+        plane[i] = static_cast<char>(__builtin_bit_cast(uint64_t, numbers[i]) >> (8 * byte));
     }
   }
 }
@@ -55,7 +57,7 @@ ColumnPacker::ColumnPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
 std::string_view ColumnPacker::pack(std::span<const double> numbers) {
   const size_t size = numbers.size_bytes();
   if (planes_.size() < size) planes_.resize(size);
-  split_planes(numbers, planes_.data());
+  split_planes(numbers.data(), numbers.size(), planes_.data());
   return compress({planes_.data(), size}, packed_numbers_);
 }
 

@@ -45,7 +45,14 @@ class Fingerprint {
 
   void open_table(int table) {
     const void* const owner = lua_topointer(lua_, table);
-    for (lua_pushnil(lua_); lua_next(lua_, table) != 0; lua_pop(lua_, 1)) add(owner, identity(-2), -1);
+    // An agent's metatable, which no model can reach, swaps these two for faster equals at their first use.
+    const LuaTable members(lua_, table);
+    const bool of_agents = !members["__parts"].is_nil() && !members["__get"].is_nil();
+    const auto is_shortcut = [&] {
+      return lua_type(lua_, -2) == LUA_TSTRING && (text_at(lua_, -2) == "__index" || text_at(lua_, -2) == "__newindex");
+    };
+    for (lua_pushnil(lua_); lua_next(lua_, table) != 0; lua_pop(lua_, 1))
+      if (!of_agents || !is_shortcut()) add(owner, identity(-2), -1);
     if (lua_getmetatable(lua_, table) != 0) add(owner, kGoldenGamma, -1);
   }
 

@@ -1,5 +1,6 @@
 #include "world/snapshot.h"
 
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -52,22 +53,26 @@ uint64_t hash_column(World& world, const Field& field, const Column& column, uin
   return sum;
 }
 
+template <class T>
+void gather(const T* from, size_t stride, std::span<const int32_t> rows, double* __restrict to, size_t width) {
+  for (size_t i = 0; i < rows.size(); ++i) to[i * width] = canonical(from[rows[i] * stride]);
+}
+
 protocol::FieldValues copy_field(World& world, const Field& field) {
   const Kind& kind = field.kind;
   const size_t components = field.columns.size(), width = field.info.width();
   protocol::FieldValues out{std::vector<double>(kind.count() * width)};
-  for (size_t component = 0; component < components; ++component) {
-    const Column& column = field.columns[component];
-    for_pieces(kind.count(), kPiece, [&](size_t begin, size_t end) {
-      column.visit([&, stride = size_t(column.stride)](auto* data) {
-        for (size_t rank = begin; rank < end; ++rank) {
-          const size_t row = kind.row_by_id(int32_t(rank));
-          for (size_t i = 0; i < stride; ++i)
-            out.numbers[rank * width + i * components + component] = canonical(data[row * stride + i]);
-        }
+  for_pieces(kind.count(), kPiece, [&](size_t begin, size_t end) {
+    std::array<int32_t, kPiece> rows;
+    for (size_t rank = begin; rank < end; ++rank) rows[rank - begin] = kind.row_by_id(int32_t(rank));
+    for (size_t number = 0; number < width; ++number) {
+      const Column& column = field.columns[number % components];
+      column.visit([&](const auto* data) {
+        gather(data + number / components, column.stride, {rows.data(), end - begin},
+               &out.numbers[begin * width + number], width);
       });
-    });
-  }
+    }
+  });
   if (field.info.element == Element::q16)
     for (double& value : out.numbers) value /= kFixedPointOne;
   if (field.holds_slots())
