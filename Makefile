@@ -12,7 +12,7 @@ configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
   -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all run test lint bench fuzz package install clean help
+.PHONY: all compare run test lint bench fuzz package install clean help
 .NOTPARALLEL:
 
 all: ## Build the program, build/release/skein, and the library
@@ -37,6 +37,12 @@ lint: ## Check the style and types of every file, or of ONLY="files"
 bench: all ## Measure Skein beside its baselines, on every topic or ONLY="topics"
 	$(call need,bench)
 	@$(PYTHON) -m bench $(ONLY)
+
+compare: ## Run PROGRAMS (100000) random models from seed FIRST (1), compiled and not, and compare their bits
+	$(call need,test)
+	@$(call configure,ON)
+	@$(build) --target model_runner
+	@$(PYTHON) -B tests/language/fuzz.py --first $(or $(FIRST),1) --programs $(or $(PROGRAMS),100000)
 
 fuzz: ## Fuzz each reader of files, or ONLY="readers", for FUZZ_SECONDS (60)
 	$(call need,fuzz)

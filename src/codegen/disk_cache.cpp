@@ -65,6 +65,7 @@ void keep_on_disk(const std::string& name, const std::string& object) {
   const fs::path draft = cache / fmt::format("{}.{}", name, gettid());
   std::ofstream(draft, std::ios::binary) << checksum(name, object) << object;
   fs::rename(draft, cache / (name + ".kernel"), error);
+  if (error) fs::remove(draft, error);
   constexpr uint64_t kWritesBetweenSweeps = 64;
   if (hash_text(name) % kWritesBetweenSweeps == 0) drop_oldest_half_if_full(cache);
 }

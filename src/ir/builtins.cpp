@@ -139,7 +139,8 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
   };
 
   if (!builtin.signature.empty()) return call_c(builtin, arguments);
-  const bool counts_arguments = name == "select" || name.starts_with("bit.b");
+  const bool counts_arguments =
+      name.starts_with("bit.b") || (name == "select" && constant(first(arguments)).type == HostType::string);
   if (counts_arguments && !arguments.empty() && arguments.back()->may_be_absent)
     give_up("it passes on a number of results that varies");
   if (name == "tonumber" && arguments.size() == 1) {

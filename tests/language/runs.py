@@ -1,0 +1,65 @@
+"""Runs a model in several ways, and says where two runs part."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+BUILD = Path(os.environ.get("SKEIN_BUILD", Path(__file__).resolve().parents[2] / "build/release"))
+RUNS_A_PROCESS = 400  # A process never frees its kernels.
+
+
+@dataclass(frozen=True)
+class Way:
+    compile: bool = True
+    trace: bool = True
+    lanes: int = 0
+    threads: int = 1
+
+
+INTERPRETED, TRACED, COMPILED = Way(compile=False, trace=False), Way(compile=False), Way()
+
+
+class Runner:
+    """model_runner.cpp, started again whenever it has ended."""
+
+    def __init__(self):
+        self.process, self.runs = None, 0
+
+    def close(self):
+        if self.process:
+            self.process.communicate()
+        self.process, self.runs = None, 0
+
+    def run(self, source, way=COMPILED, ticks=3, seed=1, timeout=60, files=None, settings=None):
+        if self.runs >= RUNS_A_PROCESS:
+            self.close()
+        if not self.process:
+            self.process = subprocess.Popen([BUILD / "model_runner"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                            text=True, env={**os.environ, "SKEIN_CACHE": ""})
+        self.runs += 1
+        request = {"files": {"model.lua": source, **(files or {})}, "ticks": ticks, "seed": seed, "timeout": timeout,
+                   "settings": {name: str(value) for name, value in (settings or {}).items()}, **asdict(way)}
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        for line in self.process.stdout:
+            if line.startswith('{"compiled"'):
+                return json.loads(line)
+            sys.stdout.write(line)
+        status = self.process.wait()
+        self.close()
+        return {"crash": status, "ticks": [], "fault": None, "warnings": [], "compiled": {}}
+
+
+def first_difference(expected, found):
+    if "crash" in expected or "crash" in found:
+        return f"a crash: status {expected.get('crash', 0)} and {found.get('crash', 0)}"
+    for tick, (one, other) in enumerate(zip(expected["ticks"], found["ticks"])):
+        if one != other:
+            return f"tick {tick}: {one} and {other}"
+    if expected["fault"] != found["fault"]:
+        return f"faults: {expected['fault']} and {found['fault']}"
+    if len(expected["ticks"]) != len(found["ticks"]):
+        return f"lengths: {len(expected['ticks'])} and {len(found['ticks'])} ticks"
+    return ""

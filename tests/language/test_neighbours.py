@@ -1,0 +1,79 @@
+"""`near`, `nearest` and `k_nearest` against brute force."""
+
+import random
+from pathlib import Path
+
+import pytest
+from runs import INTERPRETED, Way, first_difference
+
+MODEL = (Path(__file__).parent / "neighbours.lua").read_text()
+SPACES = {"torus": {}, "box": {"edges": "clamp"}, "3D torus": {"depth": 40}}
+
+CASES = {
+    "even": {"radius": 6},
+    "seams": {"layout": "seams", "radius": 2},
+    "coincident points": {"layout": "lattice", "grain": 25, "radius": 0},
+    "exact distances": {"layout": "lattice", "grain": 1, "radius": 5},
+    "past half the world": {"radius": 60, "count": 60},
+    "the whole world": {"radius": "1e999", "count": 60},
+    "a radius for each": {"radius": 30, "spread": 6},
+    "clumps": {"layout": "clumps", "grain": 0.01, "radius": 0.004, "count": 3000},
+    "clumps and a radius for each": {"layout": "clumps", "grain": 0.5, "radius": 50, "spread": 20, "count": 3000},
+    "one point": {"layout": "clumps", "grain": 0, "radius": 1},
+    "a line": {"layout": "line", "radius": 0.3, "count": 2000},
+    "alone": {"count": 1},
+    "many": {"radius": 1, "count": 20000},
+}
+
+
+def check(runner, ways, **settings):
+    runs = [runner.run(MODEL, way, ticks=2, settings=settings) for way in ways]
+    assert runs[0]["fault"] is None, settings
+    assert [first_difference(runs[0], run) for run in runs] == [""] * len(runs), settings
+    assert float(runs[0]["ticks"][-1]["metrics"]["checked"]) > 0
+    return float(runs[0]["ticks"][-1]["metrics"]["found"])
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("space", SPACES)
+def test_against_brute_force(runner, space, case):
+    found = check(runner, [Way(threads=3)], **SPACES[space], **CASES[case])
+    assert found > 0 or case == "alone"
+
+
+@pytest.mark.parametrize("layout", ["even", "clumps", "seams"])
+def test_in_a_huge_empty_world(runner, layout):
+    for radius in 1, 1e5:
+        check(runner, [Way()], width=1e6, height=1e6, layout=layout, grain=3, radius=radius, count=1500)
+
+
+@pytest.mark.parametrize("case", ["seams", "a radius for each", "coincident points"])
+def test_the_order_is_the_same_every_way(runner, case):
+    assert check(runner, [INTERPRETED, Way(), Way(lanes=2, threads=2)], count=60, **CASES[case]) > 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_random_worlds(runner, seed):
+    """Uncompiled, since each size of space is a kernel of its own."""
+    dice = random.Random(seed)
+    for _ in range(5):
+        width, height, depth = (10 ** dice.uniform(-2, 4) for _ in range(3))
+        check(runner, [Way(compile=False)], width=width, height=height, depth=dice.choice((0, depth)),
+              edges=dice.choice(("wrap", "clamp", "mixed")), count=dice.choice((2, 20, 70)),
+              layout=dice.choice(("even", "seams", "lattice", "clumps", "line")), spread=dice.choice((0, 8)),
+              radius=width * dice.random() ** 3, grain=width * dice.random() ** 4)
+
+
+@pytest.mark.parametrize("manner", ["{}", "{ turns = 'id' }"])
+def test_three_on_a_torus(holds, manner):
+    holds("""
+        local A = sk.kind("a", { pos = sk.space { size = { 100, 100 }, edges = "wrap" } })
+        sk.setup(function() for _, x in ipairs { 99, 1, 49 } do A:spawn { pos = vec2(x, 50) } end end)
+        each(A, function(me)
+          local count = 0
+          for other, offset, distance2 in A:near(me, 100) do
+            count = count + 1
+            assert(me.id ~= 1 or other.id ~= 2 or (offset == vec2(2, 0) and distance2 == 4))
+          end
+          assert(count == 2)
+        end, %s)""" % manner)

@@ -1,0 +1,40 @@
+"""The one promise: the same bits on any number of threads, at any width, compiled or not."""
+
+from collections import Counter
+from pathlib import Path
+
+import fuzz
+import pytest
+from runs import INTERPRETED, TRACED, Way, first_difference
+
+ROOT = Path(__file__).resolve().parents[2]
+WAYS = [TRACED, *(Way(threads=threads) for threads in (1, 2, 3, 16)), *(Way(lanes=n, threads=2) for n in (1, 2, 4, 8))]
+
+
+@pytest.mark.parametrize("model, settings, ticks", [
+    ("examples/flock/flock.lua", {"birds": 1500}, 10),
+    ("tests/language/meadow.lua", {}, 12),
+])
+def test_one_hash_every_way(runner, model, settings, ticks):
+    source = (ROOT / model).read_text()
+    expected = runner.run(source, INTERPRETED, ticks=ticks, settings=settings)
+    assert len({tick["hash"] for tick in expected["ticks"]}) == ticks + 1
+    for way in WAYS:
+        found = runner.run(source, way, ticks=ticks, settings=settings)
+        assert first_difference(expected, found) == "", way
+        assert set(found["compiled"].values()) == {way.compile}
+    assert first_difference(expected, runner.run(source, ticks=ticks, settings=settings, seed=2)) != ""
+
+
+def test_one_hash_where_the_index_is_built_on_many_threads(runner):
+    source = (ROOT / "examples/flock/flock.lua").read_text()
+    expected, *others = (runner.run(source, Way(threads=n), settings={"birds": 70000}) for n in (1, 2, 3, 16))
+    assert expected["ticks"][0] != expected["ticks"][-1]
+    assert [first_difference(expected, found) for found in others] == [""] * 3
+
+
+def test_random_programs(runner):
+    """A slice of `make compare`."""
+    tally = Counter()
+    assert [(seed, found) for seed in range(1, 41) if (found := fuzz.check(runner, seed, tally))] == []
+    assert tally["ran compiled"] > 30
