@@ -72,7 +72,7 @@ sk.metric("left", function() return Patch:sum("food") end)
 
 sk.view {
   patch = {
-    { color = { field = "scent", range = { 0, 60 }, palette = "ice" } },
+    { color = { field = "scent", range = { 0, 60 }, palette = { "#0d1320", "#1b4a80", "#2a6cb0" } } },
     { color = { field = "food", range = { 0, 5 }, palette = { "transparent", "#7ed957" } } },
     { color = { field = "nest", palette = { "transparent", "#8a5a33" } } },
   },

@@ -64,5 +64,5 @@ end
 
 sk.view {
   contact = { links = { "from", "to" }, color = "#8b93a3", opacity = 0.2 },
-  person = { size = 1, color = { field = "health", palette = { "#5eb1ff", "#ff6b5e", "#8b93a3" } } },
+  person = { size = 1, color = { field = "health", palette = { "#3d6a9e", "#ff6b5e", "#7ee08a" } } },
 }

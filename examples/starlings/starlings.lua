@@ -58,7 +58,7 @@ sk.module "stoop" {
 sk.metric("polarisation", function() return (Starling:mean("vel") or vec3(0, 0, 0)):length() end)
 sk.metric("fear", function() return Starling:mean("fear") end)
 
-sk.view {
+sk.view({
   starling = { size = 1.2, color = { field = "fear", range = { 0, 1 }, palette = { "#cdd6e4", "#ffb02e" } } },
   hawk = { size = 5, color = "#ff6b5e" },
-}
+}, { zoom = 3.5 })

@@ -30,6 +30,7 @@ sk.module "age" { each = Bird, creates = { ["bird.age"] = "f32" }, run = functio
     ('{ bird = { links = { "pal", "vel" } } }', "a ref field, and 'vel' is vec2"),
     ('{ bird = { {}, { where = { mood = "mild" } } } }', "layer 2: where: field 'mood' of bird has no value 'mild'"),
     ('{ bird = { orders = { piont = "move" } } }', "did you mean 'point'?"),
+    ('{}, { zoom = 0 }', "'zoom' must be above 0"),
     ('{}, { up = "x" }', "'up' is"),
 ])
 def test_a_mistake_names_its_line_and_cause(skein, view, words):

@@ -76,6 +76,7 @@ export interface View {
   kinds?: Record<string, false | { layers: Look[]; orders?: Record<string, string> }>;
   background?: string;
   up?: "y" | "-y" | "z";
+  zoom?: number;
 }
 
 export interface Run {

@@ -78,25 +78,27 @@ local function view_of(given, kind, blame)
   return { layers = layers, orders = orders_of(given.orders, within(blame, "orders")) }
 end
 
----@param scene { background: any, up: string? }
+---@param scene { background: any, up: string?, zoom: number? }
 ---@param blame Blame
 local function read_scene(scene, blame)
   if scene.up and not UPS[scene.up] then blame("'up' is \"y\", \"-y\" or \"z\", not " .. describe(scene.up)) end
   if scene.background and not colors.css(scene.background) then
     blame(describe(scene.background) .. " is not a colour")
   end
+  if scene.zoom and not (scene.zoom > 0 and scene.zoom < math.huge) then blame("'zoom' must be above 0") end
+  M.settings.zoom = scene.zoom or M.settings.zoom
   M.settings.up = scene.up or M.settings.up
   M.settings.background = colors.css(scene.background) or M.settings.background
 end
 
 ---@param given table<string, table|false>
----@param scene { background: any, up: string? }?
+---@param scene { background: any, up: string?, zoom: number? }?
 function M.declare(given, scene)
   model.must_be_loading("sk.view")
   local here = model.blame_here()
   if type(given) ~= "table" then here("sk.view needs a table, not " .. describe(given)) end
   local blame = within(here, "sk.view")
-  messages.check_options("sk.view's scene", scene or {}, { background = "string|table", up = "string" })
+  messages.check_options("sk.view's scene", scene or {}, { background = "string|table", up = "string", zoom = "number" })
   read_scene(scene or {}, blame)
   table.insert(model.finishers, function()
     local kinds = drawable_kinds()

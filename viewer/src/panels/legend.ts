@@ -26,10 +26,13 @@ function explain(key: Key, where: string): HTMLElement[] {
     ];
   }
   const flag = key.entries.length === 2 && key.entries[0].name === "false";
-  const entries = key.entries.slice(0, MOST_NAMES).map(({ name, color }) => {
-    const label = flag ? `${name === "false" ? "not " : ""}${key.title}` : name || "none";
-    return text("", painted("swatch", color), label);
-  });
+  const entries = key.entries
+    .filter(({ color }) => color !== "transparent")
+    .slice(0, MOST_NAMES)
+    .map(({ name, color }) => {
+      const label = flag ? `${name === "false" ? "not " : ""}${key.title}` : name || "none";
+      return text("", painted("swatch", color), label);
+    });
   return [element("div", { className: "names small", title: key.title }, ...entries)];
 }
 

@@ -11,7 +11,8 @@ function sliderFor(param: Param, initial: number): HTMLInputElement {
   const min = param.min ?? (initial < 0 ? -round : 0);
   const max = param.max ?? Math.max(round, min + round / 2);
   // A count must stay whole, and only its ends and first value hint that it is one.
-  const looksWhole = [initial, min, max].every(Number.isInteger) && (param.fixed ? max - min > 1 : max - min >= 10);
+  const looksWhole =
+    [initial, min, max].every(Number.isInteger) && (initial > 1 || max - min >= (param.fixed ? 2 : 10));
   const step = param.step ?? Math.max(10 ** Math.floor(Math.log10((max - min) / 100)), looksWhole ? 1 : 0);
   return element("input", {
     type: "range",

@@ -32,7 +32,7 @@ class Plot {
     const options: uPlot.Options = {
       width: 100,
       height,
-      padding: [8, 8, 0, 0],
+      padding: [8, 10, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false } },
       scales: { x: { time: false, range: (_, low, high) => [low, Math.max(high, low + 10)] } },
@@ -40,7 +40,15 @@ class Plot {
         { ...AXIS, size: 18, space: 48, grid: { show: false }, values: labels },
         { ...AXIS, size: 38, space: 18, values: labels },
       ],
-      series: [{}, { stroke: color, fill: `${color}1c`, width: 1.5, points: { show: false } }],
+      series: [
+        {},
+        {
+          stroke: color,
+          fill: `${color}1c`,
+          width: 1.5,
+          points: { show: (chart) => chart.data[0].length === 1, fill: color },
+        },
+      ],
       hooks: { setCursor: [() => this.showValue()], draw: [() => this.drawPlayhead()] },
     };
     this.chart = new uPlot(options, [[], []], this.root);

@@ -44,7 +44,7 @@ export class Timing {
       `${timing.overruns.toLocaleString("en")} of ${tick.toLocaleString("en")} ticks overran`,
     );
     fillPanel("timing", [
-      box("percentiles", ...percentiles),
+      tick > 0 ? box("percentiles", ...percentiles) : box("small", "In setup:"),
       box("rows", ...rows),
       ...(timing.overruns > 0 ? [overruns] : []),
     ]);

@@ -63,8 +63,8 @@ export class Lens {
     return this.plan.solid ? [Math.max(middle - 0.3 * this.radius, 0), middle + 1.2 * this.radius] : [0, 0];
   }
 
-  /** Shows all of `bounds`. A `round` scene, such as a planet, does not reach the corners of its box. */
-  fit(bounds: Box3, round: boolean): void {
+  /** Shows all of `bounds`, at a `zoom` of 1. A `round` scene, such as a planet, does not reach the corners of its box. */
+  fit(bounds: Box3, round: boolean, zoom: number): void {
     const size = bounds.getSize(new Vector3());
     this.bounds.copy(bounds);
     this.radius = round ? 0.55 * Math.max(size.x, size.y, size.z) : 0.5 * size.length();
@@ -74,8 +74,10 @@ export class Lens {
     const narrowness = Math.min(this.canvasSize.x / this.canvasSize.y, 1);
     const distance = this.radius / Math.sin(MathUtils.degToRad(FIELD_OF_VIEW / 2)) / narrowness;
     bounds.getCenter(this.controls.target);
-    this.camera.position.copy(this.controls.target).addScaledVector(towardEye.normalize(), distance);
-    this.camera.zoom = 1;
+    this.camera.position
+      .copy(this.controls.target)
+      .addScaledVector(towardEye.normalize(), this.plan.solid ? distance / zoom : distance);
+    this.camera.zoom = this.plan.solid ? 1 : zoom;
     this.controls.update();
     this.moved = false;
   }

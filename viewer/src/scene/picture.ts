@@ -68,7 +68,7 @@ export class Picture {
   }
 
   fit(): void {
-    this.lens.fit(this.places.bounds(), this.hasMesh && this.plan.solid);
+    this.lens.fit(this.places.bounds(), this.hasMesh && this.plan.solid, this.world.run.view.zoom ?? 1);
   }
 
   /** Call it when the world has a new frame. It refits the camera if the scene has outgrown it. */
