@@ -61,4 +61,4 @@ sk.metric("fear", function() return Starling:mean("fear") end)
 sk.view({
   starling = { size = 1.2, color = { field = "fear", range = { 0, 1 }, palette = { "#cdd6e4", "#ffb02e" } } },
   hawk = { size = 5, color = "#ff6b5e" },
-}, { zoom = 3.5 })
+}, { zoom = 2.5 })
