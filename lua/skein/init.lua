@@ -1,6 +1,7 @@
 -- `require "skein"`: the whole public surface of the language. docs/language.md describes it.
 local agents = require "skein.private.agents"
 local data = require "skein.private.data"
+local chain = require "skein.private.minds.chain"
 local effects = require "skein.private.effects"
 local fields = require "skein.private.fields"
 local intrinsics = require "skein.private.intrinsics"
@@ -10,12 +11,16 @@ local maths = require "skein.private.maths"
 local messages = require "skein.private.messages"
 local native = require "skein.native"
 local params = require "skein.private.params"
+local post = require "skein.private.minds.post"
 local rules = require "skein.private.rules"
 local spaces = require "skein.private.space"
 local types = require "skein.private.types"
 local vector = require "skein.private.vector"
+local waits = require "skein.private.minds.waits"
 
 agents.methods.values, kinds.methods.keys = keys.values, keys.keys
+agents.methods.order, agents.methods.members = post.order, chain.members
+kinds.methods.mind = require("skein.private.minds.declare").mind
 
 local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
 
@@ -31,6 +36,7 @@ local sk = {
   read_text = data.read_text,
   enum = types.enum,
   ref = types.ref,
+  leader = chain.leader,
   array = types.array,
   field = types.field,
   module = rules.module,
@@ -59,6 +65,7 @@ function sk.stop()
   intrinsics.C.stop(intrinsics.worker)
 end
 
+for name, call in pairs(waits.calls) do sk[name] = call end
 for name, method in pairs(agents.methods) do sk[name] = method end
 for _, library in ipairs { sk, vector.methods } do
   for name in pairs(library) do native.may_fail(name) end

@@ -114,6 +114,7 @@ std::string Simulation::restore(const Frame& checkpoint,
   State& state = *state_;
   if (tick() != 0) throw std::logic_error("a checkpoint is restored straight after setup");
   check_shape(*state.schema, *checkpoint.schema);
+  if (state.context.runtime.agenda.any_minds()) return "the model has minds";
   const auto set_params = [&](const std::vector<protocol::ParamValue>& values) {
     state.context.script.set_param_values(state.schema->params, values);
   };

@@ -78,6 +78,7 @@ void CompiledRule::forget(world::Kind& kind, std::span<const int32_t> rows) {
   for (const auto& thread : threads_) {
     std::erase_if(thread->worker.log.effects, [&](const auto& effect) { return ids.contains(effect.source); });
     std::erase_if(thread->worker.log.births, [&](const auto& birth) { return ids.contains(birth.source); });
+    std::erase_if(thread->worker.log.orders, [&](const auto& part) { return ids.contains(part.source); });
   }
 }
 

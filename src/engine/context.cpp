@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/compiled_rule.h"
+#include "engine/minds.h"
 
 namespace skein::engine {
 namespace {
@@ -21,7 +22,8 @@ std::optional<std::vector<double>> run_from_lua(Context& context, const ir::Requ
   std::optional<CompiledRule> compiled;
   try {
     compiled.emplace(context, ir::lower(request), codegen::Target{1, true});
-    if (!compiled->may_hand_over()) compiled->generate();
+    if (concerns_minds(context, compiled->touches())) compiled.reset();
+    if (compiled && !compiled->may_hand_over()) compiled->generate();
   } catch (const ir::NotCompiled&) {
     compiled.reset();
   } catch (const Fault&) {
@@ -69,7 +71,9 @@ std::vector<Touch> Context::take_lua_touches() {
 void Context::publish(std::span<const Touch> touches) {
   for (const Touch& touch : touches) {
     if ((touch.bits & runtime::kChangesField) != 0) ++world().field_of(touch.resource)->version;
-    if ((touch.bits & runtime::kChangesMembers) != 0) world().settle(world().kind_of(touch.resource));
+    if ((touch.bits & runtime::kChangesMembers) == 0) continue;
+    runtime.agenda.note_deaths(world().kind_of(touch.resource));
+    world().settle(world().kind_of(touch.resource));
   }
 }
 

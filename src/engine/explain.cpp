@@ -35,6 +35,7 @@ std::vector<std::string> access_of(const world::World& world, const Rule& rule) 
     const std::string name = world.name_of(touch.resource);
     const bool log = world.kind_of(touch.resource).info.role == protocol::Role::log;
     if ((touch.bits & runtime::kBirth) != 0) lists[log ? "adds to" : "spawns"].push_back(name);
+    if ((touch.bits & runtime::kOrder) != 0) lists["orders"].push_back(name);
     if ((touch.bits & runtime::kDeath) != 0) lists["kills"].push_back(name);
     if (world.field_of(touch.resource) == nullptr || std::ranges::count(rule.info.creates, touch.resource) > 0)
       continue;
@@ -45,7 +46,7 @@ std::vector<std::string> access_of(const world::World& world, const Rule& rule) 
   }
   std::vector<std::string> lines;
   if (rule.analysis() == nullptr) lines.emplace_back("may read and write anything");
-  for (const char* verb : {"reads", "writes", "modifies", "creates", "spawns", "kills", "adds to"})
+  for (const char* verb : {"reads", "writes", "modifies", "creates", "spawns", "kills", "orders", "adds to"})
     if (lists.contains(verb)) lines.push_back(fmt::format("{} {}", verb, fmt::join(lists[verb], ", ")));
   return lines;
 }

@@ -30,7 +30,7 @@ void Plan::run() {
   for (Rule* rule : rules_) {
     if (!rule->is_due()) continue;
     rule->prepare();
-    if (!rule->needs_lua()) {
+    if (!rule->needs_lua() && !rule->concerns_minds()) {
       batch_.push_back(rule);
       continue;
     }

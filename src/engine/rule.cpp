@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "engine/minds.h"
 #include "engine/stability.h"
 
 namespace skein::engine {
@@ -35,7 +36,7 @@ void Rule::named(Work work) {
       throw Fault("there is not enough memory to go on");
     }
   } catch (Fault& fault) {
-    fault.rule = info.title();
+    fault.rule = fault.rule.empty() ? info.title() : fault.rule + ", after " + info.title();
     if (fault.place.file.empty()) fault.place = info.place;
     throw;
   }
@@ -47,7 +48,8 @@ bool Rule::arranges() const {
 }
 
 void Rule::find_access() {
-  access_ = {.everything = needs_lua()};
+  concerns_minds_ = analysis_ && engine::concerns_minds(context_, analysis_->touches());
+  access_ = {.everything = needs_lua() || concerns_minds_};
   if (!analysis_) return;
   world::World& world = context_.world();
   for (const Touch& touch : analysis_->touches()) {
@@ -200,8 +202,9 @@ void Rule::run_pass(int pass) {
           std::ranges::for_each(context_.world().field_of(touch.resource)->columns, &world::Column::commit);
       }
     }
-    if ((all & (runtime::kEffect | runtime::kChangesMembers)) != 0) apply_effects(key);
+    if ((all & (runtime::kEffect | runtime::kChangesMembers | runtime::kOrder)) != 0) apply_effects(key);
   }
+  if (concerns_minds_ || engine::concerns_minds(context_, by_lua)) tell_minds(context_, by_lua, by_kernel);
   context_.publish(by_lua);
   context_.publish(by_kernel);
   if (info.role != RuleInfo::Role::metric) return;

@@ -27,6 +27,8 @@ class Rule {
   }
   [[nodiscard]] bool is_compiled() const { return analysis_ && context_.options.compile && info.compiled != false; }
   [[nodiscard]] bool needs_lua() const { return !is_compiled() || analysis_->may_hand_over(); }
+  /// Whether minds may have to hear of what it did, which takes Lua.
+  [[nodiscard]] bool concerns_minds() const { return concerns_minds_; }
   /// Null if the compiler cannot follow it.
   [[nodiscard]] const CompiledRule* analysis() const { return analysis_.get(); }
   [[nodiscard]] const ir::NotCompiled& obstacle() const { return obstacle_; }
@@ -53,7 +55,7 @@ class Rule {
   ir::NotCompiled obstacle_;
   schedule::Access access_;
   uint64_t analysed_epoch_ = 0;
-  bool given_up_ = false, warned_ = false;
+  bool given_up_ = false, concerns_minds_ = false, warned_ = false;
   int kernels_made_ = 0;
   std::vector<int32_t> rows_;
   std::vector<world::EffectLog*> logs_;

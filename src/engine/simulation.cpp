@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 
 #include "base/standard_arithmetic.h"
+#include "engine/minds.h"
 #include "engine/simulation_state.h"
 
 namespace skein::engine {
@@ -90,6 +91,7 @@ void Simulation::step(const std::function<void()>& first) {
     ++state_->context.runtime.tick;
     state_->context.world().begin_tick();
     if (first) first();
+    run_minds(state_->context);
     state_->modules.run();
     state_->metrics.run();
   });

@@ -172,6 +172,15 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
       return Values{each.shape == Shape::record ? values_.constant({HostType::table, each.object}) : values_.nil()};
     });
   }
+  if (name == "give_away") {
+    return cases(first(arguments), [&](const Alternative& each) {
+      if (each.shape != Shape::table) return Values{values_.boolean(false)};
+      Table& table = tables_[each.object];
+      if (std::exchange(table.given_away, true) || table.loop_depth < flow_.loop_depth())
+        give_up("it gives one local table with more than one order");
+      return Values{values_.boolean(true)};
+    });
+  }
   if (name == "captured") return {index(arguments[0], arguments[1], nullptr, true)};
   if (name == "pick") {
     const int list = constant(arguments[0]).object;

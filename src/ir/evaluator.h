@@ -51,6 +51,8 @@ class Evaluator {
   struct Table {
     Flow::Slot exists;
     std::map<HostValue, Flow::Slot> slots;
+    int loop_depth = 0;
+    bool given_away = false;  ///< A copy of it has left the kernel, where LuaJIT would have shared it.
   };
   struct Body {
     Frame frame;

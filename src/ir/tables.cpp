@@ -21,7 +21,7 @@ Value Evaluator::import(const Reading& reading) {
 }
 
 Value Evaluator::new_table() {
-  tables_.push_back({flow_.new_slot()});
+  tables_.push_back({.exists = flow_.new_slot(), .loop_depth = flow_.loop_depth()});
   flow_.set(tables_.back().exists, values_.nil());
   return values_.one({Shape::table, {}, int(tables_.size()) - 1});
 }
@@ -59,6 +59,7 @@ Value Evaluator::index_local(const Table& table, const Alternative& key) {
 }
 
 void Evaluator::store_local(Table& table, const Alternative& key, Value value) {
+  if (table.given_away) give_up("it changes a table that it has given with an order");
   if (const std::optional<HostValue> known = values_.known(key)) {
     if (known->is_nil()) fail("table index is nil");
     if (known->type == HostType::number && std::isnan(known->numbers[0])) fail("table index is NaN");

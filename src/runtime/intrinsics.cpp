@@ -93,7 +93,8 @@ std::vector<Intrinsic> intrinsics() {
       intrinsic("stop", "v:", stop),
       intrinsic("draw", "=d:ddd", draw_number),
   };
-  for (const auto& topic : {query_intrinsics(), map_intrinsics()}) all.insert(all.end(), topic.begin(), topic.end());
+  for (const auto& topic : {query_intrinsics(), map_intrinsics(), mind_intrinsics()})
+    all.insert(all.end(), topic.begin(), topic.end());
   return all;
 }
 

@@ -38,5 +38,6 @@ Result guarded(Worker* worker, Result otherwise, Body body) noexcept {
 [[nodiscard]] std::vector<Intrinsic> intrinsics();
 [[nodiscard]] std::vector<Intrinsic> query_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> map_intrinsics();
+[[nodiscard]] std::vector<Intrinsic> mind_intrinsics();
 
 }  // namespace skein::runtime

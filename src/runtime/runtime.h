@@ -1,5 +1,6 @@
 #pragma once
 
+#include "minds/agenda.h"
 #include "runtime/indexes.h"
 #include "runtime/maps.h"
 #include "world/effects.h"
@@ -18,6 +19,7 @@ enum Touch : uint16_t {
   kDeath = 64,
   kBySlot = 128,  ///< Needs `index_slots`.
   kNear = 256,    ///< Needs the neighbour grid.
+  kOrder = 512,
 };
 constexpr int kChangesField = kWriteOwn | kWrite | kEffect, kChangesMembers = kBirth | kDeath;
 
@@ -29,6 +31,7 @@ struct Runtime {
   world::World world;
   std::deque<Indexes> indexes;  ///< By kind.
   std::deque<Map> maps;
+  minds::Agenda agenda{world};
   double tick = 0;
   double* const tick_cell = &tick;
   std::atomic<Halt> halt{Halt::none};
@@ -47,6 +50,7 @@ struct Worker {
 
   Runtime& runtime;
   world::EffectLog log;
+  std::vector<world::OrderPart> taken_orders;
   std::vector<std::vector<double>> lists;
   std::vector<int32_t> rows;
   std::vector<double> ranges;

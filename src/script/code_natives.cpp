@@ -30,6 +30,28 @@ int place(lua_State* lua, Script& script) {
   return 1;
 }
 
+// The lines of the model and its libraries that a coroutine, or else the caller, is at: the innermost first.
+int frames(lua_State* lua, Script& script) {
+  constexpr int kDeepest = 400;
+  lua_State* thread = lua_isthread(lua, 1) ? lua_tothread(lua, 1) : lua;
+  const LuaTable list = LuaTable::push_new(lua);
+  lua_Debug frame;
+  for (int level = 0; level < kDeepest && lua_getstack(thread, level, &frame) != 0; ++level) {
+    lua_getinfo(thread, "Sln", &frame);
+    if (frame.linedefined < 0 || frame.source[0] != '=') continue;
+    const syntax::Author author = script.sources.author(frame.source + 1);
+    if (author == syntax::Author::engine) continue;
+    const LuaTable made = LuaTable::push_new(lua);
+    made.set("file", script.sources.chunk(frame.source + 1)->name);
+    made.set("line", frame.currentline);
+    made.set("defined", frame.linedefined);
+    made.set("author", author == syntax::Author::model ? "model" : "library");
+    if (frame.name != nullptr) made.set("name", frame.name);
+    list.append();
+  }
+  return 1;
+}
+
 int site(lua_State* lua, Script& script) {
   const Place line = shown_line(lua, script);
   const auto found = std::ranges::find_if(
@@ -113,6 +135,7 @@ void add_code_natives(Script& script, const LuaTable& module) {
        std::initializer_list<std::pair<const char*, Native>>{{"where", where},
                                                              {"place", place},
                                                              {"site", site},
+                                                             {"frames", frames},
                                                              {"load_module", load_module},
                                                              {"load_text", load_text},
                                                              {"run_compiled", run_compiled},

@@ -141,6 +141,7 @@ void Script::run(int arguments, int results) {
     fault.agent = culprit["agent"].text();
     fault.rule = culprit["rule"].text();
     fault.traceback = culprit["traceback"].text();
+    if (fault.place.file.empty()) fault.place = culprit["place"].place();
     throw;
   }
 }
@@ -180,6 +181,13 @@ void Script::interpret(const RuleInfo& rule, int64_t key, std::span<const int32_
        {double(rule.index + 1), double(key), double(reinterpret_cast<uintptr_t>(rows.data())), double(rows.size())})
     lua_pushnumber(lua(), number);
   run(4, 0);
+}
+
+void Script::run_minds(const char* entry, int64_t turn_key, int64_t burial_key) {
+  push_entry(lua(), entry);
+  lua_pushnumber(lua(), double(turn_key));
+  lua_pushnumber(lua(), double(burial_key));
+  run(2, 0);
 }
 
 std::string Script::call(const std::string& name, const std::string& json) {

@@ -38,6 +38,8 @@ class Script {
   Declarations load();
   /// Runs a rule on LuaJIT, for each of `rows` if it has a kind.
   void interpret(const RuleInfo& rule, int64_t key, std::span<const int32_t> rows);
+  /// Calls a function of skein.private.entries with the keys of the random streams of minds.
+  void run_minds(const char* entry, int64_t turn_key, int64_t burial_key);
   /// Calls a function of skein.private.outside.
   std::string call(const std::string& name, const std::string& json);
   [[nodiscard]] std::vector<protocol::ParamValue> param_values(const std::vector<protocol::ParamInfo>& params);

@@ -107,6 +107,7 @@ std::optional<EffectFailure> apply(World& world, std::span<EffectLog* const> log
   if (logs.empty()) return std::nullopt;
   std::optional<EffectFailure> failure = apply_effects(world, gathered(logs, &EffectLog::effects), key);
   if (!failure) failure = apply_births(gathered(logs, &EffectLog::births));
+  if (const std::vector<OrderPart>& orders = gathered(logs, &EffectLog::orders); !orders.empty()) world.orders = orders;
   for (EffectLog* log : logs) log->clear();
   return failure;
 }

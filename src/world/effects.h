@@ -31,8 +31,9 @@ struct EffectLog {
   std::vector<Effect> effects;
   std::vector<Birth> births;
   std::vector<double> numbers;
+  std::vector<OrderPart> orders;
 
-  void clear() { effects.clear(), births.clear(), numbers.clear(); }
+  void clear() { effects.clear(), births.clear(), numbers.clear(), orders.clear(); }
 };
 
 struct EffectFailure {
@@ -42,6 +43,7 @@ struct EffectFailure {
 };
 
 /// Applies effects, then deaths, then births, each by source id and call order, and empties the logs.
+/// Orders go to the world's list, in the same order.
 /// `key` draws the winners of claims. The kinds still have to be settled.
 [[nodiscard]] std::optional<EffectFailure> apply(World& world, std::span<EffectLog* const> logs, int64_t key);
 

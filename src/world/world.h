@@ -25,12 +25,18 @@ class StringPool {
   size_t kept_ = 0;
 };
 
+/// A piece of an order that a module gave. lua/skein/private/minds/post.lua writes and reads them.
+struct OrderPart {
+  double source, form, a, b, c;
+};
+
 /// All the state of a run. Kinds and fields never move once added.
 class World {
  public:
   std::vector<protocol::SpaceInfo> spaces;
   std::vector<std::unique_ptr<Kind>> kinds;
   StringPool strings;
+  std::vector<OrderPart> orders;  ///< Empty between rules.
 
   Kind& add_kind(protocol::KindInfo info);
   Field& add_field(Kind& kind, protocol::FieldInfo info, std::span<const double> initial);

@@ -6,12 +6,11 @@ LAYERS = [
     {"cli", "capi"},
     {"sweep", "serve", "record"},
     {"engine"},
-    {"minds"},
     {"script"},
     {"codegen", "schedule"},
     {"ir"},
     {"runtime"},
-    {"space"},
+    {"space", "minds"},
     {"world", "syntax", "protocol"},
     {"base"},
 ]

@@ -57,6 +57,7 @@ local function write(field, meta, elements)
       end
     end
   end
+  if field.before_mind_writes then fits = fits .. " and not (value and now.mind)" end
   if field.indexed and not meta.own then fits = ("%s and state[0][%d] == 0"):format(fits, rows.FOLLOWED) end
   -- The long way makes the second buffer, at the first write.
   if meta.own then fits = ("%s and band(touched[%d], %d) ~= 0"):format(fits, field.resource, intrinsics.WRITE_OWN) end
@@ -74,7 +75,7 @@ local function generate(meta, long_way, guard, access)
       elements[part] = ("cells[%d][0][row]"):format(#cells)
     end
     local condition, action = access(field, meta, elements)
-    if condition and not field.length then
+    if condition and not field.length and not field.read_only then
       cases[#cases + 1] = ("if key == %q and %s then %s end"):format(field.name, condition, action)
     end
   end

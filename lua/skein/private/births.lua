@@ -120,7 +120,7 @@ function M.spawn(kind, what, initialise)
     if what > kind.limit then fail(kind.past_limit) end
   else
     check_growth(kind, C.make_room(worker, kind.index, what))
-    if not intrinsics.compiling() and what >= M.WORTH_COMPILING
+    if not intrinsics.compiling() and what >= M.WORTH_COMPILING and not current().mind
       and native.run_compiled("spawn", current().key, kind, what, initialise) then
       return nil
     end

@@ -13,6 +13,10 @@ local fail, refuse, describe = intrinsics.fail, intrinsics.refuse, messages.desc
 -- world::Effect::Op
 local ADD, KEEP_MIN, KEEP_MAX, CLAIM, KILL = 0, 1, 2, 3, 4
 
+---Set by minds/turns.lua.
+---@type fun(kind: Kind, row: integer)
+M.before_death_by_mind = nil
+
 ---@param agent any
 ---@param call string
 ---@return table meta
@@ -47,6 +51,7 @@ local function change(op, call, target, name, value)
   if field.length or not types.NUMBERS[field.element] then
     refuse(call .. " needs a number or a vector field, not " .. field.label)
   end
+  fields.must_not_be_read_only(field)
   local components = field.components
   if (vector.dimensions_of(value) or type(value) == "number" and 1) ~= components then
     types.misfit(field, value, components == 1 and "a number" or components == 2 and "a vec2" or "a vec3")
@@ -107,6 +112,7 @@ function M.die(agent)
   local row = rows.find(meta, agent)
   touch(kind, intrinsics.DEATH)
   if meta.held and row < 0 then return end
+  if not intrinsics.compiling() and now.mind and rows.is_alive(kind, row) then M.before_death_by_mind(kind, row) end
   if not now.deferred then return C.kill(worker, kind.index, row) end
   if meta.own then now.died = true end
   put_off(KILL, kind, 0, row, 0)

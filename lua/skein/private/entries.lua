@@ -7,8 +7,10 @@ local intrinsics = require "skein.private.intrinsics"
 local messages = require "skein.private.messages"
 local model = require "skein.private.model"
 local native = require "skein.native"
+local post = require "skein.private.minds.post"
 local reductions = require "skein.private.reductions"
 local rows = require "skein.private.rows"
+local turns = require "skein.private.minds.turns"
 local view = require "skein.private.view"
 
 local M = { helpers = environment.helpers, globals = environment.globals, rules = model.rules }
@@ -25,7 +27,7 @@ function M.begin(key, frozen, deferred)
   local now = current()
   now.key, now.frozen, now.deferred, now.pure, now.depth = key, frozen, deferred, frozen and not deferred, 0
   now.me, now.id, now.who, now.draws, now.births = nil, 0, 0, intrinsics.int(0), 0
-  if not compiling() then now.run = (now.run or 0) + 1 end
+  if not compiling() then now.run, now.mind = (now.run or 0) + 1, nil end
   return now
 end
 
@@ -63,6 +65,7 @@ end
 function M.kernel(rule, row, key)
   local now = begin_rule(rule, key)
   if rule.kind then take_turn(rule, now, row) else run_once(rule) end
+  if not now.deferred then post.check_compiled_turns() end
 end
 
 ---@param index integer  of the rule
@@ -72,9 +75,27 @@ end
 function M.interpret(index, key, address, count)
   local rule, list = model.rules[index], ffi.cast("const int32_t*", address)
   local now = begin_rule(rule, key)
+  post.deliver() -- Compiled code may have taken the first turns.
   if not rule.kind then return run_once(rule) end
   for i = 0, count - 1 do take_turn(rule, now, list[i]) end
   now.me = nil
+end
+
+---Gives a tick's turns to the minds that are awake.
+---@param key number
+---@param burial_key number
+function M.take_turns(key, burial_key)
+  M.begin(key, false, false)
+  turns.take_turns(burial_key)
+end
+
+---Ends a module that gave orders, or killed agents that have minds.
+---@param key number
+---@param burial_key number
+function M.tell_minds(key, burial_key)
+  M.begin(key, false, false)
+  post.deliver()
+  turns.bury_the_killed(burial_key)
 end
 
 -- Kernels for large jobs within code that is not compiled.
@@ -134,10 +155,12 @@ end
 function M.reseed() model.seeded.key = native.key_of("noise") end
 
 ---Who was running when an error came.
----@return { agent: string? }
+---@return { agent: string?, rule: string?, traceback: string?, place: table? }
 function M.culprit()
   local me = current().me
-  return { agent = me and tostring(me) }
+  local culprit = { agent = me and tostring(me) }
+  turns.blame(culprit)
+  return culprit
 end
 
 return M

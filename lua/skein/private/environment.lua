@@ -4,6 +4,7 @@ local maths = require "skein.private.maths"
 local messages = require "skein.private.messages"
 local native = require "skein.native"
 local tables = require "skein.private.tables"
+local waits = require "skein.private.minds.waits"
 
 local M = {}
 local fail, meta_of, current, type = intrinsics.fail, intrinsics.meta_of, intrinsics.current, type
@@ -111,7 +112,21 @@ local function catching(name, call)
   end
 end
 env.pcall, env.xpcall = catching("it calls pcall", pcall), catching("it calls xpcall", xpcall)
-env.coroutine.resume = catching("it uses a coroutine", coroutine.resume)
+env.coroutine.resume = catching("it uses a coroutine", function(thread, ...)
+  return waits.pass_on(thread, coroutine.resume(thread, ...))
+end)
+
+local function unwrap(ok, ...)
+  if not ok then error((...), 0) end
+  return ...
+end
+
+function env.coroutine.wrap(f)
+  intrinsics.interpret("it uses a coroutine")
+  if type(f) ~= "function" then fail("coroutine.wrap needs a function, not " .. messages.describe(f)) end
+  local thread = coroutine.create(f)
+  return function(...) return unwrap(env.coroutine.resume(thread, ...)) end
+end
 
 function env.loadstring(source, name)
   intrinsics.interpret("it loads code")

@@ -32,6 +32,11 @@ function M.must_not_be_pure()
   model.must_have_loaded("the world cannot change")
 end
 
+---@param field Field
+function M.must_not_be_read_only(field)
+  if field.read_only then refuse(field.label .. " follows its orders, and cannot be assigned to") end
+end
+
 ---Where an agent's element stands in its columns, or in the effect log.
 ---@param field Field
 ---@param meta table
@@ -89,6 +94,7 @@ end
 ---@param value any
 ---@return number, number?, number?
 function M.encode(field, value)
+  M.must_not_be_read_only(field)
   local components, encode = field.components, field.encode
   if components == 1 then return encode(field, value) end
   if vector.dimensions_of(value) ~= components then
@@ -122,6 +128,7 @@ local function set_element(field, meta, agent, element, value)
   must_be_writable(field, meta)
   local at, columns = place_of(field, meta, agent, element), field.columns
   local x, y, z = M.encode(field, value)
+  if field.before_mind_writes and not compiling() and current().mind then field.before_mind_writes(field, at, x) end
   write(field, columns[1], meta, at, x)
   if field.components > 1 then write(field, columns[2], meta, at, y) end
   if field.components > 2 then write(field, columns[3], meta, at, z) end

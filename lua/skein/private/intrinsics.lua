@@ -16,7 +16,7 @@ local setmetatable, getmetatable, type = setmetatable, getmetatable, type
 
 -- What a rule does to a field or a kind; src/runtime/runtime.h has the same bits.
 M.READ_OWN, M.READ, M.WRITE_OWN, M.WRITE, M.EFFECT = 1, 2, 4, 8, 16
-M.BIRTH, M.DEATH, M.BY_SLOT, M.NEAR = 32, 64, 128, 256
+M.BIRTH, M.DEATH, M.BY_SLOT, M.NEAR, M.ORDER = 32, 64, 128, 256, 512
 
 ---@class View  Where a buffer's address is kept.
 ---@field cell ffi.cdata*
@@ -31,6 +31,9 @@ M.BIRTH, M.DEATH, M.BY_SLOT, M.NEAR = 32, 64, 128, 256
 ---@field draws integer
 ---@field me Agent?
 ---@field id number         of `me`, or 0
+---@field mind Mind?        whose turn it is; only LuaJIT has this and the next two
+---@field pausing number|false  the `who` that may pause it
+---@field tick integer
 
 local builtins = native.builtins
 local touched = ffi.cast("uint16_t*", native.touched)
@@ -89,9 +92,11 @@ local known = {
   end,
   meta_of = function(value)
     local meta = type(value) == "table" and getmetatable(value)
-    return meta and rawget(meta, "__parts") and meta or nil
+    return type(meta) == "table" and rawget(meta, "__parts") and meta or nil
   end,
   captured = function(table, key) return table[key] end,
+  -- Whether this is a table that compiled code made. If so, that code may not change it or give it away again.
+  give_away = function() return false end,
   -- An item of a list of ours, counted from 0.
   pick = function(list, index) return list[index + 1] end,
   each = function(table, visit)

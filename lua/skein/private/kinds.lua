@@ -2,6 +2,7 @@
 local agents = require "skein.private.agents"
 local births = require "skein.private.births"
 local cells = require "skein.private.cells"
+local chain = require "skein.private.minds.chain"
 local fields = require "skein.private.fields"
 local intrinsics = require "skein.private.intrinsics"
 local loops = require "skein.private.loops"
@@ -100,6 +101,7 @@ function M.add_field(kind, name, field)
       native.set_target(field.resource, field.target.index)
     end)
   end
+  if field.leads then chain.add(field) end
   return field
 end
 

@@ -9,6 +9,7 @@ local M = {
   seeded = { key = native.key_of("noise") },
   kinds = {}, ---@type Kind[]  with the logs and the globals
   kind_named = {}, ---@type table<string, Kind>
+  minded_kinds = {}, ---@type Kind[]
   params = {},
   param_values = {},
   rules = {}, ---@type Rule[]

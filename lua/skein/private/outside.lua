@@ -4,6 +4,7 @@ local fields = require "skein.private.fields"
 local intrinsics = require "skein.private.intrinsics"
 local keys = require "skein.private.keys"
 local messages = require "skein.private.messages"
+local minds = require "skein.private.minds.outside"
 local model = require "skein.private.model"
 local params = require "skein.private.params"
 local plain = require "skein.private.plain"
@@ -83,10 +84,7 @@ function prepare.spawn(command, missing)
   return function() births.spawn(kind, values) end
 end
 
-function prepare.order(command, missing)
-  local _, kind = plain.to_agent(command.to, missing)
-  fail(("kind '%s' has no mind, so it takes no orders"):format(kind.name))
-end
+prepare.order = minds.prepare_order
 
 local function prepared(command, missing)
   return prepare[command.set and "set" or command.spawn and "spawn" or "order"](command, missing)
@@ -108,5 +106,7 @@ end
 ---@param key string
 ---@return any
 function M.get(key) return plain.from_lua(keys.get(key)) end
+
+M.mind = minds.describe
 
 return M

@@ -98,7 +98,7 @@ end
 
 local function contents(table)
   local meta = getmetatable(table)
-  return meta and rawget(meta, "__contents") or table
+  return type(meta) == "table" and rawget(meta, "__contents") or table
 end
 
 local function next_in(walk)

@@ -30,7 +30,7 @@ end
 
 ---@param blame Blame
 ---@return table<string, string>?
-local function orders_of(given, blame)
+local function orders_of(given, kind, blame)
   if given == nil then return nil end
   if type(given) ~= "table" then blame('it needs a table such as { point = "move" }, not ' .. describe(given)) end
   local targets, orders = drawable_kinds(), {}
@@ -39,6 +39,10 @@ local function orders_of(given, blame)
       blame(unknown("the model", "kind", target, targets, { point = true }))
     end
     if type(given[target]) ~= "string" then blame("an order goes by its name, not " .. describe(given[target])) end
+    if not kind.brain then blame(("kind '%s' has no mind, so it takes no orders"):format(kind.name)) end
+    if not kind.brain.handlers[given[target]] then
+      blame(unknown(kind.name, "order", given[target], kind.brain.handlers))
+    end
     orders[target] = given[target]
   end
   return next(orders) and orders
@@ -75,7 +79,7 @@ local function view_of(given, kind, blame)
     if layer.position and layer.position ~= position then blame("all of a kind's layers share one position") end
     layers[i] = layer
   end
-  return { layers = layers, orders = orders_of(given.orders, within(blame, "orders")) }
+  return { layers = layers, orders = orders_of(given.orders, kind, within(blame, "orders")) }
 end
 
 ---@param scene { background: any, up: string?, zoom: number? }

@@ -1,0 +1,75 @@
+-- `Kind:mind`.
+local intrinsics = require "skein.private.intrinsics"
+local kinds = require "skein.private.kinds"
+local messages = require "skein.private.messages"
+local model = require "skein.private.model"
+local native = require "skein.native"
+
+local M = {}
+local C, worker, fail, describe = intrinsics.C, intrinsics.worker, intrinsics.fail, messages.describe
+
+---@class Brain  What the minds of one kind share.
+---@field idle function?
+---@field handlers table<string, function>
+---@field max_orders integer
+---@field doing Field   its `codes` number the orders
+---@field queued Field
+---@field minds (Mind|false)[]  by slot, from 1; each is made when first needed
+
+local OPTIONS = { idle = "function", orders = "table", max_orders = "number" }
+local DEFAULT_MAX_ORDERS = 64
+
+local function decode_doing(field, raw)
+  if raw == 0 then return nil end
+  return intrinsics.pick(field.names, raw)
+end
+
+local function wake_watchers(field, row, raw)
+  if raw ~= 0 then C.wake_watchers(worker, field.kind.index, intrinsics.load(field.kind.slots, row), field.resource) end
+end
+
+local function let_bools_wake()
+  for _, kind in ipairs(model.kinds) do
+    for _, field in ipairs(kind.field_list) do
+      if field.element == "bool" and not field.length then field.before_mind_writes = wake_watchers end
+    end
+  end
+end
+
+---@param kind Kind
+---@param options { idle: function?, orders: table<string, function>?, max_orders: integer? }
+function M.mind(kind, options)
+  local owner = ("the mind of %s"):format(kind.name)
+  model.must_be_loading("Kind:mind")
+  messages.check_options(owner, options, OPTIONS)
+  if kind.brain then fail(("kind '%s' already has a mind"):format(kind.name)) end
+  local most = options.max_orders or DEFAULT_MAX_ORDERS
+  if not intrinsics.is_whole(most) or most < 1 then
+    fail(("'max_orders' of %s must be a whole number from 1, not %s"):format(owner, describe(most)))
+  end
+  local handlers, names, codes = {}, { "" }, {}
+  for code, name in ipairs(messages.sorted_keys(options.orders or {})) do
+    local handler = options.orders[name]
+    if type(name) ~= "string" or name == "" then fail("an order needs a name, as in move = function(me) ... end") end
+    if type(handler) ~= "function" then
+      fail(("order '%s' of %s must be a function, not %s"):format(name, kind.name, describe(handler)))
+    end
+    handlers[name], names[code + 1], codes[name] = handler, name, code
+  end
+  for _, name in ipairs { "doing", "queued" } do
+    if kind.keys[name] then fail(("%s has a field '%s', which its mind needs for itself"):format(kind.name, name)) end
+  end
+  local doing = kinds.add_field(kind, "doing", { element = "enum", components = 1, names = names, codes = codes })
+  local queued = kinds.add_field(kind, "queued", { element = "i32", components = 1 })
+  doing.decode, doing.read_only, queued.read_only = decode_doing, true, true
+  kind.brain = {
+    idle = options.idle, handlers = handlers, max_orders = most, doing = doing, queued = queued, minds = {},
+  }
+  table.insert(model.minded_kinds, kind)
+  C.give_mind(worker, kind.index, options.idle and 1 or 0)
+  table.insert(model.finishers, let_bools_wake)
+end
+
+native.may_fail("cancel")
+
+return M

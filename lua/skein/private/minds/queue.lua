@@ -1,0 +1,194 @@
+-- A mind's orders: its queue, the one that is running, and their tickets. Nothing here runs a model's code; what a
+-- change means for the coroutine is settled at the mind's next turn.
+local fields = require "skein.private.fields"
+local intrinsics = require "skein.private.intrinsics"
+local messages = require "skein.private.messages"
+local rows = require "skein.private.rows"
+
+local M = {}
+local C, worker, load, store, fail = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.store, intrinsics.fail
+local now, getmetatable, setmetatable = intrinsics.current(), getmetatable, setmetatable
+
+---@class Mind  It has eight members, so that its table stays small.
+---@field agent Agent
+---@field thread thread|false    of the running order, or of idle
+---@field running Ticket|false   stays after a cancel, until the next turn
+---@field first Ticket|false     of the queue, which goes by priority and then by age
+---@field last Ticket|false
+---@field deferred function[]|false
+---@field wake_at number
+---@field wait Wait|false
+
+---@class Ticket
+---@field _state "queued"|"running"|"done"|"failed"|"cancelled"
+---@field _mind Mind|false  false once it has ended
+---@field _name string
+---@field _argument any
+---@field _priority number
+---@field _before Ticket|false
+---@field _after Ticket|false
+---@field _waiters Mind[]|false
+
+local Ticket = {}
+
+---@param kind Kind
+---@param slot integer
+---@return Mind
+function M.mind_at(kind, slot)
+  local minds = kind.brain.minds
+  local mind = minds[slot + 1]
+  if mind then return mind end
+  mind = {
+    agent = rows.agent(kind, load(kind.row_of_slot, slot)),
+    thread = false, running = false, first = false, last = false, deferred = false, wake_at = 0, wait = false,
+  }
+  minds[slot + 1] = mind
+  return mind
+end
+
+local function wake(mind)
+  if mind ~= now.mind then C.wake(worker, getmetatable(mind.agent).kind.index, mind.agent[1]) end
+end
+
+-- These columns are not a rule's own writes, so its access lists need not have them.
+local function show(field, mind, raw)
+  store(field.columns[1].now, load(field.kind.row_of_slot, mind.agent[1]), raw)
+  C.raise_version(worker, field.resource)
+end
+
+local function brain_of(mind) return getmetatable(mind.agent).kind.brain end
+
+local function count(mind, change)
+  local queued = brain_of(mind).queued
+  local length = load(queued.columns[1].now, load(queued.kind.row_of_slot, mind.agent[1])) + change
+  show(queued, mind, length)
+  return length
+end
+
+local function link(mind, ticket, before)
+  local after = mind.first
+  if before then after = before._after end
+  ticket._before, ticket._after = before, after
+  if before then before._after = ticket else mind.first = ticket end
+  if after then after._before = ticket else mind.last = ticket end
+  return count(mind, 1)
+end
+
+local function unlink(mind, ticket)
+  local before, after = ticket._before, ticket._after
+  if before then before._after = after else mind.first = after end
+  if after then after._before = before else mind.last = before end
+  ticket._before, ticket._after = false, false
+  count(mind, -1)
+end
+
+---Does nothing to a ticket that has ended.
+---@param ticket Ticket
+---@param state "done"|"failed"|"cancelled"
+function M.finish(ticket, state)
+  local mind, waiters = ticket._mind, ticket._waiters
+  if not mind then return end
+  if ticket._state == "queued" then unlink(mind, ticket) else show(brain_of(mind).doing, mind, 0) end
+  ticket._state, ticket._mind, ticket._argument, ticket._waiters = state, false, false, false
+  for i = 1, waiters and #waiters or 0 do
+    local wait = waiters[i].wait
+    wait.pending = wait.pending - 1
+    if wait.pending == 0 then wake(waiters[i]) end
+  end
+end
+
+---@param mind Mind
+---@return Ticket
+function M.start_first(mind)
+  local ticket, brain = mind.first, brain_of(mind)
+  unlink(mind, ticket)
+  ticket._state, mind.running = "running", ticket
+  show(brain.doing, mind, brain.doing.codes[ticket._name])
+  return ticket
+end
+
+---Puts the running order back, ahead of its equals.
+---@param mind Mind
+function M.interrupt(mind)
+  local ticket, before, after = mind.running, false, mind.first
+  while after and after._priority > ticket._priority do before, after = after, after._after end
+  ticket._state = "queued"
+  link(mind, ticket, before)
+  show(brain_of(mind).doing, mind, 0)
+end
+
+local function cancel_up_to(mind, priority)
+  if mind.running and mind.running._priority <= priority then M.finish(mind.running, "cancelled") end
+  while mind.last and mind.last._priority <= priority do M.finish(mind.last, "cancelled") end
+end
+
+local MOST_OWN_ORDERS = 100000
+local orderer, orderer_run, own_orders = nil, 0, 0
+
+local function count_own_order(mind)
+  if orderer ~= mind or orderer_run ~= now.run then orderer, orderer_run, own_orders = mind, now.run, 0 end
+  own_orders = own_orders + 1
+  if own_orders > MOST_OWN_ORDERS then
+    fail(("this mind orders itself without end: %d times in one turn\nPause in between, with sk.wait(1).")
+      :format(MOST_OWN_ORDERS))
+  end
+end
+
+---@param kind Kind
+---@param row integer?  nil for the dead
+---@param name string
+---@param argument any
+---@param priority number
+---@param replace boolean
+---@return Ticket
+function M.give(kind, row, name, argument, priority, replace)
+  local mind = row and M.mind_at(kind, load(kind.slots, row)) or false
+  local ticket = setmetatable({
+    _state = mind and "queued" or "failed", _mind = mind, _name = name, _argument = argument, _priority = priority,
+    _before = false, _after = false, _waiters = false,
+  }, Ticket)
+  if not mind then return ticket end
+  if mind == now.mind then count_own_order(mind) end
+  if replace then cancel_up_to(mind, priority) end
+  local before = mind.last
+  while before and before._priority < priority do before = before._before end
+  if link(mind, ticket, before) > kind.brain.max_orders then M.finish(mind.last, "failed") end
+  local running = mind.running
+  if not running or not running._mind or priority > running._priority then wake(mind) end
+  return ticket
+end
+
+---@param value any
+---@return boolean
+function M.is_ticket(value) return getmetatable(value) == Ticket end
+
+local function cancel(ticket)
+  if not M.is_ticket(ticket) then fail("'cancel' is called with a colon, as in ticket:cancel()") end
+  fields.must_not_be_pure()
+  if now.deferred then
+    fail("this module cancels an order\nAgents act all at once here. Give the module turns = \"id\", or give an order"
+      .. " with replace = true.")
+  end
+  local mind = ticket._mind
+  M.finish(ticket, "cancelled")
+  if mind and mind.running == ticket then wake(mind) end
+end
+
+local MEMBERS = { status = true, cancel = true }
+
+function Ticket.__index(ticket, key)
+  intrinsics.interpret("it uses a ticket")
+  if key == "status" then return ticket._state end
+  if key == "cancel" then return cancel end
+  if key ~= "_argument" then fail(messages.unknown("a ticket", "member", key, MEMBERS)) end
+end
+
+function Ticket.__newindex(ticket, key, value)
+  intrinsics.interpret("it uses a ticket")
+  if key ~= "_argument" then fail("a ticket cannot be assigned to") end
+  rawset(ticket, key, value)
+end
+
+function Ticket.__tostring(ticket) return ("order '%s' (%s)"):format(ticket._name, ticket._state) end
+
+return M

@@ -1,0 +1,85 @@
+#include "minds/chain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace skein::minds {
+namespace {
+
+constexpr int32_t kClimbing = -1;
+constexpr int kMostNamed = 8;
+
+}  // namespace
+
+void Chain::add(const world::Field& leader) {
+  leaders_.resize(std::max<size_t>(leaders_.size(), leader.kind.index + 1));
+  leaders_[leader.kind.index] = &leader;
+}
+
+bool Chain::may_circle(int resource) const {
+  const world::Field *const start = world_.field_of(resource), *at = start;
+  if (start == nullptr || leader_field(start->kind.index) != start) return false;
+  for (size_t steps = 0; at != nullptr && steps < leaders_.size(); ++steps)
+    if (at = leader_field(at->info.target); at == start) return true;
+  return false;
+}
+
+Who Chain::leader_of(Who who) const {
+  const world::Field* field = leader_field(who.kind);
+  if (field == nullptr) return {};
+  const int32_t slot = field->columns[0].as<int32_t>()[field->kind.row_of_slot.as<int32_t>()[who.slot]];
+  const world::Kind& above = *world_.kinds[field->info.target];
+  if (slot == world::kNoSlot || above.is_dead(above.row_of_slot.as<int32_t>()[slot])) return {};
+  return {above.index, slot};
+}
+
+int32_t Chain::climb(Who who) {
+  int32_t depth = -1;
+  path_.clear();
+  for (Who at = who; at; at = leader_of(at)) {
+    Known& known = known_[at];
+    if (known.stamp == stamp_) {
+      if (known.depth == kClimbing) report_circle(at);
+      depth = known.depth;
+      break;
+    }
+    known = {stamp_, kClimbing};
+    path_.push_back(at);
+  }
+  for (const Who at : std::views::reverse(path_)) known_[at].depth = ++depth;
+  return depth;
+}
+
+void Chain::report_circle(Who start) const {
+  const auto name = [&](Who who) {
+    const world::Kind& kind = *world_.kinds[who.kind];
+    return fmt::format("{}/{}", kind.info.name, int64_t(kind.id(kind.row_of_slot.as<int32_t>()[who.slot])));
+  };
+  std::string names = name(start);
+  int count = 0;
+  for (Who at = leader_of(start); at != start; at = leader_of(at))
+    if (++count <= kMostNamed) names += " -> " + (count < kMostNamed ? name(at) : "...");
+  Fault fault(fmt::format("a circle of leaders: {} -> {}\nSomebody in it must have no leader.", names, name(start)));
+  fault.agent = name(start);
+  throw fault;
+}
+
+void Chain::refuse_circles() {
+  const auto circling = [&](const world::Field* field) { return field != nullptr && may_circle(field->resource); };
+  uint64_t versions = 0;
+  for (const world::Field* field : leaders_ | std::views::filter(circling))
+    versions += field->version + field->kind.members_version;
+  if (std::exchange(checked_versions_, versions) == versions) return;
+  forget();
+  for (const auto& kind : world_.kinds) kind->index_slots();
+  for (const world::Field* field : leaders_ | std::views::filter(circling)) {
+    const world::Kind& kind = field->kind;
+    for (int32_t rank = 0; rank < kind.count(); ++rank)
+      std::ignore = climb({kind.index, kind.slots.as<int32_t>()[kind.row_by_id(rank)]});
+  }
+}
+
+}  // namespace skein::minds

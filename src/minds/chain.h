@@ -1,0 +1,44 @@
+#pragma once
+
+#include "minds/who.h"
+#include "world/world.h"
+
+namespace skein::minds {
+
+/// The chain of command: how many leaders stand above each agent.
+/// Threads: one at a time, except for the const members.
+class Chain {
+ public:
+  explicit Chain(world::World& world) : world_(world) {}
+
+  void add(const world::Field& leader);
+  /// Whether this is a leader field that can lead back to its own kind.
+  [[nodiscard]] bool may_circle(int resource) const;
+  /// Throws Fault if an agent leads itself, directly or through others.
+  void refuse_circles();
+  /// Call it when a leader may have changed or died.
+  void forget() { ++stamp_; }
+  [[nodiscard]] Who leader_of(Who who) const;
+  /// There must be no circle.
+  [[nodiscard]] int32_t depth(Who who) { return leader_field(who.kind) == nullptr ? 0 : climb(who); }
+
+ private:
+  struct Known {
+    uint64_t stamp = 0;
+    int32_t depth = 0;
+  };
+
+  [[nodiscard]] const world::Field* leader_field(int kind) const {
+    return size_t(kind) < leaders_.size() ? leaders_[kind] : nullptr;
+  }
+  [[nodiscard]] int32_t climb(Who who);
+  [[noreturn]] void report_circle(Who start) const;
+
+  world::World& world_;
+  std::vector<const world::Field*> leaders_;  ///< By kind.
+  ByAgent<Known> known_;
+  std::vector<Who> path_;
+  uint64_t stamp_ = 1, checked_versions_ = 0;
+};
+
+}  // namespace skein::minds

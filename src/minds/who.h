@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace skein::minds {
+
+using std::size_t;
+
+/// An agent by its kind and slot, which hold for life; or nobody.
+struct Who {
+  int32_t kind = -1, slot = -1;
+
+  explicit operator bool() const { return kind >= 0; }
+  bool operator==(const Who&) const = default;
+};
+
+/// A value for each agent, made when first asked for. Asking may move the values of that kind.
+template <class Value>
+class ByAgent {
+ public:
+  Value& operator[](Who who) {
+    if (!holds(who)) [[unlikely]]
+      grow(who);
+    return kinds_[who.kind][who.slot];
+  }
+  [[nodiscard]] bool holds(Who who) const {
+    return size_t(who.kind) < kinds_.size() && size_t(who.slot) < kinds_[who.kind].size();
+  }
+
+ private:
+  void grow(Who who) {
+    if (size_t(who.kind) >= kinds_.size()) kinds_.resize(who.kind + 1);
+    kinds_[who.kind].resize(who.slot + 1);
+  }
+
+  std::vector<std::vector<Value>> kinds_;
+};
+
+}  // namespace skein::minds
