@@ -84,6 +84,8 @@ class Emitter {
   Value tagged(Value access, int64_t tag);
   Value compute(const ir::Instruction& step);
   Value element(const ir::Instruction& step, bool wide);
+  Value gather(const ir::Instruction& step);
+  Value gather_nearby(const ir::Instruction& step);
   Value load(const ir::Instruction& step);
   void store(const ir::Instruction& step);
   Value maths(const ir::Instruction& step);

@@ -95,26 +95,70 @@ LLVMValueRef Emitter::element(const Instruction& step, bool wide) {
                        LLVMBuildIntToPtr(b_, get(step.args[0]), widened(pointer_, bases), ""), &index, 1, "");
 }
 
+LLVMValueRef Emitter::gather(const Instruction& step) {
+  LLVMTypeRef stored = widened(stored_type(step.memory));
+  Value mask = read(mask_), addresses = element(step, true);
+  if (lanes_ < kMaskRegisterLanes) {
+    addresses = LLVMBuildSelect(b_, mask, addresses, splat(LLVMGetParam(function_, 0)), "");
+    mask = LLVMConstAllOnes(mask_.type);
+  }
+  return tagged(intrinsic("llvm.masked.gather", {stored, widened(pointer_)},
+                          {addresses, LLVMConstInt(i32_, 1, 0), mask, LLVMConstNull(stored)}),
+                step.detail);
+}
+
+// Lanes that are neighbours mostly want neighbouring rows. Two vectors and a shuffle then cost a fifth of a gather.
+LLVMValueRef Emitter::gather_nearby(const Instruction& step) {
+  const bool doubles = step.memory == Memory::f64;
+  const int count = doubles ? 8 : 16;
+  LLVMTypeRef whole = doubles ? f64_ : i32_, half = LLVMVectorType(whole, count);
+  const Value indexes = get(step.args[1], true), mask = read(mask_);
+  Value first = LLVMBuildSub(b_, LLVMBuildExtractElement(b_, indexes, integer(0), ""), integer(count / 2), "");
+  Value places = LLVMBuildSub(b_, indexes, splat(first), "");
+  const Value inside =
+      LLVMBuildAnd(b_, mask, LLVMBuildICmp(b_, LLVMIntULT, places, splat(integer(2L * count)), ""), "");
+  const Value fits =
+      LLVMBuildAnd(b_, LLVMBuildICmp(b_, LLVMIntEQ, mask_bits(inside), mask_bits(mask), ""), any(mask), "");
+  const Variable result = variable(widened(stored_type(step.memory)));
+  const Label near = label(), far = label(), end = label();
+  branch(fits, near, far);
+  at(near);
+  const Value window = LLVMBuildGEP2(b_, whole, LLVMBuildIntToPtr(b_, get(step.args[0]), pointer_, ""), &first, 1, "");
+  std::array<Value, 2> halves{};
+  for (const size_t i : {0, 1})
+    LLVMSetAlignment(halves[i] = tagged(LLVMBuildLoad2(b_, half, word(window, 8 * i), ""), step.detail), 1);
+  if (doubles) {
+    write(result, intrinsic("llvm.x86.avx512.vpermi2var.pd.512", {}, {halves[0], places, halves[1]}));
+  } else {
+    places = LLVMBuildTrunc(b_, places, widened(i32_), "");
+    places = LLVMBuildShuffleVector(b_, places, places, count_up(i32_, 0, count), "");
+    const Value picked = intrinsic("llvm.x86.avx512.vpermi2var.d.512", {}, {halves[0], places, halves[1]});
+    write(result, LLVMBuildBitCast(b_, LLVMBuildShuffleVector(b_, picked, picked, count_up(i32_, 0, int(lanes_)), ""),
+                                   result.type, ""));
+  }
+  LLVMBuildBr(b_, end);
+  at(far);
+  write(result, gather(step));
+  LLVMBuildBr(b_, end);
+  at(end);
+  return read(result);
+}
+
 LLVMValueRef Emitter::load(const Instruction& step) {
   const Reg result = step.results[0];
-  LLVMTypeRef stored = widened(stored_type(step.memory), is_vector(result));
-  const Value one = LLVMConstInt(i32_, 1, 0), none = LLVMConstNull(stored);
+  // Columns have room at both ends, so vectors may be read around any element that some lane wants.
+  const bool column = step.detail >= 0 && !is_vector(step.args[0]);
   Value value = nullptr;
-  if (!is_vector(result)) {
-    value = LLVMBuildLoad2(b_, stored, element(step, false), "");
-  } else if (is_consecutive(step.args[1]) && !is_vector(step.args[0])) {
-    // Buffers have a vector's room at both ends, and some lane is inside.
-    value = LLVMBuildLoad2(b_, stored, element(step, false), "");
-    LLVMSetAlignment(value, 1);
+  if (!is_vector(result) || (column && is_consecutive(step.args[1]))) {
+    value = tagged(LLVMBuildLoad2(b_, widened(stored_type(step.memory), is_vector(result)), element(step, false), ""),
+                   step.detail);
+    if (is_vector(result)) LLVMSetAlignment(value, 1);
+  } else if (column && step.memory <= Memory::i32 && lanes_ == kMaskRegisterLanes &&
+             native_lanes() == kMaskRegisterLanes) {
+    value = gather_nearby(step);
   } else {
-    Value mask = read(mask_), addresses = element(step, true);
-    if (lanes_ < kMaskRegisterLanes) {
-      addresses = LLVMBuildSelect(b_, mask, addresses, splat(LLVMGetParam(function_, 0)), "");
-      mask = LLVMConstAllOnes(mask_.type);
-    }
-    value = intrinsic("llvm.masked.gather", {stored, widened(pointer_)}, {addresses, one, mask, none});
+    value = gather(step);
   }
-  tagged(value, step.detail);
   if (step.memory == Memory::f32) return LLVMBuildFPExt(b_, value, type(result), "");
   return step.memory == Memory::f64 ? value : LLVMBuildIntCast2(b_, value, type(result), step.memory != Memory::u8, "");
 }

@@ -64,6 +64,8 @@ class NeighbourGrid {
   void place(const Points& points, Level& level);
   [[nodiscard]] int level_for(double radius) const;
   [[nodiscard]] double cost(const Box& box, const Level& level) const;
+  bool list_plain_block(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
+                        std::vector<double>& out) const;
   void list(const Box& box, const Level& level, unsigned lanes, std::vector<double>& out) const;
 
   protocol::SpaceInfo space_;

@@ -1,3 +1,5 @@
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -81,8 +83,45 @@ void NeighbourGrid::list(const Box& box, const Level& level, unsigned lanes, std
   out[0] += double((range - first) / kRangeSize);
 }
 
+// What most calls come to: a full block of neighbours with one radius, in two dimensions and away from the edges.
+bool NeighbourGrid::list_plain_block(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
+                                     std::vector<double>& out) const {
+  constexpr int kMostStrips = 8, kMostSlack = 32;
+  if (space_.dimensions != 2 || (lanes != 0xFF && lanes != 0xF)) return false;
+  const auto extremes = [&](const double* values) {
+    __m128d low = _mm_loadu_pd(values), high = low;
+#pragma GCC unroll 3
+    for (const int from : {2, lanes == 0xFF ? 4 : 0, lanes == 0xFF ? 6 : 0}) {
+      low = _mm_min_pd(low, _mm_loadu_pd(values + from));
+      high = _mm_max_pd(high, _mm_loadu_pd(values + from));
+    }
+    return std::array{std::min(low[0], low[1]), std::max(high[0], high[1])};
+  };
+  const Level& level = levels_[0];
+  const auto [left, right] = extremes(at[0]);
+  const auto [bottom, top] = extremes(at[1]);
+  const auto [least, reach] = extremes(radius);
+  const double across = padded(reach, space_.size[0]), up = padded(reach, space_.size[1]);
+  const double x0 = (left - across) * level.scale[0], x1 = (right + across) * level.scale[0];
+  const double y0 = (bottom - up) * level.scale[1], y1 = (top + up) * level.scale[1];
+  const bool close = (right - left) * level.scale[0] < kMostSlack && (top - bottom) * level.scale[1] < 2;
+  if (!(depth_ == 1 && close && reach <= 2 * least && x0 >= 0 && x1 < cells_[0] && y0 >= 0 && y1 < cells_[1] &&
+        y1 - y0 < kMostStrips - 1))
+    return false;
+
+  if (out.size() <= size_t{kRangeSize} * kMostStrips) out.resize(1 + kRangeSize * kMostStrips);
+  const int first = int(y0), strips = int(y1) - first + 1, begin = int(x0), end = int(x1) + 1;
+  const int32_t* start = level.start.data() + size_t(first) * cells_[0];
+  double* range = out.data() + 1;
+  for (int strip = 0; strip < strips; ++strip, start += cells_[0], range += kRangeSize)
+    range[0] = start[begin], range[1] = start[end], range[2] = lanes, range[3] = 0;
+  out[0] = strips;
+  return true;
+}
+
 void NeighbourGrid::ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
                            std::vector<double>& out) const {
+  if (list_plain_block(at, radius, lanes, out)) return;
   if (out.empty()) out.resize(1);
   out[0] = 0;
   const auto pad = [&](Box box, double reach) {

@@ -14,7 +14,7 @@
 namespace skein::world {
 namespace {
 
-constexpr size_t kLine = 64, kPage = 4096, kHugePage = size_t{2} << 20;
+constexpr size_t kLine = 64, kMargin = 128, kPage = 4096, kHugePage = size_t{2} << 20;
 
 std::byte* aligned_up(void* address, size_t to) {
   return static_cast<std::byte*>(address) + (-reinterpret_cast<uintptr_t>(address) & (to - 1));
@@ -38,10 +38,10 @@ void Buffer::reserve(size_t bytes) {
   // Columns that start alike within a page would fight over the same lines of the cache.
   static std::atomic<size_t> made{0};
   const size_t skew = bytes < kPage * 4 ? 0 : made++ * 5 * kLine % kPage;
-  void* block = std::calloc(bytes + skew + 3 * kLine, 1);
+  void* block = std::calloc(bytes + skew + kLine + 2 * kMargin, 1);
   if (block == nullptr) throw std::bad_alloc();
   if (bytes >= 2 * kHugePage) madvise(aligned_up(block, kPage), bytes - kPage, MADV_HUGEPAGE);
-  void* data = aligned_up(block, kLine) + kLine + skew;
+  void* data = aligned_up(block, kLine) + kMargin + skew;
   if (capacity_ > 0) std::memcpy(data, data_, capacity_);
   std::free(std::exchange(block_, block));
   data_ = data;

@@ -7,8 +7,7 @@
 namespace skein::world {
 
 /// Growable memory that kernels and Lua reach through the address of its pointer.
-/// It is never null, starts as zeros, and has a vector's room at both ends, so a whole vector may be read at any
-/// element.
+/// It is never null, starts as zeros, and has 128 spare bytes at both ends, so vectors may be read around any element.
 class Buffer {
  public:
   Buffer() { reserve(1); }

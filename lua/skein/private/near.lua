@@ -43,7 +43,7 @@ local function emit_from_grid(emit, kind, x, y, z, radius, except)
   for range = 0, int(item(ranges, 0)) - 1 do
     local at = 1 + range * RANGE
     local limit = intrinsics.in_lanes(item(ranges, at + 2)) and radius * radius or -1
-    local seam = wraps and item(ranges, at + 3) ~= 0
+    local seam = wraps and int(item(ranges, at + 3)) ~= 0
     for place = int(item(ranges, at)), int(item(ranges, at + 1)) - 1 do
       local row = load(kind.grid_rows, place)
       local dx, dy, dz = position_at(kind, row)
