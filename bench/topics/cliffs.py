@@ -34,7 +34,8 @@ def flock(birds: int, threads: int, ticks: int) -> Run:
 
 
 def ten_million(report: Report) -> None:
-    one, ten = flock(1_000_000, 2, 8), flock(10_000_000, 2, 8)
+    before, ten, after = (flock(birds, 2, 12) for birds in (1_000_000, 10_000_000, 1_000_000))
+    one = min(before, after, key=tick_ms)
     report.figure("10,000,000 birds, 2 threads", tick_ms(ten), "ms")
     report.figure("time a bird, 10,000,000 / 1,000,000", tick_ms(ten) / tick_ms(one) / 10, "x", at_most=1.3)
     report.figure("memory a bird, 10,000,000 / 1,000,000", ten.peak_mb / one.peak_mb / 10, "x", at_most=1.3)
