@@ -277,4 +277,40 @@ describe("the page", () => {
       await until("they are there", async () => Math.abs((await find(RED)).x - at(10 + tick * 0.05, 0)[0]) < 2);
     }
   });
+
+  test("gives orders to the units in a box, and shows their minds", async (t) => {
+    const model = `${sheet}
+      local Unit = sk.kind("unit", { pos = sheet, target = sk.ref "unit", leader = sk.leader "unit" })
+      Unit:mind { orders = {
+        move = function(me, to) me.pos = to + vec2(me.id, 0); sk.wait(1e6) end,
+        attack = function(me, enemy) me.target = enemy end,
+      } }
+      sk.setup(function()
+        for x = 1, 3 do Unit:spawn { pos = vec2(5 * x, 5) } end
+        Unit:get(1).leader = Unit:get(3)
+      end)
+      sk.view { unit = { size = 1, orders = { point = "move", unit = "attack" } } }`;
+    const { page, at, get, shows } = await open(t, { model });
+    await page.keyboard.down("Shift");
+    await page.mouse.move(...at(3, 3));
+    await page.mouse.down();
+    await page.mouse.move(...at(12, 7));
+    await page.mouse.up();
+    await page.keyboard.up("Shift");
+    await shows("#inspector", /2 selected/);
+    await page.mouse.click(...at(8, 15), { button: "right" });
+    await until(
+      "both have moved",
+      async () => (await get("keys/unit/1/pos"))[1] > 14 && (await get("keys/unit/2/pos"))[1] > 14,
+    );
+    near((await get("keys/unit/2/pos"))[0], 10, 0.1);
+    assert.deepEqual(await get("keys/unit/3/pos"), [15, 5]);
+
+    await page.keyboard.down("Shift");
+    await page.mouse.click(...at(15, 5), { button: "right" });
+    await page.keyboard.up("Shift");
+    await shows("#mind", /leader\s+unit\/3\s+doing\s+move\s+waiting at\s+model\.lua:6\s+queue\s+1\. attack\s+player/);
+    await page.mouse.click(...at(15, 5), { button: "right" });
+    await until("it attacks", async () => JSON.stringify(await get("keys/unit/2/target")).includes("unit/3"));
+  });
 });
