@@ -1,23 +1,33 @@
 #include "space/navigator.h"
 
 #include <bit>
-#include <limits>
 #include <numbers>
+#include <utility>
 
 namespace skein::space {
 namespace {
 
-// Of equally short ways, the one that points most nearly at the goal, so that a crowd does not file along diagonals.
-Square straightest(Ways ways, Square offset) {
+int open_steps(const Terrain& terrain, Square at, int way) {
+  constexpr int kFarEnough = 4;
+  int steps = 0;
+  for (; steps < kFarEnough && (terrain.ways(at) & (1U << way)) != 0; ++steps) at = at + kWays[way];
+  return steps;
+}
+
+// Of equally short ways, one that does not head for a wall, so that wide units line up with a gap; then the one that
+// points most nearly at the goal, so that a crowd does not file along diagonals.
+Square best_of(Ways ways, const Terrain& terrain, Square at, Square goal) {
+  if (std::has_single_bit(ways)) return kWays[std::countr_zero(ways)];
+  const Square offset = goal - at;
   Square best;
-  double best_alignment = -std::numeric_limits<double>::infinity();
+  std::pair<int, double> best_merit;
   for (; ways != 0; ways &= ways - 1) {
     const int way = std::countr_zero(ways);
     const Square step = kWays[way];
     const double alignment = ((step.x * offset.x) + (step.y * offset.y)) * (way % 2 == 0 ? std::numbers::sqrt2 : 1);
-    if (alignment > best_alignment) {
+    if (const std::pair merit(open_steps(terrain, at, way), alignment); merit > best_merit) {
       best = step;
-      best_alignment = alignment;
+      best_merit = merit;
     }
   }
   return best;
@@ -43,7 +53,7 @@ std::optional<Square> Navigator::first_step(MapPoint from, MapPoint to) {
   if (start == goal) return Square{};
   const Ways ways = cache_.ways(start, goal);
   if (ways == 0) return std::nullopt;
-  return straightest(ways, goal - start);
+  return best_of(ways, terrain_, start, goal);
 }
 
 Square Navigator::square_at(MapPoint point) const {

@@ -47,7 +47,7 @@ end
 
 local function write(field, meta, elements)
   local fits, values = FITS[field.element], { field.element == "bool" and "value and 1 or 0" or "value" }
-  if not fits or (#elements > 1 and field.element ~= "f64") then return nil end
+  if not fits or field.versioned or (#elements > 1 and field.element ~= "f64") then return nil end
   if #elements > 1 then
     fits = "getmetatable(value) == Vec" .. #elements
     for i = 1, #elements do

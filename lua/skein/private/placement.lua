@@ -7,6 +7,8 @@ local vector = require "skein.private.vector"
 
 local M = { check_options = messages.check_options, fail = intrinsics.fail, dimensions_of = vector.dimensions_of }
 
+local NUMBERS = { f64 = true, f32 = true, q16 = true, i32 = true, u8 = true }
+
 local function placed(agent)
   local meta = intrinsics.meta_of(agent)
   if not (meta and meta.kind and meta.kind.space) then
@@ -45,7 +47,7 @@ end
 ---@param given table
 ---@param known table<string, boolean>
 function M.check_keys(owner, given, known)
-  if type(given) ~= "table" then intrinsics.fail(owner .. " needs a table of options, not " .. messages.describe(given)) end
+  if type(given) ~= "table" then intrinsics.fail(owner .. " needs options, not " .. messages.describe(given)) end
   local function check(name)
     if known[name] ~= nil then return end
     intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, owner, "option", name, known))
@@ -64,12 +66,13 @@ end
 function M.shape_of(public)
   local kind = model.inner[public]
   if not (kind and kind.role) then return nil end
-  local shape = { dimensions = kind.position and kind.space.dimensions, is_map = kind.map_index ~= nil, components = {} }
-  local NUMBERS = { f64 = true, f32 = true, q16 = true, i32 = true, u8 = true }
+  local components = {}
   for name, field in pairs(kind.fields) do
-    shape.components[name] = NUMBERS[field.element] and not field.length and field.components or nil
+    components[name] = NUMBERS[field.element] and not field.length and field.components or nil
   end
-  return shape
+  return {
+    dimensions = kind.position and kind.space.dimensions, is_map = kind.map_index ~= nil, components = components,
+  }
 end
 
 return M

@@ -17,12 +17,16 @@ local GOLDEN_ANGLE = math.pi * (3 - sqrt(5))
 local SKIN = 1e-6 -- of a radius, added so that rounding never makes an overlap
 local IDLE = 1e-3 -- of max_speed: any less is standing still
 local COURTESY = 0.2 -- of a radius: the room left for one who has the right of way
+local MAKE_WAY = 0.5 -- the same, left by one who is settled
 local LOOK_RADII, LOOK_STEPS = 4, 6
 local BERTH = 1.1 -- widths between centres, in passing
 local DEAD_AHEAD = 0.05 -- of a width: within this, both pass on the right
 local SIDESTEP, KEEP_RIGHT, MOST_TURN = 0.5, 0.3, 3
 local YIELD = 0.5 -- of an intrusion, given up in a tick
-local FRICTION = 0.15 -- of its want: a settled unit that could do no better stays put
+local FROZEN, SHUFFLE = 0.02, 0.2 -- below this part of its want, one in a jam shuffles by this part of its radius
+local PRESS_LOSS = 0.1 -- of the courtesy: how much weaker a shove is as a settled unit passes it on
+local NEARLY = 0.15 -- of the lesser of a radius and max_speed: one who wants no more has as good as arrived
+local FRICTION = 0.1 -- of its want: a settled unit that could do no better stays put
 
 local function right_of(v) return vec2(v.y, -v.x) end
 
@@ -40,8 +44,9 @@ end
 
 local function courtesy(self, other, normal)
   if not manners.gives_way(self.agent, self.heading, other.agent, other.heading, normal) then return 0 end
-  local room = COURTESY * min(self.radius, other.radius)
-  return manners.is_settled(other.agent) and room or min(room, other.speed)
+  local radius = min(self.radius, other.radius)
+  if not manners.is_settled(self.agent) then return min(COURTESY * radius, other.speed) end
+  return min(MAKE_WAY * radius, manners.is_settled(other.agent) and other.agent.avoid_press or 2 * other.speed)
 end
 
 -- Notes an intrusion on the room that `self` owes, or a true overlap.
@@ -50,16 +55,21 @@ local function note_pressure(view, crowd, self, other, normal, gap, owed)
   local overlapping = gap < -2 * SKIN * (self.radius + other.radius)
   view.push = view.push - normal * (YIELD * (owed - gap) + (overlapping and 2 * IDLE * crowd.max_speed or 0))
   view.squeeze = max(view.squeeze, (owed - gap) / max(owed, COURTESY * self.radius / 2))
-  if owed > 0 and gap < 0.9 * owed then view.press = max(view.press, manners.press_from(other.agent)) end
+  view.overlapping = view.overlapping or overlapping
+  local room = COURTESY * self.radius
+  if gap < 0.9 * owed then view.press = max(view.press, overlapping and room or owed - PRESS_LOSS * room) end
 end
 
 -- Notes one who is close in front.
-local function note_blocker(view, crowd, self, other, front, gap, owed)
+local function note_blocker(view, crowd, self, other, widths, front, gap, owed)
   local close = self.radius + crowd.max_speed
   if gap >= close then return end
   local settled, opposed = manners.is_settled(other.agent), manners.are_opposed(self.heading, other.heading)
   if opposed and not settled and front > 0.5 and gap < COURTESY * self.radius + self.speed then
     view.confronted = true
+  end
+  if manners.must_fight_back(self.agent, self.heading, other.agent, other.heading, widths) then
+    view.evicted = true
   end
   if settled and not opposed or owed > 0 then
     view.held = max(view.held, min(2 * front, 1) * min(1.5 * (1 - gap / close), 1))
@@ -83,8 +93,8 @@ end
 
 local function look_round(crowd, self)
   local view = {
-    stacked = false, push = ZERO, squeeze = 0, press = 0,
-    ceiling = 0, confronted = false, held = 0,
+    stacked = false, overlapping = false, push = ZERO, squeeze = 0, press = 0,
+    ceiling = 0, confronted = false, evicted = false, held = 0,
     dodge = 0, traffic = 0,
   }
   for neighbour, offset, distance2 in crowd.Unit:near(self.agent, self.radius + crowd.radius + crowd.look) do
@@ -96,8 +106,9 @@ local function look_round(crowd, self)
       local owed, front = courtesy(self, other, normal), normal:dot(self.heading)
       note_pressure(view, crowd, self, other, normal, gap, owed)
       if front > 0 and gap < crowd.look then
-        view.ceiling = max(view.ceiling, manners.ceiling_behind(neighbour))
-        note_blocker(view, crowd, self, other, front, gap, owed)
+        local widths = offset * (0.5 / self.radius)
+        view.ceiling = max(view.ceiling, manners.ceiling_behind(self.heading, neighbour, other.heading, widths))
+        note_blocker(view, crowd, self, other, widths, front, gap, owed)
         note_course(view, self, other, offset, 1 - gap * (1 / crowd.look))
       end
     end
@@ -117,13 +128,19 @@ end
 local function preferred_step(crowd, self, view, near, stall)
   if view.stacked then return sk.direction(self.agent.id * GOLDEN_ANGLE) * min(crowd.max_speed, self.radius) end
   local step = view.push + near.normals[1] * min(near.gaps[1], 0) + near.normals[2] * min(near.gaps[2], 0)
-  if self.speed == 0 then return step end
+  if self.speed == 0 or view.overlapping then return step end
   local urge, resignation = manners.mood(stall)
+  local frozen = urge == 1 and resignation == 0 and self.agent.vel:length() < FROZEN * self.speed
+  if frozen and view.held + view.squeeze > 0 then
+    return step + sk.direction(2 * math.pi * math.random()) * min(self.speed, SHUFFLE * self.radius)
+  end
   local turn = clamp((SIDESTEP * view.dodge + KEEP_RIGHT * view.traffic) / self.speed, -MOST_TURN, MOST_TURN)
   local detour = view.held * urge * (1 - resignation)
   local course = (self.heading + right_of(self.heading) * (turn * (1 - resignation))) * (1 - detour)
                  + way_round(crowd, self, view, near) * detour
-  return step + course:normalized() * (self.speed * max(1 - 2 * view.squeeze, 0))
+  course = course:normalized()
+  if self.radius > 0.5 and resignation == 0 then course = walls.round_corner(near, course, self.agent.vel) end
+  return step + course * (self.speed * max(1 - 2 * view.squeeze, 0))
 end
 
 local function each_limit(crowd, self, near, limit)
@@ -147,25 +164,25 @@ local function move(crowd, me)
   if field and not (me[field] > 0 and me[field] <= crowd.radius * (1 + SKIN)) then
     error("steer.avoid: '" .. field .. "' must be above 0 and at most max_radius, not " .. me[field])
   end
-  -- A new want, for one who stands still, is a fresh start.
-  local fresh = me.vel == ZERO and (me.want - me.avoid_want):length2() > 0.01 * me.want:length2()
-  local stall = fresh and 0 or me.avoid_stall
-
+  local fresh = manners.has_new_want(me)
   local view = look_round(crowd, self)
+  local stall = (fresh or view.evicted) and 0 or me.avoid_stall
   local near = walls.around(me, crowd.map, self.radius, crowd.max_speed)
   local way_out = walls.way_out(crowd.map, position)
   local preferred = way_out and way_out * min(crowd.max_speed, 0.5) or preferred_step(crowd, self, view, near, stall)
   local step = safe_step(preferred:limit(near.speed), function(limit) each_limit(crowd, self, near, limit) end)
 
   local _, resignation = manners.mood(stall)
-  local least = IDLE * crowd.max_speed + FRICTION * resignation * self.speed
-  if view.squeeze < 0.05 and step:length() < least * 0.5 then step = ZERO end
+  local friction = view.squeeze < 0.05 and FRICTION * resignation * self.speed or 0
+  if not view.overlapping and step:length() < IDLE * crowd.max_speed / 2 + friction then step = ZERO end
 
   local width = 2 * self.radius
-  me.avoid_stall = manners.next_stall(stall, self.speed / width, step:dot(self.heading) / width, view.ceiling,
-                                      view.confronted)
+  local arrived = manners.has_as_good_as_arrived(me, stall, NEARLY * min(self.radius, crowd.max_speed))
+  local wanted = arrived and 0 or self.speed / width
+  local made = vec2(step:dot(self.heading), step:cross(self.heading)) / width
+  me.avoid_stall = manners.next_stall(stall, wanted, made, view.ceiling, view.confronted)
   me.avoid_press = view.press
-  if fresh or step ~= ZERO then me.avoid_want = me.want end
+  if fresh or me.vel ~= ZERO then me.avoid_want = me.want end
   me.vel = step
   placement.move_to(me, position + step)
 end

@@ -68,6 +68,19 @@ function walls.around(me, Ground, radius, step)
   return near
 end
 
+---A path is a point's, so it leads a unit wider than a square straight at each corner. That unit slides on round.
+---@param near Walls
+---@param course Vector a direction
+---@param velocity Vector
+---@return Vector
+function walls.round_corner(near, course, velocity)
+  local normal = near.normals[1]
+  local at_corner = normal.x ~= 0 and normal.y ~= 0 and near.gaps[1] < 0.1 and near.gaps[2] > 0.01
+  if not at_corner or course:dot(normal) < 0.7 then return course end
+  local along = vec2(normal.y, -normal.x)
+  return velocity:dot(along) < 0 and -along or along
+end
+
 ---For a unit whose centre is inside a wall, the direction of the nearest open square, or zero if none is close.
 ---@param Ground table?
 ---@param from Vector
