@@ -19,6 +19,8 @@ class Builder {
   /// Whether it was defined in the prologue, and so may be used anywhere.
   [[nodiscard]] bool is_global(Reg reg) const { return facts_[reg].global; }
   [[nodiscard]] bool is_undefined(Reg reg) const { return facts_[reg].op == Op::undefined; }
+  /// Which of the launch's inputs it is, or -1.
+  [[nodiscard]] int input_index(Reg reg) const { return facts_[reg].op == Op::input ? int(facts_[reg].detail) : -1; }
   /// The value of a constant of any type.
   [[nodiscard]] std::optional<double> known(Reg reg) const;
   /// Whether it is an i64, or a constant that an i64 holds exactly.

@@ -181,6 +181,12 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
       return Values{values_.boolean(true)};
     });
   }
+  if (name == "pinned") {
+    const Reg reg = number(0);
+    if (const int input = builder_.input_index(reg); input >= 0)
+      return give(builder_.number(captures_.pin_input(input)));
+    return builder_.known(reg) ? give(reg) : Values{values_.nil()};
+  }
   if (name == "captured") return {index(arguments[0], arguments[1], nullptr, true)};
   if (name == "pick") {
     const int list = constant(arguments[0]).object;

@@ -36,6 +36,12 @@ void Captures::pin(const Reading& reading) {
   if (reading.id >= 0) watched_[reading.id].pinned = true;
 }
 
+double Captures::pin_input(int index) {
+  const auto is_it = [&](const Follower& follower) { return follower.list < 0 && follower.index == size_t(index); };
+  for (Watched& each : watched_) each.pinned |= std::ranges::any_of(each.followers, is_it);
+  return std::bit_cast<double>(inputs_[index]);
+}
+
 int Captures::word(int64_t bits) {
   const auto [found, added] = words_.try_emplace(bits, int(inputs_.size()));
   if (added) inputs_.push_back(bits);

@@ -32,6 +32,9 @@ class Captures {
   /// Demands that a reading's numbers stay the same.
   void pin(const Reading& reading);
 
+  /// The same for the number that an input follows, which it returns.
+  double pin_input(int index);
+
   /// These return the index of an input.
   int word(int64_t bits);
   int follow(const Reading& reading, size_t part);

@@ -24,7 +24,12 @@ space::Points Indexes::centres() {
 void Indexes::build_grid() {
   const std::scoped_lock lock(building_);
   if (grid_stamp_ == stamp(kind_.position())) return;
-  grid_.build(points());
+  std::vector<int32_t> by_id;
+  grid_.build(points(), [&] {
+    kind_.index_slots();
+    for (auto rank = int32_t(by_id.size()); rank < kind_.count(); ++rank) by_id.push_back(kind_.row_by_id(rank));
+    return std::span<const int32_t>(by_id);
+  });
   grid_stamp_ = stamp(kind_.position());
 }
 

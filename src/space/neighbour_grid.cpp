@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kBlock = 8;     // The widest vector; the same on every machine, since it shapes the order.
 constexpr double kCrowded = 32;  // Above this many to a cell, a finer level pays.
+constexpr double kWantedCrowding = 5, kSlowToSort = 6;
 constexpr double kMaxSpan = 0x1p44;
 constexpr size_t kRowsTogether = 1024;
 
@@ -145,10 +146,12 @@ void NeighbourGrid::count(Level& level) {
   level.crowding = double(squares) / std::max(count_, 1);
 }
 
-void NeighbourGrid::place(const Points& points, Level& level) {
+void NeighbourGrid::place(const Points& points, Level& level, const RowsById& rows_by_id) {
   rows.reserve((size_t(level.first) + keys_.capacity()) * sizeof(int32_t));
   int32_t *sorted = rows.as<int32_t>(), *ends = level.start.data() + 1;
   level.start[0] = level.first;
+  // Full cells are slow to sort, and need no sorting if they are filled by id.
+  const std::span<const int32_t> by_id = level.crowding > kSlowToSort ? rows_by_id() : std::span<const int32_t>{};
   world::for_pieces(
       parts_.size(), 1,
       [&](size_t i, size_t) {
@@ -157,6 +160,10 @@ void NeighbourGrid::place(const Points& points, Level& level) {
         for (size_t earlier = 0; earlier < i; ++earlier) first += parts_[earlier].count;
         int32_t at = first;
         for (int32_t& entry : std::span(ends + part.first_cell, ends + part.end_cell)) at += std::exchange(entry, at);
+        for (const int32_t row : by_id)
+          if (const uint32_t cell = keys_[row]; cell >= part.first_cell && cell < part.end_cell)
+            sorted[ends[cell]++] = row;
+        if (!by_id.empty()) return;
         for_members(part, [sorted, ends](int32_t row, uint32_t cell) { sorted[ends[cell]++] = row; });
 
         std::array<std::array<int32_t, 2>, kRowsTogether + 1> shared;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -173,7 +180,30 @@ void NeighbourGrid::place(const Points& points, Level& level) {
       2);
 }
 
-void NeighbourGrid::build(const Points& points) {
+// How many times finer the next level should be: 0 if agents share their very points, so that none would part them.
+// A clump may be far smaller than its cell, so its size is sampled from pairs that share one.
+double NeighbourGrid::refinement(const Points& points, const Level& level) const {
+  constexpr int64_t kSamples = 64;
+  const int32_t* sorted = rows.as<int32_t>();
+  std::vector<double> heights;
+  for (int64_t sample = 0; sample < kSamples; ++sample) {
+    const auto at = int32_t(level.first + sample * count_ / kSamples);
+    const int32_t row = sorted[at], begin = level.start[keys_[row]], size = level.start[keys_[row] + 1] - begin;
+    if (size <= kCrowded) continue;
+    const int32_t other = sorted[begin + (at - begin + size / 2) % size];
+    double apart = 0;
+    for (int axis = 0; axis < space_.dimensions; ++axis)
+      apart = std::max(apart, std::abs(points.axes[axis][row] - points.axes[axis][other]));
+    heights.push_back(2 * apart * root(kBlock * kWantedCrowding / size, space_.dimensions));
+  }
+  std::ranges::sort(heights);
+  const double height = heights.empty() ? HUGE_VAL : heights[heights.size() / 2];
+  return height == 0 ? 0
+                     : std::floor(std::max(1 / level.scale[1] / height,
+                                           root(level.crowding / kWantedCrowding, space_.dimensions)));
+}
+
+void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id) {
   space_ = *points.space;
   count_ = points.count;
   choose_cells();
@@ -192,12 +222,11 @@ void NeighbourGrid::build(const Points& points) {
     for (int axis = 0; axis < 3; ++axis) level.scale[axis] = cells_[axis] * fold / space_.size[axis];
     find_cells(points, level);
     count(level);
-    // Agents on one point never part. But a lone clump may need several steps before it fills two cells.
-    if (depth_ > 0 && level.crowding > 0.7 * levels_[depth_ - 1].crowding && level.crowding < 0.2 * count_) break;
-    place(points, level);
+    place(points, level, rows_by_id);
     ++depth_;
-    fold *= std::max(std::floor(root(level.crowding / kBlock, space_.dimensions)), 2.0);
-    if (level.crowding <= kCrowded || fold * cells_[0] > kMaxSpan) break;
+    if (level.crowding <= kCrowded) break;
+    fold = std::min(fold * refinement(points, level), std::floor(kMaxSpan / *std::ranges::max_element(cells_)));
+    if (fold < 2 * level.fold) break;
   }
 }
 

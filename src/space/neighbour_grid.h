@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,7 +21,10 @@ class NeighbourGrid {
   /// offsets may cross a seam.
   static constexpr int kRangeSize = 4;
 
-  void build(const Points& points);
+  /// Gives every row, by id. It is called only where agents crowd.
+  using RowsById = std::function<std::span<const int32_t>()>;
+
+  void build(const Points& points, const RowsById& rows_by_id);
   /// Lists ranges that hold, once each, all within `radius[lane]` of each point whose bit is set in `lanes`.
   /// `out` gets their number, then the ranges.
   void ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
@@ -61,7 +65,8 @@ class NeighbourGrid {
   template <class Visit>
   void for_members(const Part& part, Visit visit) const;
   void count(Level& level);
-  void place(const Points& points, Level& level);
+  void place(const Points& points, Level& level, const RowsById& rows_by_id);
+  [[nodiscard]] double refinement(const Points& points, const Level& level) const;
   [[nodiscard]] int level_for(double radius) const;
   [[nodiscard]] double cost(const Box& box, const Level& level) const;
   bool list_plain_block(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,

@@ -113,6 +113,7 @@ end
 ---@param steps integer?
 function M.around(cells, place, steps)
   steps = messages.number(steps or 1, "the steps of 'around'")
+  steps = intrinsics.pinned(steps) or steps
   if steps < 0 or steps ~= floor(steps) then
     fail("the steps of 'around' must be whole and not negative, not " .. steps)
   end

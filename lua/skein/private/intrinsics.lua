@@ -97,6 +97,8 @@ local known = {
   captured = function(table, key) return table[key] end,
   -- Whether this is a table that compiled code made. If so, that code may not change it or give it away again.
   give_away = function() return false end,
+  -- A number as a constant, if it is one or was captured, and otherwise nil. A change then means a new kernel.
+  pinned = function() return nil end,
   -- An item of a list of ours, counted from 0.
   pick = function(list, index) return list[index + 1] end,
   each = function(table, visit)

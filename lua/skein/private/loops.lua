@@ -36,24 +36,24 @@ local function hand_out(list)
   return agent, vector.make(kind.space.dimensions, list[at + 3], list[at + 4], list[at + 5]), list[at + 6]
 end
 
-local function inlined(kind, generate, a, b, c, d, e)
+local function inlined(kind, generate, a, b, c, d, e, f)
   return intrinsics.sequence(function(body)
     generate(function(row, x, y, z, distance2)
       if rows.is_alive(kind, row) then
         body(rows.agent(kind, row), x and vector.make(kind.space.dimensions, x, y, z), distance2)
       end
-    end, kind, a, b, c, d, e)
+    end, kind, a, b, c, d, e, f)
   end)
 end
 
 ---What a `for` takes to loop over all that `generate(emit, kind, ...)` emits and that are still alive.
 ---@param kind Kind
 ---@param generate function
-function M.over(kind, generate, a, b, c, d, e)
-  if compiling() then return inlined(kind, generate, a, b, c, d, e) end
+function M.over(kind, generate, a, b, c, d, e, f)
+  if compiling() then return inlined(kind, generate, a, b, c, d, e, f) end
   local list = table.remove(spare) or {}
   list.kind, list.at, list.size, filling = kind, 0, 0, list
-  generate(gather, kind, a, b, c, d, e)
+  generate(gather, kind, a, b, c, d, e, f)
   return hand_out, list
 end
 

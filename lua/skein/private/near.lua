@@ -15,6 +15,7 @@ local shorter, HUGE = spaces.shorter, math.huge
 
 -- The numbers in an entry of C's lists: a range of the grid, and a neighbour.
 local RANGE, NEIGHBOUR = 4, 5
+local MOST_IN_REGISTERS = 12
 
 ---@return number x, number y, number z
 ---@return integer except  the row to leave out, or -1
@@ -86,6 +87,10 @@ function M.near(kind, from, radius)
   return within(kind, x, y, z, radius, except)
 end
 
+local function farthest(space, x, y, z)
+  return space[1].size + space[2].size + space[3].size + math.abs(x) + math.abs(y) + math.abs(z)
+end
+
 ---Looks close by first, and further only if nobody is there.
 ---@param kind Kind
 ---@param from Agent|Vector
@@ -97,11 +102,10 @@ function M.nearest(kind, from, radius, test)
   local x, y, z, except = query(kind, from, radius)
   loops.check_test(test)
   local space = kind.space
-  local across = space[1].size + space[2].size + space[3].size + math.abs(x) + math.abs(y) + math.abs(z)
   local reach = kind.side and kind.side * 1.5 or C.first_reach(worker, kind.index, current().frozen and 1 or 0)
   local best, best_id, best_offset, least = nil, HUGE, vector.make(space.dimensions, 0, 0, 0), HUGE
   repeat
-    local last = reach * 1.5 >= radius or reach > across
+    local last = reach * 1.5 >= radius or reach > farthest(space, x, y, z)
     for other, offset, distance2 in within(kind, x, y, z, last and radius or reach, except) do
       local id = rows.id_of(intrinsics.meta_of(other), other)
       if (distance2 < least or (distance2 == least and id < best_id)) and (not test or loops.ask(test, other)) then
@@ -112,6 +116,46 @@ function M.nearest(kind, from, radius, test)
   until best or last
   if not best then return nil end
   return best, best_offset, least
+end
+
+-- Puts a candidate into sorted lists that live in registers, from place `j` on.
+local function insert(best, j, distance2, id, row)
+  if j > #best.rows then return end
+  local old_distance2, old_id, old_row = best.distances2[j], best.ids[j], best.rows[j]
+  if distance2 < old_distance2 or (distance2 == old_distance2 and id < old_id) then
+    best.distances2[j], best.ids[j], best.rows[j] = distance2, id, row
+    distance2, id, row = old_distance2, old_id, old_row
+  end
+  insert(best, j + 1, distance2, id, row)
+end
+
+local function clear(best, k)
+  if k == 0 then return end
+  best.distances2[k], best.ids[k], best.rows[k] = HUGE, HUGE, int(-1)
+  clear(best, k - 1)
+end
+
+-- A small, fixed k lets agents that run together search together. It finds just what C's list would hold.
+local function emit_few_nearest(emit, kind, x, y, z, radius, except, k)
+  local space, best = kind.space, { distances2 = {}, ids = {}, rows = {} }
+  -- The first circle should hold about twice as many as are wanted.
+  local reach = C.first_reach(worker, kind.index, 1) * intrinsics.portable.pow((k + 1) / 4, 1 / space.dimensions)
+  local function consider(row, _, _, _, distance2)
+    if distance2 <= best.distances2[k] then insert(best, 1, distance2, load(kind.ids, row), row) end
+  end
+  clear(best, k)
+  repeat
+    local last = reach >= radius or reach > farthest(space, x, y, z)
+    clear(best, k)
+    emit_from_grid(consider, kind, x, y, z, last and radius or reach, except)
+    reach = reach * 1.7
+  until best.rows[k] >= 0 or last
+  for j = 1, k do
+    local row = best.rows[j]
+    if not row or row < 0 then break end
+    local dx, dy, dz = position_at(kind, row)
+    emit(row, shorter(space[1], dx - x), shorter(space[2], dy - y), shorter(space[3], dz - z), best.distances2[j])
+  end
 end
 
 local function nearest_list(scratch, kind, x, y, z, radius, except, count)
@@ -128,6 +172,10 @@ function M.k_nearest(kind, from, k, radius, test)
   local x, y, z, except = query(kind, from, radius)
   if messages.number(k, "k") < 0 or k ~= math.floor(k) then fail("k must be whole and not negative, not " .. k) end
   loops.check_test(test)
+  local few = not test and current().deferred and kind.position and intrinsics.pinned(k)
+  if few and few >= 1 and few <= MOST_IN_REGISTERS then
+    return loops.over(kind, emit_few_nearest, x, y, z, radius, except, few)
+  end
   local scratch = intrinsics.scratch()
   if not test then return loops.over(kind, emit_listed, nearest_list(scratch, kind, x, y, z, radius, except, k)) end
   local asked, list = k
