@@ -68,6 +68,11 @@ int parse_and_run(const std::vector<Subcommand>& subcommands, int argc, char** a
     return kUsageStatus;
   }
   const std::string word = argv[1];
+  if (word == "help") {
+    const bool names_one = argc > 2 && std::ranges::find(names, argv[2]) != names.end();
+    std::cout << (names_one ? app.get_subcommand(argv[2])->help("skein") : app.help());
+    return 0;
+  }
   const auto chosen = std::ranges::find(subcommands, word, &Subcommand::name);
   if (chosen != subcommands.end()) {
     usage_of += " " + word;

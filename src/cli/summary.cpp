@@ -29,12 +29,18 @@ std::vector<std::pair<std::string, size_t>> populations(const Frame& frame) {
   return counts;
 }
 
+// A count reads as 3, and not as 3.0.
+Json number_json(double value) {
+  const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53 && !(value == 0 && std::signbit(value));
+  return whole ? Json(static_cast<int64_t>(value)) : Json(value);
+}
+
 std::string json_summary(const Frame& frame, uint64_t seed, double compile_ms, const RunStats& stats) {
   const auto ms = [](double time) { return std::round(time * 1e6) / 1e6; };
   Json agents = Json::object(), metrics = Json::object(), modules = Json::array();
   for (const auto& [name, count] : populations(frame)) agents[name] = count;
   for (size_t index = 0; const std::optional<double>& value : frame.metrics) {
-    metrics[frame.schema->metrics[index++]] = value ? Json(*value) : Json();
+    metrics[frame.schema->metrics[index++]] = value ? number_json(*value) : Json();
   }
   for (size_t index = 0; const protocol::ModuleStats& module : frame.modules) {
     modules.push_back(

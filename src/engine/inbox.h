@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "engine/runner.h"
@@ -24,6 +25,8 @@ class Inbox {
   [[nodiscard]] Admission submit(Letter letter);
   /// Passes over the script up to and including this tick.
   void start_after(int64_t tick);
+  /// What is left of the script, by tick.
+  [[nodiscard]] std::span<const protocol::Command> script() const { return std::span(script_).subspan(next_scripted_); }
   /// Everything for this tick, as one batch; what comes from now on is for a later one. Takes no lock when idle.
   [[nodiscard]] std::vector<Letter> take(int64_t tick);
   /// Refuses commands from now on, and returns those that came during the run and never had their turn.

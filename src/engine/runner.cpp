@@ -110,6 +110,19 @@ class Runner::Loop {
     inbox.start_after(simulation_.tick());
     publish();
     account(Clock::now() - begun);
+    check_script();
+  }
+
+  // A slip in a file is better found now than an hour into the run.
+  void check_script() {
+    for (const protocol::Command& command : inbox.script()) {
+      if (command.place.file.empty() || (plan_.ticks && command.tick.value_or(1) > *plan_.ticks)) continue;
+      try {
+        check_command(simulation_, command);
+      } catch (const Fault& fault) {
+        throw Fault(fault.cause, command.place);
+      }
+    }
   }
 
   [[nodiscard]] bool is_last_tick() const {

@@ -87,9 +87,9 @@ def test_a_command_after_the_last_tick_is_pointed_out(skein, zoo):
     ({"spawn": "animal", "fields": {"pos": [1, 1], "nme": "x"}}, "name"),
     ({"order": "sit", "to": "animal/1"}, "animal"),
 ])
-def test_a_command_that_is_wrong_for_the_model_is_a_fault_at_its_line(skein, zoo, command, cause):
-    file = script(skein, {"set": "params/open", "value": False}, {"tick": 2, **command})
-    report = skein("run", zoo, "--ticks", 3, "--commands", file, status=1).stderr
+def test_a_command_that_is_wrong_for_the_model_is_a_fault_before_the_first_tick(skein, zoo, command, cause):
+    file = script(skein, {"set": "params/open", "value": False}, {"tick": 10**12, **command})
+    report = skein("run", zoo, "--commands", file, status=1).stderr
     assert report.startswith("c.jsonl:2: error: ")
     assert cause in report
 

@@ -112,6 +112,7 @@ def test_help_version_and_mistaken_commands(skein):
     assert re.fullmatch(r"skein \d+\.\d+\.\d+\n", skein("--version").stdout)
     assert "explain" in skein("--help").stdout
     assert "--no-compile" in skein("run", "--help").stdout
+    assert skein("help", "run").stdout == skein("run", "--help").stdout
     assert "explain" in skein(status=2).stderr
     assert "MODEL" in skein("run", status=2).stderr
     assert "skein run" in skein("rnu", status=2).stderr
