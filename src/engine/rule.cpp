@@ -88,12 +88,16 @@ void Rule::analyse_after_loading() {
 void Rule::report_obstacle() {
   if (info.compiled == true)
     throw Fault(fmt::format("{} cannot be compiled: {}", info.title(), obstacle_.reason), obstacle_.place);
+  warn("is not compiled", obstacle_);
+}
+
+void Rule::warn(std::string_view verdict, const ir::NotCompiled& obstacle) {
   if (info.role != RuleInfo::Role::module || info.compiled == false || !context_.options.compile ||
       !context_.options.warn)
     return;
   if (std::exchange(warned_, true)) return;
-  context_.options.warn(fmt::format("{}:{}: warning: {} is not compiled: {}", obstacle_.place.file,
-                                    obstacle_.place.line, info.title(), obstacle_.reason));
+  context_.options.warn(fmt::format("{}:{}: warning: {} {}: {}", obstacle.place.file, obstacle.place.line, info.title(),
+                                    verdict, obstacle.reason));
 }
 
 void Rule::prepare() {
@@ -143,14 +147,19 @@ void Rule::choose_rows(int64_t key) {
     std::swap(rows_[left - 1], rows_[size_t((__uint128_t{draw_bits(key, -1, int64_t(left))} * left) >> 64)]);
 }
 
+void Rule::hand_over(int64_t key, std::span<const int32_t> rows) {
+  context_.script.interpret(info, key, rows);
+  const ir::Site& site = *std::ranges::find(analysis_->lowered().sites, ir::Site::Kind::hand_over, &ir::Site::kind);
+  warn("ran partly uncompiled", {site.message({}), site.place});
+}
+
 void Rule::run_compiled(int64_t key) {
   if (arranges()) context_.runtime.indexes[info.kind].arrange();
   analysis_->prepare_indexes();
   if (kind_ != nullptr && (info.stagger || !info.all_at_once())) choose_rows(key);
   if (!info.all_at_once()) {
     const size_t finished = analysis_->run_in_turn(key, kind_, rows_);
-    if (finished < (kind_ == nullptr ? 1 : rows_.size()))
-      context_.script.interpret(info, key, std::span(rows_).subspan(finished));
+    if (finished < (kind_ == nullptr ? 1 : rows_.size())) hand_over(key, std::span(rows_).subspan(finished));
     return;
   }
   // A field that others read must keep its old values until the end; and an array is written as the agent goes.
@@ -163,7 +172,7 @@ void Rule::run_compiled(int64_t key) {
   }
   const std::vector<int32_t> left = analysis_->run_all_at_once(key, *kind_, info.stagger ? rows_.data() : nullptr,
                                                                info.stagger ? rows_.size() : kind_->count());
-  if (!left.empty()) context_.script.interpret(info, key, left);
+  if (!left.empty()) hand_over(key, left);
 }
 
 void Rule::apply_effects(int64_t key) {

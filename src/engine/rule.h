@@ -40,8 +40,10 @@ class Rule {
   void analyse();
   void find_access();
   void report_obstacle();
+  void warn(std::string_view verdict, const ir::NotCompiled& obstacle);
   [[nodiscard]] bool arranges() const;
   void choose_rows(int64_t key);
+  void hand_over(int64_t key, std::span<const int32_t> rows);
   void run_compiled(int64_t key);
   void run_pass(int pass);
   void apply_effects(int64_t key);

@@ -9,8 +9,12 @@ namespace skein::ir {
 /// Its parts: lower.cpp (calls, faults), statements.cpp, expressions.cpp, tables.cpp and builtins.cpp.
 class Evaluator {
  public:
-  /// `eager` takes captured numbers for constants and unrolls longer loops: it takes more code, and fits fewer runs.
-  Evaluator(Lowered& out, bool all_at_once, bool eager);
+  enum class Manner : uint8_t {
+    plain,
+    eager,     ///< Takes captured numbers for constants and unrolls longer loops: more code, that fits fewer runs.
+    insistent  ///< An agent that turns out to need LuaJIT fails.
+  };
+  Evaluator(Lowered& out, bool all_at_once, Manner manner);
   void run(const std::vector<HostValue>& call);
 
  private:
@@ -145,7 +149,7 @@ class Evaluator {
   Lowered& out_;
   Captures& captures_;
   Host& host_;
-  const bool all_at_once_, eager_;
+  const bool all_at_once_, eager_, insistent_;
   Builder builder_;
   ValueStore values_;
   Flow flow_;

@@ -17,11 +17,11 @@ constexpr size_t kMaxCases = 300;
 
 std::string lua_number(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.14g}", value); }
 
-Lowered attempt(const Request& request, bool eager) {
+Lowered attempt(const Request& request, Evaluator::Manner manner) {
   std::vector<HostValue> call;
   Lowered out;
   out.captures = std::make_unique<Captures>(request.open(call));
-  Evaluator(out, request.all_at_once, eager).run(call);
+  Evaluator(out, request.all_at_once, manner).run(call);
   simplify(out.kernel);
   return out;
 }
@@ -39,23 +39,30 @@ std::string Site::message(std::span<const double> values) const {
 }
 
 Lowered lower(const Request& request) {
-  try {
-    return attempt(request, false);
-  } catch (const NotCompiled& first) {
+  using enum Evaluator::Manner;
+  std::optional<Lowered> best;
+  std::optional<NotCompiled> obstacle;
+  for (const Evaluator::Manner manner : {plain, eager, insistent}) {
+    if (manner == insistent && (best || !request.must_compile)) break;
     try {
-      return attempt(request, true);
-    } catch (const NotCompiled&) {
-      throw first;
+      Lowered lowered = attempt(request, manner);
+      if (std::ranges::count(lowered.sites, Site::Kind::hand_over, &Site::kind) == 0) return lowered;
+      if (!best) best = std::move(lowered);
+    } catch (const NotCompiled& found) {
+      if (!obstacle) obstacle = found;
     }
   }
+  if (!best) throw *obstacle;
+  return std::move(*best);
 }
 
-Evaluator::Evaluator(Lowered& out, bool all_at_once, bool eager)
+Evaluator::Evaluator(Lowered& out, bool all_at_once, Manner manner)
     : out_(out),
       captures_(*out.captures),
       host_(captures_.host()),
       all_at_once_(all_at_once),
-      eager_(eager),
+      eager_(manner == Manner::eager),
+      insistent_(manner == Manner::insistent),
       builder_(out.kernel),
       values_(builder_, captures_),
       flow_(builder_, values_) {}
@@ -122,6 +129,7 @@ void Evaluator::poll() {
 }
 
 void Evaluator::hand_over(const std::string& reason) {
+  if (insistent_) fail("this cannot go on compiled: " + reason + "\nKeep inside it, or drop 'compiled = true'.");
   if (!all_at_once_ && builder_.known(values_.truth(flow_.get(acted_))) != 0) give_up(reason);
   flow_.fail(new_site({place(), {{reason}}, Site::Kind::hand_over}), {});
 }

@@ -55,6 +55,7 @@ struct Request {
   /// Makes a host and names in it the function to lower, then its arguments. The row and the key follow them.
   std::function<std::unique_ptr<Host>(std::vector<HostValue>& call)> open;
   bool all_at_once = false;
+  bool must_compile = false;  ///< A fault as it runs is better than NotCompiled.
 };
 
 /// Runs a Lua function on values that are known only in part, and keeps what is left to do as a kernel.

@@ -230,7 +230,7 @@ ir::Request Script::request(const RuleInfo& rule) {
             lua_rawgeti(lua(), -2, index + 1);
             return open_host(*this, lua(), 2, call);
           },
-          rule.all_at_once()};
+          rule.all_at_once(), rule.compiled == true};
 }
 
 void Script::refuse_captured_writes(const RuleInfo& rule) {

@@ -80,6 +80,7 @@ COMPILED_CODE = {
         end
         me.x = (-me.x) ^ 0.3""",
     "minus zero": """
+        assert(1 / math.ceil(-me.x / 100) < 0 and 1 / math.modf(-me.x / 100) < 0)
         for i = -0.0 * me.x, 0 do me.y = 1 / i end
         me.x = 1 / math.min(0, -0.0 * me.x) + 1 / math.max(-0.0 * me.x, 0) + 1 / (-me.x % 1)""",
     "a value that may be nil or a name, where a number is needed": """
@@ -110,8 +111,18 @@ def test_anything_else_runs_with_one_warning(agree, refused, code):
     refused(module.replace("OPTIONS", "compiled = true,"), "cannot be compiled")
 
 
-def test_a_store_past_a_local_array_gives_the_same(holds):
+def test_a_local_array_in_a_turn_that_has_changed_the_world(holds):
     holds(AGENTS + """
+        each(A, function(me)
+          me.y = me.x % 3
+          local counts = { 0, 0, 0 }
+          for other in A:all() do counts[other.y + 1] = counts[other.y + 1] + 1 end
+          assert(counts[2] == math.ceil(me.x / 3))
+        end, { turns = "id" })""")
+
+
+def test_a_store_past_a_local_array_gives_the_same(agree):
+    found = agree(AGENTS + """
         each(A, function(me)
           local t = { 1, 2 }
           sk.add(A:get(1), "y", 1)
@@ -120,6 +131,8 @@ def test_a_store_past_a_local_array_gives_the_same(holds):
           me.y = (t[3] or 0) + t[1]
         end)
         once(function() assert(A:get(1).y == 75 and A:get(40).y == 6 and A:sum("x") == 36 * 71 - 1) end)""")
+    assert found["fault"] is None and [": ".join(w.split(": ")[::2]) for w in found["warnings"]] == [
+        "model.lua:11: module 'm1' ran partly uncompiled"]
 
 
 def test_captured_values_are_read_again_when_a_module_starts(holds):

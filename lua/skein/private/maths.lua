@@ -7,7 +7,7 @@ local portable, fail, refuse, current = intrinsics.portable, intrinsics.fail, in
 local draw, is_whole, describe = intrinsics.draw, intrinsics.is_whole, messages.describe
 local floor, ceil, sqrt, abs, type, PI, HUGE = math.floor, math.ceil, math.sqrt, math.abs, type, math.pi, math.huge
 
-local lib = { floor = floor, ceil = ceil, sqrt = sqrt, abs = abs, pi = PI, huge = HUGE }
+local lib = { floor = floor, sqrt = sqrt, abs = abs, pi = PI, huge = HUGE }
 M.math = lib
 
 local function number(value, name, position)
@@ -20,6 +20,9 @@ for _, name in ipairs { "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "co
   local f = portable[name]
   lib[name] = function(x) return f(number(x, name, 1)) end
 end
+
+-- LuaJIT's interpreter rounds -0.7 up to 0, and its traces to -0.
+function lib.ceil(x) return -floor(-number(x, "ceil", 1)) end
 
 function lib.atan2(y, x) return portable.atan2(number(y, "atan2", 1), number(x, "atan2", 2)) end
 function lib.deg(x) return number(x, "deg", 1) * (180 / PI) end
@@ -72,7 +75,7 @@ end
 
 function lib.modf(x)
   x = number(x, "modf", 1)
-  local whole = x < 0 and ceil(x) or floor(x)
+  local whole = x < 0 and -floor(-x) or floor(x)
   return whole, abs(x) == HUGE and 0 or x - whole
 end
 
