@@ -42,9 +42,16 @@ class Search {
     throw Fault(captured_write_cause(what), {root_->chunk->name, line});
   }
 
+  // Whether a path starts at a plain table that was captured. Nothing that one leads to may be assigned to.
+  bool leads_from_captured_table(const Expression* path) {
+    if (path->form == Form::index) return leads_from_captured_table(path->parts[0]);
+    if (aliases_.contains(path->local)) return true;
+    const HostValue value = resolve(path);
+    return value.type == HostType::table && host_.metatable(value.object).is_nil();
+  }
+
   void refuse_if_captured(const Expression* table, int line) {
-    const HostValue value = resolve(table);
-    if (value.type == HostType::table && host_.metatable(value.object).is_nil()) refuse("a captured table", line);
+    if (leads_from_captured_table(table)) refuse("a captured table", line);
   }
 
   void expression(const Expression* node) {
@@ -68,6 +75,10 @@ class Search {
                  statement->last_line);
       }
       for (const Expression* value : statement->values) expression(value);
+      const size_t declared = statement->form == syntax::Statement::Form::local ? statement->locals.size() : 0;
+      for (size_t i = 0; i < std::min(declared, statement->values.size()); ++i)
+        if (!statement->locals[i]->reassigned && leads_from_captured_table(statement->values[i]))
+          aliases_.insert(statement->locals[i]);
       for (const syntax::Block& inner : statement->blocks) block(inner);
     }
   }
@@ -75,6 +86,7 @@ class Search {
   Host& host_;
   std::set<int>& seen_;
   int function_;
+  std::set<const syntax::Local*> aliases_;  // Of captured tables.
   const syntax::Function* root_;
 };
 

@@ -93,6 +93,8 @@ class Evaluator {
   void execute(const syntax::Block& block);
   void execute(const Statement& statement);
   void assign(const Statement& statement);
+  /// Narrows the locals of a test, for the rest of the scope.
+  void assume(const Expression* test, bool truth);
   void if_chain(const Statement& statement, size_t arm);
   void breakable(const std::function<void()>& code);
   void repeat(const std::function<void()>& turn);
@@ -156,7 +158,7 @@ class Evaluator {
   std::deque<Frame> frames_;
   std::deque<Scope> scopes_;
   std::deque<Closure> closures_;
-  std::deque<Table> tables_;
+  std::map<Flow::Slot, Table> tables_;  ///< By `exists`.
   std::deque<Body> bodies_;
   std::map<std::string, int> site_numbers_;
   Value context_ = nullptr;  ///< The table that `current()` gives.

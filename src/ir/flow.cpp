@@ -166,11 +166,21 @@ Values Flow::branch(Reg condition, const Code& then, const Code& otherwise, bool
 }
 
 // A closure or a text names registers directly, and a loop overwrites those while other lanes go on.
-Value Flow::out_of_loop(Value value, int depth) {
+// A table can leave its loop, but the next turn would take it for the one that it makes itself.
+Value Flow::out_of_loop(Value value, int depth, Slot first_lost_table) {
   const auto lost = [&](const Alternative& each) {
-    return each.shape == Shape::text || (each.closure != nullptr && each.closure->loop_depth > depth);
+    return each.shape >= Shape::text || (each.closure != nullptr && each.closure->loop_depth > depth) ||
+           (each.shape == Shape::table && each.object >= first_lost_table);
   };
-  return value != nullptr && std::ranges::any_of(value->alternatives, lost) ? values_.one({Shape::stale}) : value;
+  if (value == nullptr || std::ranges::none_of(value->alternatives, lost)) return value;
+  std::vector<Alternative> kept{{.shape = Shape::stale, .when = builder_.boolean(false)}};
+  for (const Alternative& each : value->alternatives) {
+    if (lost(each))
+      kept[0].when = builder_.either(kept[0].when, each.when);
+    else
+      kept.push_back(each);
+  }
+  return values_.make(std::move(kept));
 }
 
 void Flow::exit(Label label, Values values) {
@@ -221,8 +231,8 @@ bool Flow::widen(std::map<Slot, Layout>& carried, const State& entry, const Stat
   for (Slot slot = 0; size_t(slot) < state_.size(); ++slot) {
     const Value before = read(header, slot);
     if (before == nullptr || (owners_[slot] >= 0 ? owners_[slot] : slot) >= first_inner) continue;
-    const Value after = out_of_loop(get(slot), loop_depth_);
-    if (same(before, after)) continue;
+    if (same(before, get(slot))) continue;
+    const Value after = out_of_loop(get(slot), loop_depth_, first_inner);
     set(slot, after);
     Layout wider = values_.layout({before, read(entry, slot), after});
     if (const auto held = carried.find(slot); held != carried.end() && same(held->second, wider)) continue;
@@ -252,13 +262,16 @@ bool Flow::loop(const std::function<void()>& code) {
     ++loop_depth_;
     state_ = run_in(body, [&] { return code(), Values{}; }).state;
     --loop_depth_;
-    if (body.end == End::open && widen(carried, entry, header, first_inner)) {
+    Region* outer = std::exchange(builder_.region, &body);
+    const bool grew = body.end == End::open && widen(carried, entry, header, first_inner);
+    builder_.region = outer;
+    if (grew) {
       for (size_t i = 0; i < targets_.size(); ++i) targets_[i].paths.resize(path_counts[i]);
       continue;
     }
     for (const auto& [slot, layout] : carried) values_.flatten(read(entry, slot), layout, loop.args);
     if (body.end == End::open) {
-      Region* outer = std::exchange(builder_.region, &body);
+      builder_.region = &body;
       for (const auto& [slot, layout] : carried) values_.flatten(get(slot), layout, body.args);
       body.end = End::repeat;
       builder_.region = outer;

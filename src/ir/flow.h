@@ -64,7 +64,7 @@ class Flow {
   Meeting meet(std::vector<Path>& paths, Reg first_inner);
   Values resume(Meeting& meeting, const std::vector<Reg>& results);
   std::vector<Reg> new_results(const Region& path);
-  Value out_of_loop(Value value, int depth);
+  Value out_of_loop(Value value, int depth, Slot first_lost_table = INT32_MAX);
   bool widen(std::map<Slot, Layout>& carried, const State& entry, const State& header, Slot first_inner);
 
   Builder& builder_;

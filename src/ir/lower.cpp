@@ -160,7 +160,7 @@ void Evaluator::fail(Value message, int level) {
 void Evaluator::fail_to(const std::string& action, const Alternative& culprit, const Expression* named) {
   using Form = Expression::Form;
   if (culprit.shape == Shape::text) give_up("it builds a string");
-  if (culprit.shape == Shape::stale) give_up("it keeps a function or a string that was made in a loop");
+  if (culprit.shape == Shape::stale) give_up("it keeps a table, a function or a string that was made in a loop");
   while (named != nullptr && named->form == Form::parentheses) named = named->parts[0];
   std::string name;
   if (named != nullptr && named->form == Form::local)
@@ -182,7 +182,7 @@ std::string Evaluator::type_name(const Alternative& alternative) const {
     case Shape::text: return "string";
     case Shape::record:
     case Shape::table: return "table";
-    case Shape::stale: give_up("it keeps a function or a string that was made in a loop");
+    case Shape::stale: give_up("it keeps a table, a function or a string that was made in a loop");
     case Shape::choice: break;
     default: return "function";
   }

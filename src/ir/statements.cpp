@@ -62,6 +62,15 @@ void Evaluator::assign(const Statement& statement) {
   }
 }
 
+void Evaluator::assume(const Expression* test, bool truth) {
+  if (test->form == Form::unary && test->op == Operator::not_) return assume(test->parts[0], !truth);
+  if (test->form == Form::binary && test->op == (truth ? Operator::and_ : Operator::or_))
+    return assume(test->parts[0], truth), assume(test->parts[1], truth);
+  const Scope* binding = test->form == Form::local ? find(test->local) : nullptr;
+  if (binding != nullptr && binding->value != nullptr && binding->value->alternatives.size() > 1)
+    bind(test->local, values_.narrowed(binding->value, truth));
+}
+
 void Evaluator::if_chain(const Statement& statement, size_t arm) {
   if (arm >= statement.values.size()) {
     if (arm < statement.blocks.size()) execute(statement.blocks[arm]);
@@ -69,9 +78,18 @@ void Evaluator::if_chain(const Statement& statement, size_t arm) {
   }
   const Expression* test = statement.values[arm];
   const bool rare = in_engine() && test->form == Form::call && test->parts[0]->text == "rarely";
-  flow_.branch(
-      values_.truth(evaluate(test)), [&] { return execute(statement.blocks[arm]), Values{}; },
-      [&] { return if_chain(statement, arm + 1), Values{}; }, rare);
+  const Scope* const outer = frame().scope;
+  bool came_back = false;
+  const Flow::Code then = [&] {
+    const Scoped scoped(frame());
+    assume(test, true);
+    execute(statement.blocks[arm]);
+    came_back = flow_.is_live();
+    return Values{};
+  };
+  const Flow::Code otherwise = [&] { return assume(test, false), if_chain(statement, arm + 1), Values{}; };
+  flow_.branch(values_.truth(evaluate(test)), then, otherwise, rare);
+  if (came_back) frame().scope = outer;
 }
 
 void Evaluator::breakable(const std::function<void()>& code) {

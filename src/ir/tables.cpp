@@ -21,9 +21,10 @@ Value Evaluator::import(const Reading& reading) {
 }
 
 Value Evaluator::new_table() {
-  tables_.push_back({.exists = flow_.new_slot(), .loop_depth = flow_.loop_depth()});
-  flow_.set(tables_.back().exists, values_.nil());
-  return values_.one({Shape::table, {}, int(tables_.size()) - 1});
+  const Flow::Slot exists = flow_.new_slot();
+  tables_[exists] = {.exists = exists, .loop_depth = flow_.loop_depth()};
+  flow_.set(exists, values_.nil());
+  return values_.one({Shape::table, {}, exists});
 }
 
 Value Evaluator::construct(const Expression* expression) {

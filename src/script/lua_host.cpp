@@ -45,7 +45,8 @@ class LuaHost final : public ir::Host {
 
   HostValue raw_get(int table, const HostValue& key) override {
     const StackGuard guard(lua_);
-    push(table);
+    if (!lua_istable(lua_, push(table).index()))
+      throw ir::NotCompiled{"it picks a field or a kind that may be missing"};
     push(key);
     lua_rawget(lua_, -2);
     return read(-1);

@@ -9,7 +9,7 @@ WORLD = (Path(__file__).parent / "random_world.lua").read_text()
 
 LOCALS = "num num num num num? bool vec mood any any ant ant? bug cell array record function small".split()
 RESULTS = "num num num? bool vec mood any ant?".split()
-FRESH = ("array", "record", "function")  # Made anew by each turn of a loop, so never assigned in one.
+FRESH = ("array", "record", "function")  # A loop that assigns one of these may not compile.
 SHOWN = {"array": "IT[1] - IT[2] * IT[3]", "record": "IT.extra or IT.n + IT.v.x", "vec": "IT.x - IT.y", "ant": "IT.id",
          "bug": "IT.id", "cell": "IT.id", "ant?": "IT and IT.id"}
 
@@ -114,7 +114,7 @@ class Statements(Expressions):
                 places += [(f"{name}[<index>]", "num")] * 2
             if has == "record":
                 places += [(f"{name}.n", "num"), (f"{name}.v", "vec"), (f"{name}.extra", "num?")]
-            if has not in FRESH or scope.agent_loops == 2 and not scope.in_loop and not scope.returns:
+            if has not in FRESH or not scope.in_loop or self.dice.random() < 0.1:
                 places.append((name, has))
         if not places:
             return self.local(scope, depth)

@@ -54,6 +54,13 @@ COMPILED_CODE = {
         local votes = { foot = 0, horse = 0 }
         for other in A:all() do votes[other.class] = votes[other.class] + 1 end
         assert(votes[me.class] == 35)""",
+    "a field picked by an enum, which need not name one": """
+        local name = me.x > 9 and "x" or me.x > 0 and "y" or me.class
+        sk.add(me, name, me[name])""",
+    "whether a loop made a function or a table": """
+        local f, t
+        for i = 1, me.x do f, t = i % 2 == 0 and function() end or nil, i % 3 == 0 and {} end
+        assert((f == nil) == (me.x % 2 == 1) and (not t) == (me.x % 3 > 0))""",
     "math": """
         assert(math.floor(-me.x / 100) == -1 and math.ceil(me.x / 100) == 1 and math.fmod(-me.x, 100) == -me.x)
         assert(-me.x % 100 == 100 - me.x and near(math.log(math.exp(me.x)), me.x) and math.max(1, me.x, 0) == me.x)
@@ -101,6 +108,7 @@ def test_compiles_to_the_same_bits(holds, name):
     "local t = {} for i = 1, me.x do t[i] = i end me.y = #t", "local t = { me.x, 3 } table.sort(t) me.y = t[1]",
     "local function f(n) return n < 2 and 1 or n * f(n - 1) end me.y = f(me.x)",
     "local function some() if me.x > 3 then return 1, 2 end end me.y = select('#', some()) + bit.bor(4, some())",
+    "local best = { 0 } for a in A:all() do if a.x < me.x and a.x > best[1] then best = { a.x } end end me.y = best[1]",
     "me.y = coroutine.wrap(function() coroutine.yield(math.random()) end)()"])
 def test_anything_else_runs_with_one_warning(agree, refused, code):
     module = AGENTS + 'sk.module "m" { each = A, OPTIONS run = function(me)\n' + code + " -- here\nend }"

@@ -1,0 +1,1 @@
+skein_tests(core skein_schedule skein_script TBB::tbb)
