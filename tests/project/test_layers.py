@@ -11,7 +11,8 @@ LAYERS = [
     {"ir"},
     {"runtime"},
     {"space", "minds"},
-    {"world", "syntax", "protocol"},
+    {"world", "syntax"},
+    {"protocol"},
     {"base"},
 ]
 DEPTH = {room: depth for depth, rooms in enumerate(LAYERS) for room in rooms}
