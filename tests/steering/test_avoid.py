@@ -162,3 +162,31 @@ def test_a_wrong_declaration_is_refused_at_its_line(skein, model, fields, option
                  steer.avoid(Unit, {{ {options} }})"""
     errors = skein("run", model(source), "--ticks", 1, status=1).stderr
     assert "model.lua:3" in errors and complaint in errors
+
+
+@pytest.mark.parametrize("opens, status", [(30, "done"), (10_000, "failed")])
+def test_an_order_outlasts_a_shut_door_but_fails_if_walled_off_for_good(skein, measure, opens, status):
+    skein.write("a.map", "height 20\nwidth 25\nmap\n" + "\n".join(wall_with_gap(1)))
+    end = measure(f"""
+      local Ground = sk.map("ground", "a.map")
+      local Unit = sk.kind("unit", {{ pos = Ground.space, vel = "vec2", want = "vec2", goal = "vec2", there = false }})
+      Unit:mind {{ orders = {{ move = function(me, to)
+        me.goal, me.there = to, false
+        while not sk.wait_until(me, "there", 60) do
+          if not Ground:path(me, to) then return false end
+        end
+      end }} }}
+      local ticket
+      sk.setup(function() ticket = Unit:spawn {{ pos = vec2(9, 8.5) }}:order("move", vec2(21, 3)) end)
+      sk.module "door" {{ run = function()
+        Ground:at(vec2(12, 8)).blocked = sk.tick() > 5 and sk.tick() <= 5 + {opens}
+      end }}
+      sk.module "want" {{ each = Unit, run = function(me)
+        local left = (me.goal - me.pos):length()
+        me.want, me.there = (Ground:toward(me, me.goal) or vec2(0, 0)) * math.min(0.25, left), left < 0.1
+      end }}
+      steer.avoid(Unit, {{ radius = 0.4, max_speed = 0.25, map = Ground }})
+      sk.metric("as_expected", function() return ticket.status == "{status}" and 1 or 0 end)
+      sk.metric("x", function() return Unit:get(1).pos.x end)""", 150)
+    assert end["as_expected"] == 1
+    assert end["x"] == pytest.approx(21) if status == "done" else 9 < end["x"] < 11.6

@@ -19,6 +19,7 @@ local IDLE = 1e-3 -- of max_speed: any less is standing still
 local COURTESY = 0.2 -- of a radius: the room left for one who has the right of way
 local MAKE_WAY = 0.5 -- the same, left by one who is settled
 local LOOK_RADII, LOOK_STEPS = 4, 6
+local JAMMED = 0.9 -- the stall at which a unit stops looking ahead
 local BERTH = 1.1 -- widths between centres, in passing
 local DEAD_AHEAD = 0.05 -- of a width: within this, both pass on the right
 local SIDESTEP, KEEP_RIGHT, MOST_TURN = 0.5, 0.3, 3
@@ -30,13 +31,19 @@ local FRICTION = 0.1 -- of its want: a settled unit that could do no better stay
 
 local function right_of(v) return vec2(v.y, -v.x) end
 
+local function radius_of(crowd, unit)
+  return (crowd.radius_field and unit[crowd.radius_field] or crowd.radius) * (1 + SKIN)
+end
+
+local function sight(crowd) return max(LOOK_RADII * crowd.radius, LOOK_STEPS * crowd.max_speed) end
+
 -- A unit as its neighbours see it this tick.
 local function describe(crowd, unit)
   local wanted = unit.want:length()
   local moving = wanted > IDLE * crowd.max_speed
   return {
     agent = unit,
-    radius = (crowd.radius_field and unit[crowd.radius_field] or crowd.radius) * (1 + SKIN),
+    radius = radius_of(crowd, unit),
     speed = moving and min(wanted, crowd.max_speed) or 0,
     heading = unit.want * (moving and 1 / wanted or 0),
   }
@@ -63,6 +70,7 @@ end
 -- Notes one who is close in front.
 local function note_blocker(view, crowd, self, other, widths, front, gap, owed)
   local close = self.radius + crowd.max_speed
+  view.ceiling = max(view.ceiling, manners.ceiling_behind(self.heading, other.agent, other.heading, widths))
   if gap >= close then return end
   local settled, opposed = manners.is_settled(other.agent), manners.are_opposed(self.heading, other.heading)
   if opposed and not settled and front > 0.5 and gap < COURTESY * self.radius + self.speed then
@@ -76,28 +84,16 @@ local function note_blocker(view, crowd, self, other, widths, front, gap, owed)
   end
 end
 
--- Notes one with whom `self` is on course to collide, `nearness` being 1 at a touch and 0 at the edge of sight.
-local function note_course(view, self, other, offset, nearness)
-  local relative = self.heading * self.speed - other.agent.vel
-  local closing = relative:dot(offset)
-  if closing <= 0 then return end
-  local pace, width = relative:length(), self.radius + other.radius
-  local direction = relative * (1 / pace)
-  local miss, ahead = offset:dot(-right_of(direction)), offset:dot(direction)
-  local shortfall = BERTH * width - abs(miss)
-  if shortfall <= 0 then return end
-  local dodge = pace * min(shortfall / max(ahead, self.radius), 1) * nearness * direction:dot(self.heading)
-  view.dodge = view.dodge + (miss > -DEAD_AHEAD * width and dodge or -dodge)
-  view.traffic = max(view.traffic, nearness * nearness * min(closing / offset:length(), self.speed))
-end
-
-local function look_round(crowd, self)
+-- What a unit learns from those who are within a step or so of touching it.
+local function feel_round(crowd, self)
   local view = {
     stacked = false, overlapping = false, push = ZERO, squeeze = 0, press = 0,
     ceiling = 0, confronted = false, evicted = false, held = 0,
-    dodge = 0, traffic = 0,
   }
-  for neighbour, offset, distance2 in crowd.Unit:near(self.agent, self.radius + crowd.radius + crowd.look) do
+  -- One who is giving up looks further, so as not to lose sight of the settled crowd that is its reason.
+  local giving_up = manners.is_giving_up(self.agent) and self.speed > 0
+  local reach = self.radius + crowd.radius + (giving_up and sight(crowd) or self.radius + crowd.max_speed)
+  for neighbour, offset, distance2 in crowd.Unit:near(self.agent, reach) do
     if distance2 == 0 then
       view.stacked = true
     else
@@ -105,15 +101,29 @@ local function look_round(crowd, self)
       local normal, gap = offset * (1 / distance), distance - (self.radius + other.radius)
       local owed, front = courtesy(self, other, normal), normal:dot(self.heading)
       note_pressure(view, crowd, self, other, normal, gap, owed)
-      if front > 0 and gap < crowd.look then
-        local widths = offset * (0.5 / self.radius)
-        view.ceiling = max(view.ceiling, manners.ceiling_behind(self.heading, neighbour, other.heading, widths))
-        note_blocker(view, crowd, self, other, widths, front, gap, owed)
-        note_course(view, self, other, offset, 1 - gap * (1 / crowd.look))
-      end
+      if front > 0 then note_blocker(view, crowd, self, other, offset * (0.5 / self.radius), front, gap, owed) end
     end
   end
   return view
+end
+
+-- How far to the right a unit should aim, for each step forward, to miss those that it is on course to hit.
+local function dodge(crowd, self)
+  local reach = self.radius + crowd.radius + sight(crowd)
+  local course, sidestep, traffic = self.heading * self.speed, 0, 0
+  for other, offset, distance2 in crowd.Unit:near(self.agent, reach) do
+    local relative, width = course - other.vel, self.radius + radius_of(crowd, other)
+    -- Both are distances times the relative speed, which spares a root for most neighbours.
+    local ahead, miss = relative:dot(offset), relative:cross(offset)
+    local berth = BERTH * width
+    if ahead > 0 and offset:dot(course) > 0 and miss * miss < berth * berth * relative:length2() then
+      local pace, nearness = relative:length(), 1 - distance2 * (1 / (reach * reach))
+      local swerve = min((berth * pace - abs(miss)) / ahead, 1) * nearness * relative:dot(self.heading)
+      sidestep = sidestep + (miss > -DEAD_AHEAD * width * pace and swerve or -swerve)
+      traffic = max(traffic, nearness * nearness * min(pace, self.speed))
+    end
+  end
+  return clamp((SIDESTEP * sidestep + KEEP_RIGHT * traffic) / self.speed, -MOST_TURN, MOST_TURN)
 end
 
 -- Everyone who is held up turns right, so a jam becomes a roundabout; but not into a wall, when face to face.
@@ -134,18 +144,19 @@ local function preferred_step(crowd, self, view, near, stall)
   if frozen and view.held + view.squeeze > 0 then
     return step + sk.direction(2 * math.pi * math.random()) * min(self.speed, SHUFFLE * self.radius)
   end
-  local turn = clamp((SIDESTEP * view.dodge + KEEP_RIGHT * view.traffic) / self.speed, -MOST_TURN, MOST_TURN)
+  -- In a jam there is nothing to see coming, and looking costs the most.
+  local turn = stall < JAMMED and dodge(crowd, self) or 0
   local detour = view.held * urge * (1 - resignation)
-  local course = (self.heading + right_of(self.heading) * (turn * (1 - resignation))) * (1 - detour)
+  local course = (self.heading + right_of(self.heading) * turn) * (1 - detour)
                  + way_round(crowd, self, view, near) * detour
   course = course:normalized()
   if self.radius > 0.5 and resignation == 0 then course = walls.round_corner(near, course, self.agent.vel) end
   return step + course * (self.speed * max(1 - 2 * view.squeeze, 0))
 end
 
-local function each_limit(crowd, self, near, limit)
+local function each_limit(crowd, self, near, longest, limit)
   for i = 1, #near.gaps do limit(near.normals[i], max(near.gaps[i], 0)) end
-  local reach = (self.radius + crowd.radius) * (1 + COURTESY) + 2 * crowd.max_speed
+  local reach = self.radius + crowd.radius * (1 + SKIN) + longest + max(crowd.max_speed, MAKE_WAY * self.radius)
   for neighbour, offset, distance2 in crowd.Unit:near(self.agent, reach) do
     if distance2 > 0 then
       local other, distance = describe(crowd, neighbour), sqrt(distance2)
@@ -165,12 +176,14 @@ local function move(crowd, me)
     error("steer.avoid: '" .. field .. "' must be above 0 and at most max_radius, not " .. me[field])
   end
   local fresh = manners.has_new_want(me)
-  local view = look_round(crowd, self)
+  local view = feel_round(crowd, self)
   local stall = (fresh or view.evicted) and 0 or me.avoid_stall
   local near = walls.around(me, crowd.map, self.radius, crowd.max_speed)
   local way_out = walls.way_out(crowd.map, position)
   local preferred = way_out and way_out * min(crowd.max_speed, 0.5) or preferred_step(crowd, self, view, near, stall)
-  local step = safe_step(preferred:limit(near.speed), function(limit) each_limit(crowd, self, near, limit) end)
+  local step = preferred:limit(near.speed)
+  local longest = step:length()
+  if longest > 0 then step = safe_step(step, function(limit) each_limit(crowd, self, near, longest, limit) end) end
 
   local _, resignation = manners.mood(stall)
   local friction = view.squeeze < 0.05 and FRICTION * resignation * self.speed or 0
@@ -192,7 +205,6 @@ end
 ---@param options AvoidOptions
 local function avoid(Unit, options)
   local crowd = avoid_options(Unit, options)
-  crowd.look = max(LOOK_RADII * crowd.radius, LOOK_STEPS * crowd.max_speed)
   local name = Unit.name
   sk.module("avoid " .. name) {
     each = Unit,

@@ -30,6 +30,10 @@ local manners = {}
 ---@return boolean
 function manners.is_settled(unit) return unit.avoid_stall >= SETTLED end
 
+---@param unit Agent
+---@return boolean
+function manners.is_giving_up(unit) return unit.avoid_stall > STUCK end
+
 ---@param heading Vector
 ---@param its_heading Vector
 ---@return boolean
