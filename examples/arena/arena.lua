@@ -60,7 +60,7 @@ sk.module "glide" {
       steer.avoid_obstacles(me, Cube, { sight = 9, clearance = CUBE_RADIUS + 1 }) * 0.3,
       bumper and steer.evade(me, bumper, top_speed) or vec2(0, 0),
       steer.flock(me, Glider, {
-        sight = p.sight, personal = 1.2, view = math.rad(p.view), separate = 0.04, align = 0.2, cohere = 0.004,
+        sight = p.sight, personal = 1.5, view = math.rad(p.view), separate = 0.06, align = 0.2, cohere = 0.002,
       }),
       steer.wander(me, p.speed) * 0.08,
     })

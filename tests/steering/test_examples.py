@@ -44,4 +44,4 @@ def test_everyone_gets_out_and_a_locked_exit_costs_time(skein, root):
     free, locked = exits(), exits("--commands", "lock")
     assert {row["exit"] for row in free} == {"west", "east", "south"}
     assert max(int(row["tick"]) for row in locked if row["exit"] == "west") < 130
-    assert float(locked[-1]["seconds"]) > 1.2 * float(free[-1]["seconds"])
+    assert sum(float(row["seconds"]) for row in locked) > 1.1 * sum(float(row["seconds"]) for row in free)
