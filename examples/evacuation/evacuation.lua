@@ -24,7 +24,7 @@ local Floor = sk.map("floor", "office.map")
 local Exit = sk.enum { "west", "east", "south" }
 local Person = sk.kind("person", {
   pos = Floor.space, vel = "vec2", want = "vec2",
-  haste = 1, reaction = 0, exit = Exit, goal = "vec2",
+  haste = 1, reaction = 0, exit = Exit, goal = "vec2", lost = false,
 })
 local Exits = sk.log("exits", { person = "i32", exit = Exit, seconds = "f64" })
 
@@ -48,17 +48,20 @@ sk.setup(function()
   end
 end)
 
--- Whenever a door is locked or unlocked, everyone thinks again.
+-- Whenever a door is locked or unlocked, everyone thinks again; so does anyone whom it shut on.
 local locked
 sk.module "doors" {
   compiled = false,
   run = function()
-    if p.locked == locked then return end
+    local changed = p.locked ~= locked
+    if not changed and Person:sum("lost") == 0 then return end
     locked = p.locked
     for _, exit in ipairs(EXITS) do
       for _, square in ipairs(exit.door) do Floor:at(square).blocked = exit.name == locked end
     end
-    for person in Person:all() do choose_exit(person) end
+    for person in Person:all() do
+      if changed or person.lost then choose_exit(person) end
+    end
   end,
 }
 
@@ -66,8 +69,9 @@ sk.module "walk" {
   each = Person,
   run = function(me)
     local seconds = sk.tick() * TICK
-    local way = seconds > me.reaction * p.delay and Floor:toward(me.pos, me.goal)
-    me.want = way and way * (p.pace * me.haste * TICK / SQUARE) or vec2(0, 0)
+    local way = Floor:toward(me.pos, me.goal)
+    me.lost = way == nil
+    me.want = way and seconds > me.reaction * p.delay and way * (p.pace * me.haste * TICK / SQUARE) or vec2(0, 0)
     if (me.goal - me.pos):length() < 1.2 then
       Exits:add { person = me.id, exit = me.exit, seconds = seconds }
       me:die()
