@@ -81,6 +81,8 @@ void add_run_options(Subcommand& subcommand, RunOptions& options) {
            [&](Text text) { options.metrics_file = file_name(text); }},
           table_option("--dump", "KIND=FILE.csv", "Write a kind's agents as they are at the end", options.dumps),
           table_option("--log", "NAME=FILE.csv", "Write a log's rows", options.logs),
+          {"--trace", "FILE.json", "Write which thread ran what and when, for Perfetto or chrome://tracing",
+           [&](Text text) { options.timeline = std::make_shared<Timeline>(file_name(text)); }},
           {"--json", "", "Print the summary as one line of JSON", [&](Text) { options.json = true; }},
       });
 }

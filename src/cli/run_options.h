@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/timeline.h"
 #include "cli/subcommand.h"
 #include "engine/runner.h"
 #include "engine/simulation.h"
@@ -13,6 +14,7 @@ namespace skein::cli {
 
 /// What `run` takes, and `view` with it.
 struct RunOptions {
+  std::shared_ptr<Timeline> timeline;
   engine::Options model;
   engine::RunPlan plan;
   std::string metrics_file;

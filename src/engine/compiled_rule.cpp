@@ -7,6 +7,7 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "base/timeline.h"
 #include "world/parallel.h"
 
 namespace skein::engine {
@@ -82,7 +83,8 @@ void CompiledRule::forget(world::Kind& kind, std::span<const int32_t> rows) {
   }
 }
 
-std::vector<int32_t> CompiledRule::run_all_at_once(int64_t key, world::Kind& kind, const int32_t* rows, size_t count) {
+std::vector<int32_t> CompiledRule::run_all_at_once(std::string_view name, int64_t key, world::Kind& kind,
+                                                   const int32_t* rows, size_t count) {
   const bool shared = ms_an_agent_ * double(count) > kLeastSharedMs && world::thread_count() > 1;
   begin(key, rows, shared ? world::thread_count() : 1);
   const size_t size = std::min(size_t(kPieceMs / ms_an_agent_) / kPieceStep * kPieceStep + kPieceStep, kLargestPiece);
@@ -92,6 +94,7 @@ std::vector<int32_t> CompiledRule::run_all_at_once(int64_t key, world::Kind& kin
   world::for_pieces(
       count, size,
       [&](size_t begin, size_t end) {
+        const Timeline::Span span(name, true);
         size_t reached = begin;
         if (!failed.load(std::memory_order_relaxed) && context_.runtime.halt == runtime::Halt::none)
           reached = code_.run(&threads_[shared ? world::thread_index() : 0]->launch, int64_t(begin), int64_t(end));

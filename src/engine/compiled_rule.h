@@ -29,7 +29,8 @@ class CompiledRule {
   size_t run_in_turn(int64_t key, const world::Kind* kind, std::span<const int32_t> rows);
   /// Runs `count` agents on all threads: those in `rows`, or the first rows if it is dense. If several fail, the
   /// lowest id is reported. Returns the rows, by id, that are left for LuaJIT.
-  std::vector<int32_t> run_all_at_once(int64_t key, world::Kind& kind, const int32_t* rows, size_t count);
+  std::vector<int32_t> run_all_at_once(std::string_view name, int64_t key, world::Kind& kind, const int32_t* rows,
+                                       size_t count);
 
   [[nodiscard]] const std::vector<double>& results() const { return threads_[0]->worker.results; }
   void add_logs(std::vector<world::EffectLog*>& logs) const;

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "base/random.h"
+#include "base/timeline.h"
 
 namespace skein::engine {
 namespace {
 
 void run_lua(Context& context, const char* entry) {
+  const Timeline::Span span("minds");
   static const uint64_t name = hash_text("minds");
   const auto key = [&](int pass) { return rule_key(context.options.seed, name, int64_t(context.runtime.tick), pass); };
   context.script.run_minds(entry, key(0), key(1));

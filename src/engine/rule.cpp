@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "base/timeline.h"
 #include "engine/minds.h"
 #include "engine/stability.h"
 
@@ -108,6 +109,7 @@ void Rule::prepare() {
     if (is_compiled() && !analysis_->has_code()) {
       const Clock::time_point start = Clock::now();
       const int64_t before = codegen::kernels_generated();
+      const Timeline::Span span("compiling");
       analysis_->generate();
       kernels_made_ += codegen::kernels_generated() > before ? 1 : 0;
       context_.compile_ms += ms_since(start);
@@ -154,7 +156,10 @@ void Rule::hand_over(int64_t key, std::span<const int32_t> rows) {
 }
 
 void Rule::run_compiled(int64_t key) {
-  if (arranges()) context_.runtime.indexes[info.kind].arrange();
+  if (arranges()) {
+    const Timeline::Span span("sorting into the grid");
+    context_.runtime.indexes[info.kind].arrange();
+  }
   analysis_->prepare_indexes();
   if (kind_ != nullptr && (info.stagger || !info.all_at_once())) choose_rows(key);
   if (!info.all_at_once()) {
@@ -170,8 +175,8 @@ void Rule::run_compiled(int64_t key) {
     for (world::Column& column : field->columns)
       column.detach(info.stagger || field->info.length > 0 ? kind_->count() : 0);
   }
-  const std::vector<int32_t> left = analysis_->run_all_at_once(key, *kind_, info.stagger ? rows_.data() : nullptr,
-                                                               info.stagger ? rows_.size() : kind_->count());
+  const std::vector<int32_t> left = analysis_->run_all_at_once(
+      info.name, key, *kind_, info.stagger ? rows_.data() : nullptr, info.stagger ? rows_.size() : kind_->count());
   if (!left.empty()) hand_over(key, left);
 }
 
@@ -241,6 +246,7 @@ void Rule::run_until_stable() {
 }
 
 void Rule::run() {
+  const Timeline::Span span(info.role == RuleInfo::Role::setup ? std::string_view("setup") : info.name);
   const Clock::time_point start = Clock::now();
   named([&] {
     if (info.passes == RuleInfo::kUntilStable) run_until_stable();

@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 
 #include "base/standard_arithmetic.h"
+#include "base/timeline.h"
 #include "engine/minds.h"
 #include "engine/simulation_state.h"
 
@@ -87,6 +88,7 @@ void Simulation::setup() {
 }
 
 void Simulation::step(const std::function<void()>& first) {
+  const Timeline::Span span("tick");
   state_->advance([&] {
     ++state_->context.runtime.tick;
     state_->context.world().begin_tick();

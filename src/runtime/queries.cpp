@@ -132,7 +132,7 @@ const double* frozen_near_list(Worker* worker, int scratch, int kind, double x, 
 double first_reach(Worker* worker, int kind, int frozen) noexcept {
   Indexes& indexes = worker->runtime.indexes[kind];
   return guarded(worker, 1.0, [&] {
-    return frozen != 0 ? indexes.grid().strip_height() * 0.6
+    return frozen != 0 ? indexes.grid().typical_reach()
                        : 1.5 * space::even_spacing(*indexes.points().space, indexes.points().count);
   });
 }

@@ -172,6 +172,7 @@ void NeighbourGrid::place(const Points& points, Level& level, const RowsById& ro
           for (const uint32_t end = std::min<uint32_t>(cell + kRowsTogether, part.end_cell); cell < end;
                first = ends[cell++]) {
             shared[found] = {first, ends[cell] - first};
+__builtin_prefetch(points.ids + sorted[first]);
             found += ends[cell] - first > 1 ? 1 : 0;
           }
           for (const auto& [begin, size] : std::span(shared.data(), found)) sort_cell(sorted + begin, size, points.ids);
@@ -224,6 +225,7 @@ void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id) {
     count(level);
     place(points, level, rows_by_id);
     ++depth_;
+    typical_reach_ = 0.6 / level.scale[1] / root(std::clamp(level.crowding - 1, 1.0, kCrowded), space_.dimensions);
     if (level.crowding <= kCrowded) break;
     fold = std::min(fold * refinement(points, level), std::floor(kMaxSpan / *std::ranges::max_element(cells_)));
     if (fold < 2 * level.fold) break;

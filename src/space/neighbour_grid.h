@@ -36,8 +36,8 @@ class NeighbourGrid {
   }
   /// Says that the rows were put in that order.
   void rows_arranged();
-  /// The height of the finest strips.
-  [[nodiscard]] double strip_height() const { return 1 / levels_[depth_ - 1].scale[1]; }
+  /// A radius within which a typical agent has about eight others.
+  [[nodiscard]] double typical_reach() const { return typical_reach_; }
 
   world::Buffer rows;
 
@@ -78,6 +78,7 @@ class NeighbourGrid {
   std::array<int, 3> cells_{};
   std::array<Level, kMaxLevels> levels_;
   int depth_ = 1;
+  double typical_reach_ = 1;
   std::vector<uint32_t> keys_;
   std::vector<std::array<uint32_t, 2>> key_spans_;  ///< The least and greatest key of each block of rows.
   std::vector<Part> parts_;

@@ -141,7 +141,7 @@ void Kind::start_over() {
 void Kind::arrange(std::span<const int32_t> rows) {
   if (state.in_id_order != 0) std::copy_n(slots.as<int32_t>(), count(), order.as<int32_t>());
   for (Column* column : moving_) column->detach(0);
-  for_pieces(rows.size(), 4096, [&](size_t begin, size_t end) {
+  for_pieces(rows.size(), std::clamp<size_t>(rows.size() / 16, 4096, 32768), [&](size_t begin, size_t end) {
     for (Column* column : moving_) column->gather(rows.subspan(begin, end - begin), begin);
   });
   for (Column* column : moving_) column->commit();

@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import pty
 import re
@@ -161,3 +162,14 @@ def test_progress_shows_on_a_terminal_only(skein, zoo):
 def test_explain_prints_the_modules(skein, zoo):
     assert all(word in skein("explain", zoo).stdout for word in ("walk", "keep", "animal.pos"))
     assert skein("explain", zoo, "--dot").stdout.startswith("digraph")
+
+
+def test_a_trace_shows_each_module_inside_its_tick(skein, flock):
+    skein("run", flock, "--set", "birds=3000", "--ticks", 3, "--trace", "trace.json")
+    spans = [event for event in json.loads(skein.read("trace.json")) if event["ph"] == "X"]
+    ticks = [span for span in spans if span["name"] == "tick"]
+    assert len(ticks) == 3
+    for tick in ticks:
+        inside = {span["name"] for span in spans if tick["ts"] < span["ts"] < tick["ts"] + tick["dur"]}
+        assert {"fly", "sorting into the grid", "polarisation"} <= inside
+    assert "cannot write" in skein("run", flock, "--ticks", 1, "--trace", "no/such/folder.json", status=1).stderr
