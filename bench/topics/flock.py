@@ -2,7 +2,8 @@
 
 import math
 
-from bench.harness import BASELINES, EXAMPLES, SKEIN, BenchError, Report, Run, baseline, execute, medians, skein, tick_ms
+from bench.harness import (BASELINES, EXAMPLES, SKEIN, BenchError, Report, Run, baseline, execute, medians, skein,
+                           tick_ms)
 
 FLOCK = EXAMPLES / "flock/flock.lua"
 TICKS = 20

@@ -123,7 +123,7 @@ def test_the_deb_depends_on_what_is_linked_and_on_no_build_tools(deb):
 
 
 def test_the_library_exports_its_header_and_nothing_else(root, build):
-    exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", build / "libskein.so").splitlines()}
+    exported = set(run("nm", "-Dj", "--defined-only", "--extern-only", build / "libskein.so").split())
     header = (root / "include/skein.h").read_text()
     assert exported == {word.split("(")[0] for word in header.split() if word.startswith("skein_") and "(" in word}
 
