@@ -1,7 +1,7 @@
 """Avoidance and steering. RVO2 takes 3,547 ticks for the circle, and overlaps by 22% of a diameter."""
 
-from bench.harness import ROOT, BenchError, Report, medians, skein
-from bench.topics.flock import TICKS, fly, tick_ms
+from bench.harness import ROOT, BenchError, Report, medians, skein, tick_ms
+from bench.topics.flock import TICKS, fly
 
 MODELS = ROOT / "bench/models"
 

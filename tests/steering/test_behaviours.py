@@ -175,3 +175,16 @@ def test_flock_is_the_weighted_sum_of_the_three(scene):
 ])
 def test_forces_combine_under_a_budget(scene, call, force):
     assert force_of(scene("me_at(0, 0)", f"steer.{call}")) == approx(force, abs=1e-9)
+
+
+@pytest.mark.parametrize("options", [[], ["--no-compile"]])
+@pytest.mark.parametrize("call, complaint", [
+    ("steer.flock(me, A, { sight = 1, allign = 2 })", "did you mean 'align'"),
+    ("steer.seek(me.pos, me.pos, 1)", "steering needs an agent that has a position"),
+])
+def test_a_wrong_call_is_refused_at_its_line(skein, model, call, complaint, options):
+    source = f"""local A = sk.kind("a", {{ pos = sk.space {{ size = {{ 9, 9 }} }}, vel = "vec2" }})
+      sk.setup(function() A:spawn {{ pos = vec2(1, 1) }} end)
+      sk.module "m" {{ each = A, run = function(me) me.vel = {call} end }}"""
+    errors = skein("run", model(source), "--ticks", 1, *options, status=1).stderr
+    assert "model.lua:4" in errors and complaint in errors
