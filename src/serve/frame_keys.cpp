@@ -34,7 +34,9 @@ std::string item_json(const protocol::Schema& schema, const protocol::FieldInfo&
   switch (field.element) {
     case Element::boolean: return number != 0 ? "true" : "false";
     case Element::string: return quoted_json(values.strings.at(static_cast<size_t>(number)));
-    case Element::enumeration: return quoted_json(field.names.at(static_cast<size_t>(number)));
+    case Element::enumeration:
+      if (field.name == "doing" && field.names.at(static_cast<size_t>(number)).empty()) return "null";
+      return quoted_json(field.names.at(static_cast<size_t>(number)));
     case Element::ref:
       if (number == 0) return "null";
       return fmt::format(R"({{"agent":{}}})",

@@ -90,6 +90,7 @@ function defaultColor(run: Run, layer: Layer, positions: number[], ordinal: numb
   const plain = kind.fields.filter((field) => field.length === 0 && field.components === 1);
   const colourIsAllItHas = layer.form !== "bodies" || positions[layer.kind] < 0;
   const field =
+    plain.find((candidate) => candidate.element === "enum" && candidate.name !== "doing") ??
     plain.find((candidate) => candidate.element === "enum") ??
     plain.find((candidate) => kind.role === "cells" && candidate.name === "blocked") ??
     plain.find((candidate) => colourIsAllItHas && candidate.element !== "ref");

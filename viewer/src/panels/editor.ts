@@ -81,7 +81,7 @@ export class Editor {
     const { input, value } = this;
     input.classList.toggle("pending", this.editedAt !== null);
     if (this.editedAt !== null) return;
-    if (input instanceof HTMLSelectElement) input.selectedIndex = this.field?.names.indexOf(String(value)) ?? -1;
+    if (input instanceof HTMLSelectElement) input.selectedIndex = this.field?.names.indexOf(String(value ?? "")) ?? -1;
     else if (input.type === "checkbox") input.checked = value === true;
     else input.value = written(value, Array.isArray(value) ? 4 : 7);
   }

@@ -86,7 +86,7 @@ export class Inspector {
     try {
       const [value, mind] = await Promise.all([valueOf(key), agents.length > 0 ? mindOf(key).catch(() => null) : null]);
       if (key !== this.key) return;
-      this.showValues(key, plain(value), tick);
+      this.showValues(key, plain(value), tick, mind ? ["id", "doing", "queued"] : ["id"]);
       this.showMind(mind);
       const ordered = agents.some((agent) => this.selection.ordersOf(agent)) && this.writable;
       this.say(
@@ -105,14 +105,14 @@ export class Inspector {
     }
   }
 
-  private showValues(key: string, value: Json, tick: number): void {
+  private showValues(key: string, value: Json, tick: number, shownElsewhere: string[]): void {
     const kind = this.world()?.run.kinds.find(({ name }) => name === key.split("/")[0]);
     const given = isRecord(value)
       ? Object.entries(value).map(([name, held]) => ({ name, key: `${key}/${name}`, held }))
       : [{ name: key.slice(key.lastIndexOf("/") + 1), key, held: value }];
     this.fields.hidden = false;
     for (const { name, key: whole, held } of given) {
-      if (name === "id" && isRecord(value)) continue;
+      if (shownElsewhere.includes(name) && isRecord(value)) continue;
       let editor = this.editors.get(whole);
       if (!editor) {
         const field = kind?.fields.find((candidate) => candidate.name === name);
