@@ -63,7 +63,7 @@ class Page implements Listener {
     const hooks = { redraw: () => this.redraw(), report: showNotice };
     this.picture = new Picture(new World(run), plan, this.renderer, hooks, this.picture);
     this.params.begin(run.params);
-    this.plots.begin(run.metrics);
+    this.plots.begin(run);
     this.timing.begin(run.modules);
     this.selection.set([]);
     this.connection.watch(run.run, plan.watches);

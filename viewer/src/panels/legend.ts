@@ -17,8 +17,8 @@ function painted(className: string, background: string): HTMLElement {
 const strip = (colors: string[]): HTMLElement =>
   painted("ramp", `linear-gradient(to right, ${[...colors, ...(colors.length < 2 ? colors : [])]})`);
 
-function explain(key: Key, where: string): HTMLElement[] {
-  if (key.type === "plain") return where ? [box("names small", text("", painted("swatch", key.color), where))] : [];
+function explain(key: Key): HTMLElement[] {
+  if (key.type === "plain") return [];
   if (key.type === "groups") return [box("row small", key.title, strip(ramp("categories")))];
   if (key.type === "ramp") {
     return [
@@ -42,17 +42,21 @@ export function showLegend({ world, drawings }: Picture): void {
   const entries = kinds.map((table) => {
     const own = drawings.filter((drawing) => drawing.table === table);
     const keys = new Map<string, HTMLElement[]>();
+    const classes: HTMLElement[] = [];
+    const heading = box("row", text("name", table.kind.name), element("b", {}, table.count.toLocaleString("en")));
     for (const { paint, layer } of own) {
       paint.current();
+      keys.set(JSON.stringify(paint.key), explain(paint.key));
+      if (paint.key.type !== "plain") continue;
+      const swatch = painted("swatch", paint.key.color);
+      swatch.dataset.shape = layer.look.shape;
       const where = Object.entries(layer.look.where ?? {}).map(([name, value]) =>
         typeof value === "string" ? value : `${name} ${value}`,
       );
-      keys.set(JSON.stringify([paint.key, paint.key.type === "plain" && where]), explain(paint.key, where.join(", ")));
+      if (where.length > 0) classes.push(text("", swatch, where.join(", ")));
+      else if (layer === own.at(-1)?.layer) heading.prepend(swatch);
     }
-    const heading = box("row", text("name", table.kind.name), element("b", {}, table.count.toLocaleString("en")));
-    const top = own.at(-1);
-    if (top?.paint.key.type === "plain" && !top.layer.look.where)
-      heading.prepend(painted("swatch", top.paint.key.color));
+    if (classes.length > 0) keys.set("classes", [box("names small", ...classes)]);
     const thinned = `1 in ${table.stride} is drawn${table.kind.role === "cells" ? " along each side" : ""}`;
     return box("rows", heading, ...[...keys.values()].flat(), ...(table.stride > 1 ? [box("small", thinned)] : []));
   });

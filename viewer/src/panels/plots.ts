@@ -1,6 +1,7 @@
 import uPlot from "uplot";
-import { category } from "../model/palettes";
+import { category, css, packed } from "../model/palettes";
 import type { World } from "../model/world";
+import type { Run } from "../protocol";
 import { box, brief, element, fillPanel, setText, text } from "./dom";
 
 const AXIS: uPlot.Axis = {
@@ -44,7 +45,7 @@ class Plot {
         {},
         {
           stroke: color,
-          fill: `${color}1c`,
+          fill: css((packed(color) & 0xffffff) | 0x1c000000),
           width: 1.5,
           points: { show: (chart) => chart.data[0].length === 1, fill: color },
         },
@@ -85,10 +86,14 @@ class Plot {
 export class Plots {
   private plots: Plot[] = [];
 
-  begin(metrics: string[]): void {
+  /** A metric that is named after a kind of one colour takes that colour. */
+  begin({ metrics, view }: Run): void {
     for (const plot of this.plots) plot.dispose();
     const height = metrics.length > 3 ? 72 : metrics.length > 2 ? 90 : 120;
-    this.plots = metrics.map((name, index) => new Plot(name, category(index), height));
+    this.plots = metrics.map((name, index) => {
+      const own = (view.kinds?.[name] || undefined)?.layers?.at(-1)?.color;
+      return new Plot(name, typeof own === "string" ? own : category(index), height);
+    });
     fillPanel(
       "plots",
       this.plots.map((plot) => plot.root),
