@@ -42,5 +42,5 @@ def test_a_view_may_use_later_fields_and_never_changes_the_run(skein):
     view = """{ bird = { color = { field = "age", palette = { "Red", { 0, 0.5, 1 }, "#0f08" } },
         { shape = "hawk.glb", size = { field = "vel.x", to = { 1, 2 } } }, { links = "pal" } } }, { up = "-y" }"""
     setup = "sk.setup(function() Bird:spawn { pos = sky:random_point() } end)"
-    hashes = {skein.summary(skein.write("m.lua", MODEL % given + setup), "--ticks", 2)["hash"] for given in (view, "{}")}
+    hashes = {skein.summary(skein.write("m.lua", MODEL % it + setup), "--ticks", 2)["hash"] for it in (view, "{}")}
     assert len(hashes) == 1

@@ -102,7 +102,8 @@ function M.declare(given, scene)
   local here = model.blame_here()
   if type(given) ~= "table" then here("sk.view needs a table, not " .. describe(given)) end
   local blame = within(here, "sk.view")
-  messages.check_options("sk.view's scene", scene or {}, { background = "string|table", up = "string", zoom = "number" })
+  local options = { background = "string|table", up = "string", zoom = "number" }
+  messages.check_options("sk.view's scene", scene or {}, options)
   read_scene(scene or {}, blame)
   table.insert(model.finishers, function()
     local kinds = drawable_kinds()
