@@ -249,6 +249,13 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
     return cases(arguments[0], [&](const Alternative& table) { return each(table, arguments[1]); }, true);
   if (name == "extent")
     return cases(arguments[0], [&](const Alternative& table) { return Values{length(table, true)}; });
+  if (name == "must_end_at") {
+    return cases(arguments[0], [&](const Alternative& table) {
+      if (table.shape == Shape::table && builder_.known(equal(length(table, true), arguments[1])) == 0)
+        give_up("it adds to a local table while it loops over it");
+      return Values{};
+    });
+  }
   if (name == "once") {
     const auto code = [&](Flow::Label) { return call(arguments[0], Values(arguments.begin() + 1, arguments.end())); };
     return flow_.block(code, all_at_once_ ? Op::once : Op::block);

@@ -73,6 +73,7 @@ class Evaluator {
   [[noreturn]] void fail_to(const std::string& action, const Alternative& culprit, const Expression* named);
   [[noreturn]] void write_to_captured(const std::string& what) const;
   [[noreturn]] void hand_over(const std::string& reason);
+  void check_size();
   int new_site(Site site);
   void poll();
   [[nodiscard]] std::string type_name(const Alternative& alternative) const;
@@ -119,7 +120,7 @@ class Evaluator {
   Reg equal(const Alternative& a, const Alternative& b);
   Reg equal(Value a, Value b);
   Value order(Op op, Value a, Value b);
-  Value concatenate(Value a, Value b);
+  Value concatenate(const Expression* expression, Value a, Value b);
   /// The register of a value that must be a number. `complain` must not return.
   Reg to_number(Value value, const std::function<void(const Alternative&)>& complain);
 
@@ -165,7 +166,8 @@ class Evaluator {
   Flow::Slot acted_ = 0;     ///< Whether this turn may have changed the world.
   int guesses_ = 0;          ///< How many `cases` around this point had several live answers.
   int scratch_lists_ = 0;
-  int calls_ = 0;
+  int steps_ = 0;
+  uintptr_t stack_start_ = 0;
 };
 
 }  // namespace skein::ir

@@ -119,6 +119,7 @@ Reg Evaluator::equal(const Alternative& a, const Alternative& b) {
   if (a.shape == Shape::boolean) return builder_.select(a.regs[0], b.regs[0], builder_.negation(b.regs[0]));
   if (a.shape == Shape::record) {
     const HostValue name = HostValue::of("__eq"), method = host_.raw_get(a.object, name);
+    if (method.is_nil() && host_.raw_get(b.object, name).is_nil()) give_up("it compares arrays");
     if (method.is_nil() || method != host_.raw_get(b.object, name)) return builder_.boolean(false);
     const auto compare = [&] {
       return Values{
@@ -179,13 +180,14 @@ Value Evaluator::order(Op op, Value a, Value b) {
   }));
 }
 
-Value Evaluator::concatenate(Value a, Value b) {
+Value Evaluator::concatenate(const Expression* expression, Value a, Value b) {
   return first(cases(a, [&](const Alternative& x) {
     return cases(b, [&](const Alternative& y) -> Values {
       std::vector<Alternative> pieces;
       for (const Alternative* side : {&x, &y}) {
         metamethod(*side, "__concat");
-        if (side->shape != Shape::number && type_name(*side) != "string") fail_to("concatenate", *side, nullptr);
+        if (side->shape != Shape::number && type_name(*side) != "string")
+          fail_to("concatenate", *side, expression->parts[side == &x ? 0 : 1]);
         if (side->shape == Shape::text)
           std::ranges::copy(side->pieces->alternatives, std::back_inserter(pieces));
         else
@@ -218,13 +220,14 @@ Value Evaluator::binary(const Expression* expression) {
     case Operator::at_most: return order(Op::at_most, a, b);
     case Operator::greater: return order(Op::less, b, a);
     case Operator::at_least: return order(Op::at_most, b, a);
-    case Operator::concat: return concatenate(a, b);
+    case Operator::concat: return concatenate(expression, a, b);
     case Operator::power: return first(call(values_.constant(host_.helper("power")), {a, b}));
     default: return arithmetic(expression, a, b);
   }
 }
 
 Value Evaluator::evaluate(const Expression* expression) {
+  check_size();
   switch (expression->form) {
     case Form::nil: return values_.nil();
     case Form::true_: return values_.boolean(true);

@@ -260,12 +260,14 @@ bool Flow::loop(const std::function<void()>& code) {
     }
     const State header = state_;
     ++loop_depth_;
+    scouting_ = tries == 0;
     state_ = run_in(body, [&] { return code(), Values{}; }).state;
+    scouting_ = false;
     --loop_depth_;
     Region* outer = std::exchange(builder_.region, &body);
     const bool grew = body.end == End::open && widen(carried, entry, header, first_inner);
     builder_.region = outer;
-    if (grew) {
+    if (std::exchange(cut_short_, false) || grew) {
       for (size_t i = 0; i < targets_.size(); ++i) targets_[i].paths.resize(path_counts[i]);
       continue;
     }

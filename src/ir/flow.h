@@ -36,6 +36,9 @@ class Flow {
   /// Repeats `code` until it exits. It is run as often as it takes to learn the types of the variables.
   /// False if they never settle.
   bool loop(const std::function<void()>& code);
+  /// Whether a loop should go through its code just once and leave. The first try at the loop around it only looks for
+  /// what changes; with tries of their own, loops would cost twice as much for each level that they nest.
+  bool cuts_loop_short() { return cut_short_ = scouting_; }
   [[noreturn]] void fail(int site, std::vector<Reg> values);
 
  private:
@@ -74,6 +77,7 @@ class Flow {
   std::vector<Target> targets_;
   Label labels_ = 0;
   int loop_depth_ = 0;
+  bool scouting_ = false, cut_short_ = false;
 };
 
 /// A local's binding, and through `outer` all that are in scope.

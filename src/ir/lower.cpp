@@ -11,7 +11,8 @@ namespace {
 using HostType = HostValue::Type;
 
 constexpr size_t kMaxCallDepth = 120;
-constexpr int kMaxCalls = 200'000;
+constexpr int kMaxSteps = 3'000'000;
+constexpr uintptr_t kMaxStackBytes = 3 << 20;
 constexpr Reg kMaxRegisters = 1'500'000;
 constexpr size_t kMaxCases = 300;
 
@@ -68,6 +69,7 @@ Evaluator::Evaluator(Lowered& out, bool all_at_once, Manner manner)
       flow_(builder_, values_) {}
 
 void Evaluator::run(const std::vector<HostValue>& call) {
+  stack_start_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   context_ = new_table();
   acted_ = flow_.new_slot();
   flow_.set(acted_, values_.boolean(false));
@@ -87,9 +89,14 @@ void Evaluator::run(const std::vector<HostValue>& call) {
 
 Evaluator::Entered::Entered(Evaluator& evaluator, Frame frame) : frames_(evaluator.frames_) {
   if (frames_.size() > kMaxCallDepth) evaluator.give_up("it calls itself, or its calls nest too deep");
-  if (++evaluator.calls_ > kMaxCalls || evaluator.builder_.next_reg() > kMaxRegisters)
-    evaluator.give_up("it is too large once its calls are inlined");
   frames_.push_back(std::move(frame));
+}
+
+void Evaluator::check_size() {
+  if (++steps_ > kMaxSteps || builder_.next_reg() > kMaxRegisters)
+    give_up("it is too large once its calls are inlined");
+  if (stack_start_ - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > kMaxStackBytes)
+    give_up("it calls itself, or its calls nest too deep");
 }
 
 Place Evaluator::place(int level) const {

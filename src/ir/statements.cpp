@@ -103,12 +103,18 @@ void Evaluator::breakable(const std::function<void()>& code) {
 
 void Evaluator::repeat(const std::function<void()>& turn) {
   const int line = frame().line;
-  const bool settled = flow_.loop([&] {
+  const auto code = [&] {
     const Scoped scoped(frame());
     frame().line = line;
     if (!in_engine()) poll();
     turn();
-  });
+  };
+  if (flow_.cuts_loop_short()) {
+    code();
+    if (flow_.is_live()) flow_.exit(frame().on_break);
+    return;
+  }
+  const bool settled = flow_.loop(code);
   frame().line = line;
   if (!settled) give_up("this loop keeps a table that it made, or one that grows, from turn to turn");
 }
@@ -170,6 +176,7 @@ void Evaluator::generic_for(const Statement& loop) {
 
 void Evaluator::execute(const Statement& statement) {
   frame().line = statement.line;
+  check_size();
   switch (statement.form) {
     case Does::local: return bind(statement.locals, evaluate_list(statement.values));
     case Does::local_function: {

@@ -109,6 +109,11 @@ class Parser {
     return node;
   }
 
+  // LuaJIT indexes only once it has read what the value is for, and places a fault there.
+  void used_here(const Expression* value) const {
+    if (value->form == Form::index) const_cast<Expression*>(value)->line = last_.line;
+  }
+
   Expression* variable() {
     Expression* node = start(Form::global);
     node->text = name();
@@ -178,6 +183,7 @@ class Parser {
     if (accept("(")) {
       if (!at(")")) list(call->parts);
       close(")", "(", call->line);
+      if (call->parts.size() > 1) used_here(call->parts.back());
     } else if (at("{") || token_.kind == Token::Kind::string) {
       call->parts.push_back(simple());
     } else {
@@ -209,6 +215,7 @@ class Parser {
       } else if (accept(":")) {
         node = start(Form::method_call, node);
         node->text = name();
+        used_here(node->parts[0]);
         with_arguments(node);
       } else if (at("(") || at("{") || token_.kind == Token::Kind::string) {
         node = with_arguments(start(Form::call, node));
@@ -267,6 +274,7 @@ class Parser {
       node->op = infix->op;
       node->operator_at = token_.begin;
       advance();
+      used_here(node->parts[0]);
       node->parts.push_back(expression(infix->right));
       node->line = last_.line;  // Where LuaJIT places its faults.
       finish(node);

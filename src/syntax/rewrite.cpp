@@ -79,15 +79,19 @@ class Rewriter {
     }
   }
 
+  [[nodiscard]] bool may_fail(const Expression* callee) const {
+    if (callee->form == Form::index) callee = callee->parts[1];
+    return may_fail_.contains(callee->text) || aliases_.contains(callee->local);
+  }
+
   [[nodiscard]] bool is_tail_call_that_may_fail(const Statement& node) const {
     if (node.form != Does::return_ || node.values.size() != 1 || !node.values[0]->is_call()) return false;
-    const Expression* named = node.values[0];
-    if (named->form == Form::call) named = named->parts[0];
-    if (named->form == Form::index) named = named->parts[1];
-    return may_fail_.contains(named->text);
+    return may_fail(node.values[0]->form == Form::call ? node.values[0]->parts[0] : node.values[0]);
   }
 
   void statement(const Statement& node) {
+    for (size_t i = 0; node.form == Does::local && i < node.locals.size() && i < node.values.size(); ++i)
+      if (!node.values[i]->is_call() && may_fail(node.values[i])) aliases_.insert(node.locals[i]);
     if (is_tail_call_that_may_fail(node)) {
       through(" _sk_pass(", node.values[0]);
     } else if (node.form == Does::if_) {
@@ -120,6 +124,7 @@ class Rewriter {
 
   const Chunk& chunk_;
   const std::set<std::string>& may_fail_;
+  std::set<const Local*> aliases_;  // Of functions that may fail.
   std::map<int, int> functions_on_line_;
   std::string out_;
   size_t copied_ = 0;

@@ -18,6 +18,7 @@ TEMPLATES = {
         2 !math.random() | !math.random(5) | !math.random(-2, <small>) | .5 !sk.normal(<num>, <num>)
         .2 sk.noise(<point>, <small>) | sk.tick() | p.gain | 2 <small> | captured.number | g.x | g.n
         8 <ant>.<number_field> | 2 <ant>.list[<index>] | .3 #<ant>.list | <ant>[<field_name>] | 2 <bug>.x | <cell>.x
+        2 <thing>.x | <thing>.id | <vectors>[<first>].y | .5 best(<array>, <function>) | .3 (<things>[<first>] or g).x
         <cell>.id | 2 <vec>.x | <vec>.y | <vec>:length() | <vec>:length2() | <vec>:dot(<vec>) | .3 <vec>:angle()
         .5 sk.vec2(<num>, <num>):cross(sk.vec2(<num>, 1)) | space:distance(<place>, <place>)
         2 STATS[<mood>].speed | LIST[<index>] | GRID[<index>][<index>] | RULES[<mood>](<num>) | .3 #LIST
@@ -31,7 +32,8 @@ TEMPLATES = {
     "bool": """
         5 (<num> <order> <num>) | 4 (<tame> <order> <tame>) | 4 (<ant>.id % <divisor> == <small>) | 2 (not <any>)
         2 (<bool> and <bool>) | 2 (<bool> or <bool>) | 2 <ant>.flag | 2 (<mood> == <mood>) | 2 (<any> == <any>)
-        (<ant?> ~= <ant?>) | (<vec> == <vec>) | (type(<any>) == "<type_name>") | <ant>:alive() | <record>.flag
+        (<ant?> ~= <ant?>) | (<thing> == <thing>) | (<vec> == <vec>)
+        (type(<any>) == "<type_name>") | <ant>:alive() | <record>.flag
         2 !(math.random() < 0.5) | .5 captured.flag | .5 STATS[<mood>].bold""",
     "vec": """
         4 vec(<num>, <num>, <num>) | 2 (<vec> + <vec>) | (<vec> - <vec>) | 2 (<vec> * <num>) | (<num> * <vec>)
@@ -39,7 +41,10 @@ TEMPLATES = {
         2 <point> | 2 (<bool> and <vec> or <vec>) | space:offset(<place>, <place>) | .5 !space:random_direction()
         <record>.v | STATS[<mood>].push | .3 Ant:sum("v") | .3 @(Bug:mean(<bug:vec>) or space.size)""",
     "point": "3 <ant>.pos | <cell>.pos | <bug>.pos | !space:random_point() | 2 vec(<tame>, <tame>, <tame>)",
-    "place": "3 <ant> | <bug> | <cell> | 2 <point>",
+    "place": "3 <ant> | <bug> | <cell> | 2 <point> | <thing>",
+    "thing": "<ant> | <bug> | <cell> | 3 (<bool> and <thing> or <thing>) | (<bug?> or <ant>) | captured.things[<index>]",
+    "things": "({ <ant?>, <thing> })",
+    "vectors": "({ <vec>, <vec> })",
     "mood": '3 <ant>.mood | 2 (<bool> and <mood> or <mood>) | MOODS[<index>] | STATS[<mood>].next | "<mood_name>"',
     "ant?": """
         4 <ant>.pal | 2 <ant> | <bug>.owner | <cell>.owner | <ant>.friends[<first>] | (<bool> and <ant> or nil)
@@ -48,7 +53,7 @@ TEMPLATES = {
         .4 !Ant:random_near(<place>, <radius>) | .3 !@Ant:random_near(<place>, <radius>, <ant:any>)
         .4 !Ant:random_on(<cell>) | .3 !@Ant:random_on(<cell>, <ant:bool>)""",
     "bug?": "3 <ant>.prey | Bug:get(<small>) | !Bug:random() | .4 @(Bug:nearest(<place>, <radius>))",
-    "cell?": "3 Patch:at(<point>) | Patch:get(<small>) | .5 !Patch:random()",
+    "cell?": "3 Patch:at(<point>) | Patch:get(<small>) | .5 !Patch:random() | !Patch:random_near(<place>, <radius>)",
     "ant": "(<ant?> or <ant>)",
     "bug": "(<bug?> or captured.bug)",
     "cell": "(<cell?> or captured.cell) | Patch:at(<ant>.pos)",
@@ -75,15 +80,17 @@ LEAVES = {
     "mood": '"idle" "flee" "hunt"', "ant": "captured.ant", "bug": "captured.bug", "cell": "captured.cell",
     "ant?": "nil g.chief", "bug?": "nil", "cell?": "nil", "pair": "1,2", "small": "0 1 2 3", "index": "1 2 3",
     "radius": "0 1 2.5 4 math.huge", "array": "({1,2,3})", "record": "({n=1,v=space.size,flag=true})",
+    "thing": "captured.bug captured.ant", "things": "({g.chief})", "vectors": "({space.size,vec(1,2,3)})",
     "function": "math.abs tame", "field_name": '"y"',
     "unary": "sin cos tan asin acos atan sinh cosh tanh exp log log10 deg rad", "order": "< <= > >= == ~=",
     "bitwise": "band bor bxor lshift rshift arshift rol ror", "bit_unary": "bnot tobit bswap", "first": "1 2",
     "number_field": "x x y y f n u q id", "divisor": "2 3 4", "mood_name": "idle flee hunt",
     "type_name": "nil number boolean string table",
 }
+NAMED_MOSTLY = "ant bug cell thing things vectors array record function".split()
 HOLE = re.compile(r"<([a-z_?]+)(?::([a-z]+))?>")
 ALSO_FITS = {"num": {"small"}, "num?": {"num"}, "ant?": {"ant"}, "bug?": {"bug"}, "place": {"ant", "bug", "cell"},
-             "any": {"num", "num?", "bool", "mood", "ant?"}}
+             "thing": {"ant", "bug", "cell"}, "any": {"num", "num?", "bool", "mood", "ant?"}}
 
 
 def parse(templates):
@@ -100,6 +107,7 @@ class Scope:
     variables: list = field(default_factory=list)  # Of (name, type).
     assignable: list = field(default_factory=list)
     mode: str = "once"  # Or "at once", "turns", or "pure", where nothing in the world may change.
+    me: str = "ant"
     draws: bool = True
     agent_loops: int = 2  # How many more may nest.
     in_loop: bool = False
@@ -136,7 +144,7 @@ class Expressions:
 
     def expression(self, wanted, scope, depth):
         names = [name for name, has in scope.variables if has == wanted or has in ALSO_FITS.get(wanted, ())]
-        prefers_name = 0.85 if wanted in ("ant", "bug", "cell", "array", "record", "function") else 0.25
+        prefers_name = 0.85 if wanted in NAMED_MOSTLY else 0.25
         if names and self.dice.random() < (prefers_name if depth > 0 else 0.85):
             return self.dice.choice(names + names[-2:] * 2)
         if wanted in PARSED and depth > 0:

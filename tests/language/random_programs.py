@@ -7,11 +7,11 @@ from random_expressions import Expressions, Scope, parse
 
 WORLD = (Path(__file__).parent / "random_world.lua").read_text()
 
-LOCALS = "num num num num num? bool vec mood any any ant ant? bug cell array record function small".split()
-RESULTS = "num num num? bool vec mood any ant?".split()
-FRESH = ("array", "record", "function")  # A loop that assigns one of these may not compile.
+LOCALS = "num num num num num? bool vec mood any any ant ant? bug cell array record function small thing vectors".split()
+RESULTS = "num num num? bool vec mood any ant? thing record".split()
+FRESH = ("array", "vectors", "record", "function")  # A loop that assigns one of these may not compile.
 SHOWN = {"array": "IT[1] - IT[2] * IT[3]", "record": "IT.extra or IT.n + IT.v.x", "vec": "IT.x - IT.y", "ant": "IT.id",
-         "bug": "IT.id", "cell": "IT.id", "ant?": "IT and IT.id"}
+         "bug": "IT.id", "cell": "IT.id", "ant?": "IT and IT.id", "thing": "IT.id", "vectors": "IT[1].x + IT[2].y"}
 
 # TARGET stands for an ant that may be assigned to.
 ASSIGNMENTS = parse("""
@@ -20,9 +20,11 @@ ASSIGNMENTS = parse("""
     2 TARGET.pos = <point> | TARGET.mood = <mood> | 2 TARGET.pal = <ant?> | TARGET.prey = <bug?>
     TARGET.list[<index>] = <num> | .3 TARGET.list = <array> | .3 TARGET.list = <ant>.list
     .5 TARGET.friends[<first>] = <ant?> | .5 TARGET.x, TARGET.y = <pair> | .3 TARGET[<field_name> == "x" and "x" or "y"] = 1""")
+OF_CELLS = parse("3 me.x = <num> | me.owner = <ant?>")
 EFFECTS = parse("""
     2 sk.add(<ant>, "y", <tame>) | sk.add(g, "x", <tame>) | sk.add(g, "n", <small>) | sk.add(<cell>, "x", <num>)
-    .5 sk.add(<ant>, "v", <vec>) | .5 sk.add(<bug>, "pos", <point>) | sk.keep_min(<ant>, "x", <num>)
+    sk.add(<thing>, "x", <tame>) | .5 sk.add(<ant>, "v", <vec>) | .5 sk.add(<bug>, "pos", <point>)
+    sk.keep_min(<ant>, "x", <num>) | .3 sk.add(g, <mood>, 1)
     sk.keep_max(<bug>, "n", <small>) | .5 sk.keep_max(<ant>, "q", <tame>) | 3 Trace:add { x = <num>, who = <ant?> }
     if math.random() < 0.1 then mortal(<ant>) end | .5 if <bool> then mortal(<bug>) end
     if math.random() < 0.1 and Ant:count() < 99 then Ant:spawn { pos = <point>, x = <num>, pal = <ant?> } end
@@ -49,7 +51,8 @@ LOOPS = [
     (0.5, "", ("for NAMES in ipairs(GRID[<index>]) do", "small num")),
     (3, "@", ("for NAMES in Ant:near(<place>, <radius>) do", "ant vec num")),
     (1, "@", ("for NAMES in Bug:near(<place>, <radius>) do", "bug vec num")),
-    (0.3, "@", ("for NAMES in Patch:near(<place>, 3) do", "cell vec num")),
+    (0.3, "", ("for _, NAMES in pairs { a = <num>, b = <num?>, 4 } do", "num")),
+    (0.7, "@", ("for NAMES in Patch:near(<place>, <radius>) do", "cell vec num")),
     (0.7, "@", ("for NAMES in Ant:k_nearest(<place>, <small>) do", "ant vec num")),
     (0.4, "@", ("for NAMES in Ant:k_nearest(<place>, <small>, <radius>, <ant:bool>) do", "ant vec num")),
     (0.7, "@", ("for NAMES in Patch:around(<cell>, <small> % 2 + 1) do", "cell")),
@@ -65,7 +68,7 @@ def indented(lines):
 class Statements(Expressions):
     def __init__(self, dice):
         super().__init__(dice)
-        self.mistakes = 0.6 if dice.random() < 0.2 else 0
+        self.mistakes = 1.5 if dice.random() < 0.25 else 0
 
     def line(self, template, scope):
         if "TARGET" in template:
@@ -112,6 +115,8 @@ class Statements(Expressions):
         for name, has in scope.assignable:
             if has == "array":
                 places += [(f"{name}[<index>]", "num")] * 2
+            if has == "vectors":
+                places.append((f"{name}[<small> % 2 + 1]", "vec"))
             if has == "record":
                 places += [(f"{name}.n", "num"), (f"{name}.v", "vec"), (f"{name}.extra", "num?")]
             if has not in FRESH or not scope.in_loop or self.dice.random() < 0.1:
@@ -122,12 +127,12 @@ class Statements(Expressions):
         return [self.line(", ".join(place for place, _ in chosen) + " = " + ", ".join(f"<{t}>" for _, t in chosen), scope)]
 
     def change(self, scope, _):
-        templates = ASSIGNMENTS + EFFECTS + (CLAIMS if scope.mode != "once" else [])
-        return [self.line(self.choose(templates + (IN_TURN if scope.mode != "at once" else []), scope), scope)]
+        templates = ASSIGNMENTS + CLAIMS * (scope.mode != "once") if scope.me == "ant" else OF_CELLS * 4
+        return [self.line(self.choose(templates + EFFECTS + IN_TURN * (scope.mode != "at once"), scope), scope)]
 
     def mistake(self, scope, _):
-        mistake = self.line(self.choose(MISTAKES + (MISFITS if scope.mode != "pure" else []), scope), scope)
-        return [self.line("if <bool> and <ant>.id % 5 == 3 then", scope), "  " + mistake, "end"]
+        mistake = self.line(self.choose(MISTAKES + MISFITS * (scope.mode != "pure" and scope.me == "ant"), scope), scope)
+        return [self.line("if <bool> or <ant>.id % 5 == 3 then", scope), "  " + mistake, "end"]
 
     def branch(self, scope, depth):
         maybe = [(name, has[:-1]) for name, has in scope.variables if has.endswith("?")]
@@ -172,11 +177,13 @@ class Statements(Expressions):
     def rule(self, name):
         mode = self.dice.choices(("at once", "turns", "once", "pure"), (12, 4, 1, 1))[0]
         has_me = mode in ("at once", "turns")
-        scope = Scope([("me", "ant")] * has_me, mode=mode, returns=("num",) * (mode == "pure"))
-        body = ["  local seen = 0", *self.block(scope, self.dice.choice((1, 2, 2, 3, 4)), most=5)]
+        me = "cell" if has_me and self.dice.random() < 0.2 else "ant"
+        scope = Scope([("me", me)] * has_me, mode=mode, me=me, returns=("num",) * (mode == "pure"))
+        body = ["  local seen = 0", *self.block(scope, self.dice.choice((1, 2, 3, 3, 4)), most=5)]
         if mode == "pure":
             return [f'sk.metric("{name}", function()', *body, "  return seen", "end)"]
-        options = "each = Ant, " * has_me + (mode == "turns") * self.dice.choice(('turns = "id", ', 'turns = "random", '))
+        options = {"ant": "each = Ant, ", "cell": "each = Patch, "}[me] * has_me
+        options += self.dice.choice(('turns = "id", ', 'turns = "random", ')) * (mode == "turns")
         options += self.dice.choice(["", "", "", "", "passes = 2, ", "every = 2, " + "stagger = true, " * has_me])
         return [f'sk.module "{name}" {{ {options}run = function({"me" * has_me})', *body, "  " + self.leave(scope), "end }"]
 

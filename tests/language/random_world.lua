@@ -13,9 +13,9 @@ local Ant = sk.kind("ant", {
   list = sk.array("f64", 3), friends = sk.array(sk.ref "ant", 2),
 })
 local Bug = sk.kind("bug", { pos = space, x = 0, n = "i32", owner = sk.ref "ant" })
-local Patch = sk.cells("patch", space, { x = 0, owner = sk.ref "ant" }, { side = 2 })
+local Patch = sk.cells("patch", space, { x = 0, seen = 0, owner = sk.ref "ant" }, { side = 2 })
 local Trace = sk.log("trace", { x = 0, who = sk.ref "ant" })
-local g = sk.globals { x = 0.5, n = "i32", seen = 0, chief = sk.ref "ant" }
+local g = sk.globals { x = 0.5, n = "i32", seen = 0, chief = sk.ref "ant", idle = 0, flee = "i32", hunt = "q16" }
 
 local LIST, SPARSE, MIXED = { 3, -0.5, 8 }, { [0] = 5, [2] = -1 }, { 1.5, false, "flee" }
 local GRID = { { 1, 2, 3 }, { 0.5, 0, -4 }, { 9, 7, 1e9 } }
@@ -46,6 +46,14 @@ local function split(x)
   return -1, x
 end
 
+local function best(list, score)
+  local most
+  for _, item in ipairs(list) do
+    if not most or score(item) > score(most) then most = item end
+  end
+  return most
+end
+
 local function total(a, b, c, ...) return a + b + c + select("#", ...) end
 local function note(who, seen) who.seen = who.seen / 2 + seen end
 
@@ -69,6 +77,7 @@ sk.module "start" { when = "setup", compiled = false, run = function()
     me.pal, me.prey, me.friends[1] = Ant:get(math.random(i + 3)), Bug:get(math.random(7)), Ant:get(i - 2)
   end)
   captured.ant, captured.bug = Ant:get(1), Bug:get(1)
+  captured.things = { captured.cell, captured.ant, captured.bug }
 end }
 
 sk.module "drift" { compiled = false, run = function()

@@ -61,6 +61,7 @@ COMPILED_CODE = {
         local f, t
         for i = 1, me.x do f, t = i % 2 == 0 and function() end or nil, i % 3 == 0 and {} end
         assert((f == nil) == (me.x % 2 == 1) and (not t) == (me.x % 3 > 0))""",
+    "loops twenty deep": "for i = 1, 1 + me.x * 0 do me.y = me.y + i " * 20 + "end " * 20 + "assert(me.y == 20)",
     "math": """
         assert(math.floor(-me.x / 100) == -1 and math.ceil(me.x / 100) == 1 and math.fmod(-me.x, 100) == -me.x)
         assert(-me.x % 100 == 100 - me.x and near(math.log(math.exp(me.x)), me.x) and math.max(1, me.x, 0) == me.x)
@@ -109,6 +110,9 @@ def test_compiles_to_the_same_bits(holds, name):
     "local function f(n) return n < 2 and 1 or n * f(n - 1) end me.y = f(me.x)",
     "local function some() if me.x > 3 then return 1, 2 end end me.y = select('#', some()) + bit.bor(4, some())",
     "local best = { 0 } for a in A:all() do if a.x < me.x and a.x > best[1] then best = { a.x } end end me.y = best[1]",
+    "local t = { 1 } for _, n in ipairs(t) do me.y = me.y + n if n == 1 then t[2] = me.x + 1 end end",
+    pytest.param("local function f(n) " + "if n > 0 then " * 90 + "return f(n - 1) + 1" + " end" * 90
+                 + " return 0 end me.y = f(me.x)", id="deep recursion"),
     "me.y = coroutine.wrap(function() coroutine.yield(math.random()) end)()"])
 def test_anything_else_runs_with_one_warning(agree, refused, code):
     module = AGENTS + 'sk.module "m" { each = A, OPTIONS run = function(me)\n' + code + " -- here\nend }"

@@ -86,6 +86,18 @@ def test_a_metric_may_not_write(refused, change):
     refused(WORLD + f'sk.metric("m", function() {change} end) -- here', "a metric may not change anything")
 
 
+@pytest.mark.parametrize("code, words", [
+    ("me.n = me.pal.n\n + -- here\n 1", "field 'pal'"),
+    ("me.pal.pos\n :limit(1) -- here", "field 'pal'"),
+    ("math.max(1, me.pal.n\n) -- here", "field 'pal'"),
+    ("A:spawn { -- here\n pos = me.pos,\n n = 0.5,\n }", "0.5 does not fit"),
+    ("local sine = math.sin\n local function f(x)\n return sine(x) -- here\n end\n f(me.pal)", "'sin'"),
+    ("local pal = me.pal\n error('no ' .. pal) -- here", "concatenate local 'pal'"),
+])
+def test_a_fault_has_one_line_however_the_code_is_laid_out(refused, code, words):
+    refused(WORLD + f"each(A, function(me)\n{code}\nend)", words)
+
+
 def test_a_syntax_error(refused):
     refused("\n\nlocal x = = 1 -- here", "syntax error")
 

@@ -109,6 +109,8 @@ local known = {
   end,
   -- At least the length of a table.
   extent = function(table) return #table end,
+  -- Keeps the caller from being compiled if a local table's extent has changed.
+  must_end_at = function() end,
   int = function(whole) return whole end,
   real = function(number) return number end,
   to_f32 = function(number)

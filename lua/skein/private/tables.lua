@@ -57,12 +57,14 @@ end
 
 local function inlined_ipairs(list, meta)
   return intrinsics.sequence(function(body)
-    for i = 1, meta and meta.length or intrinsics.extent(list) do
+    local last = meta and meta.length or intrinsics.extent(list)
+    for i = 1, last do
       local element
       if meta then element = meta.__index(list, i) else element = captured(list, i) end
       if element == nil then break end
       body(i, element)
     end
+    intrinsics.must_end_at(list, last)
   end)
 end
 
