@@ -14,6 +14,8 @@ constexpr size_t kMaxCallDepth = 120;
 constexpr int kMaxSteps = 3'000'000;
 constexpr uintptr_t kMaxStackBytes = 3 << 20;
 constexpr Reg kMaxRegisters = 1'500'000;
+// LLVM cannot be stopped, and its time grows with the square of these.
+constexpr size_t kMaxRegions = 6000, kMaxInstructions = 60'000;
 constexpr size_t kMaxCases = 300;
 
 std::string lua_number(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.14g}", value); }
@@ -24,6 +26,10 @@ Lowered attempt(const Request& request, Evaluator::Manner manner) {
   out.captures = std::make_unique<Captures>(request.open(call));
   Evaluator(out, request.all_at_once, manner).run(call);
   simplify(out.kernel);
+  size_t regions = 0, instructions = 0;
+  for_each_region(out.kernel.body, [&](const Region& region) { ++regions, instructions += region.code.size(); });
+  if (regions > kMaxRegions || instructions > kMaxInstructions)
+    throw NotCompiled{"it is too large once its calls are inlined"};
   return out;
 }
 

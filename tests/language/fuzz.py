@@ -33,8 +33,9 @@ def without_a_statement(lines, first):
     def depth(line):
         return len(line) - len(line.lstrip())
     last = first
-    while last + 1 < len(lines) and (depth(lines[last + 1]) > depth(lines[first]) or last > first and lines[last].split()[0]
-                                     .startswith("else")):
+    for line in lines[first + 1:]:
+        if depth(line) <= depth(lines[first]) and not line.startswith("else", depth(lines[first])):
+            break
         last += 1
     if last == first:
         return [lines[:first] + lines[first + 1:]]

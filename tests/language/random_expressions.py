@@ -42,7 +42,8 @@ TEMPLATES = {
         <record>.v | STATS[<mood>].push | .3 Ant:sum("v") | .3 @(Bug:mean(<bug:vec>) or space.size)""",
     "point": "3 <ant>.pos | <cell>.pos | <bug>.pos | !space:random_point() | 2 vec(<tame>, <tame>, <tame>)",
     "place": "3 <ant> | <bug> | <cell> | 2 <point> | <thing>",
-    "thing": "<ant> | <bug> | <cell> | 3 (<bool> and <thing> or <thing>) | (<bug?> or <ant>) | captured.things[<index>]",
+    "thing": """
+        <ant> | <bug> | <cell> | 3 (<bool> and <thing> or <thing>) | (<bug?> or <ant>) | captured.things[<index>]""",
     "things": "({ <ant?>, <thing> })",
     "vectors": "({ <vec>, <vec> })",
     "mood": '3 <ant>.mood | 2 (<bool> and <mood> or <mood>) | MOODS[<index>] | STATS[<mood>].next | "<mood_name>"',
@@ -95,7 +96,8 @@ ALSO_FITS = {"num": {"small"}, "num?": {"num"}, "ant?": {"ant"}, "bug?": {"bug"}
 
 def parse(templates):
     """Each template as (weight, marks, text)."""
-    found = [re.fullmatch(r"(?:([\d.]+) )?([!@]*)(.*)", each.strip()) for each in re.split(r"\n| \| ", templates.strip())]
+    texts = re.split(r"\n| \| ", templates.strip())
+    found = [re.fullmatch(r"(?:([\d.]+) )?([!@]*)(.*)", text.strip()) for text in texts]
     return [(float(each[1] or 1), each[2], each[3]) for each in found]
 
 
@@ -114,7 +116,7 @@ class Scope:
     returns: tuple = ()
 
     def inner(self, *variables, **changes):
-        return replace(self, **{"variables": [*self.variables, *variables], "assignable": [*self.assignable], **changes})
+        return replace(self, variables=[*self.variables, *variables], assignable=[*self.assignable], **changes)
 
 
 class Expressions:

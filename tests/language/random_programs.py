@@ -7,7 +7,7 @@ from random_expressions import Expressions, Scope, parse
 
 WORLD = (Path(__file__).parent / "random_world.lua").read_text()
 
-LOCALS = "num num num num num? bool vec mood any any ant ant? bug cell array record function small thing vectors".split()
+LOCALS = ["num"] * 4 + "num? bool vec mood any any ant ant? bug cell array record function small thing vectors".split()
 RESULTS = "num num num? bool vec mood any ant? thing record".split()
 FRESH = ("array", "vectors", "record", "function")  # A loop that assigns one of these may not compile.
 SHOWN = {"array": "IT[1] - IT[2] * IT[3]", "record": "IT.extra or IT.n + IT.v.x", "vec": "IT.x - IT.y", "ant": "IT.id",
@@ -19,7 +19,8 @@ ASSIGNMENTS = parse("""
     TARGET.n = math.floor(<tame>) | TARGET.u = bit.band(<num>, 255) | TARGET.flag = <bool> | 2 TARGET.v = <vec>
     2 TARGET.pos = <point> | TARGET.mood = <mood> | 2 TARGET.pal = <ant?> | TARGET.prey = <bug?>
     TARGET.list[<index>] = <num> | .3 TARGET.list = <array> | .3 TARGET.list = <ant>.list
-    .5 TARGET.friends[<first>] = <ant?> | .5 TARGET.x, TARGET.y = <pair> | .3 TARGET[<field_name> == "x" and "x" or "y"] = 1""")
+    .5 TARGET.friends[<first>] = <ant?> | .5 TARGET.x, TARGET.y = <pair>
+    .3 TARGET[<field_name> == "x" and "x" or "y"] = 1""")
 OF_CELLS = parse("3 me.x = <num> | me.owner = <ant?>")
 EFFECTS = parse("""
     2 sk.add(<ant>, "y", <tame>) | sk.add(g, "x", <tame>) | sk.add(g, "n", <small>) | sk.add(<cell>, "x", <num>)
@@ -45,7 +46,8 @@ LOOPS = [
     (3, "", ("for NAMES = 1, <small> do", "num")), (1, "", ("for NAMES = <small>, 0, -1 do", "small")),
     (1, "", ("for NAMES = 0, 3 do", "small")), (0.5, "", ("for NAMES = 1, 6 do", "num")),
     (1, "", ("for NAMES = <tame> % 2, <small>, (<bool> and 0.75 or -0.5) do", "num")),
-    (1, "", ("for NAMES in ipairs(<array>) do", "small num")), (0.5, "", ("for NAMES in ipairs(MOODS) do", "small mood")),
+    (1, "", ("for NAMES in ipairs(<array>) do", "small num")),
+    (0.5, "", ("for NAMES in ipairs(MOODS) do", "small mood")),
     (0.5, "", ("for NAMES in ipairs(<ant>.list) do", "small num")),
     (0.3, "", ("for NAMES in ipairs(<ant>.friends) do", "small ant")),
     (0.5, "", ("for NAMES in ipairs(GRID[<index>]) do", "small num")),
@@ -56,7 +58,8 @@ LOOPS = [
     (0.7, "@", ("for NAMES in Ant:k_nearest(<place>, <small>) do", "ant vec num")),
     (0.4, "@", ("for NAMES in Ant:k_nearest(<place>, <small>, <radius>, <ant:bool>) do", "ant vec num")),
     (0.7, "@", ("for NAMES in Patch:around(<cell>, <small> % 2 + 1) do", "cell")),
-    (0.7, "@", ("for NAMES in Ant:on(<cell>) do", "ant")), (0.7, "@", ('for NAMES in Ant:with("pal", <ant>) do', "ant")),
+    (0.7, "@", ("for NAMES in Ant:on(<cell>) do", "ant")),
+    (0.7, "@", ('for NAMES in Ant:with("pal", <ant>) do', "ant")),
     (0.5, "@", ("for NAMES in Bug:all() do", "bug")), (0.3, "@", ("for NAMES in Ant:all() do", "ant")),
 ]
 
@@ -124,14 +127,16 @@ class Statements(Expressions):
         if not places:
             return self.local(scope, depth)
         chosen = self.dice.choices(places, k=self.dice.choice((1, 1, 1, 2)))
-        return [self.line(", ".join(place for place, _ in chosen) + " = " + ", ".join(f"<{t}>" for _, t in chosen), scope)]
+        targets, types = zip(*chosen)
+        return [self.line(", ".join(targets) + " = " + ", ".join(f"<{each}>" for each in types), scope)]
 
     def change(self, scope, _):
         templates = ASSIGNMENTS + CLAIMS * (scope.mode != "once") if scope.me == "ant" else OF_CELLS * 4
         return [self.line(self.choose(templates + EFFECTS + IN_TURN * (scope.mode != "at once"), scope), scope)]
 
     def mistake(self, scope, _):
-        mistake = self.line(self.choose(MISTAKES + MISFITS * (scope.mode != "pure" and scope.me == "ant"), scope), scope)
+        templates = MISTAKES + MISFITS * (scope.mode != "pure" and scope.me == "ant")
+        mistake = self.line(self.choose(templates, scope), scope)
         return [self.line("if <bool> or <ant>.id % 5 == 3 then", scope), "  " + mistake, "end"]
 
     def branch(self, scope, depth):
@@ -157,7 +162,8 @@ class Statements(Expressions):
         fuel, inner = self.name(), scope.inner(in_loop=True)
         start, burn = self.line(f"local {fuel} = <small>", scope), f"{fuel} = {fuel} - 1"
         if self.dice.random() < 0.5:
-            return [start, self.line(f"while {fuel} >= 0 and <bool> do {burn}", scope), *self.block(inner, depth), "end"]
+            head = self.line(f"while {fuel} >= 0 and <bool> do {burn}", scope)
+            return [start, head, *self.block(inner, depth), "end"]
         return [start, f"repeat {burn}", *self.block(inner, depth), self.line(f"until {fuel} < 0 or <bool>", inner)]
 
     def closure(self, scope, depth):
@@ -185,7 +191,8 @@ class Statements(Expressions):
         options = {"ant": "each = Ant, ", "cell": "each = Patch, "}[me] * has_me
         options += self.dice.choice(('turns = "id", ', 'turns = "random", ')) * (mode == "turns")
         options += self.dice.choice(["", "", "", "", "passes = 2, ", "every = 2, " + "stagger = true, " * has_me])
-        return [f'sk.module "{name}" {{ {options}run = function({"me" * has_me})', *body, "  " + self.leave(scope), "end }"]
+        head = f'sk.module "{name}" {{ {options}run = function({"me" * has_me})'
+        return [head, *body, "  " + self.leave(scope), "end }"]
 
 
 def program(seed):

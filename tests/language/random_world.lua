@@ -1,5 +1,5 @@
 -- The start of every random program: one of everything, and a few helpers.
--- luacheck: ignore 211
+-- luacheck: ignore 211 241
 local sk = require "skein"
 local p = sk.params { dimensions = 2, edges = "wrap", ants = 29, gain = 1.25 }
 local space = sk.space { size = p.dimensions == 2 and { 12, 10 } or { 8, 6, 6 }, edges = p.edges }

@@ -29,7 +29,8 @@ COMPILED_CODE = {
     "captured tables": """
         local sum = 0
         for i, weight in ipairs(WEIGHTS) do sum = sum + i * weight end
-        assert(sum == 34 and STATS[me.class].speed == me.x % 2 * 2 + 1 and WEIGHTS[me.x] == (me.x < 4 and 2 ^ me.x or nil))
+        assert(sum == 34 and STATS[me.class].speed == me.x % 2 * 2 + 1)
+        assert(WEIGHTS[me.x] == (me.x < 4 and 2 ^ me.x or nil))
         assert(p.mode == "fast" and #WEIGHTS == 3)""",
     "a local array": """
         local counts = { 0, 0, 0 }
@@ -71,7 +72,8 @@ COMPILED_CODE = {
         assert(math.ldexp(0.5, 1024) == 2 ^ 1023 and math.log(2 ^ me.x, 2) == me.x and 10 ^ (me.x % 20) % 1 == 0)""",
     "bit": """
         assert(bit.bor(bit.lshift(me.x, 8), 1) == me.x * 256 + 1 and bit.bnot(me.x) == -me.x - 1)
-        assert(bit.rshift(-me.x, 28) == 15 and bit.arshift(-me.x, 28) == -1 and bit.ror(bit.rol(me.x, 30), 30) == me.x)""",
+        assert(bit.rshift(-me.x, 28) == 15 and bit.arshift(-me.x, 28) == -1)
+        assert(bit.ror(bit.rol(me.x, 30), 30) == me.x)""",
     "an operand that a later one changes": """
         local n, list = me.x, { 1 }
         local function bump() n, list = n + 1, { 2 } return 1 end
@@ -123,6 +125,16 @@ def test_anything_else_runs_with_one_warning(agree, refused, code):
     refused(module.replace("OPTIONS", "compiled = true,"), "cannot be compiled")
 
 
+def test_what_would_take_minutes_to_compile_is_not_compiled(agree):
+    found = agree(AGENTS + """
+        local function tree(me, depth)
+          if depth == 0 then return sk.add(me, "y", 1) end
+          if math.random() < 0.5 then tree(me, depth - 1) else tree(me, depth - 1) end
+        end
+        sk.module "m" { each = A, run = function(me) tree(me, 11) end }""")
+    assert found["fault"] is None and "too large" in found["warnings"][0]
+
+
 def test_a_local_array_in_a_turn_that_has_changed_the_world(holds):
     holds(AGENTS + """
         each(A, function(me)
@@ -158,7 +170,8 @@ def test_captured_values_are_read_again_when_a_module_starts(holds):
         each(A, function(me)
           local tick, speed = sk.tick(), STATS.foot.speed
           assert(gain == tick and WEIGHTS[#WEIGHTS] == tick and (tick > 2 and speed.x or speed) == tick)
-          assert(rule(-0.5) == (tick % 2 == 0 and 0.5 or -1) and kept.who.id == tick and (kept.who == me) == (me.x == tick))
+          assert(rule(-0.5) == (tick % 2 == 0 and 0.5 or -1))
+          assert(kept.who.id == tick and (kept.who == me) == (me.x == tick))
         end)""", ticks=4)
 
 
