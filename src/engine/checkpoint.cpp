@@ -143,6 +143,7 @@ std::string Simulation::restore(const Frame& checkpoint,
 }
 
 void Simulation::keep_loaded_state() {
+  if (state_->context.runtime.agenda.any_minds()) return;  // Their agenda is not in Lua.
   state_->work([&] { state_->loaded_lua = state_->context.script.fingerprint(); });
   if (state_->loaded_lua) state_->loaded_world = frame({.all_fields = true});
 }

@@ -113,6 +113,8 @@ def test_resume_restores_a_checkpoint_and_keeps_later_commands(skein, colony):
     'local n = 0\nsk.module "m" { run = function() n = n + 1; g.x = n > 15 and 1 or 0 end }',
     'sk.module "m" { run = function() table.insert(state, 1); g.x = #state > 15 and 1 or 0 end }',
     'sk.metric("m", function() state.n = state.n + 1; return state.n end)',
+    'local Ant = sk.kind("ant", { n = 0 })\nsk.setup(function() Ant:spawn {} end)\n'
+    'Ant:mind { idle = function(me) sk.wait(15); me.n = 1 end }',
 ])
 def test_resume_replays_when_state_is_outside_the_world(skein, rule):
     skein.write("m.lua", f'local sk = require "skein"\nlocal g, state = sk.globals {{ x = 0 }}, {{ n = 0 }}\n{rule}')
