@@ -11,7 +11,6 @@ using Clock = std::chrono::steady_clock;
 Channel::Channel(protocol::Observer& observer, bool lockstep, std::function<void()> on_failure)
     : observer_(observer),
       delivery_(observer.delivery()),
-      backlog_(std::max<size_t>(observer.backlog(), 1)),
       on_failure_(std::move(on_failure)) {
   if (!lockstep && delivery_ != Delivery::immediate) thread_ = std::thread([this] { work(); });
 }
@@ -44,10 +43,11 @@ std::chrono::nanoseconds Channel::send(Simulation& simulation, const std::vector
     });
     return delivery_ == Delivery::immediate ? Clock::duration{} : Clock::now() - begun;
   }
+  const size_t backlog = std::max<size_t>(observer_.backlog(), 1);
   std::unique_lock lock(mutex_);
   if (delivery_ == Delivery::newest) waiting_.clear();
-  const bool full = waiting_.size() >= backlog_;
-  taken_.wait(lock, [&] { return waiting_.size() < backlog_; });
+  const bool full = waiting_.size() >= backlog;
+  taken_.wait(lock, [&] { return waiting_.size() < backlog; });
   waiting_.push_back(std::move(update));
   lock.unlock();
   arrived_.notify_one();

@@ -38,7 +38,6 @@ class Channel {
 
   protocol::Observer& observer_;
   const protocol::Delivery delivery_;
-  const size_t backlog_;
   const std::function<void()> on_failure_;
   bool missed_ = false;
 

@@ -35,7 +35,7 @@ class Observer {
   virtual ~Observer() = default;
 
   [[nodiscard]] virtual Delivery delivery() const = 0;
-  /// How many updates may wait for a lossless observer.
+  /// How many updates may wait for a lossless observer. Asked at each tick, on the tick's thread.
   [[nodiscard]] virtual size_t backlog() const { return 8; }
 
   /// What to copy from the tick that has just ended; nothing skips it. Must be quick.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <condition_variable>
 #include <filesystem>
 #include <utility>
@@ -17,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kCommitEvery = std::chrono::milliseconds(100);
+constexpr double kWeightOfLatest = 0.2;
 
 void check_free(const std::string& path, bool replace) {
   if (!fs::exists(replaceable_path(path))) return;
@@ -73,10 +75,10 @@ Recorder::Recorder(std::string path, int64_t frame_every, int64_t last_tick, con
 
 Recorder::~Recorder() = default;
 
-// Room for the ticks that pass while one frame is written, and no more: what waits here is not yet safe.
+// What waits is not yet safe, so there is room only for what could be written soon, at the recent pace.
 size_t Recorder::backlog() const {
-  constexpr int64_t kMost = 256;
-  return static_cast<size_t>(origin_.frame_every > 0 ? std::min(origin_.frame_every, kMost) : kMost);
+  constexpr double kSoonSeconds = 0.1, kMost = 256;
+  return static_cast<size_t>(std::clamp(kSoonSeconds / seconds_an_update_, 1.0, kMost));
 }
 
 bool Recorder::keeps_frame(int64_t tick) const {
@@ -113,12 +115,15 @@ void Recorder::attempt(const Work& work) {
 }
 
 void Recorder::observe(const protocol::Update& update) {
+  const Clock::time_point begun = Clock::now();
   const std::scoped_lock lock(mutex_);
   attempt([&] {
     file_ ? write(update) : create(update);
     if (Clock::now() - committed_at_ >= kCommitEvery) commit();
   });
   if (failure_) std::rethrow_exception(failure_);
+  const double seconds = std::chrono::duration<double>(Clock::now() - begun).count();
+  seconds_an_update_ = std::lerp(seconds_an_update_.load(), seconds, kWeightOfLatest);
 }
 
 // Tick 0 is written under another name, so the file never exists without it, and a setup that fails replaces nothing.

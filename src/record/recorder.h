@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <memory>
@@ -55,6 +56,8 @@ class Recorder final : public protocol::Observer {
   std::set<std::string> noticed_;
   std::mutex new_files_mutex_;
   Files new_files_;
+
+  std::atomic<double> seconds_an_update_{0.01};
 
   std::mutex mutex_;  // Guards the rest.
   std::unique_ptr<File> file_;
