@@ -136,10 +136,13 @@ env.load = env.loadstring
 
 local loaded, LOADING = { bit = env.bit, math = env.math, table = env.table, string = string }, {}
 
+-- What the public library shares with the private one.
+local SHARED = { skein = true, ["skein.private.placement"] = true, ["skein.private.minds.standing"] = true }
+
 function env.require(name)
   intrinsics.interpret("it calls require")
   if type(name) ~= "string" then fail("require needs a name, not " .. messages.describe(name)) end
-  if name == "skein" or name == "skein.private.placement" then return require(name) end
+  if SHARED[name] then return require(name) end
   if loaded[name] == LOADING then fail(("'%s' requires itself, directly or through other files"):format(name)) end
   if loaded[name] == nil then
     local chunk = native.load_module(name)

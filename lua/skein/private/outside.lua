@@ -109,4 +109,11 @@ function M.get(key) return plain.from_lua(keys.get(key)) end
 
 M.mind = minds.describe
 
+---For benchmarks and tests of leaks.
+---@return number  bytes that are in use
+function M.lua_heap()
+  collectgarbage()
+  return collectgarbage("count") * 1024
+end
+
 return M
