@@ -1,8 +1,13 @@
 """Minds awake against a bare LuaJIT resume, minds asleep, and a long battle; times are the median tick."""
 
-from bench.harness import BASELINES, EXAMPLES, ROOT, BenchError, Report, Run, baseline, execute, medians, program, skein
+import csv
+import tempfile
+from pathlib import Path
 
-MINDS = ROOT / "bench/models/minds.lua"
+from bench.harness import (BASELINES, EXAMPLES, ROOT, SKEIN, BenchError, Report, Run, baseline, execute, medians,
+                           program, skein)
+
+MINDS, BATTLE = ROOT / "bench/models/minds.lua", EXAMPLES / "battle/battle.lua"
 AWAKE, ASLEEP, TICKS = 100_000, 1_000_000, 50
 
 
@@ -37,7 +42,7 @@ def asleep(report: Report) -> None:
 
 
 def battle(report: Report) -> None:
-    done = execute(program("battle"), EXAMPLES / "battle/battle.lua", 20_000, 5000)
+    done = execute(program("battle"), BATTLE, 20_000, 5000)
     report.figure("battle of 20,000, 5,000 ticks, 2 threads", 1000 / done.figure("mean_ms"), "Hz", at_least=30)
     report.figure("battle: median tick", done.figure("p50_ms"), "ms")
     report.figure("battle: p99 / median", done.figure("p99_ms") / done.figure("p50_ms"), "x", at_most=2)
@@ -46,6 +51,17 @@ def battle(report: Report) -> None:
                   done.figure("last_heap_mb") / done.figure("first_heap_mb"), "x", at_most=1.1)
 
 
+def tournament(report: Report) -> None:
+    for ours, theirs in (("red", "blue"), ("blue", "red")):
+        with tempfile.TemporaryDirectory() as folder:
+            table = Path(folder) / "ends.csv"
+            execute(SKEIN, "sweep", BATTLE, f"--vary={ours}=coordinated", f"--vary={theirs}=alone", "--seeds", 20,
+                    "--ticks", 3000, "-o", table)
+            ends = csv.DictReader(table.read_text().splitlines())
+        wins = sum(float(end[f"{theirs}_left"]) == 0 < float(end[f"{ours}_left"]) for end in ends)
+        report.figure(f"coordinated as {ours} wipes out units alone, of 20 seeds", wins, "wins", at_least=15)
+
+
 def run(report: Report) -> None:
-    for part in (awake, asleep, battle):
+    for part in (awake, asleep, battle, tournament):
         part(report)

@@ -6,10 +6,13 @@ local M = {}
 
 -- Lengths are in squares at scale 1. Each class is the bane of another. Those with a blast fire shells.
 local CLASSES = {
-  infantry = { hp = 30, speed = 0.08, range = 5, reload = 10, damage = { infantry = 2, tank = 1, siege = 8 } },
-  tank = { hp = 120, speed = 0.12, range = 7, reload = 20, damage = { infantry = 15, tank = 6, siege = 6 }, blast = 0.5 },
-  siege = { hp = 60, speed = 0.06, range = 11, reload = 50, damage = { infantry = 4, tank = 60, siege = 9 }, blast = 1 },
+  infantry = { hp = 30, speed = 0.08, range = 5, reload = 10 },
+  tank = { hp = 120, speed = 0.12, range = 7, reload = 20, blast = 0.5 },
+  siege = { hp = 60, speed = 0.06, range = 11, reload = 50, blast = 1 },
 }
+CLASSES.infantry.damage = { infantry = 2, tank = 1, siege = 8 }
+CLASSES.tank.damage = { infantry = 15, tank = 6, siege = 6 }
+CLASSES.siege.damage = { infantry = 4, tank = 60, siege = 9 }
 local Class = sk.enum { "infantry", "tank", "siege" }
 local SIGHT, ELBOW_ROOM, SHELL_SPEED, SQUAD = 12, 0.8, 1, 20
 
@@ -35,7 +38,9 @@ local function declare_kinds(name, enemy, Ground, scale)
       goal = "vec2", arrived = true, target = sk.ref(enemy), -- for its mind to set
       nearest = sk.ref(enemy), alert = false,                -- whom it sees, and whether anyone
     }),
-    Squad = sk.kind(name .. "_squad", { pos = Ground.space, hp = 0, alert = false, leader = sk.leader(name .. "_master") }),
+    Squad = sk.kind(name .. "_squad", {
+      pos = Ground.space, hp = 0, alert = false, leader = sk.leader(name .. "_master"),
+    }),
     Master = sk.kind(name .. "_master"),
     Shell = sk.kind(name .. "_shell", { pos = Ground.space, aim = "vec2", class = Class }),
   }
@@ -52,11 +57,12 @@ local function declare_muster(side, backwards, strength)
     local centre = sk.vec2(size.x / 2 + backwards * back, (number % files + 0.5) * size.y / files)
     local units = {}
     for i = 1, SQUAD do
-      local class, pos, spread = i <= 2 and "siege" or i <= 6 and "tank" or "infantry", nil, 3 * scale
+      local class, spread = i <= 2 and "siege" or i <= 6 and "tank" or "infantry", 3 * scale
+      local stats, pos = CLASSES[class]
       repeat
         pos, spread = centre + Ground.space:random_direction() * spread * math.sqrt(math.random()), spread * 1.2
       until Ground:at(pos) and not Ground:at(pos).blocked
-      units[i] = side.Unit:spawn { pos = pos, class = class, hp = CLASSES[class].hp, speed = CLASSES[class].speed * scale }
+      units[i] = side.Unit:spawn { pos = pos, class = class, hp = stats.hp, speed = stats.speed * scale }
     end
     group.form(side.Squad, units, { pos = centre, leader = side.Master:get(1) })
   end
@@ -83,7 +89,9 @@ local function declare_senses(side)
     each = side.Squad, every = 4, stagger = true,
     run = function(me)
       local sum, count, hp, alert = sk.vec2(0, 0), 0, 0, false
-      for unit in me:members() do sum, count, hp, alert = sum + unit.pos, count + 1, hp + unit.hp, alert or unit.alert end
+      for unit in me:members() do
+        sum, count, hp, alert = sum + unit.pos, count + 1, hp + unit.hp, alert or unit.alert
+      end
       if count == 0 then me:die() else me.pos, me.hp, me.alert = sum / count, hp, alert end
     end,
   }

@@ -28,11 +28,11 @@ for _, side in ipairs { red, blue } do
   side.Unit:mind { idle = ai.idle, orders = orders }
   if ai.squad then side.Squad:mind(ai.squad) end
   if ai.master then side.Master:mind(ai.master) end
-  sk.metric(side.name, function() return side.Unit:count() end)
+  sk.metric(side.name .. "_left", function() return side.Unit:count() end)
 end
 
 sk.module "referee" {
-  every = 4,
+  every = 4, compiled = false,
   run = function()
     if p.reinforce then
       red.reinforce()

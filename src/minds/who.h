@@ -20,7 +20,7 @@ struct Who {
 template <class Value>
 class ByAgent {
  public:
-  Value& operator[](Who who) {
+  [[gnu::always_inline]] Value& operator[](Who who) {
     if (!holds(who)) [[unlikely]]
       grow(who);
     return kinds_[who.kind][who.slot];
@@ -30,7 +30,7 @@ class ByAgent {
   }
 
  private:
-  void grow(Who who) {
+  [[gnu::noinline]] void grow(Who who) {
     if (size_t(who.kind) >= kinds_.size()) kinds_.resize(who.kind + 1);
     kinds_[who.kind].resize(who.slot + 1);
   }

@@ -81,7 +81,8 @@ def test_a_deferred_function_may_not_wait(skein):
     assert "in order 'run' (deferred), after module 'on 2', tick 2, agent unit/1" in error
 
 
-@pytest.mark.parametrize("call", ["wait(1)", 'wait_until(me, "flag")', "wait_while_alive(me)", "await {}", "defer(say)"])
+@pytest.mark.parametrize("call", ["wait(1)", 'wait_until(me, "flag")', "wait_while_alive(me)", "await {}",
+                                  "defer(say)"])
 def test_a_wait_outside_a_mind(skein, call):
     error = fault(skein, f'minds(function() end) sk.module "m" {{ each = Unit, run = function(me) sk.{call} end }}')
     assert "can be called only in a mind" in error and "in module 'm', tick 1, agent unit/1" in error

@@ -97,7 +97,9 @@ def test_a_dead_leaders_members_carry_on(skein):
 def test_a_full_queue_fails_its_lowest_newest_order(skein):
     model = """minds(function()
       local tickets = {}
-      for i, priority in ipairs { 5, 5, 7, 5, 6, 1 } do tickets[i] = unit:order("refuse", i, { priority = priority }) end
+      for i, priority in ipairs { 5, 5, 7, 5, 6, 1 } do
+        tickets[i] = unit:order("refuse", i, { priority = priority })
+      end
       for i, ticket in ipairs(tickets) do tickets[i] = ticket.status end
       say(unit.queued, unpack(tickets))
     end, nil, 3)"""
@@ -106,14 +108,17 @@ def test_a_full_queue_fails_its_lowest_newest_order(skein):
 
 def test_replace_cancels_only_those_at_or_below_it(skein):
     plan = """local t = {}
-        for i, priority in ipairs { "player", "group", 3, 11 } do t[i] = unit:order("refuse", i, { priority = priority }) end
+        for i, priority in ipairs { "player", "group", 3, 11 } do
+          t[i] = unit:order("refuse", i, { priority = priority })
+        end
         unit:order("refuse", nil, { replace = true })
         say(t[1].status, t[2].status, t[3].status, t[4].status); sk.wait(1); t[1]:cancel(); say(t[1].status)"""
     assert planned(skein, plan) == ["1 queued cancelled cancelled queued", "2 failed"]
 
 
 def test_idle_runs_once_a_tick_while_there_is_no_order(skein):
-    model = """minds(function() sk.wait(1); unit:order("a", 2) end, function(me) if me == unit then say("idle") end end)"""
+    model = """minds(function() sk.wait(1); unit:order("a", 2) end,
+      function(me) if me == unit then say("idle") end end)"""
     assert said(skein, model, ticks=5) == ["1 idle", "2 unit/1 a", "4 unit/1 a ends", "4 idle", "5 idle"]
 
 
@@ -200,7 +205,9 @@ def test_modules_read_doing_and_queued_and_see_their_own_orders_in_turns(skein):
       sk.module "look" { each = Unit, compiled = true, run = function(me)
         me.n = (me.doing == "a" and 100 or me.doing == nil and 200 or 300) + me.queued
       end }
-      sk.module "tell" { each = Unit, turns = "id", run = function(me) other:order("z"); me.n = me.n + other.queued * 10 end }
+      sk.module "tell" { each = Unit, turns = "id", run = function(me)
+        other:order("z"); me.n = me.n + other.queued * 10
+      end }
       on_tick(1, function() say(unit.n, other.n) end)"""
     assert said(skein, model, ticks=1) == ["1 unit/1 a", "1 111 220"]
 

@@ -22,7 +22,8 @@ def test_wait_counts_ticks(skein):
     ("sk.setup(function() rock:die() end)", "1 false"),
 ])
 def test_wait_until(skein, change, heard):
-    assert said(skein, f'minds(function() local held = sk.wait_until(rock, "flag", 5); say(held) end) {change}') == [heard]
+    model = f'minds(function() local held = sk.wait_until(rock, "flag", 5); say(held) end) {change}'
+    assert said(skein, model) == [heard]
 
 
 @pytest.mark.parametrize("wait, change", [('wait_until(rock, "flag")', "rock.flag = true"),
@@ -79,11 +80,11 @@ def test_a_mind_may_pause_in_loops_pcall_and_its_own_coroutines(skein):
 
 
 def test_many_long_timeouts_that_end_early_leave_the_rest_in_place(skein):
-    model = """minds(function() sk.wait(40); say(Rock:count "flag") end)
+    model = """minds(function() sk.wait(40); say(Rock:sum "flag") end)
       sk.setup(function() Rock:spawn(999) end)
       Rock:mind { idle = function(me) sk.wait_until(me, "flag", 1e9 + me.id); me.flag = false end }
       sk.module "raise" { each = Rock, run = function(me) me.flag = sk.tick() < 40 or me.flag end }"""
-    assert said(skein, model.replace('count "flag"', 'sum "flag"'), ticks=41) == ["41 0"]
+    assert said(skein, model, ticks=41) == ["41 0"]
 
 
 def test_a_minds_draws_do_not_depend_on_other_minds(skein):

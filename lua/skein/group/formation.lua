@@ -54,7 +54,9 @@ local function take_nearest_slots(self, units, facing)
   sort_by(standing, "back")
   for _, size in ipairs(ranks) do
     local rank, slots = {}, {}
-    for i = 1, size do rank[i], slots[i] = standing[first + i], { number = first + i, aside = self.offsets[first + i].y } end
+    for i = 1, size do
+      rank[i], slots[i] = standing[first + i], { number = first + i, aside = self.offsets[first + i].y }
+    end
     sort_by(rank, "aside")
     sort_by(slots, "aside")
     for i = 1, size do self.units[slots[i].number] = rank[i].unit end

@@ -76,7 +76,8 @@ return function(leader, to, options)
       local length = slowest(units, options.speed or "speed") * every
       centre = centre or centre_of(units)
       if map and not is_open(map, centre) then centre = placement.position_of(units[1]) end
-      local behind = waited < PATIENCE and lag(units, places) > (arrived and ranks.spacing / 2 or length + ranks.spacing)
+      local slack = arrived and ranks.spacing / 2 or length + ranks.spacing
+      local behind = waited < PATIENCE and lag(units, places) > slack
       if arrived and not behind then return true end
       waited = behind and waited + 1 or 0
       if not behind then

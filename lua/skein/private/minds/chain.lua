@@ -77,6 +77,17 @@ local function next_member(walk)
   end
 end
 
+local function compiled_members(led, leader)
+  return intrinsics.sequence(function(body)
+    -- All the lists are made before the body can change any.
+    local lists = {}
+    intrinsics.each(led, function(i, field) lists[i] = loops.with(field.kind, field.name, leader) end)
+    intrinsics.each(led, function(i)
+      for member in lists[i] do body(member) end
+    end)
+  end)
+end
+
 ---@param leader Agent
 function M.members(leader)
   local kind = effects.meta_of_agent(leader, "members").kind
@@ -86,16 +97,7 @@ function M.members(leader)
       .. "\nGive a kind the field leader = sk.leader \"" .. kind.name .. "\".")
   end
   if not led[2] then return loops.with(led[1].kind, led[1].name, leader) end
-  if intrinsics.compiling() then
-    return intrinsics.sequence(function(body)
-      -- All the lists are made before the body can change any.
-      local lists = {}
-      intrinsics.each(led, function(i, field) lists[i] = loops.with(field.kind, field.name, leader) end)
-      intrinsics.each(led, function(i)
-        for member in lists[i] do body(member) end
-      end)
-    end)
-  end
+  if intrinsics.compiling() then return compiled_members(led, leader) end
   local walk = { at = 0 }
   for i = 1, #led do walk[2 * i - 1], walk[2 * i] = loops.with(led[i].kind, led[i].name, leader) end
   return next_member, walk

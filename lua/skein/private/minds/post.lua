@@ -55,16 +55,19 @@ local function check_option(name)
   if not OPTIONS[name] then fail(at_compile_time(messages.unknown, "an order", "option", name, OPTIONS)) end
 end
 
+-- With no loop, which would keep LuaJIT from tracing an order.
+local function has_only_options(options)
+  local first = next(options)
+  local second = OPTIONS[first] and next(options, first)
+  return OPTIONS[first] and (second == nil or OPTIONS[second] and next(options, second) == nil)
+end
+
 local function read_options(options)
   if options == nil then return PRIORITIES.group, false end
   if type(options) ~= "table" or meta_of(options) then
     fail("an order takes one argument and then a table of options, not " .. describe(options))
   end
-  local all_known = not compiling()
-  if all_known then
-    for name in pairs(options) do all_known = all_known and OPTIONS[name] end
-  end
-  if not all_known then intrinsics.each(options, check_option) end
+  if compiling() or not has_only_options(options) then intrinsics.each(options, check_option) end
   local priority, replace = captured(options, "priority"), captured(options, "replace")
   if replace ~= nil and type(replace) ~= "boolean" then
     fail("'replace' is true or false, not " .. describe(replace))

@@ -21,7 +21,8 @@ function M.urgency(agent)
   local mind = brain and brain.minds[agent[1] + 1]
   if not mind then return -math.huge end
   local running, first = mind.running, mind.first
-  return math.max(running and running._mind and running._priority or -math.huge, first and first._priority or -math.huge)
+  local urgency = running and running._mind and running._priority or -math.huge
+  return math.max(urgency, first and first._priority or -math.huge)
 end
 
 return M

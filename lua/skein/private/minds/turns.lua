@@ -56,13 +56,15 @@ local function unwind(mind)
   ending, now.pausing = nil, pausing
 end
 
-local function run(mind, f, me, argument)
-  local thread = mind.thread
-  local ok, signal = resume(thread, f, me, argument)
-  if signal == PAUSED then return end
-  check_return(thread, ok, signal)
+local function end_function(mind, ok, signal)
+  check_return(mind.thread, ok, signal)
   if mind.running then queue.finish(mind.running, signal == DONE and "done" or "failed") end
-  unwind(mind)
+  if mind.deferred then unwind(mind) else mind.thread, mind.running = false, false end
+end
+
+local function run(mind, f, me, argument)
+  local ok, signal = resume(mind.thread, f, me, argument)
+  if signal ~= PAUSED then end_function(mind, ok, signal) end
 end
 
 local function act_as(mind, kind)
@@ -71,9 +73,10 @@ local function act_as(mind, kind)
   now.mind, now.me, now.id, now.who, now.pausing, now.draws, now.births = mind, me, me[2], who, who, 0, 0
 end
 
-local function take_turn(mind, kind)
-  local brain, me, idled = kind.brain, mind.agent, false
-  repeat
+---Goes on until the mind sleeps or dies. Idle runs once a turn at most.
+local function go_on(mind, kind, idled)
+  local brain, me = kind.brain, mind.agent
+  while not dying[1] or rows.is_alive(kind, load(kind.row_of_slot, me[1])) do
     local first, running = mind.first, mind.running
     if not mind.thread then
       if first then
@@ -102,7 +105,21 @@ local function take_turn(mind, kind)
       idled = not running
       run(mind, answer)
     end
-  until dying[1] and not rows.is_alive(kind, load(kind.row_of_slot, me[1]))
+  end
+end
+
+-- Most turns are of a mind with no order, from one timer to the next. LuaJIT traces those best with no loop in them.
+local function take_turn(mind, kind)
+  local idle, me, idled = kind.brain.idle, mind.agent, false
+  if idle and not (mind.first or mind.running or mind.wait) and (not mind.thread or mind.wake_at <= now.tick) then
+    mind.thread, idled = mind.thread or free_thread(), true
+    run(mind, idle, me)
+    if not (mind.first or mind.wait or dying[1]) then
+      C.set_alarm(worker, kind.index, me[1], mind.thread and mind.wake_at or now.tick + 1)
+      return
+    end
+  end
+  go_on(mind, kind, idled)
 end
 
 local function note_death(kind, row)
