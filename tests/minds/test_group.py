@@ -147,7 +147,7 @@ def battle(root):
 
 
 def test_the_battle_is_compiled_and_the_same_when_not(skein, battle):
-    run = [battle, "--ticks", 350, "--set=units=80", "--set=blue=coordinated"]
+    run = [battle, "--ticks", 600, "--set=units=80", "--set=blue=coordinated"]
     compiled = skein.summary(*run, "--threads", 3)
     assert [module["name"] for module in compiled["modules"] if not module["compiled"]] == ["referee"]
     assert sum(compiled["metrics"].values()) < 80

@@ -1,10 +1,10 @@
 -- The master sends each squad against an enemy squad. A squad marches there in formation, and then sets each of its
--- units on a target that suits it, with no more on one target than it takes.
+-- units on a target that suits it, with no more on one target than it takes. Remnants join a neighbour.
 local sk = require "skein"
 local group = require "skein.group"
 
 local REPLACE = { replace = true }
-local MASTER_ROUND, SQUAD_ROUND, TARGETS = 60, 20, 12
+local MASTER_ROUND, SQUAD_ROUND, TARGETS, FEW = 60, 20, 12, 7
 
 return function(side)
   local enemy, scale = side.enemy, side.scale
@@ -55,6 +55,13 @@ return function(side)
     end
   end
 
+  local function merge_if_few(squad)
+    local other = #group.at_hand(squad) < FEW and side.Squad:nearest(squad, side.sight)
+    if not other then return false end
+    for _, unit in ipairs(group.disband(squad)) do unit.leader = other end
+    return true
+  end
+
   local function engage(me, prey)
     if not me.alert and prey:alive() then
       group.march(me, prey.pos, {
@@ -62,7 +69,7 @@ return function(side)
         halt = function() return me.alert or not prey:alive() end,
       })
     end
-    while me.alert do
+    while me.alert and not merge_if_few(me) do
       pick_targets(me)
       sk.wait(SQUAD_ROUND)
     end
