@@ -5,12 +5,22 @@
 #include <cmath>
 
 // SLEEF's header hides the wide forms from a build for any x86-64, and only their addresses are needed.
-#define SKEIN_MATH_FUNCTIONS(EACH)                                                                      \
-  EACH(sin, _u10, 1)                                                                                    \
-  EACH(cos, _u10, 1)                                                                                    \
-  EACH(tan, _u10, 1) EACH(asin, _u10, 1) EACH(acos, _u10, 1) EACH(atan, _u10, 1) EACH(sinh, _u10, 1)    \
-      EACH(cosh, _u10, 1) EACH(tanh, _u10, 1) EACH(exp, _u10, 1) EACH(log, _u10, 1) EACH(log2, _u10, 1) \
-          EACH(log10, _u10, 1) EACH(atan2, _u10, 2) EACH(pow, _u10, 2)
+#define SKEIN_MATH_FUNCTIONS(EACH) \
+  EACH(sin, _u10, 1)               \
+  EACH(cos, _u10, 1)               \
+  EACH(tan, _u10, 1)               \
+  EACH(asin, _u10, 1)              \
+  EACH(acos, _u10, 1)              \
+  EACH(atan, _u10, 1)              \
+  EACH(sinh, _u10, 1)              \
+  EACH(cosh, _u10, 1)              \
+  EACH(tanh, _u10, 1)              \
+  EACH(exp, _u10, 1)               \
+  EACH(log, _u10, 1)               \
+  EACH(log2, _u10, 1)              \
+  EACH(log10, _u10, 1)             \
+  EACH(atan2, _u10, 2)             \
+  EACH(pow, _u10, 2)
 #define SKEIN_DECLARE(name, accuracy, arguments)                                                     \
   extern "C" void Sleef_cinz_##name##d1##accuracy##purec(), Sleef_cinz_##name##d2##accuracy##sse2(), \
       Sleef_cinz_##name##d4##accuracy##avx(), Sleef_cinz_##name##d8##accuracy##avx512fnofma();

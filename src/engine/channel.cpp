@@ -9,9 +9,7 @@ using protocol::Delivery;
 using Clock = std::chrono::steady_clock;
 
 Channel::Channel(protocol::Observer& observer, bool lockstep, std::function<void()> on_failure)
-    : observer_(observer),
-      delivery_(observer.delivery()),
-      on_failure_(std::move(on_failure)) {
+    : observer_(observer), delivery_(observer.delivery()), on_failure_(std::move(on_failure)) {
   if (!lockstep && delivery_ != Delivery::immediate) thread_ = std::thread([this] { work(); });
 }
 

@@ -42,7 +42,7 @@ std::optional<Stability::Change> Stability::first_change() const {
       column.visit([&]<class T>(const T* now) {
         const T* was = reinterpret_cast<const T*>(copy->data());
         for (size_t at = 0; at < copy->size() / sizeof(T); ++at) {
-          if (was[at] == now[at] || (was[at] != was[at] && now[at] != now[at])) continue;
+          if (was[at] == now[at] || (std::isnan(was[at]) && std::isnan(now[at]))) continue;
           lowest = std::min(lowest, field->kind.id(int32_t(at / column.stride)));
           if (field->kind.state.in_id_order != 0) break;
         }

@@ -45,7 +45,8 @@ Workers::Workers(const Plan& plan, RunSource& source, int threads, size_t runs)
     : plan_(plan), busy_(static_cast<int>(std::min(static_cast<size_t>(threads), runs))) {
   for (int count = busy_; std::ssize(threads_) < count;) {
     threads_.emplace_back([this, &source, each = threads / count] {
-      for (Loaded loaded; const std::optional<size_t> run = source.take();) source.give(*run, perform(*run, each, loaded));
+      for (Loaded loaded; const std::optional<size_t> run = source.take();)
+        source.give(*run, perform(*run, each, loaded));
       --busy_;
     });
   }
@@ -69,7 +70,8 @@ Result Workers::perform(size_t run, int threads, Loaded& loaded) {
   std::optional<engine::Simulation>& simulation = loaded.simulation;
   const size_t combination = run / plan_.seeds;
   try {
-    if (std::exchange(loaded.combination, combination) != combination || !simulation || !simulation->restart(plan_.seed_of(run))) {
+    if (std::exchange(loaded.combination, combination) != combination || !simulation ||
+        !simulation->restart(plan_.seed_of(run))) {
       simulation.emplace(options_of(run, threads));
       if (plan_.seeds > 1) simulation->keep_loaded_state();
     }
