@@ -129,6 +129,7 @@ Values Evaluator::call_c(const Builtin& builtin, const Values& arguments) {
 }
 
 // lua/skein/private/intrinsics.lua says what each does, and is LuaJIT's form of it.
+// NOLINTNEXTLINE(readability-function-size): a flat list of short cases, one for each built-in.
 Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, const Expression* named) {
   static const std::unordered_map<std::string, Op> unary{
       {"floor", Op::floor}, {"ceil", Op::ceil}, {"sqrt", Op::sqrt}, {"abs", Op::abs}, {"to_f32", Op::round_to_f32}};

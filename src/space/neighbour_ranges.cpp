@@ -80,7 +80,8 @@ void NeighbourGrid::list(const Box& box, const Level& level, unsigned lanes, std
       }
     }
   }
-  out[0] += double((range - first) / kRangeSize);
+  const auto added = (range - first) / kRangeSize;
+  out[0] += double(added);
 }
 
 // What most calls come to: a full block of neighbours with one radius, in two dimensions and away from the edges.
