@@ -152,6 +152,7 @@ bool Simulation::restart(uint64_t seed) {
   State& state = *state_;
   Context& context = state.context;
   if (!state.loaded_lua || state.failure || context.runtime.halt != runtime::Halt::none) return false;
+  if (context.runtime.agenda.any_minds()) return false;
   bool untouched = false;
   state.work([&] { untouched = context.script.fingerprint() == state.loaded_lua; });
   if (!untouched) return false;
