@@ -172,7 +172,6 @@ void NeighbourGrid::place(const Points& points, Level& level, const RowsById& ro
           for (const uint32_t end = std::min<uint32_t>(cell + kRowsTogether, part.end_cell); cell < end;
                first = ends[cell++]) {
             shared[found] = {first, ends[cell] - first};
-            __builtin_prefetch(points.ids + sorted[first]);
             found += ends[cell] - first > 1 ? 1 : 0;
           }
           for (const auto& [begin, size] : std::span(shared.data(), found)) sort_cell(sorted + begin, size, points.ids);

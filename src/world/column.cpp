@@ -25,17 +25,8 @@ void Column::copy_rows(std::span<const int32_t> from, const Buffer& into, size_t
   visit([&, size = size_t(stride)]<class T>(const T* old) {
     T* to = into.as<T>() + first * size;
     if (size == 1) {
-      // Rows move little between ticks, but hop about too much for the processor to see which come next.
-      constexpr size_t kTogether = 8, kAhead = 512;
-      size_t i = 0;
-      for (; i + kAhead < from.size(); i += kTogether) {
-        __builtin_prefetch(to + i + kAhead, 1);
-        __builtin_prefetch(old + from[i + kAhead]);
-        __builtin_prefetch(old + from[i + kAhead - kTogether / 2]);
-#pragma GCC unroll 8
-        for (size_t j = i; j < i + kTogether; ++j) to[j] = old[from[j]];
-      }
-      for (; i < from.size(); ++i) to[i] = old[from[i]];
+#pragma GCC unroll 4
+      for (const int32_t row : from) *to++ = old[row];
     } else {
       for (size_t i = 0; i < from.size(); ++i) std::memmove(to + i * size, old + from[i] * size, sizeof(T) * size);
     }

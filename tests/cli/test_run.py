@@ -173,3 +173,17 @@ def test_a_trace_shows_each_module_inside_its_tick(skein, flock):
         inside = {span["name"] for span in spans if tick["ts"] < span["ts"] < tick["ts"] + tick["dur"]}
         assert {"fly", "sorting into the grid", "polarisation"} <= inside
     assert "cannot write" in skein("run", flock, "--ticks", 1, "--trace", "no/such/folder.json", status=1).stderr
+
+
+def test_strings_that_are_held_outlast_those_that_are_dropped(skein):
+    model = skein.write("names.lua", """
+local sk = require "skein"
+local Tag = sk.kind("tag", { kept = "string", passing = "string" })
+sk.setup(function() Tag:spawn(3000, function(me, i) me.kept = "kept " .. i end) end)
+sk.module "rename" { each = Tag, compiled = false, run = function(me)
+  assert(me.kept == "kept " .. me.id and (sk.tick() == 1 or me.passing == me.id .. " at " .. sk.tick() - 1))
+  me.passing = me.id .. " at " .. sk.tick()
+end }
+""")
+    skein("run", model, "--ticks", 15, "--dump", "tag=tags.csv")
+    assert skein.read("tags.csv").splitlines()[-1] == "3000,kept 3000,3000 at 15"
