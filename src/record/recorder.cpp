@@ -76,9 +76,11 @@ Recorder::Recorder(std::string path, int64_t frame_every, int64_t last_tick, con
 Recorder::~Recorder() = default;
 
 // What waits is not yet safe, so there is room only for what could be written soon, at the recent pace.
+// Two frames at most, since a disk can stall without warning.
 size_t Recorder::backlog() const {
   constexpr double kSoonSeconds = 0.1, kMost = 256;
-  return static_cast<size_t>(std::clamp(kSoonSeconds / seconds_an_update_, 1.0, kMost));
+  const double two_frames = origin_.frame_every > 0 ? 2 * static_cast<double>(origin_.frame_every) : kMost;
+  return static_cast<size_t>(std::clamp(kSoonSeconds / seconds_an_update_, 1.0, std::min(two_frames, kMost)));
 }
 
 bool Recorder::keeps_frame(int64_t tick) const {
