@@ -128,16 +128,16 @@ Values Evaluator::call_c(const Builtin& builtin, const Values& arguments) {
   return results.empty() ? Values{} : Values{values_.number(results[0])};
 }
 
+Values Evaluator::give(Reg reg) {
+  return {builder_.type(reg) == Type::boolean ? values_.boolean(reg) : values_.number(reg)};
+}
+
 // lua/skein/private/intrinsics.lua says what each does, and is LuaJIT's form of it.
-// NOLINTNEXTLINE(readability-function-size): a flat list of short cases, one for each built-in.
 Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, const Expression* named) {
   static const std::unordered_map<std::string, Op> unary{
       {"floor", Op::floor}, {"ceil", Op::ceil}, {"sqrt", Op::sqrt}, {"abs", Op::abs}, {"to_f32", Op::round_to_f32}};
   const std::string& name = builtin.name;
   const auto number = [&](size_t i) { return argument(arguments, i, named); };
-  const auto give = [&](Reg reg) {
-    return Values{builder_.type(reg) == Type::boolean ? values_.boolean(reg) : values_.number(reg)};
-  };
 
   if (!builtin.signature.empty()) return call_c(builtin, arguments);
   const bool counts_arguments =
@@ -196,6 +196,11 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
       items.push_back({host_.raw_get(list, HostValue::of(i))});
     return {values_.pick(builder_.convert(number(1), Type::i64), items, std::vector(items.size(), true))};
   }
+  return call_control_builtin(name, arguments, named);
+}
+
+// Access, failures and loops.
+Values Evaluator::call_control_builtin(const std::string& name, const Values& arguments, const Expression* named) {
   if (name == "touch") {
     return cases(
         arguments[0],
@@ -261,6 +266,11 @@ Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, 
     const auto code = [&](Flow::Label) { return call(arguments[0], Values(arguments.begin() + 1, arguments.end())); };
     return flow_.block(code, all_at_once_ ? Op::once : Op::block);
   }
+  return call_number_builtin(name, arguments, named);
+}
+
+Values Evaluator::call_number_builtin(const std::string& name, const Values& arguments, const Expression* named) {
+  const auto number = [&](size_t i) { return argument(arguments, i, named); };
   if (name == "item") return give(builder_.load(number(0), number(1), Memory::f64, kListMemory));
   if (name == "shared_scratch") return give(builder_.integer(scratch_lists_++ * kMaxLanes));
   if (name == "scratch")

@@ -140,6 +140,9 @@ class Evaluator {
 
   // builtins.cpp
   Values call_builtin(const Builtin& builtin, const Values& arguments, const Expression* named);
+  Values call_control_builtin(const std::string& name, const Values& arguments, const Expression* named);
+  Values call_number_builtin(const std::string& name, const Values& arguments, const Expression* named);
+  Values give(Reg reg);
   Values call_c(const Builtin& builtin, const Values& arguments);
   Value bit_operation(const std::string& name, const std::vector<Reg>& numbers);
   Values access(bool storing, const Values& arguments);

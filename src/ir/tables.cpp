@@ -270,8 +270,8 @@ Values Evaluator::each(const Alternative& table, Value visit) {
     const Value name = values_.constant(key), item = index(values_.one(table), name, nullptr, true);
     std::vector<Alternative> present = item->alternatives;
     std::erase_if(present, [](const Alternative& each) { return each.shape == Shape::nil; });
-    const auto give = [&] { return call(visit, {name, values_.make(present)}), Values{}; };
-    if (!present.empty()) flow_.branch(builder_.negation(equal(item, values_.nil())), give, [] { return Values{}; });
+    const auto hand = [&] { return call(visit, {name, values_.make(present)}), Values{}; };
+    if (!present.empty()) flow_.branch(builder_.negation(equal(item, values_.nil())), hand, [] { return Values{}; });
   }
   return {};
 }
