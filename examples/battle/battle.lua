@@ -5,8 +5,8 @@ local army = require "army"
 
 local p = sk.params {
   red = { "coordinated", doc = "the file in ai/ that leads the red army" },
-  blue = { "alone", doc = "and the blue" },
-  units = { 400, min = 40, max = 40000, step = 40, doc = "in all" },
+  blue = { "alone", doc = "the file in ai/ that leads the blue army" },
+  units = { 400, min = 40, max = 40000, step = 40, doc = "in both armies together" },
   reinforce = { false, doc = "new squads make up for losses, and the battle never ends" },
 }
 

@@ -16,6 +16,8 @@ local view = require "skein.private.view"
 local M = { helpers = environment.helpers, globals = environment.globals, rules = model.rules }
 local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
 
+local GENTLE_COLLECTION = 40
+
 require "skein"
 
 ---Starts a stretch of code that runs for no agent.
@@ -87,6 +89,8 @@ end
 function M.take_turns(key, burial_key)
   M.begin(key, false, false)
   turns.take_turns(burial_key)
+  -- At its usual pace the collector sweeps all the minds' garbage within a few ticks, and makes each of them late.
+  collectgarbage("setstepmul", GENTLE_COLLECTION)
 end
 
 ---Ends a module that gave orders, or killed agents that have minds.
