@@ -114,6 +114,14 @@ void Emitter::branch(Value condition, Label yes, Label no, bool rare) {
   LLVMBuildCondBr(b_, condition, yes, no);
 }
 
+LLVMValueRef Emitter::first_lane() {
+  return intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)});
+}
+
+LLVMValueRef Emitter::in_first_lane(Reg reg) {
+  return is_vector(reg) ? LLVMBuildExtractElement(b_, get(reg), first_lane(), "") : get(reg);
+}
+
 void Emitter::go_on_if_any() {
   const Label on = label();
   branch(any(read(mask_)), on, when_empty_.back());
@@ -243,10 +251,7 @@ void Emitter::once(const Instruction& step) {
   at(compute);
   block(step);
   for (size_t i = 0; i < results.size(); ++i) {
-    Value value = get(step.results[i]);
-    if (is_vector(step.results[i]))
-      value = LLVMBuildExtractElement(
-          b_, value, intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)}), "");
+    const Value value = in_first_lane(step.results[i]);
     write(results[i], value);
   }
   for (const auto& [bits, address] : key_words) LLVMBuildStore(b_, bits, address);
@@ -277,10 +282,7 @@ void Emitter::fail(int site, const std::vector<Reg>& values) {
   const Value launch = LLVMGetParam(function_, 0);
   LLVMBuildStore(b_, integer(site), word(launch, offsetof(Launch, failed_site) / 8));
   for (size_t i = 0; i < values.size(); ++i) {
-    Value value = get(values[i]);
-    if (is_vector(values[i]))
-      value = LLVMBuildExtractElement(
-          b_, value, intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)}), "");
+    const Value value = in_first_lane(values[i]);
     LLVMBuildStore(b_, value, word(launch, offsetof(Launch, failed_values) / 8 + i));
   }
   LLVMBuildRet(b_, position_);
@@ -300,7 +302,7 @@ void Emitter::region(const Region& code, const std::function<void()>& on_yield) 
         const Label stopped = label(), on = label();
         branch(LLVMBuildIsNotNull(b_, stop, ""), stopped, on, true);
         at(stopped);
-        const Value lane = intrinsic("llvm.cttz", {i32_}, {mask_bits(read(mask_)), LLVMConstNull(bool_)});
+        const Value lane = first_lane();
         LLVMBuildStore(b_, LLVMBuildAdd(b_, position_, LLVMBuildZExt(b_, lane, i64_, ""), ""),
                        word(LLVMGetParam(function_, 0), offsetof(Launch, stopped_at) / 8));
         fail(int(step.detail), {});

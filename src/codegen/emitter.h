@@ -51,6 +51,9 @@ class Emitter {
   std::vector<Variable> variables(const std::vector<Reg>& regs);
   void assign(const std::vector<Variable>& to, const std::vector<Reg>& like, const std::vector<Reg>& from);
   void adopt(const std::vector<Reg>& regs, const std::vector<Variable>& from);
+  /// Of those that are running.
+  Value first_lane();
+  Value in_first_lane(Reg reg);
   void go_on_if_any();
   void branch(Value condition, Label yes, Label no, bool rare = false);
   Label label() { return LLVMAppendBasicBlockInContext(context_, function_, ""); }

@@ -3,11 +3,10 @@ local fields = require "skein.private.fields"
 local intrinsics = require "skein.private.intrinsics"
 local messages = require "skein.private.messages"
 local model = require "skein.private.model"
+local types = require "skein.private.types"
 local vector = require "skein.private.vector"
 
 local M = { check_options = messages.check_options, fail = intrinsics.fail, dimensions_of = vector.dimensions_of }
-
-local NUMBERS = { f64 = true, f32 = true, q16 = true, i32 = true, u8 = true }
 
 local function placed(agent)
   local meta = intrinsics.meta_of(agent)
@@ -68,7 +67,7 @@ function M.shape_of(public)
   if not (kind and kind.role) then return nil end
   local components = {}
   for name, field in pairs(kind.fields) do
-    components[name] = NUMBERS[field.element] and not field.length and field.components or nil
+    components[name] = types.NUMBERS[field.element] and not field.length and field.components or nil
   end
   return {
     dimensions = kind.position and kind.space.dimensions, is_map = kind.map_index ~= nil, components = components,
