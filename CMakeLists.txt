@@ -17,6 +17,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+include(cmake/sanitizers.cmake)
 include(cmake/rooms.cmake)
 include(cmake/embed.cmake)
 
@@ -29,12 +30,11 @@ foreach(room IN LISTS rooms)
   add_subdirectory(${folder})
 endforeach()
 
-
 include(cmake/install.cmake)
 
 if(SKEIN_PROGRAM)
   add_subdirectory(bench)
-add_subdirectory(fuzz)
+  add_subdirectory(fuzz)
 endif()
 
 if(SKEIN_TESTS)

@@ -12,7 +12,7 @@ configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
   -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all compare run test lint bench fuzz package install clean help
+.PHONY: all asan ubsan tsan compare run test lint bench fuzz package install clean help
 .NOTPARALLEL:
 
 all: ## Build the program, build/release/skein, and the library
@@ -28,6 +28,16 @@ test: ## Run every test, or those that match ONLY=regex
 	@$(call configure,ON)
 	@$(build)
 	@ctest --preset release --parallel $(JOBS) --no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')
+
+asan: ## Run the tests under the address and undefined-behaviour sanitizers
+	$(call need,test)
+	@JOBS=$(JOBS) scripts/sanitize asan $(if $(ONLY),'$(ONLY)')
+
+ubsan: asan ## The same: one build has both
+
+tsan: ## Run the tests under the thread sanitizer
+	$(call need,test)
+	@JOBS=$(JOBS) scripts/sanitize tsan $(if $(ONLY),'$(ONLY)')
 
 lint: ## Check the style and types of every file, or of ONLY="files"
 	$(call need,test lint)

@@ -13,6 +13,14 @@ function(skein_room name)
   target_link_libraries(skein_${name} PUBLIC skein_options ${room_USES} PRIVATE ${room_HIDES})
 endfunction()
 
+# skein_uses_tbb(sources...): oneTBB's own threading is invisible to the thread sanitizer, so its templates must be too.
+# Such a file holds little else, and says what is ordered with base/handover.h.
+function(skein_uses_tbb)
+  if(SKEIN_SANITIZE STREQUAL "thread")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-D__SANITIZE_THREAD__")
+  endif()
+endfunction()
+
 # skein_tests(NAME libraries...): the current folder as the test program NAME_tests.
 function(skein_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -32,6 +40,7 @@ function(skein_python_tests)
   foreach(script IN LISTS scripts)
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/tests ${script})
     add_test(NAME ${name} COMMAND ${SKEIN_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT SKEIN_BUILD=${PROJECT_BINARY_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+      "SKEIN_BUILD=${PROJECT_BINARY_DIR};SKEIN_SANITIZE=${SKEIN_SANITIZE};SKEIN_PRELOAD=${SKEIN_PRELOAD}")
   endforeach()
 endfunction()

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/handover.h"
+
 namespace skein::schedule {
 
 bool Access::conflicts_with(const Access& other) const {
@@ -38,22 +40,29 @@ bool TaskGraph::has_width() const {
 void TaskGraph::run(const std::function<void(size_t)>& job) const {
   std::vector<std::atomic<size_t>> ended(waits_for_.size());
   std::vector<std::exception_ptr> failures(waits_for_.size());
+  std::vector<Handover> done(waits_for_.size());
+  Handover fork;
   tbb::task_group group;
   const std::function<void(size_t)> start = [&](size_t index) {
     group.run([&, index] {
+      fork.take();
+      for (const size_t earlier : waits_for_[index]) done[earlier].take();
       try {
         job(index);
       } catch (...) {
         failures[index] = std::current_exception();
-        return;
       }
+      done[index].give();
+      if (failures[index]) return;
       for (const size_t follower : followers_[index])
         if (++ended[follower] == waits_for_[follower].size()) start(follower);
     });
   };
+  fork.give();
   for (size_t index = 0; index < waits_for_.size(); ++index)
     if (waits_for_[index].empty()) start(index);
   group.wait();
+  for (Handover& each : done) each.take();
   for (const std::exception_ptr& failure : failures)
     if (failure) std::rethrow_exception(failure);
 }

@@ -1,1 +1,2 @@
 skein_room(world USES skein_base skein_protocol TBB::tbb)
+skein_uses_tbb(parallel.cpp)

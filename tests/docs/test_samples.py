@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("examples/**/*.md"))]
 FENCE = re.compile(r"^( *)```(.*)\n((?:.*\n)*?)\1```$", re.MULTILINE)
 SHOWN_ONLY = {"text", "mermaid"}
+SANITIZE = [f"-fsanitize={names}"] if (names := os.environ.get("SKEIN_SANITIZE")) else []
 
 # `view` would wait for ever, so it is stopped once it says where it listens. `make` only shows what it would do.
 SHIMS = {
@@ -26,7 +27,7 @@ SHIMS = {
         done <&"${{server[0]}}"
         exit 1""",
     "make": 'exec /usr/bin/make --dry-run -C {root} "$@"',
-    "python3": 'exec {python} "$@"',
+    "python3": 'LD_PRELOAD=$SKEIN_PRELOAD LSAN_OPTIONS=detect_leaks=0 exec {python} "$@"',
 }
 
 
@@ -116,12 +117,12 @@ class Reader:
         code = sample.code if re.match("import|from", sample.code) else self.python + sample.code
         if "fails" not in sample.marks:
             self.python = code
-        return self.execute(sys.executable, self.save(".sample.py", code))
+        return self.execute("python3", self.save(".sample.py", code))
 
     def run_c(self, sample, compiler=("gcc", "-std=c99")):
         source = self.save(f".sample.{sample.language}", sample.code)
-        built = self.execute(*compiler, "-Wall", "-Werror", source, "-Iinclude", "-Lbuild/release", "-lskein",
-                             f"-Wl,-rpath,{self.build}", "-o", ".sample")
+        built = self.execute(*compiler, *SANITIZE, "-Wall", "-Werror", source, "-Iinclude", "-Lbuild/release",
+                             "-lskein", f"-Wl,-rpath,{self.build}", "-o", ".sample")
         return built if built.returncode != 0 else self.execute("./.sample")
 
     def run_cpp(self, sample):
