@@ -6,9 +6,9 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import BenchError, baseline, execute, skein
+from bench.harness import BenchError, baseline, execute, program
 
-ROUNDS, SEEDS_A_ROUND = 3, 5
+ROUNDS, SEEDS = 5, 15
 
 
 @dataclass
@@ -44,12 +44,14 @@ def check_outcome(model: Path, outcomes: list[dict[str, float]], by_hand: str) -
 
 
 def race(model: Path, case: Case) -> tuple[float, float]:
-    """Skein's and the baseline's ms for a run on one thread: medians over the same number of seeds, taken in turns."""
+    """Skein's and the baseline's ms for a run on one thread. Each runs all the seeds in one process, by turns."""
+    seeds, settings = program("seeds"), [f"{name}={value}" for name, value in case.params.items()]
     ours, theirs = [], []
-    for first in range(1, ROUNDS * SEEDS_A_ROUND, SEEDS_A_ROUND):
-        theirs.append(execute(baseline("classics"), case.model, case.size, ROUNDS * SEEDS_A_ROUND))
-        for seed in range(first, first + SEEDS_A_ROUND):
-            ours.append(skein(model, "--ticks", case.ticks, "--seed", seed, "--threads", 1, **case.params).summary)
-    check_outcome(model, [summary["metrics"] for summary in ours], theirs[0].output)
-    return (statistics.median(summary["run_ms"] for summary in ours),
-            statistics.median(run.figure("run_ms") for run in theirs))
+    for _ in range(ROUNDS):
+        by_hand = execute(baseline("classics"), case.model, case.size, SEEDS)
+        runs = [{name: float(value) for name, value in re.findall(r"(\w+)=(\S+)", line)}
+                for line in execute(seeds, model, case.ticks, SEEDS, *settings).output.splitlines()]
+        ours.append(statistics.median(run.pop("run_ms") for run in runs))
+        theirs.append(by_hand.figure("run_ms"))
+        check_outcome(model, runs, by_hand.output)
+    return statistics.median(ours), statistics.median(theirs)

@@ -9,5 +9,4 @@ def run(report: Report) -> None:
         ours, theirs = race(EXAMPLES / case.model / f"{case.model}.lua", case)
         report.figure(f"{case}: Skein", ours, "ms")
         report.figure(f"{case}: classics.cpp", theirs, "ms")
-        report.figure(f"{case}: Skein / C++", ours / theirs, "x", at_most=3)
         report.figure(f"{case}: Skein / C++, against Ark.jl's ratio", ours / theirs, "x", at_most=case.ark)

@@ -30,7 +30,7 @@ def one_thread(report: Report) -> None:
     report.figure("100,000 birds, 1 thread: Skein", ours, "ms")
     report.figure("100,000 birds, 1 thread: avx2-f64", avx2, "ms")
     report.figure("100,000 birds, 1 thread: plain", plain, "ms")
-    report.figure("100,000 birds: Skein / avx2-f64", ours / avx2, "x", at_most=1.5)
+    report.figure("100,000 birds: Skein / avx2-f64", ours / avx2, "x", at_most=1.15)
     report.figure("100,000 birds: plain / Skein", plain / ours, "x")
 
 
@@ -42,9 +42,10 @@ def a_million(report: Report) -> None:
     report.figure("1,000,000 birds, 1 thread: Skein", one, "ms")
     report.figure("1,000,000 birds, 2 threads: Skein", two, "ms")
     report.figure("1,000,000 birds, 2 threads: avx2-f64", avx2, "ms")
+    report.figure("1,000,000 birds, 2 threads: Skein / avx2-f64", two / avx2, "x", at_most=1)
     report.figure("1,000,000 birds: 1 thread / 2 threads", one / two, "x", at_least=1.6)
     report.figure("time a bird, 1,000,000 / 100,000", one / tenth / 10, "x", at_most=1.3)
-    report.figure("1,000,000 birds: peak memory", fly(1_000_000, 2).peak_mb, "MB", at_most=500)
+    report.figure("1,000,000 birds: peak memory", fly(1_000_000, 2).peak_mb, "MB", at_most=400)
 
 
 def first_tick(report: Report) -> None:

@@ -92,6 +92,7 @@ void Simulation::step(const std::function<void()>& first) {
   state_->advance([&] {
     ++state_->context.runtime.tick;
     state_->context.world().begin_tick();
+    for (runtime::Indexes& indexes : state_->context.runtime.indexes) indexes.begin_tick();
     if (first) first();
     run_minds(state_->context);
     state_->modules.run();

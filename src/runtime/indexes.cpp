@@ -1,14 +1,10 @@
 #include "runtime/indexes.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace skein::runtime {
-namespace {
-
-constexpr int32_t kFewEnoughToScan = 1200;
-
-}  // namespace
 
 space::Points Indexes::centres() {
   const protocol::KindInfo& info = kind_.info;
@@ -40,20 +36,35 @@ void Indexes::arrange() {
   grid_stamp_ = arranged_stamp_ = stamp(kind_.position());
 }
 
-bool Indexes::moving_candidates(const space::Point& at, double radius, std::vector<int32_t>& out) {
-  const space::Points all = points();
-  const double extent = std::max(all.space->size[0], all.space->size[1]);
-  if (all.count <= kFewEnoughToScan || radius * 16 > extent) return space::scan_all(all, at, radius, out), true;
+void Indexes::follow() { std::atomic_ref(kind_.state.followed).store(1, std::memory_order_relaxed); }
+
+uint64_t Indexes::moment() {
+  follow();
+  return stamp(kind_.position()) + moves_;
+}
+
+const space::MovingGrid& Indexes::moving_grid(double radius) {
+  const protocol::SpaceInfo& space = world_.spaces[kind_.info.space];
+  const double extent = std::max(space.size[0], space.size[1]), size = std::clamp(radius, extent * 0x1p-30, extent / 2);
+  const auto power = int(std::bit_cast<uint64_t>(size) >> 52);
+  const auto find = [&] {
+    Moving* found = first_moving_.load(std::memory_order_acquire);
+    while (found != nullptr && found->power != power) found = found->next;
+    return found;
+  };
+  const auto is_fresh = [&](const Moving* moving) {
+    return moving->stamp.load(std::memory_order_acquire) == stamp(kind_.position());
+  };
+  Moving* found = find();
+  if (found != nullptr && is_fresh(found)) return found->grid;
+
   const std::scoped_lock lock(building_);
-  const int power = std::ilogb(std::max(radius, extent * 0x1p-30) * (2 - 1e-9));
-  Moving& moving = moving_[power];
-  if (moving.stamp != stamp(kind_.position()) || moving.grid.is_outgrown(all)) {
-    moving.grid.build(all, std::ldexp(1.0, power));
-    moving.stamp = stamp(kind_.position());
-    kind_.state.followed = 1;
-  }
-  moving.grid.candidates(all, at, radius, out);
-  return false;
+  if (found = find(); found == nullptr) first_moving_ = found = &moving_.emplace_back(power, first_moving_.load());
+  if (is_fresh(found)) return found->grid;
+  found->grid.build(points(), size);
+  follow();
+  found->stamp = stamp(kind_.position());
+  return found->grid;
 }
 
 int32_t Indexes::bucket_of(const Grouping& grouping, const space::Points& points, int32_t row) const {
@@ -88,25 +99,33 @@ const space::Buckets& Indexes::grouping(int resource) {
   found->buckets.reset(found->cells != nullptr ? found->cells->count() : 0, kind_.count());
   // Backwards, so that rows come out ascending and seldom need sorting.
   for (int32_t row = kind_.count(); row-- > 0;) found->buckets.move(row, bucket_of(*found, all, row));
-  kind_.state.followed = 1;
+  follow();
   found->stamp = stamp(found->field);
   return found->buckets;
 }
 
-void Indexes::changed(int32_t row) {
-  const space::Points all = kind_.position() != nullptr ? points() : space::Points{};
-  bool followed = false;
-  for (Grouping& grouping : groupings_) {
-    if (grouping.stamp.load(std::memory_order_relaxed) != stamp(grouping.field)) continue;
-    grouping.buckets.move(row, bucket_of(grouping, all, row));
-    followed = true;
+// Another rule may be using the indexes that rest on other fields, or adding to them.
+void Indexes::changed(const world::Field& field, int32_t row) {
+  const uint64_t now = stamp(&field);
+  const bool moved = &field == kind_.position();
+  const space::Points all = moved ? points() : space::Points{};
+  for (Grouping* each = first_grouping_.load(std::memory_order_acquire); each != nullptr; each = each->next)
+    if (each->field == &field && each->stamp == now) each->buckets.move(row, bucket_of(*each, all, row));
+  if (!moved) return;
+  ++moves_;
+  for (Moving* each = first_moving_; each != nullptr; each = each->next) {
+    if (each->grid.is_outgrown(all)) each->stamp = kNever;
+    if (each->stamp == now) each->grid.update(all, row);
   }
-  for (auto& [power, moving] : moving_) {
-    if (moving.stamp != stamp(kind_.position())) continue;
-    moving.grid.update(all, row);
-    followed = true;
-  }
-  kind_.state.followed = followed ? 1 : 0;
+}
+
+void Indexes::begin_tick() {
+  if (kind_.state.followed == 0) return;
+  ++moves_;
+  const bool any_fresh =
+      std::ranges::any_of(groupings_, [&](const Grouping& each) { return each.stamp == stamp(each.field); }) ||
+      std::ranges::any_of(moving_, [&](const Moving& each) { return each.stamp == stamp(kind_.position()); });
+  kind_.state.followed = any_fresh ? 1 : 0;
 }
 
 }  // namespace skein::runtime

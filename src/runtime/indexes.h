@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-
+#include "space/buckets.h"
 #include "space/moving_grid.h"
 #include "space/neighbour_grid.h"
 #include "world/world.h"
@@ -31,13 +30,17 @@ class Indexes {
   /// Puts the kind's rows in the grid's order. Nothing else may be using the kind.
   void arrange();
 
-  /// Adds rows, perhaps twice, that include all within `radius`. True if they are just those, ascending.
-  bool moving_candidates(const space::Point& at, double radius, std::vector<int32_t>& out);
+  /// For while agents may move.
+  [[nodiscard]] const space::MovingGrid& moving_grid(double radius);
+  /// A number that has risen by the next call if anyone has moved or been born, or the rows have changed.
+  [[nodiscard]] uint64_t moment();
   /// By the row of the cell that each agent stands on.
   [[nodiscard]] const space::Buckets& on(const world::Kind& cells) { return grouping(cells.resource); }
   /// By the slot that a ref field holds.
   [[nodiscard]] const space::Buckets& with(const world::Field& ref) { return grouping(ref.resource); }
-  void changed(int32_t row);
+  void changed(const world::Field& field, int32_t row);
+  /// Stops asking to hear of changes if no index is left to follow them. Nothing else may be using the kind.
+  void begin_tick();
 
  private:
   static constexpr uint64_t kNever = UINT64_MAX;
@@ -51,7 +54,9 @@ class Indexes {
     std::atomic<Grouping*> next{nullptr};
   };
   struct Moving {
-    uint64_t stamp = kNever;
+    int power;  ///< The exponent of the radii that it serves.
+    Moving* next;
+    std::atomic<uint64_t> stamp{kNever};
     space::MovingGrid grid;
   };
 
@@ -59,6 +64,7 @@ class Indexes {
     return kind_.layout_version + (field != nullptr ? field->version : 0);
   }
   space::Points centres();
+  void follow();
   void build_grid();
   const space::Buckets& grouping(int resource);
   [[nodiscard]] int32_t bucket_of(const Grouping& grouping, const space::Points& points, int32_t row) const;
@@ -73,7 +79,9 @@ class Indexes {
   std::once_flag centres_made_;
   std::deque<Grouping> groupings_;
   std::atomic<Grouping*> first_grouping_{nullptr};  ///< Linked, so that finding one takes no lock.
-  std::map<int, Moving> moving_;                    ///< By the power of two that is its cell size.
+  std::deque<Moving> moving_;
+  std::atomic<Moving*> first_moving_{nullptr};
+  uint64_t moves_ = 0;
 };
 
 }  // namespace skein::runtime

@@ -20,8 +20,9 @@ int birth(Worker* worker, int kind) noexcept {
 
 void kill(Worker* worker, int kind, int row) noexcept { kind_at(worker, kind).kill(row); }
 
-void changed(Worker* worker, int kind, int row) noexcept {
-  guarded(worker, 0, [&] { return worker->runtime.indexes[kind].changed(row), 0; });
+void changed(Worker* worker, int resource, int row) noexcept {
+  const world::Field& field = *worker->runtime.world.field_of(resource);
+  guarded(worker, 0, [&] { return worker->runtime.indexes[field.kind.index].changed(field, row), 0; });
 }
 
 void detach(Worker* worker, int resource) noexcept {

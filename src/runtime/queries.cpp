@@ -1,9 +1,11 @@
 // Lists of agents for loops. A list starts with its number of entries.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
 #include "runtime/intrinsics.h"
+#include "runtime/ranking.h"
 
 namespace skein::runtime {
 namespace {
@@ -23,19 +25,18 @@ std::span<Neighbour> neighbours_in(std::vector<double>& list) {
   return {reinterpret_cast<Neighbour*>(list.data() + 1), size_t(list[0])};
 }
 
-void sort_by_id(const world::Kind& kind, std::vector<int32_t>& rows) {
-  if (kind.state.in_id_order != 0)
-    std::ranges::sort(rows);
-  else
-    std::ranges::sort(rows, {}, [&](int32_t row) { return kind.id(row); });
-}
+struct Wanted {
+  double limit;  // Of the square of the distance.
+  int32_t except;
+  const uint8_t* dead;
+};
 
 // Nothing here is predictable, so there are no branches: x and y go through space::offset_along's steps as a pair.
-template <bool kSolid, class Keep>
-Neighbour* measure(const space::Points& points, const Point& at, std::span<const int32_t> rows, Neighbour* next,
-                   Keep keep) {
+template <bool kSolid>
+Neighbour* measure(const space::Points& points, const Point& at, std::span<const int32_t> rows, Wanted wanted,
+                   Neighbour* next) {
   using Pair = double __attribute__((vector_size(16)));
-  const protocol::SpaceInfo space = *points.space;
+  const protocol::SpaceInfo& space = *points.space;
   const auto half_of = [&](int axis) { return space.wraps[axis] ? space.size[axis] / 2 : HUGE_VAL; };
   const Pair from{at[0], at[1]}, size{space.size[0], space.size[1]}, half{half_of(0), half_of(1)}, none{};
   const auto [xs, ys, zs] = points.axes;
@@ -51,44 +52,36 @@ Neighbour* measure(const space::Points& points, const Point& at, std::span<const
     std::memcpy(next->offset.data(), &offset, sizeof offset);
     next->row = row;
     next->distance2 = distance2;
-    next += keep(row, distance2);
+    next += int(distance2 <= wanted.limit) & int(row != wanted.except) & int(wanted.dead[row] == 0);
   }
   return next;
 }
 
-// Turns the worker's rows into a list of those that `keep(row, distance2)` gives 1 for.
-template <class Keep>
-void list_rows(Worker* worker, int kind, const Point& at, std::vector<double>& list, Keep keep) {
+// Lists those of `rows` that are alive and within the radius.
+void keep_near(Worker* worker, int kind, std::span<const int32_t> rows, const Point& at, double radius, int except,
+               std::vector<double>& list) {
   const space::Points points = worker->runtime.indexes[kind].points();
-  if (const size_t most = 1 + worker->rows.size() * kNeighbourSize; list.size() < most) list.resize(most * 2);
+  if (const size_t most = 1 + rows.size() * kNeighbourSize; list.size() < most) list.resize(most * 2);
   auto* const first = reinterpret_cast<Neighbour*>(list.data() + 1);
-  const auto measured = points.space->dimensions == 3 ? measure<true, Keep> : measure<false, Keep>;
-  list[0] = double(measured(points, at, worker->rows, first, keep) - first);
-}
-
-void keep_near(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
-  const uint8_t* dead = worker->runtime.world.kinds[kind]->dead.as<uint8_t>();
-  list_rows(worker, kind, at, list, [=, limit = radius * radius](int32_t row, double distance2) {
-    return int(distance2 <= limit) & int(row != except) & int(dead[row] == 0);
-  });
+  const Wanted wanted{radius * radius, except, worker->runtime.world.kinds[kind]->dead.as<uint8_t>()};
+  const Neighbour* end = points.space->dimensions == 3 ? measure<true>(points, at, rows, wanted, first)
+                                                       : measure<false>(points, at, rows, wanted, first);
+  list[0] = double(end - first);
 }
 
 // By id.
 void find_moving(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
   const world::Kind& agents = *worker->runtime.world.kinds[kind];
-  std::vector<int32_t>& rows = worker->rows;
-  rows.clear();
-  const bool exact = worker->runtime.indexes[kind].moving_candidates(at, radius, rows);
-  if (!exact || agents.state.dying > 0) {
-    keep_near(worker, kind, at, radius, except, list);
-    rows.clear();
-    for (const Neighbour& found : neighbours_in(list)) rows.push_back(int32_t(found.row));
+  Indexes& indexes = worker->runtime.indexes[kind];
+  auto& last = worker->last_search;
+  if (const uint64_t now = indexes.moment();
+      last.moment != now || last.kind != kind || last.at != at || last.radius < radius) {
+    last.kind = -1;
+    last.rows = indexes.moving_grid(radius).find(at, radius, last.room);
+    sort_by_id(agents, last.rows);
+    last.kind = kind, last.moment = now, last.at = at, last.radius = radius;
   }
-  if (!exact || agents.state.in_id_order == 0) {
-    sort_by_id(agents, rows);
-    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-  }
-  list_rows(worker, kind, at, list, [except](int32_t row, double /*distance2*/) { return int(row != except); });
+  keep_near(worker, kind, last.rows, at, radius, except, list);
 }
 
 void find_frozen(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
@@ -100,7 +93,7 @@ void find_frozen(Worker* worker, int kind, const Point& at, double radius, int e
     const double* range = &worker->ranges[1 + i * space::NeighbourGrid::kRangeSize];
     worker->rows.insert(worker->rows.end(), rows + int32_t(range[0]), rows + int32_t(range[1]));
   }
-  keep_near(worker, kind, at, radius, except, list);
+  keep_near(worker, kind, worker->rows, at, radius, except, list);
 }
 
 template <class Fill>
@@ -142,21 +135,9 @@ void sort_nearest(std::span<Neighbour> found, size_t k, const world::Kind& kind)
   const auto nearer = [&](const Neighbour& a, const Neighbour& b) {
     return a.distance2 != b.distance2 ? a.distance2 < b.distance2 : kind.id(int32_t(a.row)) < kind.id(int32_t(b.row));
   };
-  constexpr size_t kFew = 32;
-  if (found.size() <= kFew) {
-    // Ranking by counting has no branch to mispredict, but cannot part ties.
-    std::array<double, kFew> keys;    // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
-    std::array<Neighbour, kFew> out;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    size_t rank_sum = 0;
-    for (size_t i = 0; i < found.size(); ++i) keys[i] = found[i].distance2;
-    for (const Neighbour& each : found) {
-      size_t rank = 0;
-      for (size_t j = 0; j < found.size(); ++j) rank += keys[j] < each.distance2 ? 1 : 0;
-      out[rank] = each;
-      rank_sum += rank;
-    }
-    if (2 * rank_sum + found.size() == found.size() * found.size())
-      return void(std::copy_n(out.begin(), k, found.begin()));
+  if (found.size() <= kFewToRank) {
+    Ranking ranking(found.size(), [&](size_t i) { return std::bit_cast<int32_t>(float(found[i].distance2)); });
+    if (!ranking.has_ties()) return ranking.arrange(found);
   }
   std::partial_sort(found.begin(), found.begin() + ptrdiff_t(k), found.end(), nearer);
 }

@@ -53,6 +53,15 @@ struct Worker {
   std::vector<world::OrderPart> taken_orders;
   std::vector<std::vector<double>> lists;
   std::vector<int32_t> rows;
+  /// The last search among agents that take turns. One from the same place and no wider can start from its rows.
+  struct {
+    int kind = -1;
+    uint64_t moment = 0;
+    space::Point at{};
+    double radius = 0;
+    std::vector<int32_t> room;
+    std::span<int32_t> rows;  ///< By id, in `room`.
+  } last_search;
   std::vector<double> ranges;
   std::vector<double> results;  ///< What the running function gave.
   double last_reach = 0;        ///< Where the last search for the k nearest ended: a guess for the next.

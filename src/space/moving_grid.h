@@ -1,31 +1,67 @@
 #pragma once
 
-#include "space/buckets.h"
+#include <span>
+#include <vector>
+
 #include "space/points.h"
 
 namespace skein::space {
 
-/// Finds candidates near a point while agents move one at a time. Cells are hashed, so memory follows the agents.
+/// Finds candidates near a point while agents move one at a time. Each cell keeps its agents' positions as floats, in
+/// blocks that are sifted a vector at a time. A world with more cells than agents is folded onto a smaller one, so
+/// memory follows the agents.
 /// Order: none; callers sort by id.
 class MovingGrid {
  public:
-  void build(const Points& points, double cell_size);
+  /// Any radius can be asked for, and those near this one are the quickest.
+  void build(const Points& points, double radius);
   /// Call it when a row has moved or is new. A row whose position is NaN is nowhere.
   void update(const Points& points, int32_t row);
-  [[nodiscard]] bool is_outgrown(const Points& points) const { return size_t(points.count) > 2 * size_t(mask_); }
-  /// Adds rows, perhaps twice, that include all within `radius`, which must not exceed the cell size.
-  void candidates(const Points& points, const Point& at, double radius, std::vector<int32_t>& out) const;
+  [[nodiscard]] bool is_outgrown(const Points& points) const { return points.count / 2 > built_for_; }
+  /// Rows that hold, once each, all within `radius` and few others. They are kept in `room`.
+  std::span<int32_t> find(const Point& at, double radius, std::vector<int32_t>& room) const;
 
  private:
-  [[nodiscard]] int32_t bucket(const std::array<int64_t, 3>& cell) const;
+  static constexpr int32_t kNone = -1;
+  static constexpr int kLanes = 8;
 
-  Buckets buckets_;
-  std::array<int64_t, 3> cells_{};
-  Point scale_{};
-  uint32_t mask_ = 0;
+  using Floats = std::array<float, 3>;
+  /// Only the first block of a bucket can have free lanes, and they are at NaN.
+  struct alignas(16) Block {
+    Block();
+    std::array<std::array<float, kLanes>, 3> axes{};
+    std::array<int32_t, kLanes> rows{};
+    int32_t used = 0, next = kNone;
+  };
+  class Sieve;
+  struct Place {
+    int32_t bucket = kNone, block = 0, lane = 0;
+  };
+  struct Axis {
+    int64_t cells = 1;
+    int32_t period = 1;  ///< After how many cells the buckets repeat: all of them, or a power of two that divides them.
+    double scale = 0;
+
+    [[nodiscard]] int32_t folded(int64_t cell) const { return int32_t(period == cells ? cell : cell & (period - 1)); }
+  };
+  /// The buckets along one axis that a circle touches.
+  struct Span {
+    int32_t first = 0, count = 1;
+  };
+
+  void fold(const Points& points, double cell_size);
+  [[nodiscard]] Span span(int axis, double at, double radius) const;
+  void put(const Floats& position, int32_t row, const Place& place);
+  void move_block(int32_t from, int32_t to);
+  void insert(const Floats& position, int32_t row, int32_t bucket);
+  void remove(Place place);
+
+  const protocol::SpaceInfo* space_ = nullptr;
+  std::array<Axis, 3> axes_;
+  std::vector<Block> blocks_;  ///< Each bucket's first, then the rest.
+  std::vector<int32_t> spare_blocks_;
+  std::vector<Place> places_;  ///< By row.
+  int32_t built_for_ = 0;
 };
-
-/// Adds exactly the rows within `radius`, ascending, by looking at all of them. For few agents this beats any index.
-void scan_all(const Points& points, const Point& at, double radius, std::vector<int32_t>& out);
 
 }  // namespace skein::space

@@ -64,6 +64,31 @@ def test_in_random_worlds(runner, seed):
               radius=width * dice.random() ** 3, grain=width * dice.random() ** 4)
 
 
+@pytest.mark.parametrize("side", [30, 3000, 1e12])
+def test_asking_again_sees_each_move_birth_and_death(holds, side):
+    holds("""
+        local space = sk.space { size = { %g, 30 }, edges = "wrap" }
+        local A = sk.kind("a", { pos = space })
+        local spot = vec2(0.5, 29)
+        local function check(radius)
+          local count, last = 0, 0
+          for other in A:near(spot, radius) do
+            assert(other.id > last)
+            count, last = count + 1, other.id
+          end
+          assert(count == A:count(function(other) return space:offset(spot, other):length2() <= radius * radius end))
+        end
+        sk.setup(function() A:spawn(150, function(me) me.pos = space:random_point() end) end)
+        each(A, function(me)
+          me.pos = spot + space:random_direction() * math.random(0, 5)
+          check(4)
+          check(2)
+          check(3)
+          if me.id %% 3 == 0 then me:die() else A:spawn { pos = me.id %% 2 == 0 and spot or space:random_point() } end
+          check(3)
+        end, { turns = "random" })""" % side)
+
+
 @pytest.mark.parametrize("manner", ["{}", "{ turns = 'id' }"])
 def test_three_on_a_torus(holds, manner):
     holds("""
