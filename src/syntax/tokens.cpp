@@ -1,0 +1,38 @@
+#include "syntax/tokens.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/fault.h"
+
+namespace skein::syntax {
+
+void Tokens::fail(const std::string& cause) const {
+  const std::string near = chunk_.source.substr(token_.begin, std::min<size_t>(token_.end - token_.begin, 40));
+  const bool ended = token_.kind == Token::Kind::end;
+  throw Fault(fmt::format("syntax error: {} {}", cause, ended ? "at the end of the file" : "near '" + near + "'"),
+              {chunk_.name, ended ? last_.line : token_.line});
+}
+
+bool Tokens::accept(std::string_view symbol) {
+  if (!at(symbol)) return false;
+  advance();
+  return true;
+}
+
+void Tokens::expect(std::string_view symbol) {
+  if (!accept(symbol)) fail(fmt::format("'{}' expected", symbol));
+}
+
+void Tokens::close(std::string_view symbol, std::string_view opener, int line) {
+  if (!accept(symbol)) fail(fmt::format("'{}' expected (to close '{}' at line {})", symbol, opener, line));
+}
+
+std::string Tokens::name() {
+  if (token_.kind != Token::Kind::name) fail("a name expected");
+  advance();
+  return last_.text;
+}
+
+}  // namespace skein::syntax
