@@ -48,7 +48,7 @@ bench: all ## Measure Skein beside its baselines, on every topic or ONLY="topics
 	$(call need,bench)
 	@$(PYTHON) -m bench $(ONLY)
 
-compare: ## Run PROGRAMS (100000) random models from seed FIRST (1), compiled and not, and compare their bits
+compare: ## Run PROGRAMS (100000) random programs from seed FIRST (1), compiled and not, and compare their bits
 	$(call need,test)
 	@$(call configure,ON)
 	@$(build) --target model_runner

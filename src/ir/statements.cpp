@@ -66,9 +66,21 @@ void Evaluator::assume(const Expression* test, bool truth) {
   if (test->form == Form::unary && test->op == Operator::not_) return assume(test->parts[0], !truth);
   if (test->form == Form::binary && test->op == (truth ? Operator::and_ : Operator::or_))
     return assume(test->parts[0], truth), assume(test->parts[1], truth);
-  const Scope* binding = test->form == Form::local ? find(test->local) : nullptr;
-  if (binding != nullptr && binding->value != nullptr && binding->value->alternatives.size() > 1)
-    bind(test->local, values_.narrowed(binding->value, truth));
+  const auto mixed = [&](const Expression* name) {
+    const Scope* binding = name->form == Form::local ? find(name->local) : nullptr;
+    const Value value = binding != nullptr ? binding->value : nullptr;
+    return value != nullptr && value->alternatives.size() > 1 ? value : nullptr;
+  };
+  if (const Value value = mixed(test)) return bind(test->local, values_.narrowed(value, truth));
+  if (test->form != Form::binary || (test->op != Operator::equal && test->op != Operator::unequal)) return;
+  const bool equal = truth == (test->op == Operator::equal);
+  const Expression *left = test->parts[0], *right = test->parts[1];
+  if (const Value value = right->form == Form::nil ? mixed(left) : nullptr)
+    return bind(left->local, values_.narrowed(value, "nil", equal));
+  // In the library, `type` is sure to be Lua's.
+  if (!in_engine() || right->form != Form::string || left->form != Form::call || left->parts[0]->text != "type") return;
+  if (const Value value = mixed(left->parts[1]))
+    bind(left->parts[1]->local, values_.narrowed(value, right->text, equal));
 }
 
 void Evaluator::if_chain(const Statement& statement, size_t arm) {

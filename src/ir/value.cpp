@@ -140,6 +140,20 @@ Reg ValueStore::truth(Value value) {
   return builder_.negation(untrue);
 }
 
+Value ValueStore::narrowed(Value value, std::string_view type, bool is_so) {
+  const auto plain_name = [](Shape shape) -> std::string_view {
+    return shape == Shape::nil ? "nil" : shape == Shape::boolean ? "boolean" : shape == Shape::number ? "number" : "";
+  };
+  const bool plain = type == "nil" || type == "boolean" || type == "number";
+  std::vector<Alternative> kept;
+  for (const Alternative& each : value->alternatives) {
+    const std::string_view name = plain_name(each.shape);
+    const bool unknown = each.shape == Shape::stale || (name.empty() && !plain);
+    if (unknown || (name == type) == is_so) kept.push_back(each);
+  }
+  return kept.empty() ? value : make(std::move(kept));
+}
+
 Value ValueStore::narrowed(Value value, bool truth) {
   std::vector<Alternative> kept;
   for (Alternative each : value->alternatives) {

@@ -81,6 +81,8 @@ class ValueStore {
   Reg truth(Value value);
   /// The value, given that it is true, or given that it is not.
   Value narrowed(Value value, bool truth);
+  /// The value, given that Lua's `type` names it so, or given that it does not.
+  Value narrowed(Value value, std::string_view type, bool is_so);
 
   /// Null values are left out: nothing will read them.
   Layout layout(const Values& values);

@@ -2,27 +2,31 @@
 
 import argparse
 import itertools
+import multiprocessing
+import os
 import sys
 import time
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
-from random_programs import WORLD, program
+from random_programs import FILES, WORLD, model
 from runs import INTERPRETED, TRACED, Runner, Way, first_difference
 
+MODELS_A_BATCH = 40
 
-def ways_for(seed, source):
-    """Only modules that act all at once have lanes. Making traces takes longer than all the rest, so few get it."""
-    wide = Way(trace=False, lanes=(8, 4, 2)[seed % 3], threads=1 + seed % 2 * 2)
-    has_lanes = any("each = " in line and "turns" not in line for line in source.splitlines())
-    return [TRACED] * (seed % 7 == 0) + [wide] + [Way(trace=False, lanes=(1, 8, 4)[seed % 3])] * has_lanes
+
+def ways_for(seed):
+    """Making traces takes longer than all the rest, so few get it."""
+    compiled = Way(trace=False, lanes=(8, 4, 2, 4, 1)[seed % 5], threads=1 + seed % 2 * 2)
+    return [TRACED] * (seed % 7 == 0) + [compiled]
 
 
 def compare(runner, source, settings, ways):
     """The way that differs from the interpreter and how, or None; and the last run."""
-    expected = runner.run(source, INTERPRETED, settings=settings)
+    expected = runner.run(source, INTERPRETED, settings=settings, files=FILES, timeout=600)
     for way in ways:
-        found = runner.run(source, way, settings=settings)
+        found = runner.run(source, way, settings=settings, files=FILES, timeout=600)
         if difference := first_difference(expected, found):
             return (way, difference), found
     return None, found
@@ -57,18 +61,45 @@ def shrink(runner, source, settings, way):
     return WORLD + "\n".join(lines) + "\n"
 
 
+def programs_that_ran(source, run):
+    """Their names. Every rule has run by the end of tick 2; before that, only those that must have are counted."""
+    heads = [line for line in source[len(WORLD):].splitlines() if line.startswith(("sk.module", "sk.metric"))]
+    if run["fault"] and len(run["ticks"]) < 3:
+        last = next((i for i, head in enumerate(heads) if "'%s'" % head.split('"')[1] in run["fault"]["rule"]), -1)
+        heads = [head for i, head in enumerate(heads[:last + 1]) if i == last or (run["ticks"] and "every" not in head)]
+    return [head.split('"')[1] for head in heads]
+
+
 def check(runner, seed, tally):
-    """Counts how the program of a seed ended, and returns what `compare` found."""
-    source, settings = program(seed)
-    difference, run = compare(runner, source, settings, ways_for(seed, source))
-    tally["programs"] += 1
+    """Counts how the programs of a seed ended, and returns what `compare` found."""
+    source, settings = model(seed)
+    difference, run = compare(runner, source, settings, ways_for(seed))
+    tally["models"] += 1
     if difference:
         tally["differed"] += 1
-    elif run["fault"]:
-        tally["ended in the same fault" if run["ticks"] else "failed before a tick"] += 1
-    else:
-        tally["ran, partly on LuaJIT" if run["warnings"] else "ran compiled"] += 1
-    return difference
+        return difference
+    ran = programs_that_ran(source, run)
+    tally["programs"] += len(ran)
+    tally["programs left to LuaJIT"] += sum(any(f"'{name}'" in text for text in run["warnings"]) for name in ran)
+    tally["models that ended in the same fault"] += bool(run["fault"])
+    return None
+
+
+@cache
+def own_runner():
+    return Runner()
+
+
+def check_and_keep(seed, folder):
+    tally = Counter()
+    if found := check(own_runner(), seed, tally):
+        source, settings = model(seed)
+        print(f"seed {seed}: {found[0]} parts from the interpreter at {found[1]}", flush=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        small = shrink(own_runner(), source, settings, found[0]) + f"-- {settings}, {found[0]}\n"
+        for name, text in {**FILES, f"{seed}.lua": small}.items():
+            (folder / name).write_text(text)
+    return tally
 
 
 def main():
@@ -76,21 +107,15 @@ def main():
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--programs", type=int, default=100_000)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop sooner, after this long")
-    parser.add_argument("--keep", type=Path, default=Path("build/finds"), help="where to write programs that differ")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--keep", type=Path, default=Path("build/finds"), help="where to write models that differ")
     options = parser.parse_args()
-    runner, tally, deadline = Runner(), Counter(), time.monotonic() + options.seconds
-    for seed in itertools.takewhile(lambda _: time.monotonic() < deadline,
-                                    range(options.first, options.first + options.programs)):
-        if found := check(runner, seed, tally):
-            source, settings = program(seed)
-            options.keep.mkdir(parents=True, exist_ok=True)
-            path = options.keep / f"{seed}.lua"
-            path.write_text(shrink(runner, source, settings, found[0]) + f"-- {settings}, {found[0]}\n")
-            print(f"{path}: {found[0]} parts from the interpreter at {found[1]}", flush=True)
-        if tally["programs"] % 250 == 0:
+    tally, deadline, seeds = Counter(), time.monotonic() + options.seconds, itertools.count(options.first)
+    with multiprocessing.Pool(options.jobs) as pool:
+        while tally["programs"] < options.programs and time.monotonic() < deadline:
+            batch = [(seed, options.keep) for seed in itertools.islice(seeds, MODELS_A_BATCH * options.jobs)]
+            tally = sum(pool.starmap(check_and_keep, batch, chunksize=1), tally)
             print(dict(tally), flush=True)
-    runner.close()
-    print(dict(tally))
     return 1 if tally["differed"] else 0
 
 

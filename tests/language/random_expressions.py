@@ -16,7 +16,7 @@ TEMPLATES = {
         .3 math.ldexp(<num>, <small>) | .3 (select(<first>, math.frexp(<num>)))
         2 bit.<bitwise>(<num>, <num>) | bit.<bitwise>(<tame> * 1000, <small>) | bit.<bit_unary>(<num>)
         2 !math.random() | !math.random(5) | !math.random(-2, <small>) | .5 !sk.normal(<num>, <num>)
-        .2 sk.noise(<point>, <small>) | sk.tick() | p.gain | 2 <small> | captured.number | g.x | g.n
+        .2 sk.noise(<point>, <salt>) | sk.tick() | p.gain | 2 <small> | captured.number | g.x | g.n
         8 <ant>.<number_field> | 2 <ant>.list[<index>] | .3 #<ant>.list | <ant>[<field_name>] | 2 <bug>.x | <cell>.x
         2 <thing>.x | <thing>.id | <vectors>[<first>].y | .5 best(<array>, <function>) | .3 (<things>[<first>] or g).x
         <cell>.id | 2 <vec>.x | <vec>.y | <vec>:length() | <vec>:length2() | <vec>:dot(<vec>) | .3 <vec>:angle()
@@ -32,14 +32,15 @@ TEMPLATES = {
     "bool": """
         5 (<num> <order> <num>) | 4 (<tame> <order> <tame>) | 4 (<ant>.id % <divisor> == <small>) | 2 (not <any>)
         2 (<bool> and <bool>) | 2 (<bool> or <bool>) | 2 <ant>.flag | 2 (<mood> == <mood>) | 2 (<any> == <any>)
-        (<ant?> ~= <ant?>) | (<thing> == <thing>) | (<vec> == <vec>)
+        (<ant?> ~= <ant?>) | (<any> == nil) | (<num?> ~= nil) | (<thing> == <thing>) | (<vec> == <vec>)
         (type(<any>) == "<type_name>") | <ant>:alive() | <record>.flag
         2 !(math.random() < 0.5) | .5 captured.flag | .5 STATS[<mood>].bold""",
     "vec": """
         4 vec(<num>, <num>, <num>) | 2 (<vec> + <vec>) | (<vec> - <vec>) | 2 (<vec> * <num>) | (<num> * <vec>)
         (<vec> / <num>) | (- <vec>) | <vec>:normalized() | <vec>:limit(<num>) | .5 <vec>:rotated(<num>) | 4 <ant>.v
         2 <point> | 2 (<bool> and <vec> or <vec>) | space:offset(<place>, <place>) | .5 !space:random_direction()
-        <record>.v | STATS[<mood>].push | .3 Ant:sum("v") | .3 @(Bug:mean(<bug:vec>) or space.size)""",
+        <record>.v | STATS[<mood>].push | .3 Ant:sum("v") | .3 @(Bug:mean(<bug:vec>) or space.size)
+        .3 toward(<tame>, <tame>, <small>)""",
     "point": "3 <ant>.pos | <cell>.pos | <bug>.pos | !space:random_point() | 2 vec(<tame>, <tame>, <tame>)",
     "place": "3 <ant> | <bug> | <cell> | 2 <point> | <thing>",
     "thing": """
@@ -61,6 +62,7 @@ TEMPLATES = {
     "any": """
         2 <num> | 2 <bool> | 2 <num?> | <mood> | <vec> | <ant?> | .5 <bug?> | nil | 3 (<any> and <any>)
         3 (<any> or <any>) | MIXED[<small>]""",
+    "salt": "2 <small> | <mood> | (<bool> and <mood> or <small>) | (<bool> and <mood> or nil)",
     "pair": "<num>, <num> | split(<num>) | .3 math.modf(<num>)",
     "tame": "3 tame(<num>) | <ant>.n | <small>",
     "small": "(<ant>.id % 4) | (<ant>.u % 4) | (math.floor(<tame>) % 4) | !math.random(0, 3)",
@@ -83,6 +85,7 @@ LEAVES = {
     "radius": "0 1 2.5 4 math.huge", "array": "({1,2,3})", "record": "({n=1,v=space.size,flag=true})",
     "thing": "captured.bug captured.ant", "things": "({g.chief})", "vectors": "({space.size,vec(1,2,3)})",
     "function": "math.abs tame", "field_name": '"y"',
+    "salt": "1 nil",
     "unary": "sin cos tan asin acos atan sinh cosh tanh exp log log10 deg rad", "order": "< <= > >= == ~=",
     "bitwise": "band bor bxor lshift rshift arshift rol ror", "bit_unary": "bnot tobit bswap", "first": "1 2",
     "number_field": "x x y y f n u q id", "divisor": "2 3 4", "mood_name": "idle flee hunt",

@@ -1,4 +1,4 @@
-"""A seed gives a whole model that keeps to the compiled subset. Each statement starts a line."""
+"""A seed gives a whole model, whose rules are random programs in the compiled subset. Each statement starts a line."""
 
 import random
 from pathlib import Path
@@ -6,6 +6,10 @@ from pathlib import Path
 from random_expressions import Expressions, Scope, parse
 
 WORLD = (Path(__file__).parent / "random_world.lua").read_text()
+FILES = {"yard.map": "type octile\nheight 4\nwidth 5\nmap\n.....\n.@@..\n..@.@\n...@.\n"}
+
+# How many programs a model has, and the most characters in one. Short ones are quicker by far, and share its loading.
+SIZES, WEIGHTS = ((16, 700), (1, 6000)), (3, 1)
 
 LOCALS = ["num"] * 4 + "num? bool vec mood any any ant ant? bug cell array record function small thing vectors".split()
 RESULTS = "num num num? bool vec mood any ant? thing record".split()
@@ -29,9 +33,13 @@ EFFECTS = parse("""
     sk.keep_max(<bug>, "n", <small>) | .5 sk.keep_max(<ant>, "q", <tame>) | 3 Trace:add { x = <num>, who = <ant?> }
     if math.random() < 0.1 then mortal(<ant>) end | .5 if <bool> then mortal(<bug>) end
     if math.random() < 0.1 and Ant:count() < 99 then Ant:spawn { pos = <point>, x = <num>, pal = <ant?> } end
-    .5 if math.random() < 0.1 and Bug:count() < 30 then Bug:spawn(<small>, hatch(<point>, <num>)) end""")
+    .5 if math.random() < 0.1 and Bug:count() < 30 then Bug:spawn(<small>, hatch(<point>, <num>)) end
+    .7 <bug>:order("poke", <any>) | .3 <bug>:order("push", <vec>, { priority = <small>, replace = <bool> })
+    .2 <bug>:order("adopt", { ant = <ant>, x = <num> })""")
 CLAIMS = parse('sk.claim(<cell>, "owner") | sk.claim(<bug>, "owner") | sk.claim(g, "chief")')
-IN_TURN = parse("<cell>.x = <num> | g.x = <num> | <bug>.pos = <point> | <bug>.owner = <ant?> | g.chief = <ant?>")
+IN_TURN = parse("""
+    <cell>.x = <num> | g.x = <num> | <bug>.pos = <point> | <bug>.owner = <ant?> | g.chief = <ant?>
+    .3 Yard:get(<small> * 3 + 1).blocked = <bool>""")
 MISTAKES = parse("""
     local _ = <ant>.pal.x | local _ = <num?> + 1 | local _ = <any> < <num> | local _ = <ant>.list[<small>]
     error("bad " .. <num> .. " in " .. <mood>) | assert(<any>) | assert(<bool>, "no") | local _ = math.floor(<num?>)
@@ -69,9 +77,7 @@ def indented(lines):
 
 
 class Statements(Expressions):
-    def __init__(self, dice):
-        super().__init__(dice)
-        self.mistakes = 1.5 if dice.random() < 0.25 else 0
+    mistakes = 0
 
     def line(self, template, scope):
         if "TARGET" in template:
@@ -145,7 +151,8 @@ class Statements(Expressions):
             name, has = self.dice.choice(maybe)
             sure = self.name()
             body = self.block(scope.inner((sure, has)), depth, may_leave=True)
-            return [f"if {name} then local {sure} = {name}", *body, "end"]
+            test = self.dice.choice((name, name, f"{name} ~= nil", f"not ({name} == nil)"))
+            return [f"if {test} then local {sure} = {name}", *body, "end"]
         lines = []
         for head in ["if <bool> then", *self.dice.choice(([], [], ["else"], ["elseif <any> then", "else"]))]:
             lines += [self.line(head, scope), *self.block(scope.inner(), depth, may_leave=True)]
@@ -180,12 +187,12 @@ class Statements(Expressions):
         values = self.line("= " + call, scope)
         return lines + [f"{self.declare(scope, gives)} {values}"]
 
-    def rule(self, name):
+    def rule(self, name, depth, most):
         mode = self.dice.choices(("at once", "turns", "once", "pure"), (12, 4, 1, 1))[0]
         has_me = mode in ("at once", "turns")
         me = "cell" if has_me and self.dice.random() < 0.2 else "ant"
         scope = Scope([("me", me)] * has_me, mode=mode, me=me, returns=("num",) * (mode == "pure"))
-        body = ["  local seen = 0", *self.block(scope, self.dice.choice((1, 2, 3, 3, 4)), most=5)]
+        body = ["  local seen = 0", *self.block(scope, depth, most)]
         if mode == "pure":
             return [f'sk.metric("{name}", function()', *body, "  return seen", "end)"]
         options = {"ant": "each = Ant, ", "cell": "each = Patch, "}[me] * has_me
@@ -195,11 +202,18 @@ class Statements(Expressions):
         return [head, *body, "  " + self.leave(scope), "end }"]
 
 
-def program(seed):
+def model(seed):
     """The model's source, and the values of its params."""
     dice = random.Random(seed)
     settings = {"dimensions": dice.choice((2, 2, 3)), "edges": dice.choice(("wrap", "clamp")),
                 "ants": dice.choice((3, 13, 29, 29, 37, 70))}
     statements = Statements(dice)
-    lines = [line for number in range(dice.choice((1, 1, 1, 2))) for line in statements.rule(f"rule {number}")]
+    (count, longest), lines = dice.choices(SIZES, WEIGHTS)[0], []
+    for number in range(count):
+        # A fault ends the run, so only the last program is likely to make one.
+        statements.mistakes = 1.5 if number == count - 1 and dice.random() < 0.4 else 0
+        shape = (dice.choice((2, 3, 3, 4)), 5) if count == 1 else (dice.choice((1, 1, 2)), 3)
+        while sum(map(len, rule := statements.rule(f"rule {number}", *shape))) > longest:
+            pass
+        lines += rule
     return WORLD + "\n".join(lines) + "\n", settings

@@ -14,6 +14,7 @@ local Ant = sk.kind("ant", {
 })
 local Bug = sk.kind("bug", { pos = space, x = 0, n = "i32", owner = sk.ref "ant" })
 local Patch = sk.cells("patch", space, { x = 0, seen = 0, owner = sk.ref "ant" }, { side = 2 })
+local Yard = sk.map("yard", "yard.map")
 local Trace = sk.log("trace", { x = 0, who = sk.ref "ant" })
 local g = sk.globals { x = 0.5, n = "i32", seen = 0, chief = sk.ref "ant", idle = 0, flee = "i32", hunt = "q16" }
 
@@ -65,6 +66,17 @@ end
 local function hatch(place, x)
   return function(bug, i) bug.pos, bug.x = place, x + i + math.random() end
 end
+
+local function toward(x, y, goal)
+  local way = Yard:toward(sk.vec2(x % 6, y % 4), sk.vec2(goal + 0.5, 0.25)) or sk.vec2(9, 9)
+  return vec(way.x, way.y, 0)
+end
+
+Bug:mind { max_orders = 4, orders = {
+  poke = function(me, x) me.x = me.x / 2 + number_of(x) end,
+  push = function(me, v) me.x = me.x / 3 + tame(v.x - v.y) sk.wait(1) end,
+  adopt = function(me, what) me.owner, me.x = what.ant, what.x end,
+} }
 
 sk.module "start" { when = "setup", compiled = false, run = function()
   captured.cell = Patch:get(9) -- First, so that the compiler spends no time on the rest.

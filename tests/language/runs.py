@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 BUILD = Path(os.environ.get("SKEIN_BUILD", Path(__file__).resolve().parents[2] / "build/release"))
-RUNS_A_PROCESS = 400  # A process never frees its kernels.
+RUNS_A_PROCESS = 200  # A process never frees its kernels.
 
 
 @dataclass(frozen=True)

@@ -36,5 +36,5 @@ def test_one_hash_where_the_index_is_built_on_many_threads(runner):
 def test_random_programs(runner):
     """A slice of `make compare`."""
     tally = Counter()
-    assert [(seed, found) for seed in range(1, 41) if (found := fuzz.check(runner, seed, tally))] == []
-    assert tally["ran compiled"] > 30
+    assert [(seed, found) for seed in range(1, 25) if (found := fuzz.check(runner, seed, tally))] == []
+    assert tally["programs"] - tally["programs left to LuaJIT"] > 200

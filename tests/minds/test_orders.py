@@ -165,6 +165,7 @@ def test_members_go_by_kind_and_id_compiled_or_not(skein):
     ("nil", "x", "nil"), ("me.id / 4", "x", "0.25"), ("me.id > 1", "x", "false"), ("me.pos", "x.y", "2"),
     ("sk.vec3(1, 2, me.id)", "x.z", "1"), ("me.leader", "x == squad", "true"), ("rock", "x", "rock/1"),
     ('me.id == 1 and "one" or "two"', "x", "one"), ("ROUTE", "x == ROUTE", "true"),
+    ("me.id == 1 and 5 or nil", "x", "5"), ("me.id == 1 and 'one' or me.id > 2 or me.id", "x", "one"),
     ("{ to = me.pos, by = { me, 7 } }", "x.to.x, x.by[1], x.by[2]", "1 unit/1 7"),
 ])
 def test_compiled_modules_give_orders(skein, turns, argument, shown, expected):

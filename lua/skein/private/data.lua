@@ -63,7 +63,8 @@ local function forgiving(names)
   for _, name in ipairs(names) do known[name] = false end -- Its cell is blank.
   return {
     __index = function(row, key)
-      local name = type(key) == "string" and intrinsics.at_compile_time(name_for, key)
+      if type(key) ~= "string" then return nil end
+      local name = intrinsics.at_compile_time(name_for, key)
       if name then return intrinsics.captured(row, name) end
     end,
   }

@@ -5,6 +5,8 @@
 --  * Tables of ours are constants once the model has loaded. Read a model's tables through `captured`.
 --  * Rows and what `int` and `load` give may be integers, whose sums and products stay integers. Pass them
 --    through `real` before a model sees them.
+--  * A value may be of several types. An `if` on its truth, on `== nil` or on its `type` narrows a local that is never
+--    assigned again; do that before it goes to `at_compile_time`.
 --  * No `^`, `pairs` or `ipairs`: use `each`, which is unrolled.
 --  * LuaJIT cannot trace a function that holds a closure, so one that only the compiler makes stands apart.
 local ffi = require "ffi"

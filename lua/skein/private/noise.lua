@@ -34,6 +34,11 @@ end
 
 local function number_of(text) return native.hash_text(text) end
 
+local function salt_as_number(salt)
+  if type(salt) == "string" then return intrinsics.at_compile_time(number_of, salt) end
+  return messages.number(salt or 0, "the salt of sk.noise")
+end
+
 ---@param point Vector|number
 ---@param salt number|string?
 ---@return number
@@ -42,8 +47,7 @@ return function(point, salt)
   if type(point) == "number" then point = vector.make(2, point, 0) end
   local dimensions = vector.dimensions_of(point)
   if not dimensions then intrinsics.fail("sk.noise needs a point, not " .. messages.describe(point)) end
-  if type(salt) == "string" then salt = intrinsics.at_compile_time(number_of, salt) end
-  local whole, fraction = split(messages.number(salt or 0, "the salt of sk.noise"))
+  local whole, fraction = split(salt_as_number(salt))
   local key = floor(draw(intrinsics.captured(seeded, "key"), whole, floor(fraction * KEYS)) * KEYS)
   local i, x = split(point[1] + SHIFT_X)
   local j, y = split(point[2] + SHIFT_Y)
