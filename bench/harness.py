@@ -7,9 +7,10 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
@@ -66,6 +67,25 @@ def execute(*command: object) -> Run:
 def skein(model: Path, *options: object, **params: object) -> Run:
     """`skein run MODEL --json`, with a `--set` for each keyword."""
     return execute(SKEIN, "run", model, "--json", *options, *(f"--set={key}={value}" for key, value in params.items()))
+
+
+@contextmanager
+def viewing(model: Path, *options: str) -> Iterator[tuple["subprocess.Popen[str]", int]]:
+    """`skein view MODEL` while it runs, and its port."""
+    with subprocess.Popen([SKEIN, "view", model, "--port=0", "--no-open", *options], stdout=subprocess.PIPE,
+                          text=True) as server:
+        try:
+            address = re.search(r":(\d+)/", server.stdout.readline() if server.stdout else "")
+            if not address:
+                raise BenchError("skein view did not start")
+            yield server, int(address[1])
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def resident_mb(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 / 1e6
 
 
 def tick_ms(run: Run) -> float:

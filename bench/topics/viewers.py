@@ -1,14 +1,11 @@
 """A flock paced at 60, alone and with 50 viewers on loopback, one of which never reads; and the page's own work."""
 
 import json
-import re
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-from bench.harness import EXAMPLES, ROOT, SKEIN, BenchError, Report, execute
+from bench.harness import EXAMPLES, ROOT, Report, execute, resident_mb, viewing
 from bench.stream_client import StreamClient
 
 FLOCK = EXAMPLES / "flock/flock.lua"
@@ -25,10 +22,6 @@ def pace(port: int) -> float:
     first, begun = tick_of(port), time.perf_counter()
     time.sleep(SECONDS)
     return (tick_of(port) - first) / (time.perf_counter() - begun)
-
-
-def resident_mb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 / 1e6
 
 
 def frames_drawn(viewer: StreamClient, until: float) -> int:
@@ -57,16 +50,8 @@ def crowd(report: Report, port: int, pid: int) -> None:
 
 
 def run(report: Report) -> None:
-    command = [str(SKEIN), "view", str(FLOCK), "--set=birds=20000", "--port=0", "--no-open"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r":(\d+)/", server.stdout.readline() if server.stdout else "")
-            if not address:
-                raise BenchError("skein view did not start")
-            crowd(report, int(address[1]), server.pid)
-        finally:
-            server.terminate()
-            server.communicate()
+    with viewing(FLOCK, "--set=birds=20000") as (server, port):
+        crowd(report, port, server.pid)
     if not (ROOT / "viewer/node_modules/playwright-core").exists():
         execute("npm", "--prefix", "viewer", "ci", "--no-audit", "--no-fund")
     page = execute("node", "viewer/test/frame_cost.js", FLOCK, "--set=birds=100000")

@@ -37,6 +37,14 @@ def test_a_second_run_compiles_nothing_and_a_changed_model_does(skein, cache):
     assert len(files_in(cache)) == len(files) + 1
 
 
+def test_a_second_start_of_the_battle_compiles_nothing(skein, cache, root):
+    battle = ("run", root / "examples/battle/battle.lua", "--ticks", 30)
+    skein(*battle)
+    files = files_in(cache)
+    skein(*battle, "--seed", 2)
+    assert len(files) > 3 and files_in(cache) == files
+
+
 @pytest.mark.parametrize("damage", [
     lambda own, other: b"", lambda own, other: own[:len(own) // 2], lambda own, other: other,
     lambda own, other: own[:200] + bytes(100) + own[300:], lambda own, other: own + b"\0"])
