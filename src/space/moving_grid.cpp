@@ -12,12 +12,6 @@ namespace {
 constexpr int kAgentsABucket = 3;
 constexpr double kMostCells = 0x1p44;
 
-// std::floor is a call on the oldest processors.
-int64_t floored(double value) {
-  const auto whole = int64_t(value);
-  return whole - (double(whole) > value ? 1 : 0);
-}
-
 Point position_of(const Points& points, int32_t row) {
   return {points.axes[0][row], points.axes[1][row], points.space->dimensions == 3 ? points.axes[2][row] : 0};
 }
@@ -158,7 +152,7 @@ MovingGrid::Span MovingGrid::span(int along, double at, double radius) const {
                high = (at + reach) * axis.scale;
   if (!(high - low < axis.period)) return {0, axis.period};
   const bool wraps = space_->wraps[along];
-  const auto cell = [&](double v) { return floored(wraps ? v : std::clamp(v, 0.0, double(axis.cells - 1))); };
+  const auto cell = [&](double v) { return floor_of(wraps ? v : std::clamp(v, 0.0, double(axis.cells - 1))); };
   const int64_t first = cell(low);
   return {axis.folded(first < 0 ? first + axis.cells : std::min(first, axis.cells - 1)),
           int32_t(std::min<int64_t>(cell(high) - first + 1, axis.period))};

@@ -17,11 +17,6 @@ struct Runs {
   std::array<int, 2> begin, end;
 };
 
-inline int64_t floor_of(double value) {
-  const auto whole = int64_t(value);
-  return whole - (value < double(whole) ? 1 : 0);
-}
-
 inline Runs runs_of(double low, double high, int cells, double fold, bool wraps) {
   if (low >= 0 && high < cells) return {1, {int(low)}, {int(high) + 1}};
   if (!wraps) low = std::clamp(low, 0.0, cells * fold - 1), high = std::clamp(high, 0.0, cells * fold - 1);

@@ -26,6 +26,12 @@ inline double offset_along(const protocol::SpaceInfo& space, int axis, double fr
 /// A little more than `radius`, so that rounding never hides a neighbour.
 inline double padded(double radius, double size) { return radius * (1 + 1e-12) + size * 4e-15; }
 
+/// std::floor is a call on the oldest processors.
+inline int64_t floor_of(double value) {
+  const auto whole = int64_t(value);
+  return whole - (value < double(whole) ? 1 : 0);
+}
+
 /// How far apart `count` agents stand when they fill the space evenly.
 [[nodiscard]] double even_spacing(const protocol::SpaceInfo& space, double count);
 
