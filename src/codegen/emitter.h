@@ -13,7 +13,7 @@ namespace skein::codegen {
 
 /// Writes a kernel as one LLVM function, an agent a lane. Arithmetic keeps its order.
 /// Control that differs between lanes becomes masks; the mask is never empty where that could do harm.
-/// Its parts: control.cpp (regions and masks) and operations.cpp (single instructions).
+/// Its parts: control.cpp (regions and masks), operations.cpp (single instructions) and memory.cpp (loads and stores).
 class Emitter {
  public:
   Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const Spreads& spreads, Target target);
@@ -26,6 +26,8 @@ class Emitter {
   using Value = LLVMValueRef;
   using Label = LLVMBasicBlockRef;
   using Reg = ir::Reg;
+
+  static constexpr unsigned kMaskRegisterLanes = 8;  ///< Narrower vectors have no cheap masked stores or gathers.
 
   struct Variable {
     Value address;
@@ -84,16 +86,20 @@ class Emitter {
   Value intrinsic(const char* name, std::vector<LLVMTypeRef> types, std::vector<Value> args);
   Value word(Value base, size_t index);
   Value launch(size_t offset, LLVMTypeRef type);
-  Value tagged(Value access, int64_t tag);
   Value compute(const ir::Instruction& step);
-  Value element(const ir::Instruction& step, bool wide);
-  Value gather(const ir::Instruction& step);
-  Value gather_nearby(const ir::Instruction& step);
-  Value load(const ir::Instruction& step);
-  void store(const ir::Instruction& step);
+  Value convert(const ir::Instruction& step);
   Value maths(const ir::Instruction& step);
   Value call(const ir::Instruction& step);
   Value spill(Value value);
+
+  // memory.cpp
+  Value tagged(Value access, int64_t tag);
+  Value element(const ir::Instruction& step, bool wide);
+  Value gather(const ir::Instruction& step);
+  Value gather_by_lanes(const ir::Instruction& step);
+  Value gather_nearby(const ir::Instruction& step);
+  Value load(const ir::Instruction& step);
+  void store(const ir::Instruction& step);
 
   LLVMModuleRef module_;
   LLVMContextRef context_;

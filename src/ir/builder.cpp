@@ -55,7 +55,7 @@ Reg Builder::fixed_address(Reg cell) {
   return found->second;
 }
 
-Reg Builder::convert(Reg reg, Type to) {
+Reg Builder::convert(Reg reg, Type to, bool huge) {
   if (type(reg) == to) return reg;
   if (is_undefined(reg)) return global(Op::undefined, to);
   if (const std::optional<double> value = known(reg)) {
@@ -63,7 +63,7 @@ Reg Builder::convert(Reg reg, Type to) {
     return integer(std::abs(*value) < 0x1p63 ? int64_t(*value) : 0);
   }
   if (facts_[reg].op == Op::to_f64) return facts_[reg].source;
-  return emit(to == Type::f64 ? Op::to_f64 : Op::to_i64, to, {reg});
+  return emit(to == Type::f64 ? Op::to_f64 : Op::to_i64, to, {reg}, huge ? 1 : 0);
 }
 
 Reg Builder::arithmetic(Op op, Reg a, Reg b) {

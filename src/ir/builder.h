@@ -38,7 +38,7 @@ class Builder {
   /// The address stored at `cell`, read in the prologue.
   Reg fixed_address(Reg cell);
 
-  Reg convert(Reg reg, Type to);
+  Reg convert(Reg reg, Type to, bool huge = false);
   /// Works on integers if one side is an i64 and the other is whole, and otherwise on doubles.
   Reg arithmetic(Op op, Reg a, Reg b);
   Reg unary(Op op, Reg a);

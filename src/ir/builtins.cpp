@@ -52,11 +52,11 @@ Reg Evaluator::draw(Reg key, Reg who, Reg n) {
   const auto shifted = [&](Reg bits, int by) { return builder_.bitwise(Op::shift_right, bits, builder_.integer(by)); };
   const auto fold = [&](Reg bits, int by) { return builder_.bitwise(Op::xor_, bits, shifted(bits, by)); };
   const auto step = [&](Reg state, Reg count) {
-    const Reg bits = builder_.bitwise(Op::add, state, times(builder_.convert(count, Type::i64), kGoldenGamma));
+    const Reg bits = builder_.bitwise(Op::add, state, times(builder_.convert(count, Type::i64, true), kGoldenGamma));
     return fold(times(fold(times(fold(bits, 30), kMixFirst), 27), kMixSecond), 31);
   };
-  const Reg bits = shifted(step(step(builder_.convert(key, Type::i64), who), n), 11);
-  return builder_.arithmetic(Op::multiply, builder_.convert(bits, Type::f64), builder_.number(0x1p-53));
+  const Reg bits = shifted(step(step(builder_.convert(key, Type::i64, true), who), n), 11);
+  return builder_.arithmetic(Op::multiply, builder_.convert(bits, Type::f64, true), builder_.number(0x1p-53));
 }
 
 Value Evaluator::bit_operation(const std::string& name, const std::vector<Reg>& numbers) {

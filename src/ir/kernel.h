@@ -43,7 +43,7 @@ enum class Op : uint8_t {
   shift_right,
   shift_right_signed,
   select,
-  to_f64,
+  to_f64,  ///< This and the next take whole numbers below 2^51, or up to 2^53 if `detail` is 1.
   to_i64,
   bits_of,
   everyone,  ///< True only where true for all the agents that run together. Both answers must give one result.
