@@ -4,6 +4,7 @@ import argparse
 import itertools
 import multiprocessing
 import os
+import re
 import sys
 import time
 from collections import Counter
@@ -22,11 +23,18 @@ def ways_for(seed):
     return [TRACED] * (seed % 7 == 0) + [compiled]
 
 
+def outcome(runner, source, settings, way):
+    run = runner.run(source, way, settings=settings, files=FILES, timeout=600)
+    if run["fault"]:  # Of `(a or b).x` LuaJIT blames b, whichever it was, and the compiler names neither.
+        run["fault"]["cause"] = re.sub(r"\w+ '\w+' \((a \w+ value)\)", r"\1", run["fault"]["cause"])
+    return run
+
+
 def compare(runner, source, settings, ways):
     """The way that differs from the interpreter and how, or None; and the last run."""
-    expected = runner.run(source, INTERPRETED, settings=settings, files=FILES, timeout=600)
+    expected = outcome(runner, source, settings, INTERPRETED)
     for way in ways:
-        found = runner.run(source, way, settings=settings, files=FILES, timeout=600)
+        found = outcome(runner, source, settings, way)
         if difference := first_difference(expected, found):
             return (way, difference), found
     return None, found

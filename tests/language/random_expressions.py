@@ -23,6 +23,7 @@ TEMPLATES = {
         .5 sk.vec2(<num>, <num>):cross(sk.vec2(<num>, 1)) | space:distance(<place>, <place>)
         2 STATS[<mood>].speed | LIST[<index>] | GRID[<index>][<index>] | RULES[<mood>](<num>) | .3 #LIST
         3 <array>[<index>] | .3 #<array> | 3 <record>.n | 3 <function>(<num>) | total(<num>, <pair>)
+        .3 ROWS[<index>].x | .2 (ROWS[<index>][<field_name>] or 0) | .2 <bug>.queued
         .3 select("#", <any>, split(<num>)) | .3 total(unpack(<array>)) | .5 Ant:count() | .5 @Ant:count(<ant:any>)
         .5 Ant:sum("<number_field>") | .5 @Bug:sum(<bug:num>) | .3 @Ant:sum(<ant:bool>) | .2 Patch:sum("x")""",
     "num?": """
@@ -34,7 +35,7 @@ TEMPLATES = {
         2 (<bool> and <bool>) | 2 (<bool> or <bool>) | 2 <ant>.flag | 2 (<mood> == <mood>) | 2 (<any> == <any>)
         (<ant?> ~= <ant?>) | (<any> == nil) | (<num?> ~= nil) | (<thing> == <thing>) | (<vec> == <vec>)
         (type(<any>) == "<type_name>") | <ant>:alive() | <record>.flag
-        2 !(math.random() < 0.5) | .5 captured.flag | .5 STATS[<mood>].bold""",
+        2 !(math.random() < 0.5) | .5 captured.flag | .5 STATS[<mood>].bold | .2 (<bug>.doing == "push")""",
     "vec": """
         4 vec(<num>, <num>, <num>) | 2 (<vec> + <vec>) | (<vec> - <vec>) | 2 (<vec> * <num>) | (<num> * <vec>)
         (<vec> / <num>) | (- <vec>) | <vec>:normalized() | <vec>:limit(<num>) | .5 <vec>:rotated(<num>) | 4 <ant>.v
@@ -54,7 +55,7 @@ TEMPLATES = {
         .5 @(Ant:nearest(<place>, <radius>)) | .4 @(Ant:nearest(<place>, <radius>, <ant:bool>))
         .4 !Ant:random_near(<place>, <radius>) | .3 !@Ant:random_near(<place>, <radius>, <ant:any>)
         .4 !Ant:random_on(<cell>) | .3 !@Ant:random_on(<cell>, <ant:bool>)""",
-    "bug?": "3 <ant>.prey | Bug:get(<small>) | !Bug:random() | .4 @(Bug:nearest(<place>, <radius>))",
+    "bug?": "3 <ant>.prey | <ant>.boss | Bug:get(<small>) | !Bug:random() | .4 @(Bug:nearest(<place>, <radius>))",
     "cell?": "3 Patch:at(<point>) | Patch:get(<small>) | .5 !Patch:random() | !Patch:random_near(<place>, <radius>)",
     "ant": "(<ant?> or <ant>)",
     "bug": "(<bug?> or captured.bug)",
@@ -125,6 +126,7 @@ class Scope:
 class Expressions:
     def __init__(self, dice):
         self.dice, self.names = dice, 0
+        self.slips = 0  # How often a hole may hold a value of another type, for some agents or for none.
 
     def name(self):
         self.names += 1
@@ -139,7 +141,10 @@ class Expressions:
         def hole(found):
             if found[2]:
                 return self.function(found[1], found[2], scope, depth)
-            return self.expression(found[1], scope, depth - self.dice.randrange(2))
+            right = self.expression(found[1], scope, depth - self.dice.randrange(2))
+            if not self.slips or found[1] not in PARSED or found[1] == "pair" or self.dice.random() > self.slips:
+                return right
+            return self.fill("either(<ant>.id % 9 == 4 and <bool>, <any>, ", scope, 0) + right + ")"
         return HOLE.sub(hole, template)
 
     def function(self, takes, gives, scope, depth):

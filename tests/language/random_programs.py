@@ -6,7 +6,8 @@ from pathlib import Path
 from random_expressions import Expressions, Scope, parse
 
 WORLD = (Path(__file__).parent / "random_world.lua").read_text()
-FILES = {"yard.map": "type octile\nheight 4\nwidth 5\nmap\n.....\n.@@..\n..@.@\n...@.\n"}
+FILES = {"yard.map": "type octile\nheight 4\nwidth 5\nmap\n.....\n.@@..\n..@.@\n...@.\n",
+         "rows.csv": "x,y,f\n1,2.5,\n-3,0,7\n4,1e3,\n"}
 
 # How many programs a model has, and the most characters in one. Short ones are quicker by far, and share its loading.
 SIZES, WEIGHTS = ((16, 700), (1, 6000)), (3, 1)
@@ -24,7 +25,7 @@ ASSIGNMENTS = parse("""
     2 TARGET.pos = <point> | TARGET.mood = <mood> | 2 TARGET.pal = <ant?> | TARGET.prey = <bug?>
     TARGET.list[<index>] = <num> | .3 TARGET.list = <array> | .3 TARGET.list = <ant>.list
     .5 TARGET.friends[<first>] = <ant?> | .5 TARGET.x, TARGET.y = <pair>
-    .3 TARGET[<field_name> == "x" and "x" or "y"] = 1""")
+    .3 TARGET.boss = <bug?> | .3 TARGET[<field_name> == "x" and "x" or "y"] = 1""")
 OF_CELLS = parse("3 me.x = <num> | me.owner = <ant?>")
 EFFECTS = parse("""
     2 sk.add(<ant>, "y", <tame>) | sk.add(g, "x", <tame>) | sk.add(g, "n", <small>) | sk.add(<cell>, "x", <num>)
@@ -68,6 +69,7 @@ LOOPS = [
     (0.7, "@", ("for NAMES in Patch:around(<cell>, <small> % 2 + 1) do", "cell")),
     (0.7, "@", ("for NAMES in Ant:on(<cell>) do", "ant")),
     (0.7, "@", ('for NAMES in Ant:with("pal", <ant>) do', "ant")),
+    (0.4, "@", ("for NAMES in <bug>:members() do", "ant")),
     (0.5, "@", ("for NAMES in Bug:all() do", "bug")), (0.3, "@", ("for NAMES in Ant:all() do", "ant")),
 ]
 
@@ -212,6 +214,7 @@ def model(seed):
     for number in range(count):
         # A fault ends the run, so only the last program is likely to make one.
         statements.mistakes = 1.5 if number == count - 1 and dice.random() < 0.4 else 0
+        statements.slips = 0.06 if number == count - 1 and dice.random() < 0.5 else 0
         shape = (dice.choice((2, 3, 3, 4)), 5) if count == 1 else (dice.choice((1, 1, 2)), 3)
         while sum(map(len, rule := statements.rule(f"rule {number}", *shape))) > longest:
             pass

@@ -9,7 +9,7 @@ local function vec(x, y, z) return flat and sk.vec2(x, y) or sk.vec3(x, y, z) en
 local MOODS = { "idle", "flee", "hunt" }
 local Ant = sk.kind("ant", {
   pos = space, v = vec(0, 0, 0), x = 0, y = 0, f = "f32", n = "i32", u = "u8", q = "q16", flag = false, seen = 0,
-  mood = sk.enum(MOODS), pal = sk.ref "ant", prey = sk.ref "bug",
+  mood = sk.enum(MOODS), pal = sk.ref "ant", prey = sk.ref "bug", boss = sk.leader "bug",
   list = sk.array("f64", 3), friends = sk.array(sk.ref "ant", 2),
 })
 local Bug = sk.kind("bug", { pos = space, x = 0, n = "i32", owner = sk.ref "ant" })
@@ -26,6 +26,7 @@ local STATS = {
   hunt = { speed = 1, next = "hunt", bold = true, push = vec(3, 3, 3), bonus = -1 },
 }
 local RULES = { idle = math.floor, flee = function(x) return x * 2 end, hunt = function(x) return 1 - x end }
+local ROWS = sk.read_csv "rows.csv"
 local captured = { number = 1, flag = true }
 
 -- Keeps apart what would swamp a sum or vanish in it.
@@ -40,6 +41,11 @@ local function number_of(value)
   if type(value) == "string" then return value == "idle" and 20 or value == "flee" and 21 or 22 end
   if type(value) == "table" then return value == captured.ant and 40 or value == space.size and 41 or 42 end
   return value == nil and 31 or value and 32 or 33
+end
+
+local function either(first, a, b)
+  if first then return a end
+  return b
 end
 
 local function split(x)
@@ -87,6 +93,7 @@ sk.module "start" { when = "setup", compiled = false, run = function()
     me.n, me.u, me.q, me.flag = math.random(-4, 4), math.random(0, 255), math.random() * 8, math.random() < 0.5
     me.mood, me.list = MOODS[math.random(3)], { i, math.random(), 0 }
     me.pal, me.prey, me.friends[1] = Ant:get(math.random(i + 3)), Bug:get(math.random(7)), Ant:get(i - 2)
+    me.boss = Bug:get(i % 7)
   end)
   captured.ant, captured.bug = Ant:get(1), Bug:get(1)
   captured.things = { captured.cell, captured.ant, captured.bug }
