@@ -30,7 +30,7 @@ function(skein_tests name)
   # Test bodies do little work themselves, and optimising them doubles the build.
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${SKEIN_TEST_SECONDS})
 endfunction()
 
 # skein_python_tests(): each test_NAME.py in the current folder as one test, run by pytest. See tests/conftest.py.
@@ -40,7 +40,7 @@ function(skein_python_tests)
   foreach(script IN LISTS scripts)
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/tests ${script})
     add_test(NAME ${name} COMMAND ${SKEIN_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${SKEIN_TEST_SECONDS} ENVIRONMENT
       "SKEIN_BUILD=${PROJECT_BINARY_DIR};SKEIN_SANITIZE=${SKEIN_SANITIZE};SKEIN_PRELOAD=${SKEIN_PRELOAD}")
   endforeach()
 endfunction()

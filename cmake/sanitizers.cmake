@@ -1,8 +1,10 @@
 set(SKEIN_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+set(SKEIN_TEST_SECONDS 600)
 if(NOT SKEIN_SANITIZE)
   return()
 endif()
 
+set(SKEIN_TEST_SECONDS 3600)
 add_compile_options(-fsanitize=${SKEIN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
 add_link_options(-fsanitize=${SKEIN_SANITIZE})
 

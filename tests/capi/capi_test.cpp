@@ -216,6 +216,9 @@ TEST(Library, LeavesTheHostsSignalsAndArithmeticAloneAndIgnoresThem) {
 }
 
 TEST(Library, AThousandSimulationsLeakNothing) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer has a heap of its own, which this cannot count";
+#endif
   const auto use = [](int times) {
     for (int i = 0; i < times; ++i) {
       Simulation zoo(kZoo, {i % 10 == 0 ? "fail_at=1" : "fail_at=9"});

@@ -63,6 +63,7 @@ class Reader:
             (shims / name).write_text(f"#!/usr/bin/env bash\n{script}\n")
             (shims / name).chmod(0o755)
         self.environment = {
+            "CFLAGS": " ".join(SANITIZE),
             **os.environ, "PATH": f"{shims}:{os.environ['PATH']}", "PYTHONPATH": ROOT / "python/src",
             "PYTHONDONTWRITEBYTECODE": "1", "MPLBACKEND": "agg", "SKEIN_LIBRARY": build / "libskein.so",
             "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

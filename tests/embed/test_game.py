@@ -15,7 +15,8 @@ PLAYER, GLIDER, CUBE = (51, 255, 102), (94, 176, 255), (112, 128, 143)
 def display():
     server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset",
                                "-screen", "0", "1280x800x24"], stdout=subprocess.PIPE, text=True)
-    yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}", "SDL_VIDEODRIVER": "x11"}
+    yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}", "SDL_VIDEODRIVER": "x11",
+           "LSAN_OPTIONS": "detect_leaks=0"}  # D-Bus and the GL driver leak.
     server.terminate()
     server.wait()
 
