@@ -25,8 +25,6 @@ class Indexes {
     if (grid_stamp_.load(std::memory_order_acquire) != stamp(kind_.position())) build_grid();
     return grid_;
   }
-  /// Where the address of the grid's rows is kept.
-  [[nodiscard]] void* const* grid_rows_cell() const { return grid_.rows.cell(); }
   /// Puts the kind's rows in the grid's order. Nothing else may be using the kind.
   void arrange();
 

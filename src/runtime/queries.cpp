@@ -85,14 +85,10 @@ void find_moving(Worker* worker, int kind, const Point& at, double radius, int e
 }
 
 void find_frozen(Worker* worker, int kind, const Point& at, double radius, int except, std::vector<double>& list) {
-  const space::NeighbourGrid& grid = worker->runtime.indexes[kind].grid();
-  grid.ranges({at.data(), &at[1], &at[2]}, &radius, 1, worker->ranges);
-  worker->rows.clear();
-  const int32_t* rows = grid.rows.as<int32_t>();
-  for (size_t i = 0; i < size_t(worker->ranges[0]); ++i) {
-    const double* range = &worker->ranges[1 + i * space::NeighbourGrid::kRangeSize];
-    worker->rows.insert(worker->rows.end(), rows + int32_t(range[0]), rows + int32_t(range[1]));
-  }
+  Indexes& indexes = worker->runtime.indexes[kind];
+  std::vector<double>& found = worker->candidates;
+  indexes.grid().candidates(indexes.points(), {at.data(), &at[1], &at[2]}, &radius, 1, found);
+  worker->rows.assign(found.begin() + 1 + space::NeighbourGrid::kGroupHead, found.begin() + ptrdiff_t(found[0]));
   keep_near(worker, kind, worker->rows, at, radius, except, list);
 }
 
@@ -105,10 +101,12 @@ const double* listed(Worker* worker, int scratch, Fill fill) noexcept {
   });
 }
 
-const double* near_ranges(Worker* worker, int scratch, int kind, const double* x, const double* y, const double* z,
-                          const double* radius, int lanes) noexcept {
+// Unlike the others, this list starts with where it ends: see NeighbourGrid::candidates.
+const double* near_candidates(Worker* worker, int scratch, int kind, const double* x, const double* y, const double* z,
+                              const double* radius, int lanes) noexcept {
+  Indexes& indexes = worker->runtime.indexes[kind];
   return listed(worker, scratch,
-                [&](auto& list) { worker->runtime.indexes[kind].grid().ranges({x, y, z}, radius, lanes, list); });
+                [&](auto& list) { indexes.grid().candidates(indexes.points(), {x, y, z}, radius, lanes, list); });
 }
 
 const double* near_list(Worker* worker, int scratch, int kind, double x, double y, double z, double radius,
@@ -193,7 +191,7 @@ const double* with_list(Worker* worker, int scratch, int resource, int slot) noe
 
 std::vector<Intrinsic> query_intrinsics() {
   return {
-      intrinsic("near_ranges", "*p:iidddd", near_ranges),
+      intrinsic("near_candidates", "*p:iidddd", near_candidates),
       intrinsic("near_list", "p:iiddddi", near_list),
       intrinsic("frozen_near_list", "p:iiddddi", frozen_near_list),
       intrinsic("nearest_list", "p:iiddddidi", nearest_list),

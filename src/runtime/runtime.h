@@ -62,7 +62,7 @@ struct Worker {
     std::vector<int32_t> room;
     std::span<int32_t> rows;  ///< By id, in `room`.
   } last_search;
-  std::vector<double> ranges;
+  std::vector<double> candidates;
   std::vector<double> results;  ///< What the running function gave.
   double last_reach = 0;        ///< Where the last search for the k nearest ended: a guess for the next.
 };

@@ -43,7 +43,7 @@ int add_kind(lua_State* lua, Script& script) {
                                .role = named<protocol::Role>(kRoles, given["role"].text()),
                                .space = int(lua_tointeger(lua, 2)),
                                .side = given["side"].number().value_or(1)});
-  const runtime::Indexes& indexes = script.runtime.indexes.emplace_back(world, kind);
+  script.runtime.indexes.emplace_back(world, kind);
   const double members = given["fixed_count"].number().value_or(0);
   if (const Kind::Growth growth = kind.make_room(members); growth != Kind::Growth::fine)
     throw Fault(growth_cause(kind, growth));
@@ -63,7 +63,6 @@ int add_kind(lua_State* lua, Script& script) {
   made.set_address("dead", kind.dead.cell());
   made.set_address("row_of_slot", kind.row_of_slot.cell());
   made.set_address("order", kind.order.cell());
-  made.set_address("grid_rows", indexes.grid_rows_cell());
   return 1;
 }
 

@@ -147,8 +147,8 @@ void NeighbourGrid::count(Level& level) {
 }
 
 void NeighbourGrid::place(const Points& points, Level& level, const RowsById& rows_by_id) {
-  rows.reserve((size_t(level.first) + keys_.capacity()) * sizeof(int32_t));
-  int32_t *sorted = rows.as<int32_t>(), *ends = level.start.data() + 1;
+  rows_.reserve((size_t(level.first) + keys_.capacity()) * sizeof(int32_t));
+  int32_t *sorted = rows_.as<int32_t>(), *ends = level.start.data() + 1;
   level.start[0] = level.first;
   // Full cells are slow to sort, and need no sorting if they are filled by id.
   const std::span<const int32_t> by_id = level.crowding > kSlowToSort ? rows_by_id() : std::span<const int32_t>{};
@@ -184,7 +184,7 @@ void NeighbourGrid::place(const Points& points, Level& level, const RowsById& ro
 // A clump may be far smaller than its cell, so its size is sampled from pairs that share one.
 double NeighbourGrid::refinement(const Points& points, const Level& level) const {
   constexpr int64_t kSamples = 64;
-  const int32_t* sorted = rows.as<int32_t>();
+  const int32_t* sorted = rows_.as<int32_t>();
   std::vector<double> heights;
   for (int64_t sample = 0; sample < kSamples; ++sample) {
     const auto at = int32_t(level.first + sample * count_ / kSamples);
@@ -206,6 +206,7 @@ double NeighbourGrid::refinement(const Points& points, const Level& level) const
 void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id) {
   space_ = *points.space;
   count_ = points.count;
+  arranged_ = false;
   choose_cells();
   keys_.resize(count_);
   key_spans_.resize((count_ + kRowsTogether - 1) / kRowsTogether);
@@ -232,13 +233,12 @@ void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id) {
 }
 
 void NeighbourGrid::rows_arranged() {
-  int32_t *all = rows.as<int32_t>(), *finest = all + levels_[depth_ - 1].first;
+  int32_t *all = rows_.as<int32_t>(), *finest = all + levels_[depth_ - 1].first;
   if (depth_ > 1) {
     for (int32_t i = 0; i < count_; ++i) keys_[finest[i]] = i;
     for (int32_t& row : std::span(all, finest)) row = int32_t(keys_[row]);
   }
-  world::for_pieces(count_, 65536,
-                    [&](size_t begin, size_t end) { std::iota(finest + begin, finest + end, int32_t(begin)); });
+  arranged_ = true;
 }
 
 }  // namespace skein::space

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "space/points.h"
+#include "space/sieve.h"
 #include "world/buffer.h"
 
 namespace skein::space {
@@ -17,29 +17,27 @@ namespace skein::space {
 /// Threads:  any number may query; build() runs alone.
 class NeighbourGrid {
  public:
-  /// The numbers that describe a range: begin and end in `rows`, a bit for each lane that it is for, and whether
-  /// offsets may cross a seam.
-  static constexpr int kRangeSize = 4;
+  /// The numbers before a group's rows: where they end, a bit for each lane that they are for, and whether offsets
+  /// may cross a seam.
+  static constexpr int kGroupHead = 3;
 
   /// Gives every row, by id. It is called only where agents crowd.
   using RowsById = std::function<std::span<const int32_t>()>;
 
   void build(const Points& points, const RowsById& rows_by_id);
-  /// Lists ranges that hold, once each, all within `radius[lane]` of each point whose bit is set in `lanes`.
-  /// `out` gets their number, then the ranges.
-  void ranges(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
-              std::vector<double>& out) const;
+  /// Lists groups of rows that hold, once each, all within `radius[lane]` of each point whose bit is set in `lanes`.
+  /// `out` gets the place where the last group ends, then the groups.
+  void candidates(const Points& points, const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
+                  std::vector<double>& out) const;
 
-  /// Every row, with neighbours side by side.
+  /// Every row, with neighbours side by side. It holds until the rows are arranged.
   [[nodiscard]] std::span<const int32_t> order() const {
-    return {rows.as<int32_t>() + levels_[depth_ - 1].first, size_t(count_)};
+    return {rows_.as<int32_t>() + levels_[depth_ - 1].first, size_t(count_)};
   }
   /// Says that the rows were put in that order.
   void rows_arranged();
   /// A radius within which a typical agent has about eight others.
   [[nodiscard]] double typical_reach() const { return typical_reach_; }
-
-  world::Buffer rows;
 
  private:
   static constexpr int kMaxLevels = 5;
@@ -48,11 +46,8 @@ class NeighbourGrid {
     double fold = 1;             ///< How many times the cells tile each axis.
     Point scale{};               ///< Cells to a unit of length.
     double crowding = 0;         ///< How many share a cell with the average agent.
-    int32_t first = 0;           ///< Where its part of `rows` starts.
-    std::vector<int32_t> start;  ///< Of each cell in `rows`.
-  };
-  struct Box {
-    Point low, high;
+    int32_t first = 0;           ///< Where its part of `rows_` starts.
+    std::vector<int32_t> start;  ///< Of each cell in `rows_`.
   };
   struct Part {
     uint32_t first_cell, end_cell;
@@ -69,15 +64,18 @@ class NeighbourGrid {
   [[nodiscard]] double refinement(const Points& points, const Level& level) const;
   [[nodiscard]] int level_for(double radius) const;
   [[nodiscard]] double cost(const Box& box, const Level& level) const;
-  bool list_plain_block(const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
-                        std::vector<double>& out) const;
-  void list(const Box& box, const Level& level, unsigned lanes, std::vector<double>& out) const;
+  [[nodiscard]] Box widened(Box box, double radius) const;
+  bool list_plain_block(const Points& points, const std::array<const double*, 3>& at, const double* radius,
+                        unsigned lanes, std::vector<double>& out) const;
+  void list(const Points& points, Askers askers, const Box& reach, const Level& level, std::vector<double>& out) const;
 
   protocol::SpaceInfo space_;
   int32_t count_ = 0;
   std::array<int, 3> cells_{};
   std::array<Level, kMaxLevels> levels_;
   int depth_ = 1;
+  world::Buffer rows_;
+  bool arranged_ = false;  ///< The finest level's rows are 0, 1, 2 and so on, and need not be read.
   double typical_reach_ = 1;
   std::vector<uint32_t> keys_;
   std::vector<std::array<uint32_t, 2>> key_spans_;  ///< The least and greatest key of each block of rows.

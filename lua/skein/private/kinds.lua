@@ -132,7 +132,7 @@ local function add_kind(kind, field_list)
   kind.index, kind.resource, kind.limit = made.index, made.resource, made.limit
   kind.past_limit, kind.out_of_memory = made.past_limit, made.out_of_memory
   kind.ids, kind.dead = view(made.ids, intrinsics.F64, new_tag()), view(made.dead, intrinsics.U8, new_tag())
-  for _, name in ipairs { "state", "slots", "row_of_slot", "order", "grid_rows" } do
+  for _, name in ipairs { "state", "slots", "row_of_slot", "order" } do
     kind[name] = view(made[name], intrinsics.I32, new_tag())
   end
   kind.fields, kind.field_list, kind.width = {}, {}, 0

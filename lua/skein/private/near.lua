@@ -13,8 +13,8 @@ local C, worker, load, item, int = intrinsics.C, intrinsics.worker, intrinsics.l
 local touch, current, rarely, fail = intrinsics.touch, intrinsics.current, intrinsics.rarely, intrinsics.fail
 local shorter, HUGE = spaces.shorter, math.huge
 
--- The numbers in an entry of C's lists: a range of the grid, and a neighbour.
-local RANGE, NEIGHBOUR = 4, 5
+-- How many numbers C's lists have before a group of candidates, and for each neighbour.
+local GROUP_HEAD, NEIGHBOUR = 3, 5
 local MOST_IN_REGISTERS = 12
 
 ---@return number x, number y, number z
@@ -39,20 +39,22 @@ end
 
 -- Agents that run together walk their common candidates once, and each keeps those within its radius.
 local function emit_from_grid(emit, kind, x, y, z, radius, except)
-  local space, ranges = kind.space, C.near_ranges(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
+  local space, list = kind.space, C.near_candidates(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
   local solid, wraps = space.dimensions == 3, space[1].wraps or space[2].wraps or space[3].wraps
-  for range = 0, int(item(ranges, 0)) - 1 do
-    local at = 1 + range * RANGE
-    local limit = intrinsics.in_lanes(item(ranges, at + 2)) and radius * radius or -1
-    local seam = wraps and int(item(ranges, at + 3)) ~= 0
-    for place = int(item(ranges, at)), int(item(ranges, at + 1)) - 1 do
-      local row = load(kind.grid_rows, place)
+  local group, left_out = int(1), intrinsics.real(except)
+  while group < int(item(list, 0)) do
+    local limit = intrinsics.in_lanes(item(list, group + 1)) and radius * radius or -1
+    local seam, group_end = wraps and int(item(list, group + 2)) ~= 0, int(item(list, group))
+    for place = group + GROUP_HEAD, group_end - 1 do
+      local candidate = item(list, place)
+      local row = int(candidate)
       local dx, dy, dz = position_at(kind, row)
       dx, dy, dz = dx - x, dy - y, solid and dz - z or 0
       if rarely(seam) then dx, dy, dz = shorter(space[1], dx), shorter(space[2], dy), shorter(space[3], dz) end
       local distance2 = solid and dx * dx + dy * dy + dz * dz or dx * dx + dy * dy
-      if distance2 <= limit and row ~= except then emit(row, dx, dy, dz, distance2) end
+      if distance2 <= limit and candidate ~= left_out then emit(row, dx, dy, dz, distance2) end
     end
+    group = group_end
   end
 end
 
