@@ -31,6 +31,10 @@ size_t number_in(const char* path, const std::string& label, size_t otherwise) {
 
 }  // namespace
 
+void prefer_huge_pages(void* block, size_t bytes) {
+  if (bytes >= 2 * kHugePage) madvise(aligned_up(block, kPage), bytes - kPage, MADV_HUGEPAGE);
+}
+
 Buffer::~Buffer() { std::free(block_); }
 
 void Buffer::reserve(size_t bytes) {
@@ -40,7 +44,7 @@ void Buffer::reserve(size_t bytes) {
   const size_t skew = bytes < kPage * 4 ? 0 : made++ * 5 * kLine % kPage;
   void* block = std::calloc(bytes + skew + kLine + 2 * kMargin, 1);
   if (block == nullptr) throw std::bad_alloc();
-  if (bytes >= 2 * kHugePage) madvise(aligned_up(block, kPage), bytes - kPage, MADV_HUGEPAGE);
+  prefer_huge_pages(block, bytes);
   void* data = aligned_up(block, kLine) + kMargin + skew;
   if (capacity_ > 0) std::memcpy(data, data_, capacity_);
   std::free(std::exchange(block_, block));

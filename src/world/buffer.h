@@ -31,6 +31,9 @@ class Buffer {
   size_t capacity_ = 0;
 };
 
+/// For a block that has not been written yet: a large one then costs far fewer page faults.
+void prefer_huge_pages(void* block, size_t bytes);
+
 /// How many more bytes this process can expect to be given.
 [[nodiscard]] size_t available_memory();
 

@@ -58,10 +58,18 @@ void gather(const T* from, size_t stride, std::span<const int32_t> rows, double*
   for (size_t i = 0; i < rows.size(); ++i) to[i * width] = canonical(from[rows[i] * stride]);
 }
 
+std::vector<double> zeros(size_t count) {
+  std::vector<double> values;
+  values.reserve(count);
+  prefer_huge_pages(values.data(), count * sizeof(double));
+  values.resize(count);
+  return values;
+}
+
 protocol::FieldValues copy_field(World& world, const Field& field) {
   const Kind& kind = field.kind;
   const size_t components = field.columns.size(), width = field.info.width();
-  protocol::FieldValues out{std::vector<double>(kind.count() * width)};
+  protocol::FieldValues out{zeros(kind.count() * width)};
   for_pieces(kind.count(), kPiece, [&](size_t begin, size_t end) {
     std::array<int32_t, kPiece> rows;
     for (size_t rank = begin; rank < end; ++rank) rows[rank - begin] = kind.row_by_id(int32_t(rank));
@@ -116,7 +124,7 @@ std::vector<protocol::KindFrame> FrameMaker::copy(World& world, const protocol::
     kind.index_slots();
     auto& ids = ids_[kind.resource];
     if (!ids.values || ids.stamp != kind.members_version) {
-      std::vector<double> values(kind.count());
+      std::vector<double> values = zeros(kind.count());
       for (int32_t rank = 0; rank < kind.count(); ++rank) values[rank] = kind.id(kind.row_by_id(rank));
       ids = {kind.members_version, std::make_shared<const std::vector<double>>(std::move(values))};
     }
