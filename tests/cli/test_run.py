@@ -138,6 +138,7 @@ def test_a_signal_ends_the_run_as_if_at_its_last_tick(skein, zoo, number):
     assert skein.summary(zoo, "--ticks", last)["hash"] in output
 
 
+@pytest.mark.skipif(os.environ.get("SKEIN_SANITIZE") == "thread", reason="it holds signals back while a kernel runs")
 def test_a_second_ctrl_c_gives_up_an_endless_tick(skein):
     process = skein.start("run", skein.write("endless.lua", ENDLESS), "--timeout", 0, "--metrics", "m.csv")
     wait_for(lambda: (skein.folder / "m.csv").exists() and rows(skein, "m.csv"))

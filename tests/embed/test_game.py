@@ -16,7 +16,8 @@ def display():
     server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset",
                                "-screen", "0", "1280x800x24"], stdout=subprocess.PIPE, text=True)
     yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}", "SDL_VIDEODRIVER": "x11",
-           "LSAN_OPTIONS": "detect_leaks=0"}  # D-Bus and the GL driver leak.
+           "LSAN_OPTIONS": "detect_leaks=0",  # D-Bus and the GL driver leak.
+           "LP_NUM_THREADS": "0"}  # Mesa's own threads trip the thread sanitizer.
     server.terminate()
     server.wait()
 
