@@ -7,6 +7,7 @@
 #include "base/maths.h"
 #include "base/random.h"
 #include "ir/evaluator.h"
+#include "ir/origin.h"
 
 namespace skein::ir {
 namespace {
@@ -26,9 +27,8 @@ HostValue Evaluator::constant(Value value) {
 
 Reg Evaluator::argument(const Values& arguments, size_t i, const Expression* named) {
   return to_number(nth(arguments, i), [&](const Alternative& given) {
-    const Expression* last = named != nullptr && named->form == Expression::Form::index ? named->parts[1] : named;
-    fail(fmt::format("bad argument #{} to '{}' (number expected, got {})", i + 1, last != nullptr ? last->text : "?",
-                     i < arguments.size() ? type_name(given) : "no value"));
+    fail(fmt::format("bad argument #{} to '{}' (number expected, got {})", i + 1,
+                     origin_of(named, frame().function).name, i < arguments.size() ? type_name(given) : "no value"));
   });
 }
 

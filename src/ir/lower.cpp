@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ir/evaluator.h"
+#include "ir/origin.h"
 
 namespace skein::ir {
 namespace {
@@ -171,20 +172,12 @@ void Evaluator::fail(Value message, int level) {
 
 // In LuaJIT's words, so that a fault reads the same compiled or not.
 void Evaluator::fail_to(const std::string& action, const Alternative& culprit, const Expression* named) {
-  using Form = Expression::Form;
   if (culprit.shape == Shape::text) give_up("it builds a string");
   if (culprit.shape == Shape::stale) give_up("it keeps a table, a function or a string that was made in a loop");
-  while (named != nullptr && named->form == Form::parentheses) named = named->parts[0];
-  std::string name;
-  if (named != nullptr && named->form == Form::local)
-    name = fmt::format("{} '{}'", named->local->owner == frame().function ? "local" : "upvalue", named->text);
-  if (named != nullptr && named->form == Form::global) name = fmt::format("global '{}'", named->text);
-  if (named != nullptr && named->form == Form::method_call && action == "call")
-    name = fmt::format("method '{}'", named->text);
-  if (named != nullptr && named->form == Form::index && named->parts[1]->form == Form::string)
-    name = fmt::format("field '{}'", named->parts[1]->text);
+  const bool is_method = action == "call" && named != nullptr && named->form == Expression::Form::method_call;
+  const auto [sort, name] = is_method ? Origin{"method", named->text} : origin_of(named, frame().function);
   const std::string type = fmt::format("a {} value", type_name(culprit));
-  fail(fmt::format("attempt to {} {}", action, name.empty() ? type : fmt::format("{} ({})", name, type)));
+  fail(fmt::format("attempt to {} {}", action, sort.empty() ? type : fmt::format("{} '{}' ({})", sort, name, type)));
 }
 
 std::string Evaluator::type_name(const Alternative& alternative) const {

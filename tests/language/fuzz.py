@@ -4,7 +4,6 @@ import argparse
 import itertools
 import multiprocessing
 import os
-import re
 import sys
 import time
 from collections import Counter
@@ -24,10 +23,7 @@ def ways_for(seed):
 
 
 def outcome(runner, source, settings, way):
-    run = runner.run(source, way, settings=settings, files=FILES, timeout=600)
-    if run["fault"]:  # Of `(a or b).x` LuaJIT blames b, whichever it was, and the compiler names neither.
-        run["fault"]["cause"] = re.sub(r"\w+ '\w+' \((a \w+ value)\)", r"\1", run["fault"]["cause"])
-    return run
+    return runner.run(source, way, settings=settings, files=FILES, timeout=600)
 
 
 def compare(runner, source, settings, ways):

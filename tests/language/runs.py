@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 BUILD = Path(os.environ.get("SKEIN_BUILD", Path(__file__).resolve().parents[2] / "build/release"))
+TIMEOUT = 1200 if os.environ.get("SKEIN_SANITIZE") else 60
 RUNS_A_PROCESS = 200  # A process never frees its kernels.
 
 
@@ -33,7 +34,7 @@ class Runner:
             self.process.communicate()
         self.process, self.runs = None, 0
 
-    def run(self, source, way=COMPILED, ticks=3, seed=1, timeout=60, files=None, settings=None):
+    def run(self, source, way=COMPILED, ticks=3, seed=1, timeout=TIMEOUT, files=None, settings=None):
         if self.runs >= RUNS_A_PROCESS:
             self.close()
         if not self.process:
