@@ -19,7 +19,15 @@ constexpr Reg kMaxRegisters = 1'500'000;
 constexpr size_t kMaxRegions = 6000, kMaxInstructions = 60'000;
 constexpr size_t kMaxCases = 300;
 
-std::string lua_number(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.14g}", value); }
+// LuaJIT rounds an exact tie away from zero, where fmt rounds it to even.
+std::string lua_number(double value) {
+  if (std::isnan(value)) return "nan";
+  constexpr size_t kFifteenthDigit = 15;
+  const std::string exact = fmt::format("{:.766e}", std::abs(value));
+  const bool tie = std::isfinite(value) && exact[kFifteenthDigit] == '5' &&
+                   exact[exact.find_first_not_of('0', kFifteenthDigit + 1)] == 'e';
+  return fmt::format("{:.14g}", tie ? std::nextafter(value, value * 2) : value);
+}
 
 Lowered attempt(const Request& request, Evaluator::Manner manner) {
   std::vector<HostValue> call;

@@ -56,6 +56,8 @@ def failing(mistake, options=""):
     ("local key = 'abs' me.n = math[key](me.pal)", "bad argument #1 to '?'"),
     ("me.n = (function() return math.abs end)()(me.pal)", "bad argument #1 to '?'"),
     ('error("no " .. me.id .. " " .. me.mood)', "no 41 idle"),
+    ('error("" .. me.id - 43.42462158203125)', "-2.4246215820313"),
+    ('error(me.id + 99999999999963.9 .. " " .. me.id / 0 .. " " .. me.id * 0)', "1e+14 inf 0"),
     ('assert(me.id < 0, "not so")', "not so"),
     ("return me.vel:limit(nil)", "must be a number"),
 ])

@@ -2,6 +2,7 @@
 
 import json
 import random
+import os
 import resource
 import shutil
 import signal
@@ -205,7 +206,8 @@ def test_a_full_disk_is_an_error_and_keeps_what_was_written(skein):
     report = skein("run", "m.lua", "--record", "run.db", "--rate", 200, status=1, preexec_fn=room(2_000_000)).stderr
     [(tick,)] = sql(skein.folder / "run.db", "SELECT max(tick) FROM ticks")
     assert tick > 0 and "is full" in report and f"whole up to tick {tick}," in report
-    skein("run", "m.lua", "--record", "run.db", "--force", status=1, preexec_fn=room(50_000))
+    no_scratch = {**os.environ, "TMPDIR": os.devnull}  # The thread sanitizer would map a larger file there.
+    skein("run", "m.lua", "--record", "run.db", "--force", status=1, preexec_fn=room(50_000), env=no_scratch)
     assert sorted(file.name for file in skein.folder.iterdir()) == ["m.lua", "run.db"]
     assert f"from tick 0 to {tick}." in skein("replay", "run.db").stdout
 
