@@ -1,8 +1,8 @@
 """Recording, replaying, resuming and exporting real models, through the program."""
 
 import json
-import random
 import os
+import random
 import resource
 import shutil
 import signal
