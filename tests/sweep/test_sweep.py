@@ -164,8 +164,10 @@ def mpirun(skein, build):
         pytest.skip("built without Open MPI")
     launcher = ["mpirun", "-n", "3", "--oversubscribe", "--tag-output", "--mca", "btl", "self,vader",
                 "--mca", "plm", "isolated"] + ["--allow-run-as-root"] * (os.geteuid() == 0)
+    # Open MPI leaks in plugins that it then unloads, so no suppression can name them.
+    environment = {**os.environ, "LSAN_OPTIONS": "detect_leaks=0"}
     return lambda *arguments: subprocess.run([*launcher, skein.program, *map(str, arguments)], cwd=skein.folder,
-                                             capture_output=True, text=True, timeout=120)
+                                             env=environment, capture_output=True, text=True, timeout=120)
 
 
 def test_ranks_share_the_runs_and_write_the_same_bytes(skein, mpirun):
