@@ -1,5 +1,7 @@
 """What is compiled, what is not, and the corners of Lua on which LuaJIT and machine code could part."""
 
+import os
+
 import pytest
 from runs import COMPILED, TRACED, Way
 
@@ -125,6 +127,7 @@ def test_anything_else_runs_with_one_warning(agree, refused, code):
     refused(module.replace("OPTIONS", "compiled = true,"), "cannot be compiled")
 
 
+@pytest.mark.skipif(os.environ.get("SKEIN_SANITIZE") == "thread", reason="it would need 12 GB, for one thread")
 def test_what_would_take_minutes_to_compile_is_not_compiled(agree):
     found = agree(AGENTS + """
         local function tree(me, depth)
