@@ -4,6 +4,9 @@ target_include_directories(skein_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(skein_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
   -fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
 target_link_libraries(skein_options INTERFACE fmt::fmt Threads::Threads)
+if(SKEIN_TESTS OR SKEIN_SANITIZE)
+  target_compile_definitions(skein_options INTERFACE SKEIN_ASSERTS)
+endif()
 
 # skein_room(NAME [USES libraries...] [HIDES libraries...]): the current folder as the library skein_NAME.
 function(skein_room name)

@@ -7,7 +7,7 @@ function(skein_fuzzer name library)
 endfunction()
 
 skein_fuzzer(commands skein_protocol)
-skein_fuzzer(csv skein_base)
+skein_fuzzer(csv skein_data)
 skein_fuzzer(map skein_space)
 skein_fuzzer(recording skein_record)
 skein_fuzzer(lua skein_syntax)

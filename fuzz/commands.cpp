@@ -1,4 +1,4 @@
-#include "base/text_file.h"
+#include "data/text_file.h"
 #include "protocol/command.h"
 #include "target.h"
 

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "base/csv_reader.h"
+#include "data/csv_reader.h"
 #include "target.h"
 
 void skein::fuzz::read(std::string_view input) {

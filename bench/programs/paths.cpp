@@ -15,7 +15,7 @@
 #include <tuple>
 #include <vector>
 
-#include "base/text_file.h"
+#include "data/text_file.h"
 #include "space/flow_field.h"
 #include "space/map_file.h"
 #include "space/shortest_path.h"

@@ -1,2 +1,2 @@
 find_library(SLEEF sleef REQUIRED)
-skein_room(base HIDES ${SLEEF})
+skein_room(base USES skein_platform HIDES ${SLEEF})

@@ -4,7 +4,7 @@
 
 #include <exception>
 
-#include "base/standard_arithmetic.h"
+#include "platform/standard_arithmetic.h"
 
 namespace skein::capi {
 

@@ -2,10 +2,10 @@
 
 #include <tbb/global_control.h>
 
-#include "base/standard_arithmetic.h"
 #include "base/timeline.h"
 #include "engine/minds.h"
 #include "engine/simulation_state.h"
+#include "platform/standard_arithmetic.h"
 
 namespace skein::engine {
 namespace {

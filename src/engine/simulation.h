@@ -70,7 +70,7 @@ class Simulation {
   /// Every file that the model has read, sources and data, by its path relative to the main file's folder.
   [[nodiscard]] const std::map<std::string, std::string>& files() const;
 
-  /// Calls `name` of the library's `skein.private.outside` with one JSON argument, and returns its result as JSON.
+  /// Calls `name` of the library's `skein.private.host.outside` with one JSON argument, and returns its result as JSON.
   /// A Fault from here does not end the run. "get" takes a key, such as "\"bird/17/vel\"".
   std::string call(const std::string& name, const std::string& json);
 

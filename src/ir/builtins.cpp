@@ -132,7 +132,7 @@ Values Evaluator::give(Reg reg) {
   return {builder_.type(reg) == Type::boolean ? values_.boolean(reg) : values_.number(reg)};
 }
 
-// lua/skein/private/intrinsics.lua says what each does, and is LuaJIT's form of it.
+// lua/skein/private/core/intrinsics.lua says what each does, and is LuaJIT's form of it.
 Values Evaluator::call_builtin(const Builtin& builtin, const Values& arguments, const Expression* named) {
   static const std::unordered_map<std::string, Op> unary{
       {"floor", Op::floor}, {"ceil", Op::ceil}, {"sqrt", Op::sqrt}, {"abs", Op::abs}, {"to_f32", Op::round_to_f32}};

@@ -1,1 +1,1 @@
-skein_room(protocol USES skein_base HIDES nlohmann_json::nlohmann_json)
+skein_room(protocol USES skein_data HIDES nlohmann_json::nlohmann_json)

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/text_file.h"
+#include "data/text_file.h"
 
 namespace skein::protocol {
 namespace {

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "base/locked_file.h"
+#include "data/locked_file.h"
 #include "record/tick_writer.h"
 
 namespace skein::record {

@@ -8,7 +8,7 @@
 namespace skein::runtime {
 namespace {
 
-// lua/skein/private/maps.lua has the same.
+// lua/skein/private/declare/maps.lua has the same.
 constexpr int kNoPath = -1;
 constexpr int kSameSquare = -2;
 

@@ -7,7 +7,7 @@
 
 namespace skein::runtime {
 
-/// What a rule did to a resource. lua/skein/private/intrinsics.lua has the same bits.
+/// What a rule did to a resource. lua/skein/private/core/intrinsics.lua has the same bits.
 enum Touch : uint16_t {
   kReadOwn = 1,
   kRead = 2,

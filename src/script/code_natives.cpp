@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "base/random.h"
-#include "base/text_file.h"
+#include "data/text_file.h"
 #include "script/natives.h"
 
 namespace skein::script {

@@ -1,6 +1,6 @@
-// Data files, read through the model's sources so that recordings keep them. See lua/skein/private/data.lua.
-#include "base/csv_reader.h"
-#include "base/text_file.h"
+// Data files, read through the model's sources so that recordings keep them. See lua/skein/private/declare/data.lua.
+#include "data/csv_reader.h"
+#include "data/text_file.h"
 #include "script/natives.h"
 
 namespace skein::script {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <string>
 
-#include "base/text_file.h"
+#include "data/text_file.h"
 #include "script/natives.h"
 #include "space/map_file.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/text_file.h"
+#include "data/text_file.h"
 #include "script/natives.h"
 #include "syntax/rewrite.h"
 
@@ -77,7 +77,7 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
   loaded.take("skein.native");
 
   lua_getglobal(lua, "require");
-  lua_pushstring(lua, "skein.private.entries");
+  lua_pushstring(lua, "skein.private.host.entries");
   if (lua_pcall(lua, 1, 1, 0) != 0) throw std::logic_error("the library did not load: " + text_at(lua, -1));
   entries_ = luaL_ref(lua, LUA_REGISTRYINDEX);
 }

@@ -38,9 +38,9 @@ class Script {
   Declarations load();
   /// Runs a rule on LuaJIT, for each of `rows` if it has a kind.
   void interpret(const RuleInfo& rule, int64_t key, std::span<const int32_t> rows);
-  /// Calls a function of skein.private.entries with the keys of the random streams of minds.
+  /// Calls a function of skein.private.host.entries with the keys of the random streams of minds.
   void run_minds(const char* entry, int64_t turn_key, int64_t burial_key);
-  /// Calls a function of skein.private.outside.
+  /// Calls a function of skein.private.host.outside.
   std::string call(const std::string& name, const std::string& json);
   [[nodiscard]] std::vector<protocol::ParamValue> param_values(const std::vector<protocol::ParamInfo>& params);
   void set_param_values(const std::vector<protocol::ParamInfo>& params, std::span<const protocol::ParamValue> values);
@@ -68,7 +68,7 @@ class Script {
 
   // For the files of this folder.
 
-  /// Pushes a member of skein.private.entries.
+  /// Pushes a member of skein.private.host.entries.
   void push_entry(lua_State* lua, const char* name) const;
   /// Calls what is on the stack with `arguments` above it, as the model's code.
   void run(int arguments, int results);

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "base/embedded.h"
-#include "base/text_file.h"
+#include "data/text_file.h"
 #include "syntax/parser.h"
 
 namespace skein {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/embedded.h"
-#include "base/text_file.h"
+#include "data/text_file.h"
 #include "serve/messages.h"
 
 namespace skein {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/fault.h"
-#include "base/text_file.h"
+#include "data/text_file.h"
 
 namespace skein::space {
 namespace {

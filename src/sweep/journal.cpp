@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <unordered_map>
 
-#include "base/text_file.h"
+#include "data/text_file.h"
 
 namespace skein::sweep {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/locked_file.h"
+#include "data/locked_file.h"
 #include "sweep/plan.h"
 #include "sweep/run_source.h"
 

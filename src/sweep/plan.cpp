@@ -9,7 +9,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "base/csv_number.h"
+#include "data/csv_number.h"
 #include "sweep/result.h"
 
 namespace skein::sweep {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/csv_number.h"
+#include "data/csv_number.h"
 
 namespace skein::sweep {
 namespace {

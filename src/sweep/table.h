@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/csv_writer.h"
+#include "data/csv_writer.h"
 #include "protocol/schema.h"
 #include "sweep/journal.h"
 

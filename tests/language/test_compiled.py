@@ -189,7 +189,7 @@ def test_a_model_lacks_what_would_differ_between_runs(holds):
     holds("""
         assert(not (io or os or debug or ffi or jit or collectgarbage or string.dump or dofile or loadfile or newproxy))
         fails("weak tables", setmetatable, {}, { __mode = "k" })
-        for _, name in ipairs { "ffi", "jit", "os", "io", "skein.native", "skein.private.rows" } do
+        for _, name in ipairs { "ffi", "jit", "os", "io", "skein.native", "skein.private.world.rows" } do
           fails("cannot require", require, name)
         end
         assert(not loadstring("\\27LJ") and loadstring("return os")() == nil and loadstring("return 2 ^ 3")() == 8)

@@ -41,6 +41,7 @@ target_link_libraries(consumer PRIVATE skein::skein)
 
 def run(*command, cwd=None, **environment):
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("SKEIN_LIB", "PYTHON", "GIT_"))}
+    clean["CXXFLAGS"] = "-DSKEIN_ASSERTS"  # As in the checkout, so that the compiler's cache has every object.
     done = subprocess.run(list(map(str, command)), cwd=cwd, env={**clean, **environment},
                           capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

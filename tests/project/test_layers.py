@@ -4,19 +4,26 @@ import re
 
 LAYERS = [
     {"cli", "capi"},
-    {"sweep", "serve", "record"},
+    {"live", "sweep"},
+    {"run"},
+    {"serve", "record"},
     {"engine"},
     {"script"},
     {"codegen", "schedule"},
+    {"kernels"},
+    {"lower"},
     {"ir"},
     {"runtime"},
     {"space", "minds"},
     {"world", "syntax"},
     {"protocol"},
+    {"data"},
     {"base"},
+    {"platform"},
 ]
 DEPTH = {room: depth for depth, rooms in enumerate(LAYERS) for room in rooms}
-ONLY = {"serve": {"protocol", "base"}, "record": {"protocol", "base"}}
+OUTSIDE = {"protocol", "data", "base", "platform"}
+ONLY = {"serve": OUTSIDE, "record": OUTSIDE}
 HOMES = {"llvm": "codegen", "llvm-c": "codegen", "CLI": "cli", "boost": "serve", "sqlite3.h": "record"}
 
 

@@ -59,7 +59,7 @@ export interface SizeRule extends Source {
   to?: [number, number];
 }
 
-/** One layer of `sk.view`, as lua/skein/private/view.lua leaves it. */
+/** One layer of `sk.view`, as lua/skein/private/declare/view.lua leaves it. */
 export interface Look {
   shape?: string;
   color?: string | ColorRule;

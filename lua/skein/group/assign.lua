@@ -1,4 +1,4 @@
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 
 ---Each unit in turn takes the target that it likes best among those with room left. Ties go to the earlier target.
 ---@param units Agent[]

@@ -1,5 +1,5 @@
 -- Slots in ranks, from the front and the middle outwards, so that the last slot is the one that is least missed.
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 local sk = require "skein"
 
 local M = {}

@@ -1,6 +1,6 @@
 -- Moves a group in formation: its centre goes a stride at a time, and each member is sent to its slot around it.
 local formation = require "skein.group.formation"
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 local roster = require "skein.group.roster"
 local sk = require "skein"
 

@@ -1,5 +1,5 @@
 -- Who is in a group, and who of them is in its hands.
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 local sk = require "skein"
 local standing = require "skein.private.minds.standing"
 

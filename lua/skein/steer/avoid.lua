@@ -5,7 +5,7 @@ local sk = require "skein"
 local avoid_options = require "skein.steer.avoid_options"
 local geometry = require "skein.steer.geometry"
 local manners = require "skein.steer.manners"
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 local safe_step = require "skein.steer.safe_step"
 local walls = require "skein.steer.walls"
 

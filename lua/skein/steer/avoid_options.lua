@@ -1,5 +1,5 @@
 -- Checks what steer.avoid is given.
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 
 ---@class AvoidOptions
 ---@field radius number|string  or the name of a field that holds each unit's own

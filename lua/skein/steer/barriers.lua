@@ -1,6 +1,6 @@
 -- Behaviours that keep an agent in a box, or off other things.
 local geometry = require "skein.steer.geometry"
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 
 local position_of, per_axis, zero_like = placement.position_of, geometry.per_axis, geometry.zero_like
 local clamp = geometry.clamp

@@ -1,6 +1,6 @@
 -- The three rules of a flock. Each alone is the fused pass with two sums unused, which the compiler drops.
 local geometry = require "skein.steer.geometry"
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 
 local abs = math.abs
 

@@ -1,6 +1,6 @@
 -- Sums that work alike on vectors of two and three numbers.
 local sk = require "skein"
-local dimensions_of = require("skein.private.placement").dimensions_of
+local dimensions_of = require("skein.private.host.placement").dimensions_of
 
 local vec2, vec3 = sk.vec2, sk.vec3
 

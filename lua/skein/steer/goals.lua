@@ -1,7 +1,7 @@
 -- Behaviours that go to something, or away from it.
 local sk = require "skein"
 local geometry = require "skein.steer.geometry"
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 
 local offset_to, position_of, clamp = placement.offset_to, placement.position_of, geometry.clamp
 local min, max = math.min, math.max

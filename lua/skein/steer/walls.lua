@@ -1,7 +1,7 @@
 -- The walls that a unit could touch within one step.
 local sk = require "skein"
 local geometry = require "skein.steer.geometry"
-local placement = require "skein.private.placement"
+local placement = require "skein.private.host.placement"
 
 local vec2, clamp = sk.vec2, geometry.clamp
 local floor, min, max = math.floor, math.min, math.max

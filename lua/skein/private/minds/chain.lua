@@ -1,10 +1,10 @@
 -- The chain of command: `sk.leader` and `members`.
-local effects = require "skein.private.effects"
-local intrinsics = require "skein.private.intrinsics"
-local loops = require "skein.private.loops"
-local model = require "skein.private.model"
-local rows = require "skein.private.rows"
-local types = require "skein.private.types"
+local effects = require "skein.private.world.effects"
+local intrinsics = require "skein.private.core.intrinsics"
+local loops = require "skein.private.queries.loops"
+local model = require "skein.private.core.model"
+local rows = require "skein.private.world.rows"
+local types = require "skein.private.world.types"
 
 local M = {}
 local C, worker, load, fail = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.fail

@@ -1,8 +1,8 @@
 -- `Kind:mind`.
-local intrinsics = require "skein.private.intrinsics"
-local kinds = require "skein.private.kinds"
-local messages = require "skein.private.messages"
-local model = require "skein.private.model"
+local intrinsics = require "skein.private.core.intrinsics"
+local kinds = require "skein.private.declare.kinds"
+local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
 local native = require "skein.native"
 
 local M = {}

@@ -1,7 +1,7 @@
 -- Minds as commands and the viewer reach them.
-local intrinsics = require "skein.private.intrinsics"
-local keys = require "skein.private.keys"
-local plain = require "skein.private.plain"
+local intrinsics = require "skein.private.core.intrinsics"
+local keys = require "skein.private.host.keys"
+local plain = require "skein.private.host.plain"
 local post = require "skein.private.minds.post"
 local report = require "skein.private.minds.report"
 

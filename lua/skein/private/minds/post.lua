@@ -1,14 +1,14 @@
 -- `agent:order`. Where LuaJIT runs agents one at a time, an order goes straight to its queue. Otherwise it is written
 -- down, as numbers, and delivered when the module ends.
-local effects = require "skein.private.effects"
-local fields = require "skein.private.fields"
-local intrinsics = require "skein.private.intrinsics"
-local messages = require "skein.private.messages"
-local model = require "skein.private.model"
+local effects = require "skein.private.world.effects"
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
 local queue = require "skein.private.minds.queue"
 local report = require "skein.private.minds.report"
-local rows = require "skein.private.rows"
-local vector = require "skein.private.vector"
+local rows = require "skein.private.world.rows"
+local vector = require "skein.private.values.vector"
 
 local M = {}
 local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling

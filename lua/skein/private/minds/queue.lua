@@ -1,9 +1,9 @@
 -- A mind's orders: its queue, the one that is running, and their tickets. Nothing here runs a model's code; what a
 -- change means for the coroutine is settled at the mind's next turn.
-local fields = require "skein.private.fields"
-local intrinsics = require "skein.private.intrinsics"
-local messages = require "skein.private.messages"
-local rows = require "skein.private.rows"
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
+local rows = require "skein.private.world.rows"
 
 local M = {}
 local C, worker, load, store, fail = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.store, intrinsics.fail

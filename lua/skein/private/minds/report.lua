@@ -1,5 +1,5 @@
 -- Says where a mind is, for errors and for the viewer.
-local intrinsics = require "skein.private.intrinsics"
+local intrinsics = require "skein.private.core.intrinsics"
 local native = require "skein.native"
 
 local M = {}

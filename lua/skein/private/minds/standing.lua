@@ -1,6 +1,6 @@
 -- What skein.group needs to know of any agent's place in the chain of command, and a model has no need to ask.
-local effects = require "skein.private.effects"
-local intrinsics = require "skein.private.intrinsics"
+local effects = require "skein.private.world.effects"
+local intrinsics = require "skein.private.core.intrinsics"
 
 local M = {}
 

@@ -1,12 +1,12 @@
 -- Runs minds: each one's turn, and its end. src/minds/agenda.h says whose turn it is.
-local births = require "skein.private.births"
-local effects = require "skein.private.effects"
-local intrinsics = require "skein.private.intrinsics"
-local model = require "skein.private.model"
+local births = require "skein.private.world.births"
+local effects = require "skein.private.world.effects"
+local intrinsics = require "skein.private.core.intrinsics"
+local model = require "skein.private.core.model"
 local native = require "skein.native"
 local queue = require "skein.private.minds.queue"
 local report = require "skein.private.minds.report"
-local rows = require "skein.private.rows"
+local rows = require "skein.private.world.rows"
 local waits = require "skein.private.minds.waits"
 
 local M = {}

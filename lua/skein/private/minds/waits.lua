@@ -1,8 +1,8 @@
 -- How a mind pauses, and when its pause is over.
-local effects = require "skein.private.effects"
-local fields = require "skein.private.fields"
-local intrinsics = require "skein.private.intrinsics"
-local messages = require "skein.private.messages"
+local effects = require "skein.private.world.effects"
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
 local queue = require "skein.private.minds.queue"
 local report = require "skein.private.minds.report"
 

@@ -1,0 +1,68 @@
+-- Words for error messages, made so that compiled code can say them too.
+local intrinsics = require "skein.private.core.intrinsics"
+local native = require "skein.native"
+
+local M = {}
+local meta_of = intrinsics.meta_of
+
+---@param value any
+---@return string
+function M.describe(value)
+  local is = type(value)
+  if is == "number" then return "" .. value end
+  if is == "string" then return "\"" .. value .. "\"" end
+  if is == "boolean" then return value and "true" or "false" end
+  if is == "nil" then return "nil" end
+  local meta = meta_of(value)
+  return meta and meta.description or "a " .. is
+end
+
+---@param map table<string, any>
+---@return string[]
+function M.sorted_keys(map)
+  local names = {}
+  for name in pairs(map) do names[#names + 1] = name end
+  table.sort(names, intrinsics.before)
+  return names
+end
+
+---"bird has no field 'vle'; did you mean 'vel'?"
+---@param owner string
+---@param noun string
+---@param name any
+---@param known table<string, any>
+---@param more table<string, any>?  also worth suggesting
+---@return string
+function M.unknown(owner, noun, name, known, more)
+  local names, candidates = M.sorted_keys(known), M.sorted_keys(known)
+  for _, other in ipairs(M.sorted_keys(more or {})) do candidates[#candidates + 1] = other end
+  local message = ("%s has no %s '%s'"):format(owner, noun, type(name) == "string" and name or M.describe(name))
+  if #candidates == 0 then return message end
+  message = ("%s; did you mean '%s'?"):format(message, native.nearest_name(tostring(name), candidates))
+  return #names == 0 and message or ("%s\nIts %ss are: %s."):format(message, noun, table.concat(names, ", "))
+end
+
+---Checks a table of options: `types` gives the Lua types that each may have, as in "number|string".
+---@param owner string
+---@param given any
+---@param types table<string, string>
+function M.check_options(owner, given, types)
+  if type(given) ~= "table" then intrinsics.fail(owner .. " needs a table, not " .. M.describe(given)) end
+  for _, name in ipairs(M.sorted_keys(given)) do
+    if not types[name] then intrinsics.fail(M.unknown(owner, "option", name, types)) end
+    if types[name] ~= "any" and not types[name]:find(type(given[name]), 1, true) then
+      local wanted = types[name]:gsub("|", " or a ")
+      intrinsics.fail(("'%s' of %s must be a %s, not %s"):format(name, owner, wanted, M.describe(given[name])))
+    end
+  end
+end
+
+---@param value any
+---@param what string
+---@return number
+function M.number(value, what)
+  if type(value) ~= "number" then intrinsics.fail(what .. " must be a number, not " .. M.describe(value)) end
+  return value
+end
+
+return M

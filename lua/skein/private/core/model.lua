@@ -1,0 +1,76 @@
+-- What the model has declared.
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
+local native = require "skein.native"
+
+local M = {
+  loading = true,
+  loaded_by_chance = false, ---@type boolean  whether what it declared may depend on the seed
+  seeded = { key = native.key_of("noise") },
+  kinds = {}, ---@type Kind[]  with the logs and the globals
+  kind_named = {}, ---@type table<string, Kind>
+  minded_kinds = {}, ---@type Kind[]
+  params = {},
+  param_values = {},
+  rules = {}, ---@type Rule[]
+  metrics = {}, ---@type table<string, number?>  their last values
+  ---Called in order as loading ends.
+  finishers = {}, ---@type function[]
+  ---What stands behind each table that a model holds for a space, a kind, a log or a type.
+  inner = {},
+}
+
+---@param what string
+function M.must_be_loading(what)
+  intrinsics.interpret("it calls " .. what)
+  if not M.loading then intrinsics.fail(what .. " can be called only while the model loads") end
+end
+
+---@param what string
+function M.must_have_loaded(what)
+  if M.loading then
+    intrinsics.fail(what .. " while the model loads\nLoading only declares things. Do this in sk.setup.")
+  end
+end
+
+---A function that raises errors at the line that is running now.
+---@return fun(message: string)
+function M.blame_here()
+  local where = native.where()
+  return function(message) error(where .. message, 0) end
+end
+
+---@param what string
+---@param name any
+function M.check_name(what, name)
+  if type(name) ~= "string" or name == "" or name:find("[/.%c]") then
+    intrinsics.fail(("the name of %s must be text with no '.' or '/', not %s"):format(what, messages.describe(name)))
+  end
+end
+
+---Gives `inner` a table for models to hold, with `fields` and `methods`. A method is called with `inner`.
+---@param inner table
+---@param description string
+---@param fields table
+---@param methods table<string, function>
+---@return table
+function M.publish(inner, description, fields, methods)
+  local public, bound = fields, {}
+  for name, method in pairs(methods) do
+    native.may_fail(name)
+    bound[name] = function(self, a, b, c, d)
+      if self ~= public then intrinsics.fail("'" .. name .. "' is called with a colon, as in x:" .. name .. "(...)") end
+      return method(inner, a, b, c, d)
+    end
+  end
+  M.inner[public], inner.public, inner.description = inner, public, description
+  return setmetatable(public, {
+    __index = function(_, key)
+      return bound[key]
+        or intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, description, "method", key, bound))
+    end,
+    __tostring = function() return description end,
+  })
+end
+
+return M

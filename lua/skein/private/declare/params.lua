@@ -1,0 +1,91 @@
+-- A model's knobs.
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
+local native = require "skein.native"
+
+local M = {}
+local fail, describe, values = intrinsics.fail, messages.describe, model.param_values
+
+local OPTIONS = { "number|boolean|string", min = "number", max = "number", step = "number", doc = "string",
+  choices = "table" }
+
+---@param param table
+---@param value any
+---@return string?  why the param cannot have that value
+function M.objection(param, value)
+  local name, wanted = "param '" .. param.name .. "'", type(param.default)
+  if type(value) ~= wanted or value ~= value then
+    return ("%s must be %s, not %s"):format(name, wanted == "boolean" and "true or false" or "a " .. wanted,
+      describe(value))
+  end
+  if param.min and value < param.min then return ("%s must be at least %s, not %s"):format(name, param.min, value) end
+  if param.max and value > param.max then return ("%s must be at most %s, not %s"):format(name, param.max, value) end
+  local listed = {}
+  for i, choice in ipairs(param.choices or {}) do
+    if choice == value then return nil end
+    listed[i] = describe(choice)
+  end
+  return param.choices and ("%s must be one of %s, not %s"):format(name, table.concat(listed, ", "), describe(value))
+end
+
+local function from_text(param, text)
+  if type(param.default) == "number" then return tonumber(text) or text end
+  if type(param.default) == "boolean" and (text == "true" or text == "false") then return text == "true" end
+  return text
+end
+
+local function declare_one(name, given)
+  model.check_name("a param", name)
+  if type(given) ~= "table" then given = { given } end
+  messages.check_options("param '" .. name .. "'", given, OPTIONS)
+  local param = { name = name, default = given[1] }
+  for option in pairs(OPTIONS) do param[option] = given[option] end
+  if param.default == nil then param.default = param.choices and param.choices[1] end
+  if param.default == nil then fail(("param '%s' needs a value, as in { 1, min = 0 }"):format(name)) end
+  if type(param.default) ~= "number" and (param.min or param.max or param.step) then
+    fail(("param '%s' is not a number, so it has no min, max or step"):format(name))
+  end
+  if model.params[name] then
+    if model.params[name].default ~= param.default then fail(("param '%s' is declared twice"):format(name)) end
+    return
+  end
+  local value = param.default
+  if native.settings[name] then value = from_text(param, native.settings[name]) end
+  local objection = M.objection(param, param.default) or M.objection(param, value)
+  if objection then fail(objection) end
+  model.params[name], values[name] = param, value
+end
+
+-- Every table of params shows them all, so the files of a model can share them.
+local meta = { __contents = values }
+
+function meta.__index(_, name)
+  local param = type(name) == "string" and model.params[name]
+  if not param then
+    intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, "the model", "param", name, model.params))
+  end
+  if model.loading and not param.read_at then param.read_at = native.place() end
+  return intrinsics.captured(values, name)
+end
+
+function meta.__newindex()
+  intrinsics.refuse("a model cannot assign to its params\nKeep what changes in sk.globals.")
+end
+
+---@param given table<string, any>
+---@return table<string, number|boolean|string>
+function M.declare(given)
+  model.must_be_loading("sk.params")
+  if type(given) ~= "table" then fail("sk.params needs a table, not " .. describe(given)) end
+  intrinsics.each(given, declare_one)
+  return setmetatable({}, meta)
+end
+
+model.finishers[#model.finishers + 1] = function()
+  for _, name in ipairs(messages.sorted_keys(native.settings)) do
+    if not model.params[name] then error(messages.unknown("the model", "param", name, model.params), 0) end
+  end
+end
+
+return M

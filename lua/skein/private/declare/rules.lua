@@ -1,0 +1,142 @@
+-- Declares modules, setup steps and metrics.
+local intrinsics = require "skein.private.core.intrinsics"
+local kinds = require "skein.private.declare.kinds"
+local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
+local native = require "skein.native"
+local types = require "skein.private.world.types"
+
+local M = {}
+local fail, describe = intrinsics.fail, messages.describe
+
+---@class Rule  Read by src/script/declarations.cpp.
+---@field name string
+---@field role "module"|"setup"|"metric"
+---@field run function
+---@field kind Kind?
+---@field turns "id"|"random"?
+
+local OPTIONS = {
+  each = "table", run = "function", when = "string", every = "number", stagger = "boolean", passes = "number|string",
+  turns = "string", compiled = "boolean", reads = "table", writes = "table", modifies = "table", creates = "table",
+}
+local ENTRY = { "string", type = "any", meaning = "string", per_element = "boolean" }
+local LARGEST_COUNT = 2 ^ 31 - 1
+
+local names = { module = {}, metric = {}, setup = {} }
+
+local function add(rule)
+  if type(rule.name) ~= "string" or rule.name == "" then
+    fail(("a %s needs a name, not %s"):format(rule.role, describe(rule.name)))
+  end
+  if names[rule.role][rule.name] then fail(("there is already a %s named '%s'"):format(rule.role, rule.name)) end
+  if type(rule.run) ~= "function" then fail(("%s '%s' needs a function to run"):format(rule.role, rule.name)) end
+  names[rule.role][rule.name], rule.place = true, native.place()
+  model.rules[#model.rules + 1] = rule
+  return rule
+end
+
+local function is_count(value) return intrinsics.is_whole(value) and value >= 1 and value <= LARGEST_COUNT end
+
+local function split(key, blame)
+  local kind_name, field_name = tostring(key):match("^([^./]+)[./](.+)$")
+  if not kind_name then blame(describe(key) .. " should be a kind and a field, as in \"bird.pos\"") end
+  local kind = model.kind_named[kind_name]
+  if not kind then
+    blame("needs " .. key .. ", but " .. messages.unknown("the model", "kind", kind_name, model.kind_named))
+  end
+  return kind, field_name
+end
+
+local function check_entry(entry, list, rule, blame)
+  local kind, name = split(entry[1], blame)
+  if name == "id" or (name == "pos" and kind.role == "cells") then return end
+  local field = kind.fields[name]
+  if not field then blame("needs " .. entry[1] .. ", but " .. messages.unknown(kind.name, "field", name, kind.keys)) end
+  if entry.type then
+    -- A bare "vec3" is any vec3, however it is stored.
+    local wanted, found = types.text(entry.type), types.text(field)
+    if wanted ~= found and not (entry.bare and found:find(wanted .. " of ", 1, true) == 1) then
+      blame(("needs %s to be %s, but it is %s"):format(entry[1], wanted, found))
+    end
+  end
+  if entry.meaning and entry.meaning ~= field.meaning then
+    local found = field.meaning and "means \"" .. field.meaning .. "\"" or "has no meaning"
+    blame(("needs %s to mean \"%s\", but it %s"):format(entry[1], entry.meaning, found))
+  end
+  table.insert(rule[list], { resource = field.resource, per_element = entry.per_element })
+end
+
+local function declare_access(rule, options)
+  local here = model.blame_here()
+  local function blame(message) here(("module '%s' %s"):format(rule.name, message)) end
+  rule.creates = {}
+  for _, key in ipairs(messages.sorted_keys(options.creates or {})) do
+    local kind, name = split(key, blame)
+    if kind.keys[name] then blame(("creates %s, which already exists"):format(key)) end
+    table.insert(rule.creates, kinds.add_field(kind, name, types.parse(options.creates[key], key)).resource)
+  end
+  for _, list in ipairs { "reads", "writes", "modifies" } do
+    rule[list] = options[list] and {}
+    for _, given in ipairs(options[list] or {}) do
+      if type(given) ~= "table" then given = { given } end
+      messages.check_options("an entry of '" .. list .. "'", given, ENTRY)
+      local entry = { given[1], meaning = given.meaning, per_element = given.per_element,
+        bare = type(given.type) == "string" }
+      entry.type = given.type ~= nil and types.parse(given.type, "an entry of '" .. list .. "'")
+      table.insert(model.finishers, function() check_entry(entry, list, rule, blame) end)
+    end
+  end
+end
+
+local function declare_module(name, options)
+  local owner = ("module '%s'"):format(name)
+  model.must_be_loading("sk.module")
+  messages.check_options(owner, options, OPTIONS)
+  local function must(holds, complaint)
+    if not holds then fail(owner .. ": " .. complaint) end
+  end
+  local kind, when, passes = model.inner[options.each], options.when or "tick", options.passes or 1
+  must(options.each == nil or (kind and (kind.role == "agents" or kind.role == "cells")), "'each' must be a kind")
+  must(when == "tick" or when == "setup", "'when' must be \"tick\" or \"setup\"")
+  must(is_count(options.every or 1), "'every' must be a whole number from 1")
+  must(when == "tick" or not (options.every or options.stagger), "'every' and 'stagger' are not for setup")
+  must(is_count(passes) or passes == "until_stable", "'passes' must be a whole number from 1, or \"until_stable\"")
+  must(options.turns == nil or options.turns == "id" or options.turns == "random",
+    "'turns' must be \"id\" or \"random\"")
+  must(kind or not (options.turns or options.stagger), "'turns' and 'stagger' need 'each'")
+  declare_access(add {
+    name = name, role = "module", run = options.run, kind = kind, kind_index = kind and kind.index,
+      turns = options.turns,
+    in_setup = when == "setup", every = options.every, stagger = options.stagger, compiled = options.compiled,
+    passes = passes == "until_stable" and 0 or passes,
+  }, options)
+end
+
+---@param name string
+---@param options table?
+function M.module(name, options)
+  model.must_be_loading("sk.module")
+  if type(name) ~= "string" then fail("a module needs a name first, as in sk.module \"move\" { ... }") end
+  if options ~= nil then return declare_module(name, options) end
+  return function(later) declare_module(name, later) end
+end
+
+local setups = 0
+
+---@param run function
+function M.setup(run)
+  model.must_be_loading("sk.setup")
+  setups = setups + 1
+  add { name = tostring(setups), role = "setup", run = run, in_setup = true }
+end
+
+---@param name string
+---@param run fun(): number?
+function M.metric(name, run)
+  model.must_be_loading("sk.metric")
+  add { name = name, role = "metric", run = run }
+end
+
+M.metric_names = names.metric
+return M

@@ -1,0 +1,118 @@
+-- How each kind is drawn. It never affects a run. It is checked as loading ends, when every field is known.
+local colors = require "skein.private.declare.view_colors"
+local keys = require "skein.private.declare.view_keys"
+local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
+
+local M = {}
+local describe, unknown = messages.describe, messages.unknown
+
+---Goes to the viewer as JSON: `View` in viewer/src/protocol.ts.
+M.settings = {}
+
+local UPS = { y = true, ["-y"] = true, z = true }
+
+---@param blame Blame
+---@param part string
+---@return Blame
+local function within(blame, part)
+  return function(message) blame(part .. ": " .. message) end
+end
+
+---@return table<string, Kind>
+local function drawable_kinds()
+  local kinds = {}
+  for _, kind in ipairs(model.kinds) do
+    if kind.role == "agents" or kind.role == "cells" then kinds[kind.name] = kind end
+  end
+  return kinds
+end
+
+---@param blame Blame
+---@return table<string, string>?
+local function orders_of(given, kind, blame)
+  if given == nil then return nil end
+  if type(given) ~= "table" then blame('it needs a table such as { point = "move" }, not ' .. describe(given)) end
+  local targets, orders = drawable_kinds(), {}
+  for _, target in ipairs(messages.sorted_keys(given)) do
+    if target ~= "point" and not targets[target] then
+      blame(unknown("the model", "kind", target, targets, { point = true }))
+    end
+    if type(given[target]) ~= "string" then blame("an order goes by its name, not " .. describe(given[target])) end
+    if not kind.brain then blame(("kind '%s' has no mind, so it takes no orders"):format(kind.name)) end
+    if not kind.brain.handlers[given[target]] then
+      blame(unknown(kind.name, "order", given[target], kind.brain.handlers))
+    end
+    orders[target] = given[target]
+  end
+  return next(orders) and orders
+end
+
+---Adds the keys of `given` to `layer`. A kind's own table may also hold its layers and its orders.
+---@param kind Kind
+---@param blame Blame
+local function read_layer(layer, given, kind, blame, is_outer)
+  if type(given) ~= "table" then blame("it needs a table, or false to hide it, not " .. describe(given)) end
+  for _, key in ipairs(messages.sorted_keys(given)) do
+    if keys[key] then
+      layer[key] = keys[key](given[key], kind, within(blame, key))
+    elseif not is_outer and key == "orders" then
+      blame("'orders' is for the whole kind, so it goes outside its layers")
+    elseif not (is_outer and (key == "orders" or type(key) == "number")) then
+      blame(unknown("a view", "key", key, keys, { orders = true }))
+    end
+  end
+  if layer.triangles and (layer.links or layer.shape) then blame("triangles need a layer of their own") end
+end
+
+---@param kind Kind
+---@param blame Blame
+---@return table|false
+local function view_of(given, kind, blame)
+  if given == false then return false end
+  local layers, position = {}, nil
+  for i = 1, type(given) == "table" and math.max(#given, 1) or 1 do
+    local layer = {}
+    read_layer(layer, given, kind, blame, true)
+    if given[i] ~= nil then read_layer(layer, given[i], kind, within(blame, "layer " .. i)) end
+    position = position or layer.position
+    if layer.position and layer.position ~= position then blame("all of a kind's layers share one position") end
+    layers[i] = layer
+  end
+  return { layers = layers, orders = orders_of(given.orders, kind, within(blame, "orders")) }
+end
+
+---@param scene { background: any, up: string?, zoom: number? }
+---@param blame Blame
+local function read_scene(scene, blame)
+  if scene.up and not UPS[scene.up] then blame("'up' is \"y\", \"-y\" or \"z\", not " .. describe(scene.up)) end
+  if scene.background and not colors.css(scene.background) then
+    blame(describe(scene.background) .. " is not a colour")
+  end
+  if scene.zoom and not (scene.zoom > 0 and scene.zoom < math.huge) then blame("'zoom' must be above 0") end
+  M.settings.zoom = scene.zoom or M.settings.zoom
+  M.settings.up = scene.up or M.settings.up
+  M.settings.background = colors.css(scene.background) or M.settings.background
+end
+
+---@param given table<string, table|false>
+---@param scene { background: any, up: string?, zoom: number? }?
+function M.declare(given, scene)
+  model.must_be_loading("sk.view")
+  local here = model.blame_here()
+  if type(given) ~= "table" then here("sk.view needs a table, not " .. describe(given)) end
+  local blame = within(here, "sk.view")
+  local options = { background = "string|table", up = "string", zoom = "number" }
+  messages.check_options("sk.view's scene", scene or {}, options)
+  read_scene(scene or {}, blame)
+  table.insert(model.finishers, function()
+    local kinds = drawable_kinds()
+    for _, name in ipairs(messages.sorted_keys(given)) do
+      local kind = kinds[name] or blame(unknown("the model", "kind", name, kinds))
+      M.settings.kinds = M.settings.kinds or {}
+      M.settings.kinds[name] = view_of(given[name], kind, within(blame, name))
+    end
+  end)
+end
+
+return M

@@ -1,0 +1,170 @@
+-- What the engine calls. The compiler starts from the same functions that LuaJIT runs.
+local births = require "skein.private.world.births"
+local environment = require "skein.private.host.environment"
+local ffi = require "ffi"
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
+local native = require "skein.native"
+local post = require "skein.private.minds.post"
+local reductions = require "skein.private.queries.reductions"
+local rows = require "skein.private.world.rows"
+local turns = require "skein.private.minds.turns"
+local view = require "skein.private.declare.view"
+
+local M = { helpers = environment.helpers, globals = environment.globals, rules = model.rules }
+local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
+
+local GENTLE_COLLECTION = 40
+
+require "skein"
+
+---Starts a stretch of code that runs for no agent.
+---@param key number
+---@param frozen boolean
+---@param deferred boolean
+---@return Context
+function M.begin(key, frozen, deferred)
+  local now = current()
+  now.key, now.frozen, now.deferred, now.pure, now.depth = key, frozen, deferred, frozen and not deferred, 0
+  now.me, now.id, now.who, now.draws, now.births = nil, 0, 0, intrinsics.int(0), 0
+  if not compiling() then now.run, now.mind = (now.run or 0) + 1, nil end
+  return now
+end
+
+local function begin_rule(rule, key)
+  local at_once = rule.kind ~= nil and not rule.turns
+  return M.begin(key, at_once or rule.role == "metric", at_once)
+end
+
+local function take_turn(rule, now, row)
+  local kind = rule.kind
+  if not rows.is_alive(kind, row) then return end
+  intrinsics.touch(kind, intrinsics.READ)
+  local me, id = rows.agent(kind, row, now.deferred and "own" or "self"), rows.id(kind, row)
+  now.me, now.id, now.who = me, id, births.stream(kind, id)
+  now.draws, now.births, now.died = intrinsics.int(0), 0, false
+  if compiling() then now.own = {} end
+  rule.run(me)
+  if compiling() and now.deferred then fields.write_back(kind, row) end
+  rows.release(kind, me)
+end
+
+local function run_once(rule)
+  local value = rule.run()
+  if rule.role ~= "metric" or value == nil then return end
+  if type(value) ~= "number" then
+    intrinsics.fail("a metric must give a number or nil, not " .. messages.describe(value))
+  end
+  C.give(worker, value)
+end
+
+---The start of every rule's kernel.
+---@param rule Rule
+---@param row integer
+---@param key number
+function M.kernel(rule, row, key)
+  local now = begin_rule(rule, key)
+  if rule.kind then take_turn(rule, now, row) else run_once(rule) end
+  if not now.deferred then post.check_compiled_turns() end
+end
+
+---@param index integer  of the rule
+---@param key number
+---@param address number  of the rows to run, as int32s
+---@param count integer
+function M.interpret(index, key, address, count)
+  local rule, list = model.rules[index], ffi.cast("const int32_t*", address)
+  local now = begin_rule(rule, key)
+  post.deliver() -- Compiled code may have taken the first turns.
+  if not rule.kind then return run_once(rule) end
+  for i = 0, count - 1 do take_turn(rule, now, list[i]) end
+  now.me = nil
+end
+
+---Gives a tick's turns to the minds that are awake.
+---@param key number
+---@param burial_key number
+function M.take_turns(key, burial_key)
+  M.begin(key, false, false)
+  turns.take_turns(burial_key)
+  -- At its usual pace the collector sweeps all the minds' garbage within a few ticks, and makes each of them late.
+  collectgarbage("setstepmul", GENTLE_COLLECTION)
+end
+
+---Ends a module that gave orders, or killed agents that have minds.
+---@param key number
+---@param burial_key number
+function M.tell_minds(key, burial_key)
+  M.begin(key, false, false)
+  post.deliver()
+  turns.bury_the_killed(burial_key)
+end
+
+-- Kernels for large jobs within code that is not compiled.
+
+---@param kind Kind
+---@param count integer
+---@param initialise function?
+---@param key number
+function M.spawn(kind, count, initialise, _, key)
+  M.begin(key, false, false)
+  births.spawn_many(kind, count, initialise)
+end
+
+---@param kind Kind
+---@param how integer
+---@param f function
+---@param key number
+function M.reduce(kind, how, f, frozen, _, key)
+  M.begin(key, frozen, false)
+  local shape, x, y, z = reductions.of_function(kind, how, f)
+  C.give(worker, shape == "vec2" and 2 or shape == "vec3" and 3 or 1)
+  C.give(worker, x)
+  C.give(worker, y)
+  C.give(worker, z)
+end
+
+---@param chunk function  the model's main file
+---@return table  all that it declared
+function M.load(chunk)
+  M.begin(native.key_of("load"), false, false)
+  chunk()
+  for _, finish in ipairs(model.finishers) do finish() end
+  model.loading, model.loaded_by_chance = false, model.loaded_by_chance or current().draws > 0
+  local params = {}
+  for i, name in ipairs(messages.sorted_keys(model.params)) do params[i] = model.params[name] end
+  return { params = params, values = model.param_values, rules = model.rules, view = view.settings }
+end
+
+---@param name string
+---@param argument any
+function M.outside(name, argument)
+  M.begin(0, false, false)
+  local f = require("skein.private.host.outside")[name]
+  if not f then error("nothing from outside is called " .. name, 0) end
+  return f(argument)
+end
+
+M.param_values = model.param_values
+
+---For running the model again with another seed.
+---@return table?  what leads to all of Lua's state; nil if loading took anything from the seed
+---@return table[]  what is set afresh before each use, and so may differ
+function M.lasting_state()
+  return not model.loaded_by_chance and package.loaded or nil, { current(), model.seeded }
+end
+
+function M.reseed() model.seeded.key = native.key_of("noise") end
+
+---Who was running when an error came.
+---@return { agent: string?, rule: string?, traceback: string?, place: table? }
+function M.culprit()
+  local me = current().me
+  local culprit = { agent = me and tostring(me) }
+  turns.blame(culprit)
+  return culprit
+end
+
+return M

@@ -1,0 +1,160 @@
+-- The globals that a model sees: Lua's, less whatever could make two runs differ.
+local intrinsics = require "skein.private.core.intrinsics"
+local maths = require "skein.private.values.maths"
+local messages = require "skein.private.core.messages"
+local native = require "skein.native"
+local tables = require "skein.private.values.tables"
+local waits = require "skein.private.minds.waits"
+
+local M = {}
+local fail, meta_of, current, type = intrinsics.fail, intrinsics.meta_of, intrinsics.current, type
+
+local TURNS_BETWEEN_POLLS, NEGATIVE_NAN = 4096, -math.abs(0 / 0)
+
+---Raises an error if the run must stop. Nothing that catches errors may keep this one.
+function M.check_halt()
+  -- A trace would read a flag only once, but it makes every call.
+  if intrinsics.C.halted(intrinsics.worker) ~= 0 then fail(native.halt_cause()) end
+end
+
+local function poll()
+  M.check_halt()
+  return TURNS_BETWEEN_POLLS
+end
+
+---What src/syntax/rewrite.h calls for.
+M.helpers = {
+  poll = poll, power = maths.power, key = tables.key, length = tables.length,
+  start = function(from) return from ~= from and NEGATIVE_NAN or type(from) == "number" and from + 0 or from end,
+  pass = function(...) return ... end,
+}
+
+local function copy(library)
+  local new = {}
+  for name, f in pairs(library) do new[name] = f end
+  return new
+end
+
+local env = {
+  _VERSION = _VERSION, assert = assert, error = error, select = select, tonumber = tonumber, type = type,
+  ipairs = tables.ipairs, pairs = tables.pairs, next = tables.next, unpack = tables.unpack,
+  math = copy(maths.math), bit = copy(bit), table = copy(table), string = string, coroutine = copy(coroutine),
+}
+env._G, env.table.foreach, string.dump = env, nil, nil -- luacheck: ignore 122
+M.globals = env
+
+-- An address differs from run to run.
+local function text_of(value)
+  local is, meta = type(value), getmetatable(value)
+  local addressed = is == "table" or is == "function" or is == "thread" or is == "userdata"
+  if value == native.null then return "null" end
+  return addressed and not (type(meta) == "table" and rawget(meta, "__tostring")) and is or tostring(value)
+end
+
+function env.tostring(value)
+  if intrinsics.compiling() and (type(value) == "number" or type(value) == "string") then return "" .. value end
+  intrinsics.interpret("it calls tostring")
+  return text_of(value)
+end
+
+function env.print(...)
+  intrinsics.interpret("it prints")
+  local words = {}
+  for i = 1, select("#", ...) do words[i] = text_of((select(i, ...))) end
+  native.print(table.concat(words, "\t") .. "\n")
+end
+
+local format = string.format
+function string.format(pattern, ...) -- luacheck: ignore 122
+  intrinsics.interpret("it calls string.format")
+  local values, count = { ... }, select("#", ...)
+  for i = 1, count do
+    if type(values[i]) ~= "number" and values[i] ~= nil then values[i] = text_of(values[i]) end
+  end
+  if type(pattern) == "string" and pattern:gsub("%%%%", ""):find("%%[-%d]*p") then
+    fail("'%p' would differ from run to run")
+  end
+  return format(pattern, unpack(values, 1, count))
+end
+
+function env.setmetatable(table, meta)
+  intrinsics.interpret("it sets a metatable")
+  if meta_of(table) then fail("the metatable of " .. messages.describe(table) .. " cannot be changed") end
+  if type(meta) == "table" and rawget(meta, "__mode") then
+    fail("a model has no weak tables, since they empty at no set time")
+  end
+  return setmetatable(table, meta)
+end
+
+function env.getmetatable(value)
+  intrinsics.interpret("it asks for a metatable")
+  return not meta_of(value) and getmetatable(value) or nil
+end
+
+function env.rawget(table, key) return rawget(table, tables.key(key)) end
+function env.rawset(table, key, value) return rawset(table, tables.key(key), value) end
+function env.rawequal(a, b) return rawequal(tables.key(a), tables.key(b)) end
+
+-- An error may leave a test or an initialiser half way.
+local function caught(depth, who, ok, ...)
+  if not ok then
+    M.check_halt()
+    local now = current()
+    now.depth, now.who = depth, who
+  end
+  return ok, ...
+end
+
+local function catching(name, call)
+  return function(...)
+    intrinsics.interpret(name)
+    return caught(current().depth, current().who, call(...))
+  end
+end
+env.pcall, env.xpcall = catching("it calls pcall", pcall), catching("it calls xpcall", xpcall)
+env.coroutine.resume = catching("it uses a coroutine", function(thread, ...)
+  return waits.pass_on(thread, coroutine.resume(thread, ...))
+end)
+
+local function unwrap(ok, ...)
+  if not ok then error((...), 0) end
+  return ...
+end
+
+function env.coroutine.wrap(f)
+  intrinsics.interpret("it uses a coroutine")
+  if type(f) ~= "function" then fail("coroutine.wrap needs a function, not " .. messages.describe(f)) end
+  local thread = coroutine.create(f)
+  return function(...) return unwrap(env.coroutine.resume(thread, ...)) end
+end
+
+function env.loadstring(source, name)
+  intrinsics.interpret("it loads code")
+  return native.load_text(source, name or "a string")
+end
+env.load = env.loadstring
+
+local loaded, LOADING = { bit = env.bit, math = env.math, table = env.table, string = string }, {}
+
+-- What the public library shares with the private one.
+local SHARED = { skein = true, ["skein.private.host.placement"] = true, ["skein.private.minds.standing"] = true }
+
+function env.require(name)
+  intrinsics.interpret("it calls require")
+  if type(name) ~= "string" then fail("require needs a name, not " .. messages.describe(name)) end
+  if SHARED[name] then return require(name) end
+  if loaded[name] == LOADING then fail(("'%s' requires itself, directly or through other files"):format(name)) end
+  if loaded[name] == nil then
+    local chunk = native.load_module(name)
+    loaded[name] = LOADING
+    local result = chunk(name)
+    loaded[name] = result == nil or result
+  end
+  return loaded[name]
+end
+
+for _, library in ipairs { env, env.math, env.bit } do
+  for name in pairs(library) do native.may_fail(name) end
+end
+
+return M

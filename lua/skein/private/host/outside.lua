@@ -1,0 +1,119 @@
+-- What `Simulation::call` can call. Arguments come from JSON and results go to it; `keys.null` is JSON's null.
+local births = require "skein.private.world.births"
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local keys = require "skein.private.host.keys"
+local messages = require "skein.private.core.messages"
+local minds = require "skein.private.minds.outside"
+local model = require "skein.private.core.model"
+local params = require "skein.private.declare.params"
+local plain = require "skein.private.host.plain"
+local rows = require "skein.private.world.rows"
+
+local M = {}
+local fail = intrinsics.fail
+
+-- For each verb, a function that checks a command in full and returns the change to make, so that a command does
+-- everything or nothing. Agents that it names and that are not alive go in `missing`.
+---@type table<string, fun(command: table, missing: string[]): fun()>
+local prepare = {}
+
+local function prepare_param(name, value)
+  local param = model.params[name] or fail(messages.unknown("the model", "param", name, model.params))
+  local objection = params.objection(param, plain.to_lua(value, {}))
+  if objection then fail(objection) end
+  if param.read_at then
+    fail(("param '%s' cannot change during a run, because %s:%d read it while the model loaded\n"):format(name,
+      param.read_at.file, param.read_at.line) .. "Give it its value at the start, as with --set.")
+  end
+  return function() model.param_values[name] = value end
+end
+
+local AXES = { x = 1, y = 2, z = 3 }
+
+---`rest` is what follows the field in the key: perhaps an array's index, then perhaps an axis.
+local function prepare_field(agent, field, rest, value, missing)
+  local index = field.length and tonumber(rest[1] or "")
+  if index then table.remove(rest, 1) end
+  if index and not (intrinsics.is_whole(index) and index >= 1 and index <= field.length) then
+    fail(("index %s is outside %s, an array of %d"):format(index, field.label, field.length))
+  end
+  local axis = field.components > 1 and (index or not field.length) and AXES[rest[1]]
+  if axis and axis <= field.components then table.remove(rest, 1) end
+  if #rest > 0 then fail(("%s has no part '%s' that can be set"):format(field.label, rest[1])) end
+
+  if axis then
+    local now = agent and (index and agent[field.name][index] or agent[field.name]) or { 0, 0, 0 }
+    local parts = { unpack(now, 1, field.components) }
+    parts[axis], value = messages.number(plain.to_lua(value, missing), "a part of " .. field.label), parts
+  end
+  value = (index and plain.to_item or plain.to_field)(field, value, missing)
+  return function()
+    if index then agent[field.name][index] = value else agent[field.name] = value end
+  end
+end
+
+function prepare.set(command, missing)
+  local group, rest = command.set:match("^([^/]*)/?(.*)$")
+  if group == "params" then return prepare_param(rest, command.value) end
+  if group == "metrics" then fail("a metric is measured, and cannot be set") end
+  local kind, agent = model.kind_named.globals
+  if group == "globals" and kind then
+    agent = rows.agent(kind, 0)
+  else
+    local id
+    id, rest = rest:match("^([^/]*)/?(.*)$")
+    agent, kind = plain.to_agent(group .. "/" .. id, missing)
+  end
+  local parts = {}
+  for part in rest:gmatch("[^/]+") do parts[#parts + 1] = part end
+  local name = table.remove(parts, 1) or fail(("the key '%s' needs a field at its end"):format(command.set))
+  if kind.keys[name] and not kind.fields[name] then fail(("the %s of a %s cannot be set"):format(name, kind.name)) end
+  return prepare_field(agent, fields.named(kind, name), parts, command.value, missing)
+end
+
+function prepare.spawn(command, missing)
+  local kind, given, values = plain.to_kind(command.spawn), command.fields or {}, {}
+  if kind.fixed_count then fail(("the members of '%s' are fixed, so none can be born"):format(kind.name)) end
+  for _, name in ipairs(messages.sorted_keys(given)) do
+    values[name] = plain.to_field(fields.named(kind, name), given[name], missing)
+  end
+  if kind.position and not values[kind.position.name] then
+    fail(("a new %s needs its position, '%s'"):format(kind.name, kind.position.name))
+  end
+  return function() births.spawn(kind, values) end
+end
+
+prepare.order = minds.prepare_order
+
+local function prepared(command, missing)
+  return prepare[command.set and "set" or command.spawn and "spawn" or "order"](command, missing)
+end
+
+---Fails if the command is wrong for the model.
+---@param command table
+function M.check(command) prepared(command, {}) end
+
+---@param command table
+---@return string?  why it failed alone
+function M.apply(command)
+  local missing = {}
+  local change = prepared(command, missing)
+  if missing[1] then return missing[1] .. " is not alive" end
+  change()
+end
+
+---@param key string
+---@return any
+function M.get(key) return plain.from_lua(keys.get(key)) end
+
+M.mind = minds.describe
+
+---For benchmarks and tests of leaks.
+---@return number  bytes that are in use
+function M.lua_heap()
+  collectgarbage()
+  return collectgarbage("count") * 1024
+end
+
+return M

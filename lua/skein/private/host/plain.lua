@@ -1,0 +1,127 @@
+-- Values as JSON has them, to and from values as a model has them.
+-- Whatever finds agents takes `missing`, a list to which it adds the key of any that is not alive.
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local keys = require "skein.private.host.keys"
+local loops = require "skein.private.queries.loops"
+local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
+local types = require "skein.private.world.types"
+local vector = require "skein.private.values.vector"
+
+local M = {}
+local fail = intrinsics.fail
+
+---A vector becomes a list, and an agent { agent = "bird/17" }.
+---@param value any
+---@return any
+function M.from_lua(value)
+  if type(value) ~= "table" then return value end
+  local meta = intrinsics.meta_of(value)
+  if meta and meta.kind then return { agent = tostring(value) } end
+  local copy = {}
+  for key, item in pairs(value) do copy[key] = M.from_lua(item) end
+  return copy
+end
+
+---@param name string
+---@return Kind  of agents or cells
+function M.to_kind(name)
+  local known = {}
+  for _, kind in ipairs(model.kinds) do
+    if kind.role == "agents" or kind.role == "cells" then known[kind.name] = kind end
+  end
+  return known[name] or fail(messages.unknown("the model", "kind", name, known))
+end
+
+---@param key any  such as "bird/17"
+---@param missing string[]
+---@return Agent?
+---@return Kind
+function M.to_agent(key, missing)
+  local name, id = tostring(key):match("^([^/]*)/?(.*)$")
+  local kind = type(key) == "string" and M.to_kind(name)
+  if not (kind and id:find("^%d+$")) then
+    fail("an agent is named by its kind and id, as in \"bird/17\", not " .. messages.describe(key))
+  end
+  local agent = loops.get(kind, tonumber(id))
+  if not agent then missing[#missing + 1] = key end
+  return agent, kind
+end
+
+local function is_list(value) return type(value) == "table" and (value[1] ~= nil or next(value) == nil) end
+
+local function to_vector(list, dimensions)
+  if not is_list(list) or #list ~= dimensions then return nil end
+  for i = 1, dimensions do
+    if type(list[i]) ~= "number" then return nil end
+  end
+  return vector.make(dimensions, list[1], list[2], list[3])
+end
+
+---The one key of an object that has just one.
+local function tag_of(value)
+  local key = type(value) == "table" and next(value)
+  return key and next(value, key) == nil and key
+end
+
+---For a value of no declared type: { agent = ... }, { vec2 = ... } and { vec3 = ... } become those, at any depth.
+---@param value any
+---@param missing string[]
+---@return any
+function M.to_lua(value, missing)
+  if value == keys.null then return nil end
+  if type(value) ~= "table" then return value end
+  local tag = tag_of(value)
+  if tag == "agent" then return (M.to_agent(value.agent, missing)) end
+  if tag == "vec2" or tag == "vec3" then
+    local dimensions = tag == "vec2" and 2 or 3
+    return to_vector(value[tag], dimensions) or fail(("a %s is a list of %d numbers"):format(tag, dimensions))
+  end
+  local copy = {}
+  for _, key in ipairs(messages.sorted_keys(value)) do copy[key] = M.to_lua(value[key], missing) end
+  return copy
+end
+
+---For a field, or one item of a field that is an array. Fails unless the value fits.
+---@param field Field
+---@param given any
+---@param missing string[]
+---@return any
+function M.to_item(field, given, missing)
+  if field.element == "ref" and tag_of(given) == "agent" then
+    local agent, kind = M.to_agent(given.agent, missing)
+    if kind == field.target then return agent end
+    types.misfit(field, given.agent, "an agent of kind '" .. field.target_name .. "'")
+  end
+  if field.element == "ref" and given ~= keys.null then
+    types.misfit(field, given, ("null or an agent, such as {\"agent\": \"%s/1\"}"):format(field.target_name))
+  end
+  local value = M.to_lua(given, missing)
+  if field.components > 1 and is_list(given) then
+    value = to_vector(given, field.components) or fail(field.label .. " needs " .. field.components .. " numbers")
+  end
+  -- Encoding a string would add it to the world.
+  if field.element ~= "string" or type(value) ~= "string" then fields.encode(field, value) end
+  return value
+end
+
+---For the whole of a field. An array of vectors may come as one flat list of numbers.
+---@param field Field
+---@param given any
+---@param missing string[]
+---@return any
+function M.to_field(field, given, missing)
+  if not field.length then return M.to_item(field, given, missing) end
+  local size = is_list(given) and field.components > 1 and type(given[1]) == "number" and field.components
+  if not is_list(given) or #given ~= field.length * (size or 1) then
+    fail(("%s needs a list of %d"):format(field.label, field.length))
+  end
+  local list = {}
+  for i = 1, field.length do
+    list[i] = M.to_item(field, size and { unpack(given, (i - 1) * size + 1, i * size) } or given[i], missing)
+  end
+  return list
+end
+
+return M

@@ -1,0 +1,167 @@
+-- Loops over agents. A loop is written as a generator, which calls `emit(row [, x, y, z, distance2])` for each member.
+-- The compiler puts the loop's body in place of `emit`. LuaJIT gathers the members first and then hands them out, so
+-- a generator must not read anything that a body could change.
+local effects = require "skein.private.world.effects"
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
+local rows = require "skein.private.world.rows"
+local vector = require "skein.private.values.vector"
+
+local M = {}
+local C, worker, load, int, item = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.int, intrinsics.item
+local compiling, current, record = intrinsics.compiling, intrinsics.current, intrinsics.record
+
+local spare, filling = {}, nil
+
+local function gather(row, x, y, z, distance2)
+  local list = filling
+  local at, kind = list.size, list.kind
+  list[at + 1], list[at + 2] = load(kind.slots, row), load(kind.ids, row)
+  list[at + 3], list[at + 4], list[at + 5], list[at + 6] = x or false, y or false, z or false, distance2 or false
+  list.size = at + 6
+end
+
+local function hand_out(list)
+  local at, kind = list.at, list.kind
+  if at >= list.size then
+    if list.size >= 0 then spare[#spare + 1], list.size = list, -1 end
+    return nil
+  end
+  list.at = at + 6
+  local row = load(kind.row_of_slot, list[at + 1])
+  if load(kind.ids, row) ~= list[at + 2] or load(kind.dead, row) ~= 0 then return hand_out(list) end
+  local agent = record(kind.metas.held, list[at + 1], list[at + 2])
+  if not list[at + 3] then return agent end
+  return agent, vector.make(kind.space.dimensions, list[at + 3], list[at + 4], list[at + 5]), list[at + 6]
+end
+
+local function inlined(kind, generate, a, b, c, d, e, f)
+  return intrinsics.sequence(function(body)
+    generate(function(row, x, y, z, distance2)
+      if rows.is_alive(kind, row) then
+        body(rows.agent(kind, row), x and vector.make(kind.space.dimensions, x, y, z), distance2)
+      end
+    end, kind, a, b, c, d, e, f)
+  end)
+end
+
+---What a `for` takes to loop over all that `generate(emit, kind, ...)` emits and that are still alive.
+---@param kind Kind
+---@param generate function
+function M.over(kind, generate, a, b, c, d, e, f)
+  if compiling() then return inlined(kind, generate, a, b, c, d, e, f) end
+  local list = table.remove(spare) or {}
+  list.kind, list.at, list.size, filling = kind, 0, 0, list
+  generate(gather, kind, a, b, c, d, e, f)
+  return hand_out, list
+end
+
+---Calls a model's test or reduced function, which may neither write nor draw.
+---@param f function
+---@param agent Agent
+---@return any
+function M.ask(f, agent)
+  local now = current()
+  local depth = now.depth
+  now.depth = depth + 1
+  local answer = f(agent)
+  now.depth = depth
+  return answer
+end
+
+---@param test any
+function M.check_test(test)
+  if test ~= nil and type(test) ~= "function" then
+    intrinsics.fail("a test is a function, not " .. messages.describe(test))
+  end
+end
+
+---@param kind Kind
+---@param row integer
+---@param test function?
+---@return boolean
+function M.passes(kind, row, test)
+  if not rows.is_alive(kind, row) then return false end
+  return not test or not not M.ask(test, rows.agent(kind, row))
+end
+
+---The rank of the first agent whose id is at least `id`.
+---@param kind Kind
+---@param id number
+---@return integer
+local function rank_from(kind, id)
+  local low, high = 0, intrinsics.real(rows.count(kind))
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if rows.id(kind, rows.by_id(kind, int(middle))) < id then low = middle + 1 else high = middle end
+  end
+  return int(low)
+end
+
+-- A mind may pause in the loop while ranks shift, so the cursor checks its place by the last id that it gave.
+local function next_by_id(cursor)
+  local kind, rank = cursor.kind, cursor.rank
+  local count = load(kind.state, rows.COUNT)
+  if rank > 0 and (rank > count or load(kind.ids, rows.by_id(kind, rank - 1)) ~= cursor.id) then
+    rank = rank_from(kind, cursor.id + 1)
+  end
+  if rank >= count then return nil end
+  local row = rows.by_id(kind, rank)
+  cursor.rank, cursor.id = rank + 1, load(kind.ids, row)
+  if cursor.id > cursor.last_id then return nil end
+  if load(kind.dead, row) ~= 0 then return next_by_id(cursor) end
+  return rows.agent(kind, row)
+end
+
+local function emit_all(emit, kind, count)
+  for rank = 0, count - 1 do emit(rows.by_id(kind, rank)) end
+end
+
+---@param kind Kind
+function M.all(kind)
+  local count = rows.count(kind)
+  if compiling() then return M.over(kind, emit_all, count) end
+  local last_id = count > 0 and rows.id(kind, rows.by_id(kind, count - 1)) or 0
+  return next_by_id, { kind = kind, rank = 0, id = 0, last_id = last_id }
+end
+
+---@param kind Kind
+---@param id integer
+---@return Agent?
+function M.get(kind, id)
+  messages.number(id, "an id")
+  local count, rank = rows.count(kind), nil
+  -- Until somebody dies, an id is its rank.
+  if id >= 1 and id <= count and rows.id(kind, rows.by_id(kind, int(math.floor(id)) - 1)) == id then
+    rank = int(id) - 1
+  end
+  if not rank and not kind.fixed_count then rank = rank_from(kind, id) end
+  if not rank or rank >= count then return nil end
+  local row = rows.by_id(kind, rank)
+  if rows.id(kind, row) ~= id or not rows.is_alive(kind, row) then return nil end
+  return rows.agent(kind, row)
+end
+
+---The generator for a list of rows from C.
+---@param emit function
+---@param list ffi.cdata*
+function M.emit_rows(emit, _, list)
+  for i = 1, int(item(list, 0)) do emit(int(item(list, i))) end
+end
+
+---@param kind Kind
+---@param name string
+---@param agent Agent
+function M.with(kind, name, agent)
+  local field, meta = fields.named(kind, name), effects.meta_of_agent(agent, "with")
+  if field.element ~= "ref" or field.length then intrinsics.refuse("'with' needs a ref field, not " .. field.label) end
+  if meta.kind ~= field.target then
+    intrinsics.fail(field.label .. " holds agents of kind '" .. field.target.name .. "', not " .. meta.description)
+  end
+  intrinsics.touch(field, intrinsics.READ)
+  local slot = rows.slot(meta.kind, rows.of(meta, agent))
+  return M.over(kind, M.emit_rows, C.with_list(worker, intrinsics.scratch(), field.resource, slot))
+end
+
+return M

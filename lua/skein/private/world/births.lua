@@ -1,0 +1,138 @@
+-- New agents, and new rows of logs.
+local fields = require "skein.private.world.fields"
+local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
+local native = require "skein.native"
+local rows = require "skein.private.world.rows"
+
+local M = {}
+local C, worker, current, fail = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.fail
+local describe, floor = messages.describe, math.floor
+
+-- Fewer agents than this are not worth compiling for.
+M.WORTH_COMPILING = 50000
+local KINDS, STREAMS = 1024, 2 ^ 52
+
+---Names an agent's stream of random numbers.
+---@param kind Kind
+---@param id number
+---@return number
+function M.stream(kind, id) return id * KINDS + kind.index end
+
+local function check_growth(kind, outcome)
+  if outcome < 0 then fail(outcome == -1 and kind.past_limit or kind.out_of_memory) end
+end
+
+---@return Agent newborn
+---@return integer? row  nil where births are put off
+local function begin(kind)
+  local now = current()
+  if now.deferred then
+    local at = C.stage_birth(worker, kind.index, now.id)
+    if at < 0 then fail("too many births in one module\nIs this in a loop that never ends?") end
+    return intrinsics.record(kind.metas.unborn, at)
+  end
+  local row = C.birth(worker, kind.index)
+  check_growth(kind, row)
+  return rows.agent(kind, row, "newborn"), row
+end
+
+local function finish(kind, newborn, row)
+  if kind.position then
+    local x = fields.get(kind.position, intrinsics.meta_of(newborn), newborn)[1]
+    if x ~= x then fail("a new " .. kind.name .. " needs its position, '" .. kind.position.name .. "'") end
+  end
+  if row then rows.release(kind, newborn) end
+end
+
+local function give(field, newborn, values)
+  local value = intrinsics.captured(values, field.name)
+  if value ~= nil then fields.set(field, intrinsics.meta_of(newborn), newborn, value) end
+end
+
+local function check_and_give_all(kind, newborn, values)
+  intrinsics.each(values, function(name) fields.named(kind, name) end)
+  intrinsics.each(kind.field_list, function(_, field) give(field, newborn, values) end)
+end
+
+local function names_only_fields(kind, values)
+  for name in pairs(values) do
+    if not kind.fields[name] then return false end
+  end
+  return true
+end
+
+---@param kind Kind
+---@param values table<string, any>
+---@return Agent?
+local function spawn_one(kind, values)
+  local newborn, row = begin(kind)
+  -- `each` sorts the keys, which LuaJIT needs only to report the same mistake every time.
+  if not intrinsics.compiling() and names_only_fields(kind, values) then
+    for i = 1, #kind.field_list do give(kind.field_list[i], newborn, values) end
+  else
+    check_and_give_all(kind, newborn, values)
+  end
+  finish(kind, newborn, row)
+  return row and rows.agent(kind, row)
+end
+
+---@param kind Kind
+---@param count integer
+---@param initialise fun(me: Agent, i: integer)?
+function M.spawn_many(kind, count, initialise)
+  local now = current()
+  intrinsics.touch(kind, intrinsics.BIRTH)
+  for i = intrinsics.int(1), intrinsics.int(count) do
+    local newborn, row = begin(kind)
+    if initialise then
+      -- One whose birth is put off has no id yet, so its stream comes from its parent's.
+      if not row then now.births = now.births + 1 end
+      local who, draws, births = now.who, now.draws, now.births
+      now.who = row and M.stream(kind, rows.id(kind, row)) or floor(intrinsics.draw(now.key, who, -births) * STREAMS)
+      now.draws = intrinsics.int(0)
+      initialise(newborn, intrinsics.real(i))
+      now.who, now.draws = who, draws
+    end
+    finish(kind, newborn, row)
+  end
+end
+
+---@param kind Kind
+---@param what integer|table<string, any>?
+---@param initialise fun(me: Agent, i: integer)?
+---@return Agent?
+function M.spawn(kind, what, initialise)
+  fields.must_not_be_pure()
+  if kind.fixed_count then intrinsics.refuse("the members of '" .. kind.name .. "' are fixed, so none can be born") end
+  intrinsics.touch(kind, intrinsics.BIRTH)
+  if type(what) ~= "number" then
+    if what ~= nil and (type(what) ~= "table" or intrinsics.meta_of(what)) then
+      fail("spawn needs a table of fields, or a count and a function, not " .. describe(what))
+    end
+    return spawn_one(kind, what or {})
+  end
+  if what < 0 or what ~= floor(what) then fail("the number to spawn must be whole and not negative, not " .. what) end
+  if initialise ~= nil and type(initialise) ~= "function" then
+    fail("after a count, spawn needs a function, not " .. describe(initialise))
+  end
+  if current().deferred then
+    if what > kind.limit then fail(kind.past_limit) end
+  else
+    check_growth(kind, C.make_room(worker, kind.index, what))
+    if not intrinsics.compiling() and what >= M.WORTH_COMPILING and not current().mind
+      and native.run_compiled("spawn", current().key, kind, what, initialise) then
+      return nil
+    end
+  end
+  M.spawn_many(kind, what, initialise)
+end
+
+---@param log Kind
+---@param values table<string, any>
+function M.add_to_log(log, values)
+  if type(values) ~= "table" then fail("a log's add needs a table of fields, not " .. describe(values)) end
+  M.spawn(log, values)
+end
+
+return M

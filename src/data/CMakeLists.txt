@@ -1,0 +1,1 @@
+skein_room(data USES skein_base)

@@ -1,0 +1,90 @@
+#include "data/csv_number.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <span>
+#include <string>
+
+namespace skein::csv {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::array kSpaces{" "sv, "\t"sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv, "\u3000"sv, "\u200B"sv, "\uFEFF"sv};
+
+// Removes whichever of `marks` begins the text, and says whether one did.
+bool take_any(std::string_view& text, std::span<const std::string_view> marks) {
+  const auto mark = std::ranges::find_if(marks, [&](std::string_view each) { return text.starts_with(each); });
+  if (mark != marks.end()) text.remove_prefix(mark->size());
+  return mark != marks.end();
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const auto* const end = std::ranges::find_if(text, [](char letter) { return letter < '0' || letter > '9'; });
+  const std::string_view digits(text.begin(), end);
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+bool is_visible_ascii(char letter) { return letter > ' '; }
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && !is_visible_ascii(text.front()) && take_any(text, kSpaces)) {
+  }
+  while (!text.empty() && !is_visible_ascii(text.back())) {
+    const auto* const space =
+        std::ranges::find_if(kSpaces, [&](std::string_view each) { return text.ends_with(each); });
+    if (space == kSpaces.end()) break;
+    text.remove_suffix(space->size());
+  }
+  return text;
+}
+
+std::optional<double> parse_number(std::string_view cell, char decimal) {
+  cell = trimmed(cell);
+  const bool negative = take_any(cell, std::array{"-"sv, "\u2212"sv});
+  if (!negative) take_any(cell, std::array{"+"sv});
+  if (cell == "nan" || cell == "NaN") return NAN;
+  if (cell == "inf" || cell == "Inf" || cell == "Infinity") return negative ? -INFINITY : INFINITY;
+
+  std::string plain(take_digits(cell));
+  const std::array groupers{
+      decimal == '.' ? ","sv : "."sv, " "sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv, "'"sv, "\u2019"sv};
+  const bool may_group = !plain.empty() && plain.size() <= 3 && plain[0] != '0';
+  while (may_group && take_any(cell, groupers)) {
+    const std::string_view group = take_digits(cell);
+    if (group.size() != 3) return std::nullopt;
+    plain += group;
+  }
+  if (cell.starts_with(decimal)) {
+    cell.remove_prefix(1);
+    plain += '.';
+    plain += take_digits(cell);
+  }
+  if (plain.empty() || !(cell.empty() || cell[0] == 'e' || cell[0] == 'E')) return std::nullopt;
+  plain += cell;
+
+  double value = 0;
+  const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+  if (error != std::errc() || end != plain.data() + plain.size()) return std::nullopt;
+  return negative ? -value : value;
+}
+
+bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
+
+bool is_code(std::string_view cell) {
+  constexpr size_t kExactDigits = 15;
+  cell = trimmed(cell);
+  const std::string_view digits = take_digits(cell);
+  if (!cell.empty() || digits.size() < 2) return false;
+  if (digits[0] == '0') return true;
+  return digits.size() > kExactDigits && fmt::format("{:.0f}", parse_number(digits, '.').value_or(0)) != digits;
+}
+
+}  // namespace skein::csv

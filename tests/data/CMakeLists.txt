@@ -1,0 +1,1 @@
+skein_tests(data skein_data)
