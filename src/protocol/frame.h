@@ -27,7 +27,7 @@ struct KindFrame {
 
 struct ModuleStats {
   bool compiled = false;
-  double total_ms = 0;
+  double total_ms = 0;  ///< Spent running it in all ticks so far.
 };
 
 /// What to copy into a frame, beyond the counts, params, metrics and log rows that every frame has.
@@ -50,7 +50,9 @@ struct Frame {
   std::vector<std::optional<double>> metrics;
   std::vector<ModuleStats> modules;
   std::optional<uint64_t> hash;
-  bool stopped = false;  ///< The model has called `sk.stop`.
+  bool stopped = false;   ///< The model has called `sk.stop`.
+  double minds_ms = 0;    ///< Spent in minds since setup. Like the modules' times, it is not recorded.
+  double metrics_ms = 0;  ///< Spent in all metrics together, in the same way.
 };
 
 }  // namespace skein::protocol

@@ -4,9 +4,13 @@
 
 namespace skein::protocol {
 
-/// Of a tick's time from its commands to the handing over of its frame, less compiling. Within half a percent.
+/// Percentiles of the milliseconds that a tick takes, from its commands to the handing over of its frame, less any
+/// compiling. Each is right to within half a percent.
 struct TickTimes {
-  double p50 = 0, p95 = 0, p99 = 0, max = 0;
+  double p50 = 0;
+  double p95 = 0;
+  double p99 = 0;
+  double max = 0;
 };
 
 /// How a run is going.
