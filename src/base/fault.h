@@ -20,6 +20,7 @@ class Fault : public std::exception {
   explicit Fault(std::string cause, Place place = {}) : cause(std::move(cause)), place(std::move(place)) {}
 
   /// The whole report: place and cause, the source line, what was running, and the way out.
+  /// Lifetime: until the next call. Threads: one at a time, since it builds the text.
   [[nodiscard]] const char* what() const noexcept override;
 
   std::string cause;  ///< Lines after the first give the way out.
@@ -37,7 +38,8 @@ class Fault : public std::exception {
 /// The shortest text that reads back as exactly this number.
 [[nodiscard]] std::string number_text(double value);
 
-/// The name that is most like `wanted`, or "" if there are none.
+/// The name that `wanted` is probably a slip for, or "" if none is close. It is never `wanted` itself.
+/// Order: of names that are equally close, the first.
 [[nodiscard]] std::string nearest_name(std::string_view wanted, std::span<const std::string> names);
 
 }  // namespace skein

@@ -1,52 +1,97 @@
 #include "base/timeline.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include <cerrno>
 #include <system_error>
 
 #include "base/fault.h"
 
 namespace skein {
+namespace {
 
-Timeline::Timeline(const std::string& path) : file_(path) {
-  if (!file_) throw Fault("cannot write this file: " + std::generic_category().message(errno), {path});
+Fault unwritable(const std::string& path, int error) {
+  return Fault("cannot write this file: " + std::generic_category().message(error), {path});
+}
+
+// Threads are numbered from 1, in the order in which they first end a span.
+int thread_number() {
+  static std::atomic<int> next{1};
+  thread_local const int number = next.fetch_add(1);
+  return number;
+}
+
+std::string escaped_for_json(std::string_view text) {
+  std::string out;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < ' ' || letter == '"' || letter == '\\') {
+      out += fmt::format("\\u{:04x}", byte);
+    } else {
+      out += letter;
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+Timeline::Timeline(const std::string& path) : path_(path), file_(path) {
+  if (!file_) throw unwritable(path, errno);
   file_ << R"([{"name":"process_name","ph":"M","pid":1,"args":{"name":"skein"}})";
   current_ = this;
 }
 
-Timeline::~Timeline() {
+Timeline::~Timeline() { finish(); }
+
+void Timeline::close() {
+  finish();
+  if (error_ != 0) throw unwritable(path_, error_);
+}
+
+void Timeline::finish() {
+  if (!file_.is_open()) return;
   current_ = nullptr;
   for (const auto& [thread, piece] : pieces_) write(thread, piece);
   file_ << "]\n";
+  file_.close();
+  if (!file_ && error_ == 0) error_ = errno;
 }
 
+// A piece is held back until the thread's next span, which either lengthens it or has it written.
 void Timeline::add(std::string_view name, Clock::time_point start, bool piece) {
-  constexpr std::chrono::microseconds kGap(10);
-  thread_local const int thread = gettid();
+  constexpr std::chrono::microseconds kLongestGap(10);
+  const int thread = thread_number();
   Event event{std::string(name), start, Clock::now()};
+
   const std::scoped_lock lock(mutex_);
-  if (const auto last = pieces_.find(thread); last != pieces_.end()) {
-    if (piece && last->second.name == name && start - last->second.end < kGap)
-      event.start = last->second.start;
-    else
-      write(thread, last->second);
-    pieces_.erase(last);
+  const auto held = pieces_.find(thread);
+  if (held != pieces_.end()) {
+    const Event& last = held->second;
+    const bool joins = piece && last.name == name && start - last.end < kLongestGap;
+    if (joins) {
+      event.start = last.start;
+    } else {
+      write(thread, last);
+    }
+    pieces_.erase(held);
   }
-  if (piece)
+
+  if (piece) {
     pieces_[thread] = std::move(event);
-  else
+  } else {
     write(thread, event);
+  }
 }
 
 void Timeline::write(int thread, const Event& event) {
   using Microseconds = std::chrono::duration<double, std::micro>;
-  std::string name;
-  for (const char c : event.name)
-    name += c == '"' || c == '\\' || (c >= 0 && c < ' ') ? fmt::format("\\u{:04x}", int(c)) : std::string(1, c);
+  const double start = Microseconds(event.start - origin_).count();
+  const double duration = Microseconds(event.end - event.start).count();
   file_ << ",\n"
-        << fmt::format(R"({{"name":"{}","ph":"X","pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f}}})", name, thread,
-                       Microseconds(event.start - origin_).count(), Microseconds(event.end - event.start).count());
+        << fmt::format(R"({{"name":"{}","ph":"X","pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f}}})",
+                       escaped_for_json(event.name), thread, start, duration);
+  if (!file_ && error_ == 0) error_ = errno;
 }
 
 }  // namespace skein

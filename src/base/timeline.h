@@ -20,6 +20,10 @@ class Timeline {
   Timeline(const Timeline&) = delete;
   ~Timeline();
 
+  /// Ends the file, after which spans are dropped. Throws Fault if any of it could not be written; the destructor
+  /// ends it too, but cannot say so. All spans must have ended.
+  void close();
+
   /// The work of one thread, from here to the end of the scope. `name` must last that long.
   class Span {
    public:
@@ -42,16 +46,20 @@ class Timeline {
  private:
   struct Event {
     std::string name;
-    Clock::time_point start, end;
+    Clock::time_point start;
+    Clock::time_point end;
   };
 
   void add(std::string_view name, Clock::time_point start, bool piece);
   void write(int thread, const Event& event);
+  void finish();
 
   static inline std::atomic<Timeline*> current_{nullptr};
   const Clock::time_point origin_ = Clock::now();
+  std::string path_;
   std::mutex mutex_;
   std::ofstream file_;
+  int error_ = 0;                ///< The errno of the first write that failed.
   std::map<int, Event> pieces_;  ///< By thread: those that may yet grow.
 };
 

@@ -63,7 +63,8 @@ struct Expression {
   Form form = Form::nil;
   Operator op = Operator::add;
   int line = 0;
-  size_t begin = 0, end = 0;  ///< Offsets in the source.
+  size_t begin = 0;  ///< This and the next two are offsets in the source.
+  size_t end = 0;
   size_t operator_at = 0;
   double number = 0;
   std::string text;
@@ -92,11 +93,13 @@ struct Statement {
     label
   };
   Form form = Form::do_;
-  int line = 0, last_line = 0;
+  int line = 0;
+  int last_line = 0;
   size_t begin = 0;
   size_t body_at = 0;  ///< Where a loop's body starts.
   std::vector<const Local*> locals;
-  std::vector<const Expression*> targets, values;
+  std::vector<const Expression*> targets;
+  std::vector<const Expression*> values;
   std::vector<Block> blocks;
 };
 
@@ -125,6 +128,7 @@ struct Chunk {
   std::deque<Expression> expressions;
   std::deque<Local> locals;
 
+  /// A line of the source for a message: without its indent, and cut short if long. "" if there is no such line.
   [[nodiscard]] std::string line_text(int line) const;
 };
 
