@@ -5,6 +5,7 @@
 
 #include "base/maths.h"
 #include "base/random.h"
+#include "runtime/abi.h"
 #include "runtime/intrinsics.h"
 #include "script/natives.h"
 
@@ -144,6 +145,18 @@ void add_world_natives(Script& script, const LuaTable& module) {
   const LuaTable settings = LuaTable::push_new(lua);
   for (const auto& [name, value] : script.options.settings) settings.set(name, value);
   module.take("settings");
+
+  const LuaTable constants = LuaTable::push_new(lua);
+  std::vector<runtime::SharedConstant> all(runtime::shared_constants().begin(), runtime::shared_constants().end());
+  all.push_back({"passes", "UNTIL_STABLE", RuleInfo::kUntilStable});
+  for (const runtime::SharedConstant& constant : all) {
+    const LuaTable entry = LuaTable::push_new(lua);
+    entry.set("group", constant.group);
+    entry.set("name", constant.name);
+    entry.set("value", constant.value);
+    constants.append();
+  }
+  module.take("constants");
 
   const LuaTable intrinsics = LuaTable::push_new(lua);
   for (const runtime::Intrinsic& intrinsic : runtime::intrinsics()) {

@@ -9,6 +9,7 @@
 --    assigned again; do that before it goes to `at_compile_time`.
 --  * No `^`, `pairs` or `ipairs`: use `each`, which is unrolled.
 --  * LuaJIT cannot trace a function that holds a closure, so one that only the compiler makes stands apart.
+local abi = require "skein.private.core.abi"
 local ffi = require "ffi"
 local native = require "skein.native"
 
@@ -16,9 +17,8 @@ local M = {}
 local bor, band, floor = bit.bor, bit.band, math.floor
 local setmetatable, getmetatable, type = setmetatable, getmetatable, type
 
--- What a rule does to a field or a kind; src/runtime/runtime.h has the same bits.
-M.READ_OWN, M.READ, M.WRITE_OWN, M.WRITE, M.EFFECT = 1, 2, 4, 8, 16
-M.BIRTH, M.DEATH, M.BY_SLOT, M.NEAR, M.ORDER = 32, 64, 128, 256, 512
+-- What a rule does to a field or a kind: READ, WRITE and the rest.
+for name, how in pairs(abi.touch) do M[name] = how end
 
 ---@class View  Where a buffer's address is kept.
 ---@field cell ffi.cdata*
