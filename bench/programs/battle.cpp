@@ -21,15 +21,19 @@ void fight(const std::vector<std::string>& words) {
   options.threads = 2;
   skein::engine::Simulation simulation(options);
   simulation.setup();
-  std::vector<double> times, heaps;
-  for (int tick = 1; tick <= std::stoi(words.at(3)); ++tick) {
+
+  const int ticks = std::stoi(words.at(3));
+  std::vector<double> times;
+  std::vector<double> heaps;
+  for (int tick = 1; tick <= ticks; ++tick) {
     const double compiled = simulation.compile_ms();
     const Clock::time_point start = Clock::now();
     simulation.step({});
-    times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count() -
-                    (simulation.compile_ms() - compiled));
+    const std::chrono::duration<double, std::milli> spent = Clock::now() - start;
+    times.push_back(spent.count() - (simulation.compile_ms() - compiled));
     if (tick % kStretch == 0) heaps.push_back(std::stod(simulation.call("lua_heap", "null")) / 1e6);
   }
+
   double total = 0;
   for (const double time : times) total += time;
   std::ranges::sort(times);
@@ -43,6 +47,7 @@ int main(int count, char** words) {
   try {
     fight({words, words + count});
   } catch (const std::exception& error) {
-    return std::fputs(error.what(), stderr), 1;
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
   }
 }

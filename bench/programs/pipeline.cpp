@@ -30,7 +30,8 @@ class Load final : public protocol::Observer {
     std::vector<Clock::duration> intervals;
     for (size_t i = 1; i < starts_.size(); ++i) intervals.push_back(starts_[i] - starts_[i - 1]);
     std::ranges::sort(intervals);
-    return intervals.at((intervals.size() * 99 + 99) / 100 - 1) / 1.0ms;
+    const size_t rank = (intervals.size() * 99 + 99) / 100;  // Rounded up.
+    return intervals.at(rank - 1) / 1.0ms;
   }
 
  private:

@@ -16,9 +16,13 @@ using Clock = std::chrono::steady_clock;
 
 void run(const std::vector<std::string>& words) {
   skein::engine::Options options{.model = words.at(1), .threads = 1};
-  const int ticks = std::stoi(words.at(2)), seeds = std::stoi(words.at(3));
-  for (const std::string& setting : std::span(words).subspan(4))
-    options.settings.emplace_back(setting.substr(0, setting.find('=')), setting.substr(setting.find('=') + 1));
+  const int ticks = std::stoi(words.at(2));
+  const int seeds = std::stoi(words.at(3));
+  for (const std::string& setting : std::span(words).subspan(4)) {
+    const size_t equals = setting.find('=');
+    options.settings.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
+  }
+
   skein::engine::Simulation simulation(options);
   simulation.keep_loaded_state();
   for (int seed = 1; seed <= seeds; ++seed) {
@@ -42,6 +46,7 @@ int main(int count, char** words) {
   try {
     run({words, words + count});
   } catch (const std::exception& error) {
-    return std::fputs(error.what(), stderr), 1;
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
   }
 }

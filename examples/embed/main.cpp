@@ -12,7 +12,8 @@ namespace {
 
 using Colour = std::array<float, 3>;
 
-constexpr float kArenaWidth = 160, kArenaHeight = 100;
+constexpr float kArenaWidth = 160;
+constexpr float kArenaHeight = 100;
 constexpr std::chrono::microseconds kPeriod{1'000'000 / 60};
 
 struct Look {
@@ -33,7 +34,9 @@ void draw(Painter& painter, const skein::Frame& frame, const Look& look) {
     if (column == nullptr) return {};
     return {static_cast<float>(column[2 * row]), static_cast<float>(column[2 * row + 1])};
   };
-  const double *positions = values("pos"), *headings = values(look.heading), *marks = values(look.marked);
+  const double* const positions = values("pos");
+  const double* const headings = values(look.heading);
+  const double* const marks = values(look.marked);
   std::vector<Sprite> sprites(frame.column(look.kind + ".pos").rows);
   for (size_t row = 0; row < sprites.size(); ++row) {
     const Colour& colour = marks != nullptr && marks[row] != 0 ? look.marked_colour : look.colour;

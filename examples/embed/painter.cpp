@@ -123,8 +123,10 @@ void Painter::upload_meshes() {
   };
   Outline corners;
   std::vector<GLuint> indices;
-  for (size_t shape = 0; const Outline& outline : outlines) {
-    meshes_.at(shape++) = {indices.size(), 3 * (outline.size() - 2)};
+  for (size_t shape = 0; shape < outlines.size(); ++shape) {
+    // Each outline becomes a fan of triangles around its first corner.
+    const Outline& outline = outlines.at(shape);
+    meshes_.at(shape) = {indices.size(), 3 * (outline.size() - 2)};
     const auto hub = static_cast<GLuint>(corners.size());
     for (GLuint i = 1; i + 1 < outline.size(); ++i) indices.insert(indices.end(), {hub, hub + i, hub + i + 1});
     corners.insert(corners.end(), outline.begin(), outline.end());
@@ -147,7 +149,8 @@ void Painter::draw(Shape shape, std::span<const Sprite> sprites) {
 }
 
 void Painter::save_bmp(const char* file) {
-  int width = 0, height = 0;
+  int width = 0;
+  int height = 0;
   SDL_GL_GetDrawableSize(window_.get(), &width, &height);
   const std::unique_ptr<SDL_Surface, void (*)(SDL_Surface*)> picture(
       SDL_CreateRGBSurfaceWithFormat(0, width, height, 24, SDL_PIXELFORMAT_RGB24), SDL_FreeSurface);

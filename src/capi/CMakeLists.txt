@@ -4,7 +4,7 @@ add_library(skein::skein ALIAS skein_library)
 target_include_directories(skein_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_definitions(skein_library PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(skein_library PRIVATE skein_engine nlohmann_json::nlohmann_json)
+target_link_libraries(skein_library PRIVATE skein_run nlohmann_json::nlohmann_json)
 
 # Worker threads outlive simulations, so the library's code must stay in memory once it is loaded.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

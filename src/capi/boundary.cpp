@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "capi/session.h"
+#include "run/session.h"
 
 namespace skein::capi {
 namespace {
@@ -13,21 +13,28 @@ thread_local std::string message;
 thread_local std::string file;
 thread_local skein_error last{"", "", 0};
 
+void keep(const std::string& text, const Place& place) {
+  message = text;
+  file = place.file;
+  last = {message.c_str(), file.c_str(), place.line};
+}
+
 }  // namespace
 
 skein_status report(const std::exception& error) noexcept {
   last = kOutOfMemory;
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return SKEIN_BROKEN;
-  const auto* const fault = dynamic_cast<const Fault*>(&error);
   try {
-    message = (fault != nullptr ? "" : "internal error: ") + std::string(error.what());
-    file = fault != nullptr ? fault->place.file : "";
+    const auto* const fault = dynamic_cast<const Fault*>(&error);
+    if (fault == nullptr) {
+      keep(std::string("internal error: ") + error.what(), {});
+      return SKEIN_BROKEN;
+    }
+    keep(fault->what(), fault->place);
+    return dynamic_cast<const run::ModelFault*>(fault) != nullptr ? SKEIN_FAULT : SKEIN_REFUSED;
   } catch (const std::bad_alloc&) {
     return SKEIN_BROKEN;
   }
-  last = {message.c_str(), file.c_str(), fault != nullptr ? fault->place.line : 0};
-  if (fault == nullptr) return SKEIN_BROKEN;
-  return dynamic_cast<const ModelFault*>(fault) != nullptr ? SKEIN_FAULT : SKEIN_REFUSED;
 }
 
 const skein_error& last_error() noexcept { return last; }

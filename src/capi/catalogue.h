@@ -29,6 +29,9 @@ class Catalogue {
   [[nodiscard]] std::vector<Offer> select(const std::vector<std::string>& names) const;
 
  private:
+  void offer_kind(const protocol::KindInfo& info, int kind);
+  void offer(const std::string& table, const std::string& column, Offer::Source source, int kind = -1, int index = -1);
+
   std::vector<Offer> offers_;
   std::vector<std::string> names_;  // Of tables and columns.
 };

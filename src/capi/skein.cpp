@@ -5,11 +5,15 @@
 #include <cmath>
 
 #include "capi/boundary.h"
-#include "capi/session.h"
+#include "capi/catalogue.h"
+#include "capi/snapshot.h"
 #include "capi/values.h"
+#include "run/session.h"
 
-struct skein_simulation : skein::capi::Session {
+struct skein_simulation : skein::run::Session {
   using Session::Session;
+
+  const skein::capi::Catalogue catalogue{schema()};
 };
 
 struct skein_frame {
@@ -20,6 +24,7 @@ namespace {
 
 using skein::Fault;
 using skein::capi::guarded;
+using skein::capi::Snapshot;
 using skein::engine::kMaxThreads;
 
 constexpr size_t kMostNumbers = size_t{1} << 20U;
@@ -33,7 +38,8 @@ T* given(T* pointer, std::string_view name) {
 
 std::vector<std::string> strings_of(const char* const* list) {
   std::vector<std::string> strings;
-  for (; list != nullptr && *list != nullptr; ++list) strings.emplace_back(*list);
+  if (list == nullptr) return strings;
+  for (const char* const* item = list; *item != nullptr; ++item) strings.emplace_back(*item);
   return strings;
 }
 
@@ -56,6 +62,24 @@ skein::engine::Options engine_options(const char* model, const skein_options& op
     result.settings.emplace_back(param.substr(0, equals), param.substr(equals + 1));
   }
   return result;
+}
+
+// No list takes every column.
+std::unique_ptr<const Snapshot> take_snapshot(skein_simulation& simulation,
+                                              const std::optional<std::vector<std::string>>& names) {
+  simulation.check_sound();
+  std::vector<skein::capi::Offer> offers = names ? simulation.catalogue.select(*names) : simulation.catalogue.all();
+  std::unique_ptr<const Snapshot> snapshot;
+  simulation.look(Snapshot::request_for(offers), [&](const auto& frame, const skein::run::History& history) {
+    snapshot = std::make_unique<const Snapshot>(std::move(offers), frame, history);
+  });
+  return snapshot;
+}
+
+// The model's failure is reported before any mistake in the arguments, here and in the other calls that parse.
+void set_key(skein_simulation& simulation, const std::string& key, const std::string& json) {
+  simulation.check_sound();
+  simulation.apply(skein::capi::set_command(key, json));
 }
 
 }  // namespace
@@ -102,7 +126,11 @@ skein_status skein_next_warning(skein_simulation* simulation, const char** warni
 }
 
 skein_status skein_command(skein_simulation* simulation, const char* json) {
-  return guarded([&] { GIVEN(simulation)->command(GIVEN(json)); });
+  return guarded([&] {
+    const std::string text = GIVEN(json);
+    GIVEN(simulation)->check_sound();
+    simulation->submit(skein::protocol::parse_command(text));
+  });
 }
 
 skein_status skein_get(skein_simulation* simulation, const char* key, const char** json) {
@@ -115,7 +143,7 @@ skein_status skein_get(skein_simulation* simulation, const char* key, const char
 }
 
 skein_status skein_set(skein_simulation* simulation, const char* key, const char* json) {
-  return guarded([&] { GIVEN(simulation)->set(GIVEN(key), GIVEN(json)); });
+  return guarded([&] { set_key(*GIVEN(simulation), GIVEN(key), GIVEN(json)); });
 }
 
 skein_status skein_get_numbers(skein_simulation* simulation, const char* key, double* values, size_t count) {
@@ -130,7 +158,8 @@ skein_status skein_get_numbers(skein_simulation* simulation, const char* key, do
 skein_status skein_set_numbers(skein_simulation* simulation, const char* key, const double* values, size_t count) {
   return guarded([&] {
     if (count == 0 || count > kMostNumbers) throw Fault(fmt::format("no key has {} numbers", count));
-    GIVEN(simulation)->set(GIVEN(key), skein::capi::json_numbers({GIVEN(values), count}));
+    const std::string json = skein::capi::json_numbers({GIVEN(values), count});
+    set_key(*GIVEN(simulation), GIVEN(key), json);
   });
 }
 
@@ -138,7 +167,7 @@ skein_status skein_read_column(skein_simulation* simulation, const char* name, d
                                size_t* count) {
   return guarded([&] {
     *GIVEN(count) = 0;
-    const auto snapshot = GIVEN(simulation)->take(std::vector<std::string>{GIVEN(name)});
+    const auto snapshot = take_snapshot(*GIVEN(simulation), std::vector<std::string>{GIVEN(name)});
     const skein_column& column = snapshot->column(name);
     *count = column.rows * column.width;
     if (values == nullptr && capacity == 0) return;
@@ -150,8 +179,9 @@ skein_status skein_read_column(skein_simulation* simulation, const char* name, d
 skein_status skein_take_frame(skein_simulation* simulation, const char* const* names, skein_frame** frame) {
   return guarded([&] {
     *GIVEN(frame) = nullptr;
-    auto snapshot = GIVEN(simulation)->take(names != nullptr ? std::optional(strings_of(names)) : std::nullopt);
-    *frame = new skein_frame{std::move(snapshot)};
+    std::optional<std::vector<std::string>> chosen;
+    if (names != nullptr) chosen = strings_of(names);
+    *frame = new skein_frame{take_snapshot(*GIVEN(simulation), chosen)};
   });
 }
 

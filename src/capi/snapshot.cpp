@@ -5,27 +5,13 @@
 #include <stdexcept>
 
 #include "protocol/cell_centre.h"
+#include "protocol/type_name.h"
 
 namespace skein::capi {
 namespace {
 
 using protocol::Element;
 using Source = Offer::Source;
-
-const char* type_name(Element element) {
-  switch (element) {
-    case Element::f64: return "f64";
-    case Element::f32: return "f32";
-    case Element::i32: return "i32";
-    case Element::u8: return "u8";
-    case Element::q16: return "q16";
-    case Element::boolean: return "bool";
-    case Element::string: return "string";
-    case Element::enumeration: return "enum";
-    case Element::ref: return "ref";
-  }
-  throw std::logic_error("a field of no type");
-}
 
 skein_column plain_column(const char* type, const std::vector<double>& numbers, int components = 1, int width = 1) {
   static constexpr double kNothing = 0;  // So that `values` is never null.
@@ -57,9 +43,13 @@ protocol::FrameRequest Snapshot::request_for(const std::vector<Offer>& offers) {
   return request;
 }
 
-Snapshot::Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const History& history)
+Snapshot::Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const run::History& history)
     : offers_(std::move(offers)), frame_(std::move(frame)) {
-  for (const Offer& offer : offers_) columns_.emplace_back(describe(offer, history)).name = offer.name.c_str();
+  for (const Offer& offer : offers_) {
+    skein_column column = describe(offer, history);
+    column.name = offer.name.c_str();
+    columns_.push_back(column);
+  }
 }
 
 const skein_column& Snapshot::column(const std::string& name) const {
@@ -71,17 +61,13 @@ const skein_column& Snapshot::column(const std::string& name) const {
   throw Fault(fmt::format("'{}' is not among the columns taken: {}", name, fmt::join(names, ", ")));
 }
 
-skein_column Snapshot::describe(const Offer& offer, const History& history) {
+skein_column Snapshot::describe(const Offer& offer, const run::History& history) {
   const protocol::Schema& schema = *frame_->schema;
   const auto field = [&]() -> const protocol::FieldInfo& { return schema.kinds[offer.kind].fields[offer.index]; };
   switch (offer.source) {
     case Source::ids: return plain_column("id", *frame_->kinds[offer.kind].ids);
     case Source::field: return field_column(field(), *frame_->kinds[offer.kind].fields[offer.index]);
-    case Source::centres: {
-      const protocol::KindInfo& cells = schema.kinds[offer.kind];
-      const int axes = schema.spaces[cells.space].dimensions;
-      return plain_column("f64", keep(centres(cells, frame_->kinds[offer.kind].count, axes)).numbers, axes, axes);
-    }
+    case Source::centres: return centres_column(offer.kind);
     case Source::log_ticks: return plain_column("id", keep(history.log(offer.kind).ticks).numbers);
     case Source::log_field: return field_column(field(), keep(history.log(offer.kind).columns[offer.index]));
     case Source::metric_ticks: return plain_column("id", keep(history.metrics().ticks).numbers);
@@ -91,8 +77,16 @@ skein_column Snapshot::describe(const Offer& offer, const History& history) {
   throw std::logic_error("a column from nowhere");
 }
 
+skein_column Snapshot::centres_column(int kind) {
+  const protocol::KindInfo& cells = frame_->schema->kinds[kind];
+  const int axes = frame_->schema->spaces[cells.space].dimensions;
+  const protocol::FieldValues& values = keep(centres(cells, frame_->kinds[kind].count, axes));
+  return plain_column("f64", values.numbers, axes, axes);
+}
+
 skein_column Snapshot::field_column(const protocol::FieldInfo& field, const protocol::FieldValues& values) {
-  skein_column column = plain_column(type_name(field.element), values.numbers, field.components, field.width());
+  skein_column column =
+      plain_column(protocol::type_name(field.element), values.numbers, field.components, field.width());
   std::vector<const char*>& labels = labels_.emplace_back();
   for (const std::string& label : field.element == Element::enumeration ? field.names : values.strings) {
     labels.push_back(label.c_str());
@@ -103,9 +97,15 @@ skein_column Snapshot::field_column(const protocol::FieldInfo& field, const prot
 }
 
 skein_column Snapshot::param_column(const protocol::ParamValue& value) {
-  if (const auto* number = std::get_if<double>(&value)) return plain_column("f64", keep({{*number}}).numbers);
-  if (const auto* flag = std::get_if<bool>(&value)) return plain_column("bool", keep({{*flag ? 1.0 : 0.0}}).numbers);
-  return field_column({.element = Element::string}, keep({{0.0}, {std::get<std::string>(value)}}));
+  if (const auto* number = std::get_if<double>(&value)) {
+    return plain_column("f64", keep({.numbers = {*number}}).numbers);
+  }
+  if (const auto* flag = std::get_if<bool>(&value)) {
+    const double number = *flag ? 1 : 0;
+    return plain_column("bool", keep({.numbers = {number}}).numbers);
+  }
+  const protocol::FieldValues& text = keep({.numbers = {0.0}, .strings = {std::get<std::string>(value)}});
+  return field_column({.element = Element::string}, text);
 }
 
 const protocol::FieldValues& Snapshot::keep(protocol::FieldValues values) {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "capi/catalogue.h"
-#include "capi/history.h"
+#include "run/history.h"
 
 namespace skein::capi {
 
@@ -17,7 +17,7 @@ class Snapshot {
   /// What to ask the simulation for, so that its frame holds these columns.
   [[nodiscard]] static protocol::FrameRequest request_for(const std::vector<Offer>& offers);
 
-  Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const History& history);
+  Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const run::History& history);
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
 
@@ -27,7 +27,8 @@ class Snapshot {
   [[nodiscard]] const skein_column& column(const std::string& name) const;
 
  private:
-  skein_column describe(const Offer& offer, const History& history);
+  skein_column describe(const Offer& offer, const run::History& history);
+  skein_column centres_column(int kind);
   skein_column field_column(const protocol::FieldInfo& field, const protocol::FieldValues& values);
   skein_column param_column(const protocol::ParamValue& value);
   const protocol::FieldValues& keep(protocol::FieldValues values);

@@ -11,6 +11,7 @@ namespace {
 
 using Json = nlohmann::json;
 
+// Adds the numbers in `value`. False if it holds anything else.
 bool gather(const Json& value, std::vector<double>& numbers) {
   if (value.is_array()) return std::ranges::all_of(value, [&](const Json& item) { return gather(item, numbers); });
   if (value.is_boolean()) numbers.push_back(value.get<bool>() ? 1 : 0);
@@ -18,11 +19,11 @@ bool gather(const Json& value, std::vector<double>& numbers) {
   return value.is_boolean() || value.is_number();
 }
 
-}  // namespace
-
 std::string json_string(const std::string& text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
+
+}  // namespace
 
 std::string json_numbers(std::span<const double> numbers) {
   const auto odd = std::ranges::find_if_not(numbers, [](double number) { return std::isfinite(number); });

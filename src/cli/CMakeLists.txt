@@ -4,9 +4,8 @@ file(GLOB starter CONFIGURE_DEPENDS starter/*)
 skein_embed(skein starter_files ${CMAKE_CURRENT_SOURCE_DIR}/starter ${starter})
 target_compile_definitions(skein PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skein PRIVATE
-  skein_engine
-  skein_record
-  skein_serve
+  skein_live
+  skein_run
   skein_sweep
   nlohmann_json::nlohmann_json
 )

@@ -15,9 +15,10 @@ namespace {
 
 constexpr int kFaultStatus = 1;
 constexpr int kUsageStatus = 2;
+constexpr size_t kHelpColumn = 32;
 
 void declare(CLI::App& app, const Option& option) {
-  const bool positional = !option.names.starts_with('-');
+  const bool positional = option.is_positional();
   if (!positional && option.value.empty()) {
     app.add_flag_callback(option.names, [&option] { option.take(""); }, option.help)->disable_flag_override();
     return;
@@ -30,8 +31,10 @@ void declare(CLI::App& app, const Option& option) {
     }
     return true;
   };
+  std::string value_text = option.value + (option.repeats ? "..." : "");
+  if (option.value.empty()) value_text.assign(1, ' ');  // Given nothing, CLI11 would show a type's name.
   app.add_option(option.names, take_each, option.help)
-      ->option_text(option.value.empty() ? " " : option.value + (option.repeats ? "..." : ""))
+      ->option_text(value_text)
       ->required(positional || option.required)
       ->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
 }
@@ -49,20 +52,32 @@ void refuse_extras(const CLI::App& app) {
     if (extra == "--") continue;
     if (!extra.starts_with('-')) throw UsageError(fmt::format("unexpected argument '{}'", extra));
     const std::string name = extra.substr(0, extra.find('='));
-    throw UsageError(fmt::format("unknown option {}; did you mean {}?", name, nearest_name(name, option_names(app))));
+    const std::string guess = nearest_name(name, option_names(app));
+    if (guess.empty()) throw UsageError(fmt::format("unknown option {}", name));
+    throw UsageError(fmt::format("unknown option {}; did you mean {}?", name, guess));
   }
 }
 
+[[noreturn]] void refuse_command(const std::string& word, const std::vector<std::string>& names) {
+  const std::string guess = word.ends_with(".lua") ? "run " + word : nearest_name(word, names);
+  if (guess.empty()) throw UsageError(fmt::format("unknown command '{}'", word));
+  throw UsageError(fmt::format("unknown command '{}'; did you mean 'skein {}'?", word, guess));
+}
+
+// `usage_of` gains the subcommand's name once that is known, so that an error can point to the right help.
 int parse_and_run(const std::vector<Subcommand>& subcommands, int argc, char** argv, std::string& usage_of) {
   CLI::App app("Skein runs very many agents, scripted in plain Lua.", "skein");
   app.set_version_flag("--version", "skein " SKEIN_VERSION, "Print the version and exit");
-  app.allow_extras()->require_subcommand(0, 1)->get_formatter()->column_width(32);
+  app.allow_extras();
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(kHelpColumn);
   std::vector<std::string> names;
   for (const Subcommand& subcommand : subcommands) {
     CLI::App* const parser = app.add_subcommand(subcommand.name, subcommand.summary);
     for (const Option& option : subcommand.options) declare(*parser, option);
     names.push_back(subcommand.name);
   }
+
   if (argc < 2) {
     std::cerr << app.help();
     return kUsageStatus;
@@ -77,9 +92,9 @@ int parse_and_run(const std::vector<Subcommand>& subcommands, int argc, char** a
   if (chosen != subcommands.end()) {
     usage_of += " " + word;
   } else if (!word.starts_with('-')) {
-    const std::string guess = word.ends_with(".lua") ? "run " + word : nearest_name(word, names);
-    throw UsageError(fmt::format("unknown command '{}'; did you mean 'skein {}'?", word, guess));
+    refuse_command(word, names);
   }
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {

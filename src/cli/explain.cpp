@@ -15,8 +15,8 @@ Subcommand explain_subcommand() {
   const auto options = std::make_shared<Options>();
   Subcommand explain{"explain", "Show what each module touches, what it waits for and whether it is compiled"};
   add_model_options(explain, options->model);
-  explain.options.push_back(
-      {"--dot", "", "Print the graph of modules for Graphviz", [options](const std::string&) { options->dot = true; }});
+  explain.add({{"--dot", "", "Print the graph of modules for Graphviz",
+                [options](const std::string&) { options->dot = true; }}});
   explain.run = [options] {
     const std::string text = engine::Simulation(options->model).explain(options->dot);
     fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n");

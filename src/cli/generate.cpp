@@ -13,20 +13,26 @@ namespace {
 
 using Subcommands = std::vector<Subcommand>;
 
-bool is_positional(const Option& option) { return !option.names.starts_with('-'); }
 bool takes_file(const Option& option) { return option.value.starts_with("FILE"); }
 
 std::vector<std::string> spellings(const Option& option) {
   std::vector<std::string> names;
-  std::istringstream list(is_positional(option) ? "" : option.names);
+  if (option.is_positional()) return names;
+  std::istringstream list(option.names);
   for (std::string name; std::getline(list, name, ',');) names.push_back(name);
   return names;
 }
 
 std::string escaped(std::string_view text, const std::map<char, std::string_view>& replacements) {
   std::string out;
-  for (const char letter : text)
-    out += replacements.contains(letter) ? replacements.at(letter) : std::string_view(&letter, 1);
+  for (const char letter : text) {
+    const auto replacement = replacements.find(letter);
+    if (replacement == replacements.end()) {
+      out += letter;
+    } else {
+      out += replacement->second;
+    }
+  }
   return out;
 }
 
@@ -47,13 +53,17 @@ The same model, params, seed and commands give the same bits on every tick, on a
 )";
   for (const Subcommand& subcommand : subcommands) {
     page += ".SS skein " + subcommand.name;
-    for (const Option& option : subcommand.options) page += is_positional(option) ? " " + option.names : "";
+    for (const Option& option : subcommand.options) {
+      if (option.is_positional()) page += " " + option.names;
+    }
     page += fmt::format("\n{}.\n", roff(subcommand.summary));
     std::vector<Option> options = subcommand.options;
-    std::ranges::stable_partition(options, is_positional);
+    std::ranges::stable_partition(options, &Option::is_positional);
     for (const Option& option : options) {
-      page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n\\&{}.{}\n", roff(escaped(option.names, {{',', ", "}})),
-                          roff(option.value), roff(option.help), option.repeats ? " May be repeated." : "");
+      const std::string names = escaped(option.names, {{',', ", "}});
+      const std::string_view repeats = option.repeats ? " May be repeated." : "";
+      page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n\\&{}.{}\n", roff(names), roff(option.value), roff(option.help),
+                          repeats);
     }
   }
   return page + R"(.SH EXIT STATUS
@@ -72,9 +82,11 @@ under the prefix that Skein was installed to.
 }
 
 std::string bash_completion(const Subcommands& subcommands) {
-  std::string names, cases;
+  std::string names;
+  std::string cases;
   for (const Subcommand& subcommand : subcommands) {
-    std::string all, typed_values;
+    std::string all;
+    std::string typed_values;  // The options after which a file's name makes no sense.
     for (const Option& option : subcommand.options) {
       for (const std::string& name : spellings(option)) {
         all += name + " ";
@@ -106,14 +118,15 @@ std::string zsh_completion(const Subcommands& subcommands) {
   const auto quoted = [](std::string_view text) {
     return escaped(text, {{'\'', "'\\''"}, {'[', "\\["}, {']', "\\]"}, {':', "\\:"}});
   };
-  std::string names, cases;
+  std::string names;
+  std::string cases;
   for (const Subcommand& subcommand : subcommands) {
     names += fmt::format("    '{}:{}'\n", subcommand.name, quoted(subcommand.summary));
     cases += fmt::format("  {}) _arguments", subcommand.name);
     for (const Option& option : subcommand.options) {
-      if (is_positional(option)) cases += fmt::format(" \\\n    ':{}:_files'", option.names);
-      const std::string value =
-          option.value.empty() ? "" : fmt::format(":{}:{}", quoted(option.value), takes_file(option) ? "_files" : " ");
+      if (option.is_positional()) cases += fmt::format(" \\\n    ':{}:_files'", option.names);
+      const std::string_view completer = takes_file(option) ? "_files" : " ";
+      const std::string value = option.value.empty() ? "" : fmt::format(":{}:{}", quoted(option.value), completer);
       for (const std::string& name : spellings(option)) {
         cases += fmt::format(" \\\n    '{}{}[{}]{}'", option.repeats ? "*" : "", name, quoted(option.help), value);
       }
@@ -135,6 +148,12 @@ case $words[1] in
                      names, cases);
 }
 
+// Tells fish that an option needs a value, and whether to offer files for it.
+std::string_view fish_value_flag(const Option& option) {
+  if (option.value.empty()) return "";
+  return takes_file(option) ? " -r" : " -x";
+}
+
 std::string fish_completion(const Subcommands& subcommands) {
   const auto quoted = [](std::string_view text) { return escaped(text, {{'\'', "\\'"}, {'\\', "\\\\"}}); };
   std::string script;
@@ -142,7 +161,7 @@ std::string fish_completion(const Subcommands& subcommands) {
     script += fmt::format("complete -c skein -f -n __fish_use_subcommand -a {} -d '{}'\n", subcommand.name,
                           quoted(subcommand.summary));
     for (const Option& option : subcommand.options) {
-      const std::string_view value = option.value.empty() ? "" : takes_file(option) ? " -r" : " -x";
+      const std::string_view value = fish_value_flag(option);
       for (const std::string& name : spellings(option)) {
         const bool is_long = name.starts_with("--");
         script +=

@@ -29,8 +29,21 @@ void write_new_file(const fs::path& path, std::string_view bytes) {
 std::string for_the_shell(const std::string& word) {
   if (word.find_first_of(" \t\"'$&*?;<>|()[]{}`\\!#") == std::string::npos) return word;
   std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  for (const char letter : word) {
+    if (letter == '\'') {
+      quoted += "'\\''";  // Ends the quotes, adds one that is escaped, and begins them again.
+    } else {
+      quoted += letter;
+    }
+  }
   return quoted + "'";
+}
+
+// Where one of the starter's files goes.
+fs::path place_of(std::string_view starter_file, const fs::path& model) {
+  if (starter_file == "model.lua") return model;
+  if (starter_file == "luarc.json") return model.parent_path() / ".luarc.json";
+  return model.parent_path() / ".annotations" / starter_file;
 }
 
 int start_model(fs::path folder) {
@@ -44,9 +57,7 @@ int start_model(fs::path folder) {
   if (fs::exists(fs::symlink_status(model, ignored)))
     throw Fault("this file exists already\nChoose another name.", {model});
   for (const EmbeddedFile& file : starter_files()) {
-    const fs::path path = file.name == "model.lua"    ? model
-                          : file.name == "luarc.json" ? folder / ".luarc.json"
-                                                      : folder / ".annotations" / file.name;
+    const fs::path path = place_of(file.name, model);
     if (!fs::exists(path, ignored)) write_new_file(path, file.bytes);
   }
   fmt::print("Wrote {0}. Watch it, and save the file to reload it:\n  skein view {1}\n", model.string(),

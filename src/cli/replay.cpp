@@ -1,30 +1,40 @@
+#include "run/replay.h"
+
 #include <fmt/core.h>
 
-#include "cli/rerun.h"
+#include "cli/run_options.h"
 #include "cli/subcommands.h"
 #include "cli/summary.h"
+#include "cli/terminal.h"
 
 namespace skein::cli {
 namespace {
 
-int replay(const RerunOptions& options) {
-  const record::Recording recording(options.recording);
+struct ReplayOptions {
+  std::string recording;
+  engine::Options model;
+  bool json = false;
+};
+
+int replay(const ReplayOptions& options) {
   Terminal terminal;
-  Rerun rerun(recording, options, terminal);
-  const protocol::RunStats stats = rerun.advance_to(recording.last_tick());
-  const std::string& release = recording.origin().release;
-  fmt::print("Every hash matches, from tick 0 to {}{}.\n", recording.last_tick(),
-             release == SKEIN_VERSION ? "" : fmt::format(", though release {} made the recording", release));
-  fmt::print("{}", summary(rerun.simulation(), recording.origin().seed, stats, options.json));
+  const run::Replayed replayed = run::replay(options.recording, options.model, terminal.remote());
+  terminal.close();
+
+  fmt::print("Every hash matches, from tick 0 to {}", replayed.summary.last->tick);
+  if (replayed.other_release) fmt::print(", though release {} made the recording", *replayed.other_release);
+  fmt::print(".\n{}", summary_text(replayed.summary, options.json));
   return 0;
 }
 
 }  // namespace
 
 Subcommand replay_subcommand() {
-  const auto options = std::make_shared<RerunOptions>();
+  const auto options = std::make_shared<ReplayOptions>();
   Subcommand subcommand{"replay", "Run a recording again, and check every tick's hash"};
-  add_rerun_options(subcommand, *options);
+  subcommand.add({recording_argument(options->recording)});
+  add_engine_options(subcommand, options->model);
+  subcommand.add({json_option(options->json)});
   subcommand.run = [options] { return replay(*options); };
   return subcommand;
 }

@@ -1,30 +1,25 @@
 #pragma once
 
-#include <optional>
+#include <cstdio>
+#include <memory>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "base/timeline.h"
 #include "cli/subcommand.h"
-#include "engine/runner.h"
-#include "engine/simulation.h"
+#include "run/request.h"
 
+// The options that several subcommands share. Each option writes to what it was given, which must outlive the parsing.
 namespace skein::cli {
 
 /// What `run` takes, and `view` with it.
 struct RunOptions {
   std::shared_ptr<Timeline> timeline;
-  engine::Options model;
-  engine::RunPlan plan;
-  std::string metrics_file;
-  std::vector<std::pair<std::string, std::string>> dumps;  ///< A kind, and its file.
-  std::vector<std::pair<std::string, std::string>> logs;   ///< A log, and its file.
-  std::string commands_file;
-  std::string record_file;
-  std::optional<int64_t> record_every;
-  bool force = false;
+  run::Request request;
   bool json = false;
+
+  /// Standard error if a table goes to standard output, which it then has to itself.
+  [[nodiscard]] std::FILE* message_stream() const { return request.outputs.use_standard_output() ? stderr : stdout; }
+  [[nodiscard]] std::FILE* summary_stream() const { return json ? stdout : message_stream(); }
 };
 
 /// An option's value as the name of a file. Throws UsageError if it is empty.
@@ -32,16 +27,19 @@ struct RunOptions {
 
 /// An option that repeats, whose values pair a table's name with a file.
 [[nodiscard]] Option table_option(const std::string& name, const std::string& form, const std::string& help,
-                                  std::vector<std::pair<std::string, std::string>>& tables);
+                                  run::TableFiles& tables);
 
-/// Adds MODEL, --set, --threads, --no-compile and --timeout, and sends the model's warnings to standard error.
+[[nodiscard]] Option recording_argument(std::string& file);
+[[nodiscard]] Option json_option(bool& json);
+
+/// Adds --threads, --no-compile and --timeout, which change no result, and sends warnings to standard error.
+void add_engine_options(Subcommand& subcommand, engine::Options& options);
+
+/// Adds MODEL, --set and those.
 void add_model_options(Subcommand& subcommand, engine::Options& options);
 
 /// Adds those and the rest of `run`'s. What `options` holds beforehand is the default.
 void add_run_options(Subcommand& subcommand, RunOptions& options);
-
-/// `options.plan`, with the file of commands read in and a warning for each command that fails.
-[[nodiscard]] engine::RunPlan make_plan(const RunOptions& options);
 
 /// Writes a line to standard error, clear of any progress bar.
 void print_warning(const std::string& text);

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <optional>
 
 namespace skein::cli {
 namespace {
@@ -14,19 +15,26 @@ bool read_all(const std::string& text, auto& value) {
   return error == std::errc() && reached == end;
 }
 
+// Digits alone, or a form such as 1e6 where that is exact.
+std::optional<uint64_t> read_whole(const std::string& text) {
+  uint64_t whole = 0;
+  if (read_all(text, whole)) return whole;
+
+  constexpr double kLargestExact = 0x1p53;
+  double real = 0;
+  if (!read_all(text, real)) return std::nullopt;
+  const bool exact = real >= 0 && real < kLargestExact && real == std::floor(real);
+  if (!exact) return std::nullopt;
+  return static_cast<uint64_t>(real);
+}
+
 }  // namespace
 
 uint64_t whole_number(const std::string& text, uint64_t least, uint64_t most) {
-  constexpr double kLargestExact = 0x1p53;
-  uint64_t value = 0;
-  bool whole = read_all(text, value);
-  if (double real = 0; !whole && read_all(text, real) && real >= 0 && real < kLargestExact) {  // Such as 1e6.
-    value = static_cast<uint64_t>(real);
-    whole = real == std::floor(real);
-  }
-  if (!whole || value < least) throw UsageError(fmt::format("'{}' is not a whole number of {} or more", text, least));
-  if (value > most) throw UsageError(fmt::format("{} is more than the most allowed, {}", text, most));
-  return value;
+  const std::optional<uint64_t> value = read_whole(text);
+  if (!value || *value < least) throw UsageError(fmt::format("'{}' is not a whole number of {} or more", text, least));
+  if (*value > most) throw UsageError(fmt::format("{} is more than the most allowed, {}", text, most));
+  return *value;
 }
 
 double non_negative_number(const std::string& text) {

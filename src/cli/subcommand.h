@@ -2,18 +2,15 @@
 
 #include <cstdint>
 #include <functional>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "run/usage_error.h"
+
 namespace skein::cli {
 
-/// The command line is wrong: exit status 2. A Fault is status 1.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+using run::UsageError;
 
 struct Option {
   /// "--ticks", "-o,--output", or "MODEL" for a positional argument.
@@ -25,6 +22,8 @@ struct Option {
   std::function<void(const std::string&)> take;
   bool repeats = false;
   bool required = false;  ///< Positional arguments always are.
+
+  [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
 };
 
 /// One word after `skein`. Parsing, help, completion and the man page all come from this table.
@@ -34,6 +33,8 @@ struct Subcommand {
   std::vector<Option> options;
   /// Returns the exit status. It keeps alive whatever the options write to.
   std::function<int()> run;
+
+  void add(const std::vector<Option>& more) { options.insert(options.end(), more.begin(), more.end()); }
 };
 
 /// These read an option's value, and throw UsageError if it is anything else.

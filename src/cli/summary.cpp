@@ -11,10 +11,11 @@ namespace skein::cli {
 namespace {
 
 using protocol::Frame;
-using protocol::RunStats;
 using Json = nlohmann::ordered_json;
 
 constexpr size_t kModulesShown = 6;
+constexpr double kLargestExact = 0x1p53;
+constexpr double kNanosecondsInMs = 1e6;
 
 std::string hash_text(const Frame& frame) { return fmt::format("{:016x}", frame.hash.value_or(0)); }
 
@@ -31,33 +32,56 @@ std::vector<std::pair<std::string, size_t>> populations(const Frame& frame) {
 
 // A count reads as 3, and not as 3.0.
 Json number_json(double value) {
-  const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53 && !(value == 0 && std::signbit(value));
+  const bool negative_zero = value == 0 && std::signbit(value);
+  const bool whole = value == std::floor(value) && std::abs(value) < kLargestExact && !negative_zero;
   return whole ? Json(static_cast<int64_t>(value)) : Json(value);
 }
 
-std::string json_summary(const Frame& frame, uint64_t seed, double compile_ms, const RunStats& stats) {
-  const auto ms = [](double time) { return std::round(time * 1e6) / 1e6; };
-  Json agents = Json::object(), metrics = Json::object(), modules = Json::array();
+double to_the_nanosecond(double ms) { return std::round(ms * kNanosecondsInMs) / kNanosecondsInMs; }
+
+Json metrics_json(const Frame& frame) {
+  Json metrics = Json::object();
+  for (size_t index = 0; index < frame.metrics.size(); ++index) {
+    const std::optional<double>& value = frame.metrics[index];
+    metrics[frame.schema->metrics[index]] = value ? number_json(*value) : Json();
+  }
+  return metrics;
+}
+
+Json modules_json(const Frame& frame) {
+  Json modules = Json::array();
+  for (size_t index = 0; index < frame.modules.size(); ++index) {
+    const protocol::ModuleStats& module = frame.modules[index];
+    modules.push_back({{"name", frame.schema->modules[index]},
+                       {"compiled", module.compiled},
+                       {"ms", to_the_nanosecond(module.total_ms)}});
+  }
+  return modules;
+}
+
+std::string json_summary(const run::Summary& summary) {
+  const Frame& frame = *summary.last;
+  Json agents = Json::object();
   for (const auto& [name, count] : populations(frame)) agents[name] = count;
-  for (size_t index = 0; const std::optional<double>& value : frame.metrics) {
-    metrics[frame.schema->metrics[index++]] = value ? number_json(*value) : Json();
-  }
-  for (size_t index = 0; const protocol::ModuleStats& module : frame.modules) {
-    modules.push_back(
-        {{"name", frame.schema->modules[index++]}, {"compiled", module.compiled}, {"ms", ms(module.total_ms)}});
-  }
-  const protocol::TickTimes& times = stats.tick_ms;
+
+  const protocol::TickTimes& times = summary.stats.tick_ms;
   const Json all{{"ticks", frame.tick},
-                 {"seed", seed},
+                 {"seed", summary.seed},
                  {"hash", hash_text(frame)},
                  {"agents", agents},
-                 {"metrics", metrics},
-                 {"compile_ms", ms(compile_ms)},
-                 {"run_ms", ms(stats.run_ms)},
+                 {"metrics", metrics_json(frame)},
+                 {"compile_ms", to_the_nanosecond(summary.compile_ms)},
+                 {"run_ms", to_the_nanosecond(summary.stats.run_ms)},
                  {"tick_ms", {{"p50", times.p50}, {"p95", times.p95}, {"p99", times.p99}, {"max", times.max}}},
-                 {"overruns", stats.overruns},
-                 {"modules", modules}};
+                 {"overruns", summary.stats.overruns},
+                 {"modules", modules_json(frame)}};
   return all.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string metric_text(std::optional<double> value) {
+  if (!value) return "blank";
+  if (*value == std::floor(*value)) return number_text(*value);
+  return fmt::format("{:.6g}", *value);
 }
 
 std::vector<std::string> slowest_modules(const Frame& frame) {
@@ -77,21 +101,23 @@ std::vector<std::string> slowest_modules(const Frame& frame) {
   return shown;
 }
 
-std::string text_summary(const Frame& frame, uint64_t seed, double compile_ms, const RunStats& stats) {
+std::string summary_for_people(const run::Summary& summary) {
+  const Frame& frame = *summary.last;
+  const protocol::RunStats& stats = summary.stats;
   std::string text =
       fmt::format("{} tick{} in {}, and {} compiling; seed {}, hash {}\n", frame.tick, frame.tick == 1 ? "" : "s",
-                  duration_text(stats.run_ms), duration_text(compile_ms), seed, hash_text(frame));
+                  duration_text(stats.run_ms), duration_text(summary.compile_ms), summary.seed, hash_text(frame));
   const auto line = [&](std::string_view label, const std::vector<std::string>& items) {
     if (!items.empty()) text += fmt::format("  {:<9}{}\n", label, fmt::join(items, ", "));
   };
-  std::vector<std::string> agents, metrics;
+
+  std::vector<std::string> agents;
   for (const auto& [name, count] : populations(frame)) agents.push_back(fmt::format("{} {}", name, count));
-  for (size_t index = 0; const std::optional<double>& value : frame.metrics) {
-    const std::string shown = !value                         ? "blank"
-                              : *value == std::floor(*value) ? number_text(*value)
-                                                             : fmt::format("{:.6g}", *value);
-    metrics.push_back(fmt::format("{} {}", frame.schema->metrics[index++], shown));
+  std::vector<std::string> metrics;
+  for (size_t index = 0; index < frame.metrics.size(); ++index) {
+    metrics.push_back(fmt::format("{} {}", frame.schema->metrics[index], metric_text(frame.metrics[index])));
   }
+
   line("agents", agents);
   line("metrics", metrics);
   line("modules", slowest_modules(frame));
@@ -106,15 +132,14 @@ std::string text_summary(const Frame& frame, uint64_t seed, double compile_ms, c
 
 }  // namespace
 
-std::string summary(engine::Simulation& simulation, uint64_t seed, const RunStats& stats, bool json) {
-  const std::shared_ptr<const Frame> frame = simulation.frame({.hash = true});
-  return (json ? json_summary : text_summary)(*frame, seed, simulation.compile_ms(), stats);
+std::string summary_text(const run::Summary& summary, bool json) {
+  return json ? json_summary(summary) : summary_for_people(summary);
 }
 
 std::string duration_text(double ms) {
   constexpr double kRoundsTo1000 = 999.5;
   if (ms <= 0) return "0 ms";
-  double amount = ms * 1e6;
+  double amount = ms * kNanosecondsInMs;
   for (const std::string_view unit : {"ns", "µs", "ms"}) {
     if (amount < kRoundsTo1000) return fmt::format("{:.3g} {}", amount, unit);
     amount /= 1000;

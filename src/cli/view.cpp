@@ -1,22 +1,18 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
-#include <csignal>
 #include <cstdlib>
 #include <limits>
 #include <thread>
 
-#include "cli/live_host.h"
+#include "cli/run_options.h"
 #include "cli/subcommands.h"
-#include "record/recording.h"
+#include "cli/summary.h"
+#include "live/live_host.h"
+#include "live/reel.h"
+#include "platform/process.h"
+#include "platform/signals.h"
 #include "serve/guard.h"
-#include "serve/playback.h"
 #include "serve/server.h"
 
 namespace skein::cli {
@@ -35,95 +31,92 @@ struct ViewOptions {
   bool open = true;
 };
 
-std::atomic<int> signal_caught{0};
-
-void catch_signals() {
-  for (const int number : {SIGINT, SIGTERM})
-    std::ignore = std::signal(number, [](int caught) { signal_caught = caught; });
-}
-
 std::string environment(const char* name) {
   const char* const value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
-// Without a desktop, xdg-open would start a text browser on our terminal.
-void open_browser(std::string url) {
-  if (environment("DISPLAY").empty() && environment("WAYLAND_DISPLAY").empty() && environment("BROWSER").empty())
-    return;
-  std::string program = "xdg-open";
-  const std::array<char*, 3> arguments{program.data(), url.data(), nullptr};
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  for (const int stream : {0, 1, 2}) posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
-  posix_spawn_file_actions_addclosefrom_np(&files, 3);
-  // A session of its own keeps our Ctrl-C from closing the browser.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t child = 0;
-  if (posix_spawnp(&child, program.c_str(), &files, &attributes, arguments.data(), environ) == 0) {
-    std::thread([child] { waitpid(child, nullptr, 0); }).detach();
+// From the environment, or else a new one if other machines can reach the address.
+std::string token_for(const std::string& address) {
+  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
+  std::string token = environment("SKEIN_TOKEN");
+  if (token.find_first_not_of(kAllowed) != std::string::npos) {
+    throw UsageError("SKEIN_TOKEN goes into an address, so it may hold only letters, digits, - and _");
   }
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
+  if (token.empty() && !serve::is_loopback(address)) return serve::make_token();
+  return token;
+}
+
+void print_now(std::FILE* stream, const std::string& text) {
+  (void)std::fputs(text.c_str(), stream);
+  (void)std::fflush(stream);
 }
 
 void announce(const serve::Server& server, const ViewOptions& options) {
-  std::FILE* const stream = outputs_use_stdout(options.run) ? stderr : stdout;
-  fmt::print(stream, "Viewing {} at {} (Ctrl-C stops)\n", options.run.model.model, server.url());
-  std::ignore = std::fflush(stream);
-  if (options.open) open_browser(server.url());
+  const std::string& model = options.run.request.model.model;
+  print_now(options.run.message_stream(), fmt::format("Viewing {} at {} (Ctrl-C stops)\n", model, server.url()));
+  if (options.open) platform::open_in_browser(server.url());
 }
 
-int view_model(const ViewOptions& options, serve::Feed& feed) {
-  LiveHost host(options.run, feed);
-  const serve::Server server(feed, host, options.server);
-  const std::jthread watcher([&](const std::stop_token& over) {
-    for (int looks = 0; !over.stop_requested(); std::this_thread::sleep_for(kLookEvery)) {
-      host.poll();
-      if (signal_caught == 0) continue;
+void watch(const std::stop_token& over, live::LiveHost& host, const platform::StopSignals& signals) {
+  int looks_since_signal = 0;
+  while (!over.stop_requested()) {
+    host.poll();
+    if (signals.count() > 0) {
       host.quit();
-      if (++looks < kLooksBeforeGivingUp) continue;
-      // Stuck where it cannot be interrupted, as in a load that never ends.
-      std::ignore = std::signal(signal_caught, SIG_DFL);
-      std::ignore = std::raise(signal_caught);
+      ++looks_since_signal;
     }
-  });
-  return host.run([&] {
-    catch_signals();
+    // Stuck where it cannot be interrupted, as in a load that never ends.
+    if (looks_since_signal == kLooksBeforeGivingUp) signals.obey();
+    std::this_thread::sleep_for(kLookEvery);
+  }
+}
+
+int view_model(ViewOptions& options, serve::Feed& feed) {
+  run::Request& request = options.run.request;
+  run::read_commands(request);
+  // Whoever asks for a summary of so many ticks is a script, and nobody would come to end it.
+  const bool once = options.run.json && request.plan.ticks;
+  live::LiveHost host(request, once, feed);
+  const serve::Server server(feed, host, options.server);
+
+  std::optional<platform::StopSignals> signals;
+  std::jthread watcher;
+  const auto on_ready = [&] {
+    signals.emplace();
+    watcher = std::jthread([&](const std::stop_token& over) { watch(over, host, *signals); });
     announce(server, options);
-  });
+  };
+  const auto on_summary = [&](const run::Summary& summary) {
+    print_now(options.run.summary_stream(), summary_text(summary, options.run.json));
+  };
+  run::Remote remote;
+  const bool ended_well = host.run(remote, {on_ready, on_summary});
+  return ended_well ? 0 : 1;
 }
 
 int view_recording(const ViewOptions& options, serve::Feed& feed) {
-  const RunOptions& run = options.run;
-  if (!run.model.settings.empty() || run.plan.ticks || !run.commands_file.empty() || !run.record_file.empty() ||
-      !run.metrics_file.empty() || !run.dumps.empty() || !run.logs.empty() || run.json) {
+  const run::Request& request = options.run.request;
+  const bool steers = !request.model.settings.empty() || request.plan.ticks || !request.commands_file.empty();
+  const bool writes = !request.outputs.names().empty() || options.run.json;
+  if (steers || writes) {
     throw UsageError("a recording is only played, so it takes just --rate, --port, --listen and --no-open");
   }
-  const record::Recording recording(run.model.model);
-  serve::Reel reel{recording.schema(), recording.frame_ticks(), [&](int64_t tick) { return recording.frame(tick); }};
-  recording.for_each_metrics([&](const protocol::Frame& frame) { reel.history.add(frame.tick, frame.metrics); });
+
+  const record::Recording recording(request.model.model);
   feed.update([&](serve::State& state) { state.seed = recording.origin().seed; });
-  serve::Playback playback(feed, std::move(reel), run.plan.rate);
+  serve::Playback playback(feed, live::reel_of(recording), request.plan.rate);
   const serve::Server server(feed, playback, options.server);
-  catch_signals();
+  const platform::StopSignals signals;
   announce(server, options);
-  while (signal_caught == 0) std::this_thread::sleep_for(kLookEvery);
+  while (signals.count() == 0) std::this_thread::sleep_for(kLookEvery);
   return 0;
 }
 
 int view(ViewOptions& options) {
-  const fs::path file = fs::absolute(options.run.model.model);
+  const fs::path file = fs::absolute(options.run.request.model.model);
   options.server.folder = file.parent_path();
-  std::string& token = options.server.token;
-  token = environment("SKEIN_TOKEN");
-  if (token.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_") !=
-      std::string::npos) {
-    throw UsageError("SKEIN_TOKEN goes into an address, so it may hold only letters, digits, - and _");
-  }
-  if (token.empty() && !serve::is_loopback(options.server.address)) token = serve::make_token();
+  options.server.token = token_for(options.server.address);
   serve::Feed feed;
   feed.update([&](serve::State& state) { state.title = file.filename(); });
   return record::is_recording(file) ? view_recording(options, feed) : view_model(options, feed);
@@ -133,20 +126,18 @@ int view(ViewOptions& options) {
 
 Subcommand view_subcommand() {
   const auto options = std::make_shared<ViewOptions>();
-  options->run.plan.rate = kDefaultRate;
+  options->run.request.plan.rate = kDefaultRate;
   Subcommand subcommand{"view", "Run a model, or play a recording, in the browser"};
   add_run_options(subcommand, options->run);
   std::ranges::find(subcommand.options, "MODEL", &Option::names)->help = "The model's Lua file, or a recording";
   serve::ServerOptions& server = options->server;
-  subcommand.options.insert(
-      subcommand.options.end(),
-      {
-          {"--port", "P", fmt::format("The port, or 0 for any (default: the first free from {})", serve::kDefaultPort),
-           [&](Text text) { server.port = whole_number(text, 0, std::numeric_limits<uint16_t>::max()); }},
-          {"--listen", "ADDRESS", "The IP address to serve on; any but loopback needs the token that is printed",
-           [&](Text text) { server.address = text == "localhost" ? "127.0.0.1" : text; }},
-          {"--no-open", "", "Do not open a browser", [&open = options->open](Text) { open = false; }},
-      });
+  subcommand.add({
+      {"--port", "P", fmt::format("The port, or 0 for any (default: the first free from {})", serve::kDefaultPort),
+       [&](Text text) { server.port = whole_number(text, 0, std::numeric_limits<uint16_t>::max()); }},
+      {"--listen", "ADDRESS", "The IP address to serve on; any but loopback needs the token that is printed",
+       [&](Text text) { server.address = text == "localhost" ? "127.0.0.1" : text; }},
+      {"--no-open", "", "Do not open a browser", [&open = options->open](Text) { open = false; }},
+  });
   subcommand.run = [options] { return view(*options); };
   return subcommand;
 }

@@ -2,6 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <system_error>
+
+#include "platform/files.h"
 
 namespace skein {
 
@@ -13,7 +16,6 @@ class LockedFile {
   explicit LockedFile(std::string path);
   LockedFile(const LockedFile&) = delete;
   LockedFile& operator=(const LockedFile&) = delete;
-  ~LockedFile();
 
   void append(std::string_view bytes) const;
   [[nodiscard]] std::string read(size_t offset, size_t size) const;
@@ -23,10 +25,10 @@ class LockedFile {
   void sync() const;
 
  private:
-  [[noreturn]] void fail(const char* verb) const;
+  void check(std::error_code error, std::string_view verb) const;
 
   std::string path_;
-  int descriptor_;
+  platform::AppendFile file_;
 };
 
 /// The file that writing to `path` would make or replace, with links followed.

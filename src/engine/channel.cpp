@@ -33,14 +33,26 @@ std::chrono::nanoseconds Channel::send(Simulation& simulation, const std::vector
   missed_ = !request;
   if (!request) return {};
   protocol::Update update{simulation.frame(*request), commands};
-  const auto begun = Clock::now();
-  if (!thread_.joinable()) {
-    attempt([&] {
-      observer_.observe(update);
-      observer_.caught_up();
-    });
-    return delivery_ == Delivery::immediate ? Clock::duration{} : Clock::now() - begun;
+  return thread_.joinable() ? enqueue(std::move(update)) : observe_here(update);
+}
+
+std::chrono::nanoseconds Channel::observe_here(const protocol::Update& update) {
+  const auto observe = [&] {
+    observer_.observe(update);
+    observer_.caught_up();
+  };
+  // An immediate observer is part of the tick. Any other is here because of lockstep, and holds the tick back.
+  if (delivery_ == Delivery::immediate) {
+    attempt(observe);
+    return {};
   }
+  const auto begun = Clock::now();
+  attempt(observe);
+  return Clock::now() - begun;
+}
+
+std::chrono::nanoseconds Channel::enqueue(protocol::Update update) {
+  const auto begun = Clock::now();
   const size_t backlog = std::max<size_t>(observer_.backlog(), 1);
   std::unique_lock lock(mutex_);
   if (delivery_ == Delivery::newest) waiting_.clear();
@@ -85,7 +97,7 @@ void Channel::work() {
     arrived_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
     if (waiting_.empty()) return;
     busy_ = true;
-    {
+    {  // The frame is freed before the lock is taken again.
       const protocol::Update update = std::move(waiting_.front());
       waiting_.pop_front();
       lock.unlock();

@@ -32,6 +32,8 @@ class Channel {
 
  private:
   std::chrono::nanoseconds send(Simulation& simulation, const std::vector<protocol::Outcome>& commands);
+  std::chrono::nanoseconds observe_here(const protocol::Update& update);
+  std::chrono::nanoseconds enqueue(protocol::Update update);
   void attempt(const std::function<void()>& call);
   void work();
   void drain();
@@ -39,10 +41,11 @@ class Channel {
   protocol::Observer& observer_;
   const protocol::Delivery delivery_;
   const std::function<void()> on_failure_;
-  bool missed_ = false;
+  bool missed_ = false;  // Whether the observer skipped the latest tick.
 
   std::mutex mutex_;
-  std::condition_variable arrived_, taken_;
+  std::condition_variable arrived_;
+  std::condition_variable taken_;
   std::deque<protocol::Update> waiting_;
   bool busy_ = false;
   bool closing_ = false;

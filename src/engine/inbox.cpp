@@ -36,13 +36,16 @@ void Inbox::start_after(int64_t tick) {
 std::vector<Inbox::Letter> Inbox::take(int64_t tick) {
   std::vector<Letter> batch;
   while (next_scripted_ < script_.size() && tick_of(script_[next_scripted_]) <= tick) {
-    batch.push_back({std::move(script_[next_scripted_++]), {}});
+    batch.push_back({std::move(script_[next_scripted_]), {}});
+    ++next_scripted_;
   }
+
   taken_through_ = tick;
   if (!active_) return batch;
   const std::scoped_lock lock(mutex_);
   while (!letters_.empty() && letters_.begin()->first <= tick) {
-    batch.push_back(std::move(letters_.extract(letters_.begin()).mapped()));
+    batch.push_back(std::move(letters_.begin()->second));
+    letters_.erase(letters_.begin());
   }
   active_ = !letters_.empty();
   return batch;
@@ -52,7 +55,8 @@ std::vector<Inbox::Letter> Inbox::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
   std::vector<Letter> left;
-  for (auto& [tick, letter] : std::exchange(letters_, {})) left.push_back(std::move(letter));
+  for (auto& [tick, letter] : letters_) left.push_back(std::move(letter));
+  letters_.clear();
   return left;
 }
 

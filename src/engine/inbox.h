@@ -2,22 +2,28 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <span>
 #include <vector>
 
-#include "engine/runner.h"
+#include "protocol/command.h"
 
 namespace skein::engine {
 
+enum class Admission : uint8_t { accepted, full, late, ended };
+
+using OnOutcome = std::function<void(const protocol::Outcome&)>;
+
 /// The commands that wait for their tick: a script of any length, and a bounded number that come during the run.
+/// Order:   a tick's commands are the script's as written, then the others as they came.
 /// Threads: `submit` from any; the rest on the tick's.
 class Inbox {
  public:
   struct Letter {
     protocol::Command command;
-    Runner::OnOutcome done;
+    OnOutcome done;  ///< May be empty.
   };
 
   Inbox(std::vector<protocol::Command> script, size_t capacity);
@@ -37,10 +43,10 @@ class Inbox {
   size_t next_scripted_ = 0;
   const size_t capacity_;
 
-  std::mutex mutex_;
-  std::multimap<int64_t, Letter> letters_;
+  std::mutex mutex_;                        // Guards the next two.
+  std::multimap<int64_t, Letter> letters_;  // By tick. Equal keys keep the order in which they came.
   bool closed_ = false;
-  std::atomic<bool> active_{false};
+  std::atomic<bool> active_{false};  // Whether there may be letters.
   std::atomic<int64_t> taken_through_{0};
 };
 

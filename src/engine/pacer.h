@@ -20,7 +20,10 @@ class Pacer {
     due_ = now + period_;
   }
 
-  void tick_ended(Clock::time_point now) { due_ = std::max(due_ + period_, now - (kMostBehind - 1) * period_); }
+  void tick_ended(Clock::time_point now) {
+    const Clock::time_point earliest = now - (kMostBehind - 1) * period_;
+    due_ = std::max(due_ + period_, earliest);
+  }
 
   [[nodiscard]] bool paced() const { return period_.count() > 0; }
   [[nodiscard]] Clock::duration period() const { return period_; }

@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "engine/channel.h"
-#include "engine/inbox.h"
+#include "engine/commands.h"
 #include "engine/pacer.h"
+#include "engine/stepper.h"
 #include "engine/tick_histogram.h"
 
 namespace skein::engine {
@@ -43,10 +44,15 @@ class Runner::Loop {
       : inbox(std::move(plan.script), plan.inbox_capacity),
         simulation_(simulation),
         plan_(std::move(plan)),
+        stepper_(simulation, inbox, plan_.on_failed_command),
         controls_{.paused = plan_.paused, .rate = plan_.rate} {}
 
   void attach(protocol::Observer& observer) {
-    channels_.emplace_back(observer, plan_.lockstep, [this] { steer([](Controls& to) { to.stopping = true; }); });
+    channels_.emplace_back(observer, plan_.lockstep, [this] { stop(); });
+  }
+
+  void stop() {
+    steer([](Controls& controls) { controls.stopping = true; });
   }
 
   void run() {
@@ -57,9 +63,10 @@ class Runner::Loop {
     } catch (const std::exception&) {
       error = std::current_exception();
     }
-    Simulation* const sound = error ? nullptr : &simulation_;
+
+    Simulation* const if_sound = error ? nullptr : &simulation_;
     for (Channel& channel : channels_) {
-      const std::exception_ptr observers_error = channel.close(sound);
+      const std::exception_ptr observers_error = channel.close(if_sound);
       if (!error) error = observers_error;
     }
     end();
@@ -74,7 +81,8 @@ class Runner::Loop {
   }
 
   bool post(Job job, bool bounded) {
-    bool ended = false, full = false;
+    bool ended = false;
+    bool full = false;
     steer([&](Controls& controls) {
       ended = controls.ended;
       full = bounded && controls.jobs.size() >= plan_.inbox_capacity;
@@ -116,7 +124,9 @@ class Runner::Loop {
   // A slip in a file is better found now than an hour into the run.
   void check_script() {
     for (const protocol::Command& command : inbox.script()) {
-      if (command.place.file.empty() || (plan_.ticks && command.tick.value_or(1) > *plan_.ticks)) continue;
+      const bool from_a_file = !command.place.file.empty();
+      const bool never_reached = plan_.ticks && command.tick.value_or(1) > *plan_.ticks;
+      if (!from_a_file || never_reached) continue;
       try {
         check_command(simulation_, command);
       } catch (const Fault& fault) {
@@ -137,21 +147,26 @@ class Runner::Loop {
       needs_attention_ = false;
       serve(lock);
       if (controls_.stopping) return false;
-      if (std::exchange(controls_.pace_changed, false)) pacer_.restart(controls_.rate, Clock::now());
+      if (controls_.pace_changed) pacer_.restart(controls_.rate, Clock::now());
+      controls_.pace_changed = false;
       if (controls_.steps > 0) {
         --controls_.steps;
         needs_attention_ = true;
         return true;
       }
+
       const auto steered = [&] { return needs_attention_.load(); };
       if (controls_.paused) {
         steered_.wait(lock, steered);
-      } else if (Clock::now() >= pacer_.due() || !steered_.wait_until(lock, pacer_.due(), steered)) {
-        return true;
+        continue;
       }
+      if (Clock::now() >= pacer_.due()) return true;
+      const bool woken_early = steered_.wait_until(lock, pacer_.due(), steered);
+      if (!woken_early) return true;
     }
   }
 
+  // Runs the jobs that wait, without the lock, since a job may steer the run.
   void serve(std::unique_lock<std::mutex>& lock) {
     const std::vector<Job> jobs = std::exchange(controls_.jobs, {});
     const bool again = std::exchange(controls_.refresh, false);
@@ -166,13 +181,7 @@ class Runner::Loop {
 
   void tick() {
     const auto begun = Clock::now();
-    outcomes_.clear();
-    batch_ = inbox.take(simulation_.tick() + 1);
-    if (batch_.empty()) {
-      simulation_.step();
-    } else {
-      simulation_.step([this] { apply_batch(); });
-    }
+    stepper_.step();
     publish();
     const auto ended = Clock::now();
     const Clock::duration spent = account(ended - begun);
@@ -182,40 +191,26 @@ class Runner::Loop {
     pacer_.tick_ended(ended);
   }
 
-  void apply_batch() {
-    for (Inbox::Letter& letter : batch_) {
-      protocol::Outcome outcome{letter.command, {}};
-      outcome.command.tick = simulation_.tick();
-      try {
-        outcome.error = apply_command(simulation_, letter.command);
-      } catch (const Fault& fault) {
-        if (!letter.command.place.file.empty()) throw Fault(fault.cause, letter.command.place);
-        outcome.error = fault.cause;
-      }
-      if (!outcome.error.empty() && plan_.on_failed_command) plan_.on_failed_command(outcome);
-      if (const OnOutcome done = std::exchange(letter.done, {})) done(outcome);
-      outcomes_.push_back(std::move(outcome));
-    }
-  }
-
   void publish() {
     tick_.store(simulation_.tick(), std::memory_order_relaxed);
-    for (Channel& channel : channels_) raise(held_ms_, Milliseconds(channel.publish(simulation_, outcomes_)).count());
+    for (Channel& channel : channels_) {
+      const Milliseconds held = channel.publish(simulation_, stepper_.outcomes());
+      raise(held_ms_, held.count());
+    }
   }
 
   // Adds a stretch of work to the run's time, less any compiling in it, and returns what is left.
   Clock::duration account(Clock::duration spent) {
-    const double before = std::exchange(compile_ms_, simulation_.compile_ms());
-    spent -= std::min(spent, std::chrono::duration_cast<Clock::duration>(Milliseconds(compile_ms_ - before)));
+    const double compile_ms_now = simulation_.compile_ms();
+    const Milliseconds compiling(compile_ms_now - compile_ms_);
+    compile_ms_ = compile_ms_now;
+    spent -= std::min(spent, std::chrono::duration_cast<Clock::duration>(compiling));
     raise(run_ms_, Milliseconds(spent).count());
     return spent;
   }
 
   void end() {
-    for (Inbox::Letter& letter : inbox.close()) batch_.push_back(std::move(letter));
-    for (const Inbox::Letter& letter : batch_) {
-      if (letter.done) letter.done({letter.command, "the run ended before this command's turn"});
-    }
+    stepper_.close();
     const std::scoped_lock lock(after_the_end_);
     std::vector<Job> jobs;
     steer([&](Controls& controls) {
@@ -227,6 +222,7 @@ class Runner::Loop {
 
   Simulation& simulation_;
   const RunPlan plan_;
+  Stepper stepper_;
 
   mutable std::mutex mutex_;
   std::condition_variable steered_;
@@ -235,12 +231,12 @@ class Runner::Loop {
   std::recursive_mutex after_the_end_;       // Then jobs run on their senders' threads, one at a time.
 
   Pacer pacer_;
-  std::vector<Inbox::Letter> batch_;
-  std::vector<protocol::Outcome> outcomes_;
   double compile_ms_ = 0;
   TickHistogram histogram_;
-  std::atomic<int64_t> tick_{0}, overruns_{0};
-  std::atomic<double> run_ms_{0}, held_ms_{0};
+  std::atomic<int64_t> tick_{0};
+  std::atomic<int64_t> overruns_{0};
+  std::atomic<double> run_ms_{0};
+  std::atomic<double> held_ms_{0};
   std::list<Channel> channels_;
 };
 
@@ -291,18 +287,8 @@ void Runner::refresh() {
   loop_->steer([](Controls& controls) { controls.refresh = true; });
 }
 
-void Runner::stop() {
-  loop_->steer([](Controls& controls) { controls.stopping = true; });
-}
+void Runner::stop() { loop_->stop(); }
 
 protocol::RunStats Runner::stats() const { return loop_->stats(); }
-
-void check_command(Simulation& simulation, const protocol::Command& command) { simulation.call("check", command.json); }
-
-// The model's side answers null, or a string that needs no escapes.
-std::string apply_command(Simulation& simulation, const protocol::Command& command) {
-  const std::string answer = simulation.call("apply", command.json);
-  return answer.starts_with('"') ? answer.substr(1, answer.size() - 2) : "";
-}
 
 }  // namespace skein::engine

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/inbox.h"
 #include "engine/simulation.h"
 #include "protocol/observer.h"
 #include "protocol/run_stats.h"
@@ -24,10 +25,8 @@ struct RunPlan {
   std::vector<protocol::Command> script;
   size_t inbox_capacity = 1024;
   /// Called on the tick's thread with each command that fails alone.
-  std::function<void(const protocol::Outcome&)> on_failed_command;
+  OnOutcome on_failed_command;
 };
-
-enum class Admission : uint8_t { accepted, full, late, ended };
 
 /// Drives one simulation: commands in, ticks at a pace, frames out.
 /// Order:    a tick's commands are the script's, then the inbox's as they came.
@@ -35,8 +34,6 @@ enum class Admission : uint8_t { accepted, full, late, ended };
 /// Lifetime: the simulation and the observers outlive it, and it outlives `run`.
 class Runner {
  public:
-  using OnOutcome = std::function<void(const protocol::Outcome&)>;
-
   Runner(Simulation& simulation, RunPlan plan);
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
@@ -74,12 +71,5 @@ class Runner {
   class Loop;
   std::unique_ptr<Loop> loop_;
 };
-
-/// Throws Fault if the command is wrong for the model, whenever it were to come. Changes nothing.
-void check_command(Simulation& simulation, const protocol::Command& command);
-
-/// Tries one command, from within the `first` of `Simulation::step`. Returns why it failed alone, or "".
-/// Throws Fault if it is wrong for the model.
-[[nodiscard]] std::string apply_command(Simulation& simulation, const protocol::Command& command);
 
 }  // namespace skein::engine

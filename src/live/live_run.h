@@ -2,26 +2,26 @@
 
 #include <atomic>
 
-#include "cli/outputs.h"
-#include "cli/run_options.h"
+#include "run/run.h"
 #include "serve/feed.h"
 #include "serve/host.h"
 
-namespace skein::cli {
+namespace skein::live {
 
 /// One run under `skein view`: it leaves each tick in the feed, and answers questions between ticks.
-/// Threads: `runner().run()` on one, and the rest from any. Nothing is answered until that has been called.
+/// Threads: `open_outputs` and `go` on one, and the rest from any. Nothing is answered until `go` has been called.
 class LiveRun final : public protocol::Observer {
  public:
   /// Loads the model, and throws Fault if it is wrong.
-  LiveRun(const RunOptions& options, engine::RunPlan plan, serve::Feed& feed);
+  LiveRun(run::Request request, serve::Feed& feed);
 
-  /// Makes the files that the options ask for. Call it before running.
-  void open_files(const RunOptions& options);
+  /// These are as in run::Run.
+  void open_outputs() { run_.open_outputs(); }
+  [[nodiscard]] run::Summary go(run::Remote& remote) { return run_.go(remote); }
+  [[nodiscard]] engine::Simulation& simulation() { return run_.simulation(); }
+  [[nodiscard]] engine::Runner& runner() { return run_.runner(); }
 
-  [[nodiscard]] engine::Simulation& simulation() { return simulation_; }
-  [[nodiscard]] engine::Runner& runner() { return runner_; }
-
+  /// These are as in serve::Host.
   void ask(serve::Question question, const std::string& key, const serve::Answer& answer);
   void submit(const protocol::Command& command, const serve::Answer& answer);
   void refresh();
@@ -37,10 +37,9 @@ class LiveRun final : public protocol::Observer {
   void when_still(const serve::Answer& answer, serve::Verdict if_wrong, const std::function<void()>& job);
 
   serve::Feed& feed_;
-  engine::Simulation simulation_;
-  Outputs outputs_;
-  engine::Runner runner_;
-  std::atomic<bool> failed_{false}, refreshing_{false};
+  run::Run run_;
+  std::atomic<bool> failed_{false};
+  std::atomic<bool> refreshing_{false};
 };
 
-}  // namespace skein::cli
+}  // namespace skein::live

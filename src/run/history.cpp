@@ -1,8 +1,8 @@
-#include "capi/history.h"
+#include "run/history.h"
 
 #include <cmath>
 
-namespace skein::capi {
+namespace skein::run {
 namespace {
 
 History::Table empty_table(size_t columns) {
@@ -50,4 +50,4 @@ void History::add(const protocol::Frame& frame) {
   }
 }
 
-}  // namespace skein::capi
+}  // namespace skein::run

@@ -1,25 +1,25 @@
-#include "cli/live_run.h"
+#include "live/live_run.h"
 
 #include <fmt/core.h>
 
+#include "engine/commands.h"
 #include "serve/messages.h"
 
-namespace skein::cli {
+namespace skein::live {
 
 using serve::Verdict;
 
-LiveRun::LiveRun(const RunOptions& options, engine::RunPlan plan, serve::Feed& feed)
-    : feed_(feed), simulation_(options.model), runner_(simulation_, std::move(plan)) {}
-
-void LiveRun::open_files(const RunOptions& options) {
-  outputs_ = open_outputs(options, options.plan, simulation_);
-  runner_.attach(*this);
-  for (const auto& output : outputs_) runner_.attach(*output);
+LiveRun::LiveRun(run::Request request, serve::Feed& feed) : feed_(feed), run_(std::move(request)) {
+  runner().attach(*this);
 }
 
 void LiveRun::ask(serve::Question question, const std::string& key, const serve::Answer& answer) {
   when_still(answer, Verdict::unknown, [=, this] {
-    answer(Verdict::ok, simulation_.call(question == serve::Question::mind ? "mind" : "get", serve::quoted_json(key)));
+    if (question == serve::Question::mind) {
+      answer(Verdict::ok, simulation().call("mind", serve::quoted_json(key)));
+    } else {
+      answer(Verdict::ok, engine::read_key(simulation(), key));
+    }
   });
 }
 
@@ -28,9 +28,9 @@ void LiveRun::submit(const protocol::Command& command, const serve::Answer& answ
     if (!outcome.error.empty()) feed_.notify("A command failed: " + outcome.error);
   };
   when_still(answer, Verdict::bad, [=, this] {
-    engine::check_command(simulation_, command);
-    const int64_t tick = command.tick.value_or(simulation_.tick() + 1);
-    switch (runner_.submit(command, report)) {
+    engine::check_command(simulation(), command);
+    const int64_t tick = command.tick.value_or(simulation().tick() + 1);
+    switch (runner().submit(command, report)) {
       case engine::Admission::accepted: return answer(Verdict::ok, fmt::format(R"({{"tick":{}}})", tick));
       case engine::Admission::full: return answer(Verdict::busy, "too many commands are waiting for their tick");
       case engine::Admission::late: return answer(Verdict::bad, fmt::format("tick {} has passed", tick));
@@ -40,19 +40,24 @@ void LiveRun::submit(const protocol::Command& command, const serve::Answer& answ
 }
 
 void LiveRun::refresh() {
-  if (refreshing_.exchange(true)) return;
+  const bool already_asked = refreshing_.exchange(true);
+  if (already_asked) return;
+
   const auto on_trouble = [this](Verdict, const std::string&) { refreshing_ = false; };
   when_still(on_trouble, Verdict::unavailable, [this] {
     refreshing_ = false;
-    if (feed_.is_lacking()) feed_.publish(simulation_.frame(feed_.demand()));
+    if (feed_.is_lacking()) feed_.publish(simulation().frame(feed_.demand()));
   });
 }
 
 void LiveRun::when_still(const serve::Answer& answer, Verdict if_wrong, const std::function<void()>& job) {
-  const bool posted = runner_.post([=, this](engine::Simulation&) {
+  const bool posted = runner().post([=, this](engine::Simulation&) {
     try {
-      if (failed_) return answer(Verdict::unavailable, "the run has failed");
-      job();
+      if (failed_) {
+        answer(Verdict::unavailable, "the run has failed");
+      } else {
+        job();
+      }
     } catch (const Fault& fault) {
       answer(if_wrong, fault.cause);
     } catch (const std::exception& error) {
@@ -62,4 +67,4 @@ void LiveRun::when_still(const serve::Answer& answer, Verdict if_wrong, const st
   if (!posted) answer(Verdict::busy, "too many requests are waiting for this tick to end");
 }
 
-}  // namespace skein::cli
+}  // namespace skein::live

@@ -1,10 +1,10 @@
-#include "capi/session.h"
+#include "run/session.h"
 
 #include <fmt/core.h>
 
-#include "capi/values.h"
+#include "engine/commands.h"
 
-namespace skein::capi {
+namespace skein::run {
 namespace {
 
 constexpr size_t kMostCommands = 1 << 16;
@@ -15,14 +15,22 @@ engine::Options warning_to(engine::Options options, std::function<void(const std
   return options;
 }
 
+std::string failure_text(const protocol::Outcome& outcome) {
+  const protocol::Command& command = outcome.command;
+  return fmt::format("warning: {} failed at tick {}: {}", command.json, command.tick.value_or(0), outcome.error);
+}
+
 }  // namespace
 
 Session::Session(engine::Options options, bool keeps_history) try
     : simulation_(warning_to(std::move(options), [this](const std::string& text) { warn(text); })),
       inbox_({}, kMostCommands),
-      catalogue_(*simulation_.schema()) {
+      stepper_(simulation_, inbox_, [this](const protocol::Outcome& outcome) { warn(failure_text(outcome)); }) {
   simulation_.setup();
-  if (keeps_history) history_.emplace(*simulation_.schema()).add(*simulation_.frame());
+  if (keeps_history) {
+    history_.emplace(schema());
+    history_->add(*simulation_.frame());
+  }
 } catch (const Fault& fault) {
   throw ModelFault(fault);
 }
@@ -33,11 +41,13 @@ std::unique_lock<std::mutex> Session::enter() {
   return lock;
 }
 
+void Session::check_sound() { const auto lock = enter(); }
+
 void Session::step(int64_t ticks) {
   const auto lock = enter();
   if (ticks < 0) throw Fault(fmt::format("cannot step {} ticks: time only goes forward", ticks));
   try {
-    for (; ticks > 0 && !simulation_.stopped(); --ticks) run_tick();
+    for (int64_t done = 0; done < ticks && !simulation_.stopped(); ++done) run_tick();
   } catch (const Fault& fault) {
     failure_ = std::make_exception_ptr(ModelFault(fault));
   } catch (const std::exception&) {
@@ -47,21 +57,8 @@ void Session::step(int64_t ticks) {
 }
 
 void Session::run_tick() {
-  const std::vector<engine::Inbox::Letter> batch = inbox_.take(simulation_.tick() + 1);
-  simulation_.step([&] {
-    for (const engine::Inbox::Letter& letter : batch) apply(letter.command);
-  });
+  stepper_.step();
   if (history_) history_->add(*simulation_.frame());
-}
-
-void Session::apply(const protocol::Command& command) {
-  std::string error;
-  try {
-    error = engine::apply_command(simulation_, command);
-  } catch (const Fault& fault) {
-    error = fault.cause;
-  }
-  if (!error.empty()) warn(fmt::format("warning: {} failed at tick {}: {}", command.json, simulation_.tick(), error));
 }
 
 int64_t Session::tick() {
@@ -96,9 +93,8 @@ std::optional<std::string> Session::next_warning() {
   return oldest;
 }
 
-void Session::command(const std::string& json) {
+void Session::submit(const protocol::Command& command) {
   const auto lock = enter();
-  const protocol::Command command = protocol::parse_command(json);
   engine::check_command(simulation_, command);
   const engine::Admission admission = inbox_.submit({command, {}});
   if (admission == engine::Admission::late) {
@@ -109,22 +105,25 @@ void Session::command(const std::string& json) {
 
 std::string Session::get(const std::string& key) {
   const auto lock = enter();
-  return simulation_.call("get", json_string(key));
+  return engine::read_key(simulation_, key);
 }
 
-void Session::set(const std::string& key, const std::string& json) {
+void Session::apply(const protocol::Command& command) {
   const auto lock = enter();
-  const std::string error = engine::apply_command(simulation_, set_command(key, json));
+  const std::string error = engine::apply_command(simulation_, command);
   if (!error.empty()) throw Fault(error);
 }
 
-std::unique_ptr<Snapshot> Session::take(const std::optional<std::vector<std::string>>& names) {
+void Session::look(const protocol::FrameRequest& request, const Viewer& viewer) {
   const auto lock = enter();
-  std::vector<Offer> offers = names ? catalogue_.select(*names) : catalogue_.all();
-  std::shared_ptr<const protocol::Frame> frame = simulation_.frame(Snapshot::request_for(offers));
-  std::optional<History> latest;
-  if (!history_) latest.emplace(*frame->schema).add(*frame);
-  return std::make_unique<Snapshot>(std::move(offers), std::move(frame), history_ ? *history_ : *latest);
+  const std::shared_ptr<const protocol::Frame> frame = simulation_.frame(request);
+  if (history_) {
+    viewer(frame, *history_);
+    return;
+  }
+  History latest(schema());
+  latest.add(*frame);
+  viewer(frame, latest);
 }
 
-}  // namespace skein::capi
+}  // namespace skein::run

@@ -6,7 +6,7 @@
 
 #include "protocol/frame.h"
 
-namespace skein::capi {
+namespace skein::run {
 
 /// The metrics and log rows of a series of frames, a column each.
 class History {
@@ -14,7 +14,8 @@ class History {
   struct Table {
     protocol::FieldValues ticks;
     std::vector<protocol::FieldValues> columns;
-    std::vector<std::unordered_map<std::string, size_t>> string_numbers;  ///< One a column.
+    std::vector<std::unordered_map<std::string, size_t>>
+        string_numbers;  ///< For each column: where each of its strings is.
   };
 
   explicit History(const protocol::Schema& schema);
@@ -29,4 +30,4 @@ class History {
   std::vector<Table> logs_;  // As the schema's kinds.
 };
 
-}  // namespace skein::capi
+}  // namespace skein::run

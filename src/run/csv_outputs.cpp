@@ -1,16 +1,19 @@
-#include "cli/csv_outputs.h"
+#include "run/csv_outputs.h"
 
 #include <chrono>
 
 #include "protocol/csv_tables.h"
 
-namespace skein::cli {
+namespace skein::run {
 namespace {
 
 using protocol::Delivery;
 using protocol::Frame;
 using protocol::FrameRequest;
 using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kFlushEvery{100};
+constexpr size_t kLogBacklog = 64;
 
 // A file that grows during the run, and can be watched as it does.
 class GrowingTable : public protocol::Observer {
@@ -21,7 +24,7 @@ class GrowingTable : public protocol::Observer {
     const auto now = Clock::now();
     if (now < next_flush_) return;
     csv_.flush();
-    next_flush_ = now + std::chrono::milliseconds(100);
+    next_flush_ = now + kFlushEvery;
   }
   void finish(const std::shared_ptr<const Frame>& /*last*/) override { csv_.close(); }
 
@@ -45,18 +48,11 @@ class MetricsOutput final : public GrowingTable {
 class LogOutput final : public GrowingTable {
  public:
   LogOutput(const protocol::Schema& schema, int log, const std::string& file) : GrowingTable(file), log_(log) {
-    write_column_names(csv().text("tick"), schema, log);
-    csv().end_row();
+    write_names_after_tick(csv(), schema, log);
   }
   [[nodiscard]] Delivery delivery() const override { return Delivery::lossless; }
-  [[nodiscard]] size_t backlog() const override { return 64; }
-  void observe(const protocol::Update& update) override {
-    const Frame& frame = *update.frame;
-    for (size_t row = 0; row < frame.kinds.at(log_).count; ++row) {
-      write_cells(csv().integer(frame.tick), frame, log_, row);
-      csv().end_row();
-    }
-  }
+  [[nodiscard]] size_t backlog() const override { return kLogBacklog; }
+  void observe(const protocol::Update& update) override { write_rows_after_tick(csv(), *update.frame, log_); }
 
  private:
   int log_;
@@ -73,15 +69,7 @@ class DumpOutput final : public protocol::Observer {
   [[nodiscard]] FrameRequest closing_request() override { return whole_kind_; }
 
   void finish(const std::shared_ptr<const Frame>& last) override {
-    if (!last) return;
-    CsvWriter csv(file_);
-    write_column_names(csv, *last->schema, kind_);
-    csv.end_row();
-    for (size_t row = 0; row < last->kinds.at(kind_).count; ++row) {
-      write_cells(csv, *last, kind_, row);
-      csv.end_row();
-    }
-    csv.close();
+    if (last) write_dump(file_, *last, kind_);
   }
 
  private:
@@ -91,6 +79,39 @@ class DumpOutput final : public protocol::Observer {
 };
 
 }  // namespace
+
+void write_csv_file(const std::string& file, const std::function<void(CsvWriter&)>& write) {
+  CsvWriter csv(file);
+  write(csv);
+  csv.close();
+}
+
+void write_names_after_tick(CsvWriter& csv, const protocol::Schema& schema, int kind) {
+  csv.text("tick");
+  write_column_names(csv, schema, kind);
+  csv.end_row();
+}
+
+void write_rows_after_tick(CsvWriter& csv, const Frame& frame, int kind) {
+  const size_t rows = frame.kinds.at(kind).count;
+  for (size_t row = 0; row < rows; ++row) {
+    csv.integer(frame.tick);
+    write_cells(csv, frame, kind, row);
+    csv.end_row();
+  }
+}
+
+void write_dump(const std::string& file, const Frame& frame, int kind) {
+  write_csv_file(file, [&](CsvWriter& csv) {
+    write_column_names(csv, *frame.schema, kind);
+    csv.end_row();
+    const size_t rows = frame.kinds.at(kind).count;
+    for (size_t row = 0; row < rows; ++row) {
+      write_cells(csv, frame, kind, row);
+      csv.end_row();
+    }
+  });
+}
 
 std::unique_ptr<protocol::Observer> metrics_output(const protocol::Schema& schema, const std::string& file) {
   return std::make_unique<MetricsOutput>(schema, file);
@@ -104,4 +125,4 @@ std::unique_ptr<protocol::Observer> dump_output(const protocol::Schema& schema, 
   return std::make_unique<DumpOutput>(schema, kind, file);
 }
 
-}  // namespace skein::cli
+}  // namespace skein::run

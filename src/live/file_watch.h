@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-namespace skein::cli {
+namespace skein::live {
 
 /// Notices that files have been saved, by looking: that works with any editor and on any file system.
 /// Threads: any.
@@ -19,9 +19,11 @@ class FileWatch {
   [[nodiscard]] bool look();
 
  private:
+  /// When a file was written, and its size. Empty if it is not there.
   using Stamp = std::optional<std::pair<std::filesystem::file_time_type, uintmax_t>>;
   struct Watched {
-    Stamp known, last_seen;
+    Stamp known;      ///< As of the latest save that was reported.
+    Stamp last_seen;  ///< As of the latest look.
   };
   [[nodiscard]] static Stamp stamp_of(const std::filesystem::path& file);
 
@@ -29,4 +31,4 @@ class FileWatch {
   std::map<std::filesystem::path, Watched> files_;
 };
 
-}  // namespace skein::cli
+}  // namespace skein::live

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "engine/simulation.h"
+#include "protocol/command.h"
+
+// What may be asked of a model from outside, between ticks or as one begins. A Fault from these does not end the run.
+namespace skein::engine {
+
+/// Throws Fault if the command is wrong for the model, whenever it were to come. Changes nothing.
+void check_command(Simulation& simulation, const protocol::Command& command);
+
+/// Tries one command. Returns why it failed alone, or "". Throws Fault if it is wrong for the model.
+[[nodiscard]] std::string apply_command(Simulation& simulation, const protocol::Command& command);
+
+/// The value of a key such as "bird/17/vel", as JSON. Throws Fault if there is no such key.
+[[nodiscard]] std::string read_key(Simulation& simulation, const std::string& key);
+
+}  // namespace skein::engine

@@ -1,0 +1,1 @@
+skein_room(live USES skein_run skein_serve)

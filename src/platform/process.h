@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace skein::platform {
+
+/// A number that no other process on this machine has now, for the names of drafts.
+[[nodiscard]] int64_t process_id();
+
+/// Shows an address in the desktop's browser, which outlives this process. Where there is none, nothing happens.
+void open_in_browser(const std::string& url);
+
+}  // namespace skein::platform

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+
+#include "engine/runner.h"
+
+namespace skein::run {
+
+/// Lets other threads follow a job and end it. A job may have several stretches of ticks, as `resume` has.
+/// Threads: `drive` on the job's; the rest from any, at any time.
+class Remote {
+ public:
+  /// Of the stretch that is under way.
+  struct Progress {
+    int64_t first_tick = 0;
+    int64_t tick = 0;
+    std::optional<int64_t> last_tick;
+    std::chrono::duration<double> elapsed{};
+  };
+
+  /// Ends this stretch and every later one after the tick that is under way, as if that were the last.
+  void stop();
+  /// Fails the tick that is under way.
+  void interrupt();
+  [[nodiscard]] bool was_stopped() const;
+  /// Nothing between stretches.
+  [[nodiscard]] std::optional<Progress> progress() const;
+
+  /// Calls `runner.run()`, within reach of the calls above.
+  void drive(engine::Simulation& simulation, engine::Runner& runner, std::optional<int64_t> last_tick);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Stretch {
+    engine::Simulation* simulation;
+    engine::Runner* runner;
+    int64_t first_tick;
+    std::optional<int64_t> last_tick;
+    Clock::time_point begun;
+  };
+
+  void set_stretch(const std::optional<Stretch>& stretch);
+
+  mutable std::mutex mutex_;  // Guards the rest.
+  std::optional<Stretch> stretch_;
+  bool stopped_ = false;
+};
+
+}  // namespace skein::run

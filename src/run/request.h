@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/runner.h"
+#include "engine/simulation.h"
+#include "run/tables.h"
+
+namespace skein::run {
+
+/// Takes one warning, with its place and the word "warning" but no line end. An empty one drops it.
+using Warn = std::function<void(const std::string&)>;
+
+/// What a run is to write. An empty name asks for nothing.
+struct OutputFiles {
+  std::string metrics;
+  TableFiles dumps;
+  TableFiles logs;
+  std::string recording;
+  std::optional<int64_t> record_every;
+  bool replace_recording = false;
+
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] bool use_standard_output() const;
+};
+
+/// A run of a model from its files. Every warning goes to `model.warn`.
+struct Request {
+  engine::Options model;
+  engine::RunPlan plan;
+  std::string commands_file;  ///< Where `plan.script` came from, if from a file.
+  OutputFiles outputs;
+};
+
+/// Reads the request's file of commands, if it has one, into its plan. Throws Fault if the file is wrong.
+void read_commands(Request& request);
+
+/// For a plan's `on_failed_command`.
+[[nodiscard]] engine::OnOutcome warn_of_failed_commands(Warn warn);
+
+}  // namespace skein::run

@@ -1,0 +1,66 @@
+#include "run/resume.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "record/recorder.h"
+#include "run/request.h"
+#include "run/rerun.h"
+
+namespace skein::run {
+namespace {
+
+// Goes to the last stored frame at or before `tick`, if that can be done exactly.
+WayBack skip_ahead(engine::Simulation& simulation, const record::Recording& recording, int64_t tick) {
+  WayBack way{.tick = tick};
+  const std::shared_ptr<const protocol::Frame> checkpoint = recording.frame(tick);
+  const std::string& release = recording.origin().release;
+  if (release == SKEIN_VERSION) {
+    way.obstacle = simulation.restore(*checkpoint, recording.changed_params(checkpoint->tick));
+  } else {
+    way.obstacle = fmt::format("release {} made the recording", release);
+  }
+  if (way.obstacle.empty()) way.checkpoint = checkpoint->tick;
+  return way;
+}
+
+protocol::RunStats record_more(const ResumeRequest& request, const record::Origin& origin,
+                               engine::Simulation& simulation, Remote& remote) {
+  record::Recorder recorder(request.recording, origin.frame_every, simulation.tick(), simulation.files());
+  engine::Runner runner(simulation, {.ticks = request.ticks,
+                                     .set_up = false,
+                                     .script = origin.script,
+                                     .on_failed_command = warn_of_failed_commands(request.model.warn)});
+  runner.attach(recorder);
+  remote.drive(simulation, runner, request.ticks);
+  return runner.stats();
+}
+
+}  // namespace
+
+Summary resume(const ResumeRequest& request, Remote& remote) {
+  std::optional<record::Recording> recording(std::in_place, request.recording);
+  const record::Origin origin = recording->origin();
+  const int64_t last_tick = recording->last_tick();
+  Rerun rerun(*recording, request.model, remote);
+  engine::Simulation& simulation = rerun.simulation();
+
+  // Setup always runs, since it may leave Lua values that the modules read.
+  rerun.advance_to(0);
+  const WayBack way = skip_ahead(simulation, *recording, std::min(request.ticks, last_tick));
+  if (request.on_way_back) request.on_way_back(way);
+  protocol::RunStats stats = rerun.advance_to(way.tick);
+  recording.reset();  // The recorder needs the file to itself.
+
+  const bool wants_more = request.ticks > last_tick;
+  if (wants_more && !simulation.stopped()) {
+    stats = record_more(request, origin, simulation, remote);
+  } else if (wants_more && request.model.warn) {
+    request.model.warn(
+        fmt::format("warning: the model stopped itself at tick {}, so there is nothing to add", last_tick));
+  }
+  return summarise(simulation, origin.seed, stats);
+}
+
+}  // namespace skein::run

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "engine/simulation.h"
+#include "protocol/run_stats.h"
+
+namespace skein::run {
+
+/// What there is to say of a run that ended well.
+struct Summary {
+  std::shared_ptr<const protocol::Frame> last;  ///< With its hash, and no fields.
+  uint64_t seed = 0;
+  double compile_ms = 0;
+  protocol::RunStats stats;
+};
+
+[[nodiscard]] inline Summary summarise(engine::Simulation& simulation, uint64_t seed, const protocol::RunStats& stats) {
+  return {
+      .last = simulation.frame({.hash = true}), .seed = seed, .compile_ms = simulation.compile_ms(), .stats = stats};
+}
+
+}  // namespace skein::run

@@ -1,0 +1,1 @@
+skein_tests(run skein_run)
