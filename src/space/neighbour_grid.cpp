@@ -15,6 +15,9 @@ constexpr double kCrowded = 32;  // Above this many to a cell, a finer level pay
 constexpr double kWantedCrowding = 5, kSlowToSort = 6;
 constexpr double kMaxSpan = 0x1p44;
 constexpr size_t kRowsTogether = 1024;
+constexpr size_t kRowsAPart = 8192;
+
+size_t rows_a_block() { return world::piece_size(kRowsTogether); }
 
 double root(double value, int degree) {
   return degree == 1 ? value : degree == 2 ? std::sqrt(value) : (*math_function("pow"))(value, 1.0 / 3);
@@ -96,9 +99,9 @@ void NeighbourGrid::choose_cells() {
 }
 
 void NeighbourGrid::find_cells(const Points& points, const Level& level) {
-  world::for_pieces(count_, kRowsTogether * 8, [&](size_t first, size_t last) {
-    for (size_t begin = first; begin < last; begin += kRowsTogether) {
-      const size_t size = std::min(kRowsTogether, last - begin);
+  world::for_pieces(count_, rows_a_block() * 8, [&](size_t first, size_t last) {
+    for (size_t begin = first; begin < last; begin += rows_a_block()) {
+      const size_t size = std::min(rows_a_block(), last - begin);
       uint32_t* keys = keys_.data() + begin;
       std::fill_n(keys, size, 0);
       for (int axis = space_.dimensions; axis-- > 0;) {
@@ -108,7 +111,7 @@ void NeighbourGrid::find_cells(const Points& points, const Level& level) {
           add_tiled_axis(keys, points.axes[axis] + begin, size, level.scale[axis], cells_[axis],
                          cells_[axis] * level.fold - 1);
       }
-      key_spans_[begin / kRowsTogether] = span_of(keys, size);
+      key_spans_[begin / rows_a_block()] = span_of(keys, size);
     }
   });
 }
@@ -117,11 +120,12 @@ void NeighbourGrid::find_cells(const Points& points, const Level& level) {
 template <class Visit>
 void NeighbourGrid::for_members(const Part& part, Visit visit) const {
   const uint32_t first = part.first_cell, size = part.end_cell - first;
+  const size_t block_rows = rows_a_block();
   for (size_t block = 0; block < key_spans_.size(); ++block) {
     if (key_spans_[block][1] < first || key_spans_[block][0] >= part.end_cell) continue;
-    const auto end = int32_t(std::min<size_t>((block + 1) * kRowsTogether, count_));
+    const auto end = int32_t(std::min<size_t>((block + 1) * block_rows, count_));
     const uint32_t* keys = keys_.data();
-    for (auto row = int32_t(block * kRowsTogether); row < end; ++row)
+    for (auto row = int32_t(block * block_rows); row < end; ++row)
       if (keys[row] - first < size) visit(row, keys[row]);
   }
 }
@@ -209,9 +213,9 @@ void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id) {
   arranged_ = false;
   choose_cells();
   keys_.resize(count_);
-  key_spans_.resize((count_ + kRowsTogether - 1) / kRowsTogether);
+  key_spans_.resize((count_ + rows_a_block() - 1) / rows_a_block());
   const size_t cells = size_t(cells_[0]) * cells_[1] * cells_[2];
-  parts_.resize(std::clamp<size_t>(count_ / 8192, 1, size_t(world::thread_count())));
+  parts_.resize(std::clamp<size_t>(count_ / world::piece_size(kRowsAPart), 1, size_t(world::thread_count())));
   for (size_t i = 0; i < parts_.size(); ++i)
     parts_[i] = {uint32_t(cells * i / parts_.size()), uint32_t(cells * (i + 1) / parts_.size())};
 

@@ -4,27 +4,61 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <thread>
 
 #include "base/handover.h"
 
 namespace skein::world {
+namespace {
+
+constexpr size_t kSmallPiece = 8;  // One block of the widest vector.
+
+std::atomic<Split> chosen_split{Split::where_it_pays};
+
+// One thread would finish a few small pieces before a second had woken. So the first to begin waits for company,
+// though not for long, since every other thread may be busy.
+void wait_for_company(std::atomic<size_t>& begun) {
+  constexpr std::chrono::milliseconds kPatience{2};
+  ++begun;
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  while (begun < 2 && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+}
+
+}  // namespace
 
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 int thread_index() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }
 
+void set_split(Split split) { chosen_split.store(split, std::memory_order_relaxed); }
+
+bool always_splits() { return chosen_split.load(std::memory_order_relaxed) == Split::always; }
+
+size_t piece_size(size_t size) { return always_splits() ? std::min(size, kSmallPiece) : size; }
+
 void for_pieces(size_t count, size_t size, const std::function<void(size_t, size_t)>& work, size_t least_shared) {
+  const bool forced = always_splits();
+  if (forced) {
+    size = piece_size(size);
+    least_shared = 2;
+  }
   const size_t pieces = (count + size - 1) / size;
   const auto piece = [&](size_t i) { work(i * size, std::min(count, (i + 1) * size)); };
   if (pieces < least_shared || thread_count() == 1) {
     for (size_t i = 0; i < pieces; ++i) piece(i);
     return;
   }
-  Handover fork, join;
+
+  std::atomic<size_t> begun{0};
+  Handover fork;
+  Handover join;
   fork.give();
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(size_t{0}, pieces, [&](size_t i) {
       fork.take();
+      if (forced) wait_for_company(begun);
       piece(i);
       join.give();
     });

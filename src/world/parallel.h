@@ -10,8 +10,23 @@ namespace skein::world {
 /// Which of them this is.
 [[nodiscard]] int thread_index();
 
-/// Calls `work(begin, end)` for each piece of `size` of 0 to `count`, on all threads if there are `least_shared`
-/// pieces. While it waits the caller takes no other task, so it may hold a lock.
+/// When work is split over threads. No result depends on it.
+enum class Split : bool {
+  where_it_pays,  ///< By its size, or by how long it took last time.
+  always,         ///< In small pieces, however little there is. This is slow, and is for tests.
+};
+
+/// It holds for the whole process. Change it only while nothing runs.
+void set_split(Split split);
+[[nodiscard]] bool always_splits();
+
+/// The size of the pieces that `for_pieces` makes when it is asked for `size`. Only `Split::always` makes it smaller.
+[[nodiscard]] size_t piece_size(size_t size);
+
+/// Calls `work(begin, end)` for each piece of 0 to `count`, on all threads if there are `least_shared` pieces.
+/// Order:    none.
+/// Threads:  while it waits the caller takes no other task, so it may hold a lock.
+/// Failure:  if `work` throws, some pieces are left out, and one of the exceptions is thrown on.
 void for_pieces(size_t count, size_t size, const std::function<void(size_t, size_t)>& work, size_t least_shared = 4);
 
 }  // namespace skein::world
