@@ -9,6 +9,8 @@ namespace {
 
 using script::RuleInfo;
 
+constexpr int kOnlyListed = 0;  // In place of a touch's bit, for a field that a list names.
+
 // Setup comes first, then the tick's modules, then the metrics.
 auto order_of(const RuleInfo& rule) {
   return std::tuple(rule.role == RuleInfo::Role::metric, !rule.in_setup, rule.index);
@@ -28,9 +30,10 @@ AccessCheck::AccessCheck(const world::World& world, const RuleInfo& rule, std::s
     for (const int resource : other.creates)
       if (order_of(other) > order_of(rule)) created_later_[resource] = other.title();
   }
-  for (const RuleInfo::List* list : {&rule.reads, &rule.writes, &rule.modifies})
-    for (const RuleInfo::Entry& entry : list->value_or(std::vector<RuleInfo::Entry>{}))
-      check(entry.resource, 0, rule.place);
+  for (const RuleInfo::List* list : {&rule.reads, &rule.writes, &rule.modifies}) {
+    if (!*list) continue;
+    for (const RuleInfo::Entry& entry : **list) check(entry.resource, kOnlyListed, rule.place);
+  }
 }
 
 void AccessCheck::check(int resource, int bit, const Place& place) const {
@@ -38,20 +41,27 @@ void AccessCheck::check(int resource, int bit, const Place& place) const {
   const auto refuse = [&](std::string_view verb, const std::string& objection) {
     throw Fault(fmt::format("{} {} {}{}", rule_.title(), verb, world_.name_of(resource), objection), place);
   };
-  if (const auto creator = created_later_.find(resource); creator != created_later_.end())
+  const auto creator = created_later_.find(resource);
+  if (creator != created_later_.end())
     refuse("uses", fmt::format(" before {} creates it\nPut that module first.", creator->second));
-  if (bit == 0 || std::ranges::count(rule_.creates, resource) > 0) return;
+  if (bit == kOnlyListed || std::ranges::count(rule_.creates, resource) > 0) return;
 
-  const RuleInfo::Entry *read = entry_in(rule_.reads, resource), *written = entry_in(rule_.writes, resource),
-                        *modified = entry_in(rule_.modifies, resource);
+  const RuleInfo::Entry* read = entry_in(rule_.reads, resource);
+  const RuleInfo::Entry* written = entry_in(rule_.writes, resource);
   const bool writing = (bit & runtime::kChangesField) != 0;
-  const RuleInfo::Entry* entry = modified != nullptr ? modified : writing ? written : read;
-  if (entry == nullptr && writing && (rule_.writes || rule_.modifies || read != nullptr))
-    refuse("writes", ", which is in neither its 'writes' nor its 'modifies'");
-  if (entry == nullptr && !writing && rule_.reads)
+  const RuleInfo::Entry* entry = entry_in(rule_.modifies, resource);
+  if (entry == nullptr) entry = writing ? written : read;
+
+  if (entry != nullptr) {
+    const bool own = (bit & (runtime::kReadOwn | runtime::kWriteOwn)) != 0;
+    if (entry->per_element && !own)
+      refuse(writing ? "writes" : "reads", " of other agents, but lists it as per_element");
+  } else if (writing) {
+    const bool writes_are_listed = rule_.writes || rule_.modifies || read != nullptr;
+    if (writes_are_listed) refuse("writes", ", which is in neither its 'writes' nor its 'modifies'");
+  } else if (rule_.reads) {
     refuse("reads", ", which is in neither its 'reads' nor its 'modifies'");
-  if (entry != nullptr && entry->per_element && (bit & (runtime::kReadOwn | runtime::kWriteOwn)) == 0)
-    refuse(writing ? "writes" : "reads", " of other agents, but lists it as per_element");
+  }
 }
 
 void AccessCheck::check(const ir::Lowered& lowered) const {

@@ -37,26 +37,38 @@ bool has_fixed_members(const world::Kind& kind) {
   return kind.info.role == protocol::Role::cells || kind.info.role == protocol::Role::globals;
 }
 
-// Agents from setup that are still alive keep their slots, by which Lua may be holding them.
-void restore_members(world::World& world, world::Kind& kind, const KindFrame& stored) {
-  const std::vector<double>& ids = *stored.ids;
-  const bool fixed = has_fixed_members(kind);
+// Agents from setup that are still alive keep their slots, by which Lua may be holding them. The rest of `ids` were
+// born later, so they come after those.
+void kill_and_spawn(world::World& world, world::Kind& kind, const std::vector<double>& ids) {
   if (kind.info.role == protocol::Role::log) kind.clear();
-  for (int32_t row = 0; row < kind.count() && !fixed; ++row)
+  for (int32_t row = 0; row < kind.count(); ++row)
     if (!std::ranges::binary_search(ids, kind.id(row))) kind.kill(row);
   world.settle(kind);
+
   kind.index_slots();
-  if (!fixed && kind.make_room(double(ids.size()) - kind.count()) != world::Kind::Growth::fine) throw std::bad_alloc();
-  for (size_t rank = kind.count(); rank < ids.size() && !fixed; ++rank) {
+  const world::Kind::Growth growth = kind.make_room(double(ids.size()) - kind.count());
+  if (growth != world::Kind::Growth::fine) throw std::bad_alloc();
+  for (size_t rank = kind.count(); rank < ids.size(); ++rank) {
     kind.next_id = ids[rank];
     kind.append();
   }
-  kind.next_id = kind.settled_next_id = double(stored.next_id);
+}
+
+bool has_exactly(world::Kind& kind, const std::vector<double>& ids) {
+  if (size_t(kind.count()) != ids.size()) return false;
+  kind.index_slots();
+  for (int32_t rank = 0; rank < kind.count(); ++rank)
+    if (kind.id(kind.row_by_id(rank)) != ids[rank]) return false;
+  return true;
+}
+
+void restore_members(world::World& world, world::Kind& kind, const KindFrame& stored) {
+  if (!has_fixed_members(kind)) kill_and_spawn(world, kind, *stored.ids);
+  kind.next_id = double(stored.next_id);
+  kind.settled_next_id = kind.next_id;
   ++kind.members_version;
   ++kind.layout_version;
-  bool same = size_t(kind.count()) == ids.size();
-  for (int32_t rank = 0; same && rank < kind.count(); ++rank) same = kind.id(kind.row_by_id(rank)) == ids[rank];
-  if (!same) throw misfit(fmt::format("the ids of '{}'", kind.info.name));
+  if (!has_exactly(kind, *stored.ids)) throw misfit(fmt::format("the ids of '{}'", kind.info.name));
 }
 
 // A frame's number, as its column holds it.
@@ -79,17 +91,23 @@ void restore_field(world::World& world, const Frame& frame, world::Field& field,
   auto number = values.numbers.begin();
   for (int32_t rank = 0; rank < field.kind.count(); ++rank) {
     const size_t first = size_t(field.kind.row_by_id(rank)) * length;
-    for (size_t item = first; item < first + length; ++item)
-      for (world::Column& column : field.columns) column.set(item, raw_value(world, frame, field, values, *number++));
+    for (size_t item = first; item < first + length; ++item) {
+      for (world::Column& column : field.columns) {
+        column.set(item, raw_value(world, frame, field, values, *number));
+        ++number;
+      }
+    }
   }
   ++field.version;
 }
 
 void restore_world(world::World& world, const Frame& frame) {
   for (const auto& kind : world.kinds) restore_members(world, *kind, frame.kinds[kind->index]);
-  for (const auto& kind : world.kinds)
-    for (size_t index = 0; world::Field & field : kind->fields)
-      restore_field(world, frame, field, *frame.kinds[kind->index].fields[index++]);
+  // Refs need their targets to be there, so fields come after all members.
+  for (const auto& kind : world.kinds) {
+    const KindFrame& stored = frame.kinds[kind->index];
+    for (size_t i = 0; i < kind->fields.size(); ++i) restore_field(world, frame, kind->fields[i], *stored.fields[i]);
+  }
 }
 
 // What the compiler can follow to its end changes nothing but the world.
@@ -97,12 +115,14 @@ std::string unproven_rule(std::deque<Rule>& rules) {
   for (Rule& rule : rules) {
     if (rule.info.in_setup) continue;
     rule.analyse_after_loading();
-    if (rule.analysis() != nullptr && !rule.analysis()->may_hand_over()) continue;
-    const ir::NotCompiled& obstacle = rule.obstacle();
-    return fmt::format("{} may keep state in Lua{}", rule.info.title(),
-                       rule.analysis() != nullptr
-                           ? ""
-                           : fmt::format(" ({}:{}: {})", obstacle.place.file, obstacle.place.line, obstacle.reason));
+    const CompiledRule* kernel = rule.analysis().kernel();
+    if (kernel != nullptr && !kernel->may_hand_over()) continue;
+
+    std::string verdict = fmt::format("{} may keep state in Lua", rule.info.title());
+    const ir::NotCompiled& obstacle = rule.analysis().obstacle();
+    if (kernel == nullptr)
+      verdict += fmt::format(" ({}:{}: {})", obstacle.place.file, obstacle.place.line, obstacle.reason);
+    return verdict;
   }
   return "";
 }
@@ -133,11 +153,16 @@ std::string Simulation::restore(const Frame& checkpoint,
 
   state.advance([&] {
     restore_world(state.context.world(), checkpoint);
-    set_params(state.params = checkpoint.params);
+    state.params = checkpoint.params;
+    set_params(state.params);
     state.context.runtime.tick = double(checkpoint.tick);
     state.context.runtime.last_tick = checkpoint.stopped;
-    for (size_t metric = 0; Rule & rule : state.rules)
-      if (rule.info.role == script::RuleInfo::Role::metric) rule.value = checkpoint.metrics[metric++];
+    auto stored_value = checkpoint.metrics.begin();
+    for (Rule& rule : state.rules) {
+      if (rule.info.role != script::RuleInfo::Role::metric) continue;
+      rule.value = *stored_value;
+      ++stored_value;
+    }
   });
   return "";
 }
@@ -162,8 +187,13 @@ bool Simulation::restart(uint64_t seed) {
     restore_world(context.world(), *state.loaded_world);
     context.runtime.tick = 0;
     context.runtime.last_tick = false;
-    context.script.reseed(context.options.seed = seed);
-    for (Rule& rule : state.rules) rule.value.reset(), rule.total_ms = 0;
+    context.minds_ms = 0;
+    context.options.seed = seed;
+    context.script.reseed(seed);
+    for (Rule& rule : state.rules) {
+      rule.value.reset();
+      rule.total_ms = 0;
+    }
   });
   return true;
 }

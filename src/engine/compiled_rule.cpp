@@ -1,13 +1,11 @@
 #include "engine/compiled_rule.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
-#include <ranges>
 #include <unordered_set>
 
 #include "base/timeline.h"
+#include "engine/minds.h"
+#include "platform/assert.h"
 #include "world/parallel.h"
 
 namespace skein::engine {
@@ -15,16 +13,21 @@ namespace {
 
 using SiteKind = ir::Site::Kind;
 
-// Waking a thread costs some microseconds, so shorter work stays on one; and a piece is long enough to be worth taking.
-constexpr double kLeastSharedMs = 0.03, kPieceMs = 0.02;
-constexpr size_t kPieceStep = 64, kLargestPiece = 16384;
+constexpr double kLeastSharedMs = 0.03;  // Waking a thread costs some microseconds, so shorter work stays on one.
+constexpr double kPieceMs = 0.02;        // A piece this long is worth taking.
+constexpr double kLeastMsAnAgent = 1e-7;
+constexpr size_t kPieceStep = 64;  // Whole blocks of lanes, and whole lines of the cache in any column.
+constexpr size_t kLargestPiece = 16384;
+
+size_t piece_size_for(double ms_an_agent) {
+  const size_t steps = size_t(kPieceMs / ms_an_agent) / kPieceStep + 1;
+  return world::piece_size(std::min(steps * kPieceStep, kLargestPiece));
+}
 
 }  // namespace
 
-std::string agent_name(const world::Kind& kind, double id) { return fmt::format("{}/{}", kind.info.name, int64_t(id)); }
-
-CompiledRule::CompiledRule(Context& context, ir::Lowered lowered, codegen::Target target)
-    : context_(context), lowered_(std::move(lowered)), target_(target) {
+CompiledRule::CompiledRule(Context& context, const script::RuleInfo& rule, const ir::Request& request)
+    : context_(context), rule_(rule), kind_(context.kind_of(rule)), lowered_(ir::lower(request)) {
   for (const auto& [resource, touch] : lowered_.touched) {
     touches_.push_back({resource, touch.bits});
     spatial_ |= (touch.bits & runtime::kNear) != 0;
@@ -32,6 +35,33 @@ CompiledRule::CompiledRule(Context& context, ir::Lowered lowered, codegen::Targe
   may_hand_over_ = std::ranges::count(lowered_.sites, SiteKind::hand_over, &ir::Site::kind) > 0;
 }
 
+ir::NotCompiled CompiledRule::hand_over_cause() const {
+  SKEIN_ASSERT(may_hand_over_);
+  const ir::Site& site = *std::ranges::find(lowered_.sites, SiteKind::hand_over, &ir::Site::kind);
+  return {site.message({}), site.place};
+}
+
+bool CompiledRule::generate() {
+  const codegen::Target target{.lanes = rule_.all_at_once() ? context_.lanes : 1,
+                               .dense = rule_.turns == script::RuleInfo::Turns::none && !rule_.stagger};
+  const int64_t before = codegen::kernels_generated();
+  code_ = codegen::compile(lowered_.kernel, target);
+  return codegen::kernels_generated() > before;
+}
+
+std::optional<Place> CompiledRule::place_of(int32_t site) const {
+  if (site < 0) return std::nullopt;
+  return lowered_.sites[site].place;
+}
+
+Outcome CompiledRule::run(int64_t key, Rows rows) {
+  SKEIN_ASSERT(has_code());
+  prepare_indexes();
+  const std::optional<Rows> left = rule_.all_at_once() ? run_all_at_once(key, rows) : run_in_turn(key, rows);
+  return {.executor = this, .touches = touches_, .logs = logs_, .results = threads_[0]->worker.results, .left = left};
+}
+
+// Builds what the kernel expects to find ready.
 void CompiledRule::prepare_indexes() {
   for (const Touch& touch : touches_) {
     world::Kind& kind = context_.world().kind_of(touch.resource);
@@ -40,104 +70,176 @@ void CompiledRule::prepare_indexes() {
   }
 }
 
-void CompiledRule::begin(int64_t key, const int32_t* rows, size_t threads) {
-  while (threads_.size() < threads) threads_.push_back(std::make_unique<Thread>(runtime::Worker(context_.runtime)));
+// A field that others read must keep its old values until the commit. So must an array, which is written as the agent
+// goes, and may have to be taken back.
+void CompiledRule::detach_columns() {
+  for (const Touch& touch : touches_) {
+    if ((touch.bits & runtime::kWriteOwn) == 0) continue;
+    world::Field& field = *context_.world().field_of(touch.resource);
+    const bool is_array = field.info.length > 0;
+    const bool others_read = (touch.bits & runtime::kRead) != 0;
+    if (!is_array && !others_read) continue;
+    const bool writes_every_element = !is_array && !rule_.stagger;
+    for (world::Column& column : field.columns) column.detach(writes_every_element ? 0 : kind_->count());
+  }
+}
+
+void CompiledRule::prepare_threads(int64_t key, Rows rows, size_t threads) {
+  while (threads_.size() < threads) {
+    threads_.push_back(std::make_unique<Thread>(runtime::Worker(context_.runtime)));
+    logs_.push_back(&threads_.back()->worker.log);
+  }
   for (size_t i = 0; i < threads; ++i) {
     Thread& thread = *threads_[i];
     thread.worker.results.clear();
     thread.memo.assign(code_.memo_words, 0);
-    thread.launch = {&thread.worker,         lowered_.captures->inputs(), rows, key,
-                     &context_.runtime.halt, thread.memo.data()};
+    thread.launch = {.worker = &thread.worker,
+                     .inputs = lowered_.captures->inputs(),
+                     .rows = rows.list,
+                     .key = key,
+                     .stop = &context_.runtime.halt,
+                     .memo = thread.memo.data()};
   }
 }
 
-void CompiledRule::fail(const codegen::Launch& launch, const world::Kind* kind, int32_t row) const {
+std::optional<Rows> CompiledRule::run_in_turn(int64_t key, Rows rows) {
+  prepare_threads(key, rows, 1);
+  codegen::Launch& launch = threads_[0]->launch;
+  const size_t count = kind_ == nullptr ? 1 : rows.count;
+  const auto reached = size_t(code_.run(&launch, 0, int64_t(count)));
+  if (reached == count) return std::nullopt;
+
+  const bool hands_over = lowered_.sites[launch.failed_site].kind == SiteKind::hand_over;
+  if (hands_over) return Rows{rows.list + reached, rows.count - reached};
+  if (kind_ == nullptr) fail(launch, std::nullopt);
+  fail(launch, rows.at(reached));
+}
+
+std::optional<Rows> CompiledRule::run_all_at_once(int64_t key, Rows rows) {
+  const bool worth_sharing = ms_an_agent_ * double(rows.count) > kLeastSharedMs || world::always_splits();
+  const bool shared = worth_sharing && world::thread_count() > 1;
+  const size_t size = piece_size_for(ms_an_agent_);
+  detach_columns();
+  prepare_threads(key, rows, shared ? world::thread_count() : 1);
+  reached_.assign((rows.count + size - 1) / size, 0);
+
+  std::atomic<bool> failed{false};
+  const auto run_piece = [&](size_t begin, size_t end) {
+    const Timeline::Span span(rule_.name, true);
+    size_t reached = begin;
+    if (!failed.load(std::memory_order_relaxed) && context_.runtime.halt == runtime::Halt::none) {
+      Thread& thread = *threads_[shared ? world::thread_index() : 0];
+      reached = code_.run(&thread.launch, int64_t(begin), int64_t(end));
+    }
+    reached_[begin / size] = reached;
+    if (reached < end) failed = true;
+  };
+  const Clock::time_point start = Clock::now();
+  world::for_pieces(rows.count, size, run_piece, shared ? 2 : SIZE_MAX);
+  const double work_ms = ms_since(start) * (shared ? 2 : 1);  // At least two threads did shared work.
+  ms_an_agent_ = std::max(work_ms / double(rows.count + 1), kLeastMsAnAgent);
+
+  if (!failed) return std::nullopt;
+  return recover(rows, size);
+}
+
+// Which block failed first was chance. So everyone who had not finished starts again, one by one and by id, as they
+// would on LuaJIT. The fault then names the same agent however the work was split.
+Rows CompiledRule::recover(Rows rows, size_t piece_size) {
+  fail_if_halted(rows);
+  const std::vector<size_t> positions = unfinished_by_id(rows, piece_size);
+  left_.clear();
+  for (const size_t position : positions) left_.push_back(rows.at(position));
+  take_back(left_);
+  if (!may_hand_over_) fail_at_first(rows, positions);
+  return {left_.data(), left_.size()};
+}
+
+// Once the run is halted every loop fails at once, so only an agent that was stuck in one is to blame.
+void CompiledRule::fail_if_halted(Rows rows) const {
+  const auto id_of = [&](const codegen::Launch& launch) { return kind_->id(rows.at(launch.stopped_at)); };
+  const codegen::Launch* stuck = nullptr;
+  for (const auto& thread : threads_) {
+    const codegen::Launch& launch = thread->launch;
+    if (launch.stopped_at < 0) continue;
+    if (stuck == nullptr || id_of(launch) < id_of(*stuck)) stuck = &launch;
+  }
+  if (stuck != nullptr) fail(*stuck, rows.at(stuck->stopped_at));
+  context_.stop_if_halted();
+}
+
+std::vector<size_t> CompiledRule::unfinished_by_id(Rows rows, size_t piece_size) const {
+  std::vector<size_t> positions;
+  for (size_t piece = 0; piece < reached_.size(); ++piece) {
+    const size_t end = std::min(rows.count, (piece + 1) * piece_size);
+    for (size_t position = reached_[piece]; position < end; ++position) positions.push_back(position);
+  }
+  std::ranges::sort(positions, {}, [&](size_t position) { return kind_->id(rows.at(position)); });
+  return positions;
+}
+
+// Undoes what agents began in blocks that were left part way.
+void CompiledRule::take_back(std::span<const int32_t> rows) {
+  std::unordered_set<double> ids;
+  for (const int32_t row : rows) {
+    ids.insert(kind_->id(row));
+    for (world::Column* column : kind_->columns()) column->undo(row);
+  }
+  const auto is_theirs = [&](const auto& record) { return ids.contains(record.source); };
+  for (world::EffectLog* log : logs_) {
+    std::erase_if(log->effects, is_theirs);
+    std::erase_if(log->births, is_theirs);
+    std::erase_if(log->orders, is_theirs);
+  }
+}
+
+void CompiledRule::fail_at_first(Rows rows, std::span<const size_t> positions) {
+  codegen::Launch seen = threads_[0]->launch;
+  for (const auto& thread : threads_)
+    if (thread->launch.failed_site > seen.failed_site) seen = thread->launch;
+
+  Thread& thread = *threads_[0];
+  for (const size_t position : positions) {
+    thread.launch.failed_site = -1;
+    thread.worker.log.clear();
+    code_.run(&thread.launch, int64_t(position), int64_t(position) + 1);
+    if (thread.launch.failed_site >= 0) fail(thread.launch, rows.at(position));
+  }
+  // No agent fails alone, as when together they fill a log.
+  fail(seen, std::nullopt);
+}
+
+void CompiledRule::fail(const codegen::Launch& launch, std::optional<int32_t> row) const {
   Fault fault(context_.halt_cause());
-  if (launch.failed_site >= 0) fault.place = site_of(launch).place;
-  if (launch.failed_site >= 0 && site_of(launch).kind == SiteKind::fault)
-    fault.cause = site_of(launch).message(launch.failed_values);
-  if (kind != nullptr) fault.agent = agent_name(*kind, kind->id(row));
+  if (launch.failed_site >= 0) {
+    const ir::Site& site = lowered_.sites[launch.failed_site];
+    fault.place = site.place;
+    if (site.kind == SiteKind::fault) fault.cause = site.message(launch.failed_values);
+  }
+  if (row) fault.agent = agent_name(*kind_, kind_->id(*row));
   throw fault;
 }
 
-size_t CompiledRule::run_in_turn(int64_t key, const world::Kind* kind, std::span<const int32_t> rows) {
-  begin(key, rows.data(), 1);
-  codegen::Launch& launch = threads_[0]->launch;
-  const int64_t count = kind == nullptr ? 1 : std::ssize(rows), reached = code_.run(&launch, 0, count);
-  if (reached < count && site_of(launch).kind != SiteKind::hand_over)
-    fail(launch, kind, kind == nullptr ? 0 : rows[reached]);
-  return reached;
-}
-
-// Takes back what agents began in blocks that were left part way.
-void CompiledRule::forget(world::Kind& kind, std::span<const int32_t> rows) {
-  std::unordered_set<double> ids;
-  for (const int32_t row : rows) {
-    ids.insert(kind.id(row));
-    for (world::Column* column : kind.columns()) column->undo(row);
-  }
-  for (const auto& thread : threads_) {
-    std::erase_if(thread->worker.log.effects, [&](const auto& effect) { return ids.contains(effect.source); });
-    std::erase_if(thread->worker.log.births, [&](const auto& birth) { return ids.contains(birth.source); });
-    std::erase_if(thread->worker.log.orders, [&](const auto& part) { return ids.contains(part.source); });
-  }
-}
-
-std::vector<int32_t> CompiledRule::run_all_at_once(std::string_view name, int64_t key, world::Kind& kind,
-                                                   const int32_t* rows, size_t count) {
-  const bool shared = ms_an_agent_ * double(count) > kLeastSharedMs && world::thread_count() > 1;
-  begin(key, rows, shared ? world::thread_count() : 1);
-  const size_t size = std::min(size_t(kPieceMs / ms_an_agent_) / kPieceStep * kPieceStep + kPieceStep, kLargestPiece);
-  reached_.assign((count + size - 1) / size, 0);
-  std::atomic<bool> failed{false};
+std::optional<std::vector<double>> run_for_lua(Context& context, const ir::Request& request, int64_t key) {
+  if (!context.options.compile) return std::nullopt;
   const Clock::time_point start = Clock::now();
-  world::for_pieces(
-      count, size,
-      [&](size_t begin, size_t end) {
-        const Timeline::Span span(name, true);
-        size_t reached = begin;
-        if (!failed.load(std::memory_order_relaxed) && context_.runtime.halt == runtime::Halt::none)
-          reached = code_.run(&threads_[shared ? world::thread_index() : 0]->launch, int64_t(begin), int64_t(end));
-        reached_[begin / size] = reached;
-        if (reached < end) failed = true;
-      },
-      shared ? 2 : SIZE_MAX);
-  ms_an_agent_ = std::max(ms_since(start) * (shared ? 2 : 1) / double(count + 1), 1e-7);
-  if (!failed) return {};
-
-  // Which block failed first was chance. Go through the rest by id, one by one, as LuaJIT would.
-  const auto row_at = [&](size_t position) { return rows == nullptr ? int32_t(position) : rows[position]; };
-  const auto stuck_id = [&](const auto& thread) {
-    return thread->launch.stopped_at < 0 ? HUGE_VAL : kind.id(row_at(thread->launch.stopped_at));
-  };
-  // Once halted every loop fails at once, so only an agent that was stuck counts.
-  if (const codegen::Launch& stuck = (*std::ranges::min_element(threads_, {}, stuck_id))->launch; stuck.stopped_at >= 0)
-    fail(stuck, &kind, row_at(stuck.stopped_at));
-  if (context_.runtime.halt != runtime::Halt::none) throw Fault(context_.halt_cause());
-  std::vector<size_t> positions;
-  for (size_t piece = 0; piece < reached_.size(); ++piece)
-    for (size_t position = reached_[piece]; position < std::min(count, (piece + 1) * size); ++position)
-      positions.push_back(position);
-  std::ranges::sort(positions, {}, [&](size_t position) { return kind.id(row_at(position)); });
-  std::vector<int32_t> left(positions.size());
-  std::ranges::transform(positions, left.begin(), row_at);
-  codegen::Launch first = std::ranges::max(threads_ | std::views::transform([](const auto& t) { return t->launch; }),
-                                           {}, &codegen::Launch::failed_site);
-  forget(kind, left);
-  if (may_hand_over_) return left;
-
-  codegen::Launch& launch = threads_[0]->launch;
-  for (const size_t position : positions) {
-    launch.failed_site = -1;
-    threads_[0]->worker.log.clear();
-    code_.run(&launch, int64_t(position), int64_t(position) + 1);
-    if (launch.failed_site >= 0) fail(launch, &kind, row_at(position));
+  const script::RuleInfo once;
+  std::optional<CompiledRule> kernel;
+  try {
+    kernel.emplace(context, once, request);
+    const bool needs_lua = kernel->may_hand_over() || concerns_minds(context, kernel->touches());
+    if (!needs_lua) kernel->generate();
+  } catch (const ir::NotCompiled&) {
+    kernel.reset();
+  } catch (const Fault&) {
+    kernel.reset();  // LuaJIT reports it if it gets there.
   }
-  fail(first, nullptr, 0);
-}
+  context.compile_ms += ms_since(start);
+  if (!kernel || !kernel->has_code()) return std::nullopt;
 
-void CompiledRule::add_logs(std::vector<world::EffectLog*>& logs) const {
-  for (const auto& thread : threads_) logs.push_back(&thread->worker.log);
+  for (const Touch& touch : kernel->touches()) context.script.touched[touch.resource] |= touch.bits;
+  const Outcome outcome = kernel->run(key, {});
+  return std::vector<double>(outcome.results.begin(), outcome.results.end());
 }
 
 }  // namespace skein::engine

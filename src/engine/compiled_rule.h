@@ -5,35 +5,32 @@
 
 namespace skein::engine {
 
-/// A lowered function, its machine code, and the threads' state for running it. A failure throws Fault.
-class CompiledRule {
+/// Runs a rule as machine code: it holds the lowered function, its code, and each thread's state for running it.
+/// Threads:  only the one that runs Lua may make it or call `refresh`. Any one thread may call `run`, which spreads
+///           agents that act all at once over the others.
+class CompiledRule final : public Executor {
  public:
-  CompiledRule(Context& context, ir::Lowered lowered, codegen::Target target);
+  /// Lowers `request`, which is to run in the manner of `rule`. Throws what `ir::lower` does.
+  CompiledRule(Context& context, const script::RuleInfo& rule, const ir::Request& request);
 
   [[nodiscard]] const ir::Lowered& lowered() const { return lowered_; }
   [[nodiscard]] std::span<const Touch> touches() const { return touches_; }
   /// Whether an agent may turn out to need LuaJIT.
   [[nodiscard]] bool may_hand_over() const { return may_hand_over_; }
+  /// Why, if it may.
+  [[nodiscard]] ir::NotCompiled hand_over_cause() const;
   /// Whether it asks the neighbour grid of any kind.
   [[nodiscard]] bool is_spatial() const { return spatial_; }
-  [[nodiscard]] bool has_code() const { return code_.run != nullptr; }
   /// Reads the captured values again. False if it must be lowered anew.
   [[nodiscard]] bool refresh() { return lowered_.captures->refresh(); }
 
-  void generate() { code_ = codegen::compile(lowered_.kernel, target_); }
-  /// Builds what the kernel expects to find ready.
-  void prepare_indexes();
+  [[nodiscard]] bool has_code() const { return code_.run != nullptr; }
+  /// Gets the code, which `run` needs. True if no cache had it.
+  bool generate();
 
-  /// Runs `rows` of `kind` one after another, or once if there is no kind.
-  /// Returns how many it finished before one needed LuaJIT.
-  size_t run_in_turn(int64_t key, const world::Kind* kind, std::span<const int32_t> rows);
-  /// Runs `count` agents on all threads: those in `rows`, or the first rows if it is dense. If several fail, the
-  /// lowest id is reported. Returns the rows, by id, that are left for LuaJIT.
-  std::vector<int32_t> run_all_at_once(std::string_view name, int64_t key, world::Kind& kind, const int32_t* rows,
-                                       size_t count);
-
-  [[nodiscard]] const std::vector<double>& results() const { return threads_[0]->worker.results; }
-  void add_logs(std::vector<world::EffectLog*>& logs) const;
+  [[nodiscard]] bool needs_id_order() const override { return false; }
+  [[nodiscard]] Outcome run(int64_t key, Rows rows) override;
+  [[nodiscard]] std::optional<Place> place_of(int32_t site) const override;
 
  private:
   struct Thread {
@@ -42,25 +39,37 @@ class CompiledRule {
     std::vector<int64_t> memo;
   };
 
-  void begin(int64_t key, const int32_t* rows, size_t threads);
-  [[nodiscard]] const ir::Site& site_of(const codegen::Launch& launch) const {
-    return lowered_.sites[launch.failed_site];
-  }
-  [[noreturn]] void fail(const codegen::Launch& launch, const world::Kind* kind, int32_t row) const;
-  void forget(world::Kind& kind, std::span<const int32_t> rows);
+  void prepare_indexes();
+  void detach_columns();
+  void prepare_threads(int64_t key, Rows rows, size_t threads);
+  /// Both give the rows that are left for LuaJIT.
+  [[nodiscard]] std::optional<Rows> run_in_turn(int64_t key, Rows rows);
+  [[nodiscard]] std::optional<Rows> run_all_at_once(int64_t key, Rows rows);
+
+  [[nodiscard]] Rows recover(Rows rows, size_t piece_size);
+  void fail_if_halted(Rows rows) const;
+  [[nodiscard]] std::vector<size_t> unfinished_by_id(Rows rows, size_t piece_size) const;
+  void take_back(std::span<const int32_t> rows);
+  [[noreturn]] void fail_at_first(Rows rows, std::span<const size_t> positions);
+  [[noreturn]] void fail(const codegen::Launch& launch, std::optional<int32_t> row) const;
 
   Context& context_;
+  const script::RuleInfo& rule_;
+  world::Kind* const kind_;  ///< Null if it runs once.
   ir::Lowered lowered_;
-  const codegen::Target target_;
   codegen::Code code_;
   std::vector<Touch> touches_;
-  bool may_hand_over_ = false, spatial_ = false;
+  bool may_hand_over_ = false;
+  bool spatial_ = false;
   std::vector<std::unique_ptr<Thread>> threads_;
-  std::vector<size_t> reached_;  ///< How far each piece of the work got.
-  double ms_an_agent_ = 1e-4;    ///< As last measured, to size the pieces.
+  std::vector<world::EffectLog*> logs_;  ///< Each thread's.
+  std::vector<size_t> reached_;          ///< How far each piece of the work got.
+  std::vector<int32_t> left_;
+  double ms_an_agent_ = 1e-4;  ///< As last measured, to size the pieces.
 };
 
-/// "bird/17"
-[[nodiscard]] std::string agent_name(const world::Kind& kind, double id);
+/// Runs a function for Lua as a kernel for no agent, and gives what it gave. What it touches counts as Lua's.
+/// Nothing if LuaJIT must run it.
+[[nodiscard]] std::optional<std::vector<double>> run_for_lua(Context& context, const ir::Request& request, int64_t key);
 
 }  // namespace skein::engine

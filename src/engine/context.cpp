@@ -3,55 +3,63 @@
 #include <fmt/core.h>
 
 #include "engine/compiled_rule.h"
-#include "engine/minds.h"
+#include "platform/cpus.h"
+#include "world/parallel.h"
 
 namespace skein::engine {
 namespace {
 
+// Empty if it is not set.
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 int choose_lanes(int asked) {
-  const char* forced = std::getenv("SKEIN_LANES");
-  if (asked != 0 || forced == nullptr || *forced == 0) return asked != 0 ? asked : codegen::native_lanes();
+  if (asked != 0) return asked;
+  const std::string_view forced = environment_variable("SKEIN_LANES");
+  if (forced.empty()) return platform::native_lanes();
   for (const int lanes : {1, 2, 4, 8})
     if (std::to_string(lanes) == forced) return lanes;
   throw Fault(fmt::format("SKEIN_LANES must be 1, 2, 4 or 8, not '{}'", forced));
 }
 
-std::optional<std::vector<double>> run_from_lua(Context& context, const ir::Request& request, int64_t key) {
-  if (!context.options.compile) return std::nullopt;
-  const Clock::time_point start = Clock::now();
-  std::optional<CompiledRule> compiled;
-  try {
-    compiled.emplace(context, ir::lower(request), codegen::Target{1, true});
-    if (concerns_minds(context, compiled->touches())) compiled.reset();
-    if (compiled && !compiled->may_hand_over()) compiled->generate();
-  } catch (const ir::NotCompiled&) {
-    compiled.reset();
-  } catch (const Fault&) {
-    compiled.reset();  // LuaJIT reports it if it gets there.
-  }
-  context.compile_ms += ms_since(start);
-  if (!compiled || compiled->may_hand_over()) return std::nullopt;
-  for (const Touch& touch : compiled->touches()) context.script.touched[touch.resource] |= touch.bits;
-  compiled->prepare_indexes();
-  compiled->run_in_turn(key, nullptr, {});
-  return compiled->results();
+world::Split choose_split() {
+  const std::string_view forced = environment_variable("SKEIN_SPLIT");
+  if (forced.empty()) return world::Split::where_it_pays;
+  if (forced == "always") return world::Split::always;
+  throw Fault(fmt::format("SKEIN_SPLIT must be 'always' or unset, not '{}'", forced));
+}
+
+// The context is still being made: only its options may be read yet.
+script::ScriptOptions script_options(Context& context) {
+  const auto run_compiled = [&context](const ir::Request& request, int64_t key) {
+    return run_for_lua(context, request, key);
+  };
+  const auto metric = [&context](const std::string& name) -> std::optional<double> {
+    const auto found = context.metrics.find(name);
+    if (found == context.metrics.end()) return std::nullopt;
+    return *found->second;
+  };
+  return {.settings = context.options.settings,
+          .seed = context.options.seed,
+          .trace = context.options.trace_lua,
+          .run_compiled = run_compiled,
+          .metric = metric,
+          .halt_cause = [&context] { return context.halt_cause(); }};
 }
 
 }  // namespace
+
+std::string agent_name(const world::Kind& kind, double id) { return fmt::format("{}/{}", kind.info.name, int64_t(id)); }
 
 Context::Context(Options given)
     : options(std::move(given)),
       lanes(choose_lanes(options.lanes)),
       sources(options.model, options.files, options.other_files_on_disk),
-      script(sources, runtime,
-             {.settings = options.settings,
-              .seed = options.seed,
-              .trace = options.trace_lua,
-              .run_compiled = [this](const ir::Request& request,
-                                     int64_t key) { return run_from_lua(*this, request, key); },
-              .metric =
-                  [this](const std::string& name) { return metrics.contains(name) ? *metrics.at(name) : std::nullopt; },
-              .halt_cause = [this] { return halt_cause(); }}) {}
+      script(sources, runtime, script_options(*this)) {
+  world::set_split(choose_split());
+}
 
 std::string Context::halt_cause() const {
   if (runtime.halt == runtime::Halt::interrupt) return "interrupted";
@@ -63,18 +71,12 @@ std::string Context::halt_cause() const {
 
 std::vector<Touch> Context::take_lua_touches() {
   std::vector<Touch> touches;
-  for (int resource = 0; resource < world().resource_count(); ++resource)
-    if (script.touched[resource] != 0) touches.push_back({resource, std::exchange(script.touched[resource], 0)});
-  return touches;
-}
-
-void Context::publish(std::span<const Touch> touches) {
-  for (const Touch& touch : touches) {
-    if ((touch.bits & runtime::kChangesField) != 0) ++world().field_of(touch.resource)->version;
-    if ((touch.bits & runtime::kChangesMembers) == 0) continue;
-    runtime.agenda.note_deaths(world().kind_of(touch.resource));
-    world().settle(world().kind_of(touch.resource));
+  for (int resource = 0; resource < world().resource_count(); ++resource) {
+    if (script.touched[resource] == 0) continue;
+    touches.push_back({resource, script.touched[resource]});
+    script.touched[resource] = 0;
   }
+  return touches;
 }
 
 }  // namespace skein::engine

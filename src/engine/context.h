@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "engine/executor.h"
 #include "engine/simulation.h"
 #include "script/script.h"
 
@@ -13,29 +14,36 @@ inline double ms_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-/// What a rule did, or may do, to one resource.
-struct Touch {
-  int resource;
-  int bits;  ///< runtime::Touch
-};
+/// "bird/17"
+[[nodiscard]] std::string agent_name(const world::Kind& kind, double id);
 
 /// What all the rules of one simulation share.
 struct Context {
+  /// Throws Fault if SKEIN_LANES or SKEIN_SPLIT makes no sense.
   explicit Context(Options given);
 
   [[nodiscard]] world::World& world() { return runtime.world; }
+  [[nodiscard]] int64_t tick() const { return int64_t(runtime.tick); }
+  /// Null for a rule that runs once.
+  [[nodiscard]] world::Kind* kind_of(const script::RuleInfo& rule) {
+    return rule.kind < 0 ? nullptr : world().kinds[rule.kind].get();
+  }
+
   [[nodiscard]] std::string halt_cause() const;
+  /// Throws Fault if the run has been told to stop.
+  void stop_if_halted() const {
+    if (runtime.halt != runtime::Halt::none) throw Fault(halt_cause());
+  }
   /// What Lua has touched since this was last called.
   [[nodiscard]] std::vector<Touch> take_lua_touches();
-  /// Ends a rule: says that its fields have changed, and settles births and deaths.
-  void publish(std::span<const Touch> touches);
 
   Options options;
   const int lanes;
   runtime::Runtime runtime;
   script::Sources sources;
-  std::map<std::string, const std::optional<double>*> metrics;
+  std::map<std::string, const std::optional<double>*> metrics;  ///< Where each one's last value is.
   double compile_ms = 0;
+  double minds_ms = 0;
   script::Script script;
 };
 

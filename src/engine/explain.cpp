@@ -9,51 +9,74 @@ namespace {
 
 using script::RuleInfo;
 
+const char* turns_of(const RuleInfo& rule) {
+  switch (rule.turns) {
+    case RuleInfo::Turns::none: return "all at once";
+    case RuleInfo::Turns::id: return "in turn by id";
+    default: return "in random turns";
+  }
+}
+
 std::string manner_of(const world::World& world, const RuleInfo& rule) {
-  std::string text = rule.kind < 0 ? "once" : "each " + world.kinds[rule.kind]->info.name;
-  if (rule.kind >= 0)
-    text += rule.all_at_once()                  ? ", all at once"
-            : rule.turns == RuleInfo::Turns::id ? ", in turn by id"
-                                                : ", in random turns";
+  std::string text = "once";
+  if (rule.kind >= 0) text = fmt::format("each {}, {}", world.kinds[rule.kind]->info.name, turns_of(rule));
   if (rule.every > 1) text += fmt::format(", every {} ticks{}", rule.every, rule.stagger ? ", staggered" : "");
-  if (rule.passes != 1)
-    text += rule.passes == RuleInfo::kUntilStable ? ", until stable" : fmt::format(", {} passes", rule.passes);
+  if (rule.passes == RuleInfo::kUntilStable) text += ", until stable";
+  if (rule.passes > 1) text += fmt::format(", {} passes", rule.passes);
   return text;
 }
 
 std::string verdict_on(const Rule& rule) {
+  const Analysis& analysis = rule.analysis();
   if (rule.info.compiled == false) return "not compiled: it says compiled = false";
-  if (rule.analysis() != nullptr) return rule.is_compiled() ? "compiled" : "not compiled: compiling is off";
-  return fmt::format("not compiled: {} ({}:{})", rule.obstacle().reason, rule.obstacle().place.file,
-                     rule.obstacle().place.line);
+  if (analysis.is_compiled()) return "compiled";
+  if (analysis.kernel() != nullptr) return "not compiled: compiling is off";
+  const ir::NotCompiled& obstacle = analysis.obstacle();
+  return fmt::format("not compiled: {} ({}:{})", obstacle.reason, obstacle.place.file, obstacle.place.line);
+}
+
+const char* verb_for_field(int bits) {
+  if ((bits & runtime::kChangesField) == 0) return "reads";
+  const bool reads = (bits & (runtime::kReadOwn | runtime::kRead | runtime::kEffect)) != 0;
+  return reads ? "modifies" : "writes";
 }
 
 std::vector<std::string> access_of(const world::World& world, const Rule& rule) {
-  std::map<std::string, std::vector<std::string>> lists;
-  for (const int resource : rule.info.creates) lists["creates"].push_back(world.name_of(resource));
-  for (const Touch& touch : rule.analysis() != nullptr ? rule.analysis()->touches() : std::span<const Touch>{}) {
+  const CompiledRule* kernel = rule.analysis().kernel();
+  const std::span<const Touch> touches = kernel != nullptr ? kernel->touches() : std::span<const Touch>{};
+  std::map<std::string, std::vector<std::string>> by_verb;
+  for (const int resource : rule.info.creates) by_verb["creates"].push_back(world.name_of(resource));
+  for (const Touch& touch : touches) {
     const std::string name = world.name_of(touch.resource);
     const bool log = world.kind_of(touch.resource).info.role == protocol::Role::log;
-    if ((touch.bits & runtime::kBirth) != 0) lists[log ? "adds to" : "spawns"].push_back(name);
-    if ((touch.bits & runtime::kOrder) != 0) lists["orders"].push_back(name);
-    if ((touch.bits & runtime::kDeath) != 0) lists["kills"].push_back(name);
-    if (world.field_of(touch.resource) == nullptr || std::ranges::count(rule.info.creates, touch.resource) > 0)
-      continue;
-    const bool reads = (touch.bits & (runtime::kReadOwn | runtime::kRead | runtime::kEffect)) != 0;
+    if ((touch.bits & runtime::kBirth) != 0) by_verb[log ? "adds to" : "spawns"].push_back(name);
+    if ((touch.bits & runtime::kOrder) != 0) by_verb["orders"].push_back(name);
+    if ((touch.bits & runtime::kDeath) != 0) by_verb["kills"].push_back(name);
+
+    const bool created = std::ranges::count(rule.info.creates, touch.resource) > 0;
+    if (world.field_of(touch.resource) == nullptr || created) continue;
     const bool whole = (touch.bits & (runtime::kRead | runtime::kWrite | runtime::kEffect)) != 0;
-    const char* verb = (touch.bits & runtime::kChangesField) == 0 ? "reads" : reads ? "modifies" : "writes";
-    lists[verb].push_back(name + (whole ? " (whole column)" : " (per element)"));
+    by_verb[verb_for_field(touch.bits)].push_back(name + (whole ? " (whole column)" : " (per element)"));
   }
+
   std::vector<std::string> lines;
-  if (rule.analysis() == nullptr) lines.emplace_back("may read and write anything");
+  if (kernel == nullptr) lines.emplace_back("may read and write anything");
   for (const char* verb : {"reads", "writes", "modifies", "creates", "spawns", "kills", "orders", "adds to"})
-    if (lists.contains(verb)) lines.push_back(fmt::format("{} {}", verb, fmt::join(lists[verb], ", ")));
+    if (by_verb.contains(verb)) lines.push_back(fmt::format("{} {}", verb, fmt::join(by_verb[verb], ", ")));
   return lines;
 }
 
+// As Graphviz reads a string. Its lines are set flush left.
 std::string in_quotes(std::string_view text) {
   std::string out = "\"";
-  for (const char c : text) out += c == '\n' ? "\\l" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  for (const char c : text) {
+    if (c == '\n') {
+      out += "\\l";
+      continue;
+    }
+    if (c == '"' || c == '\\') out += '\\';
+    out += c;
+  }
   return out + '"';
 }
 
@@ -62,23 +85,27 @@ std::string name_of(const Rule& rule) {
 }
 
 std::string section(const world::World& world, const std::string& title, const Plan& plan, bool graphviz) {
-  if (plan.rules().empty()) return "";
-  const schedule::TaskGraph graph = graph_of(plan.rules());
+  const std::span<Rule* const> rules = plan.rules();
+  if (rules.empty()) return "";
+  const schedule::TaskGraph graph = graph_of(rules);
   std::string out = graphviz ? fmt::format("  subgraph cluster_{0} {{\n    label = \"{0}\";\n", title) : title + "\n";
-  for (size_t job = 0; const Rule* rule : plan.rules()) {
-    std::vector<std::string> lines = access_of(world, *rule), waits;
-    for (const size_t earlier : graph.waits_for(job++)) waits.push_back(name_of(*plan.rules()[earlier]));
-    lines.insert(lines.begin(), verdict_on(*rule));
-    const std::string head = fmt::format("{}: {}", name_of(*rule), manner_of(world, rule->info));
+  for (size_t job = 0; job < rules.size(); ++job) {
+    const Rule& rule = *rules[job];
+    const std::string head = fmt::format("{}: {}", name_of(rule), manner_of(world, rule.info));
+    std::vector<std::string> lines = access_of(world, rule);
+    lines.insert(lines.begin(), verdict_on(rule));
+    std::vector<std::string> waits;
+    for (const size_t earlier : graph.waits_for(job)) waits.push_back(name_of(*rules[earlier]));
+
     if (graphviz) {
-      out += fmt::format("    {} [label = {}];\n", in_quotes(name_of(*rule)),
-                         in_quotes(fmt::format("{}\n{}\n", head, fmt::join(lines, "\n"))));
-      for (const std::string& earlier : waits)
-        out += fmt::format("    {} -> {};\n", in_quotes(earlier), in_quotes(name_of(*rule)));
+      const std::string node = in_quotes(name_of(rule));
+      const std::string label = in_quotes(fmt::format("{}\n{}\n", head, fmt::join(lines, "\n")));
+      out += fmt::format("    {} [label = {}];\n", node, label);
+      for (const std::string& earlier : waits) out += fmt::format("    {} -> {};\n", in_quotes(earlier), node);
     } else {
+      const Place& place = rule.info.place;
       lines.push_back(waits.empty() ? "waits for nothing" : fmt::format("waits for {}", fmt::join(waits, ", ")));
-      out += fmt::format("  {} ({}:{})\n    {}\n", head, rule->info.place.file, rule->info.place.line,
-                         fmt::join(lines, "\n    "));
+      out += fmt::format("  {} ({}:{})\n    {}\n", head, place.file, place.line, fmt::join(lines, "\n    "));
     }
   }
   return graphviz ? out + "  }\n" : out;

@@ -14,6 +14,6 @@ void run_minds(Context& context);
 
 /// Ends such a rule, before it is published: delivers its orders, and ends the minds of the dead while their fields
 /// can still be read.
-void tell_minds(Context& context, std::span<const Touch> by_lua, std::span<const Touch> by_kernel);
+void tell_minds(Context& context, std::span<const Outcome> outcomes);
 
 }  // namespace skein::engine

@@ -14,9 +14,8 @@ class Plan {
   void run();
 
  private:
-  void run_batch();
-
-  std::vector<Rule*> rules_, batch_;
+  std::vector<Rule*> rules_;
+  std::vector<Rule*> batch_;  ///< Rules that are ready, need no Lua, and have yet to run.
 };
 
 /// Which of some rules wait for which.

@@ -22,6 +22,7 @@ int arena_size(int threads) {
 
 Simulation::State::State(Options options)
     : context(std::move(options)),
+      on_interrupt(context.options.interrupt, [this] { context.runtime.halt = runtime::Halt::interrupt; }),
       watchdog(context.options.timeout_seconds, context.runtime.halt),
       arena(arena_size(context.options.threads)) {}
 
@@ -41,7 +42,7 @@ void Simulation::State::advance(const std::function<void()>& job) {
   try {
     work(job);
   } catch (Fault& fault) {
-    fault.tick = int64_t(context.runtime.tick);
+    fault.tick = context.tick();
     failure = fault;
     throw;
   }
@@ -49,19 +50,26 @@ void Simulation::State::advance(const std::function<void()>& job) {
 
 void Simulation::State::load() {
   script::Declarations declared = context.script.load();
-  context.publish(context.take_lua_touches());
+  publish(context, context.take_lua_touches());
   protocol::Schema made{.params = std::move(declared.params), .spaces = context.world().spaces, .view = declared.view};
   for (const auto& kind : context.world().kinds) {
     protocol::KindInfo& info = made.kinds.emplace_back(kind->info);
     for (const world::Field& field : kind->fields) info.fields.push_back(field.info);
   }
+
   for (const RuleInfo& info : declared.rules) {
     Rule& rule = rules.emplace_back(context, info, AccessCheck(context.world(), info, declared.rules));
-    (info.in_setup ? setup : info.role == RuleInfo::Role::metric ? metrics : modules).add(rule);
+    const bool is_metric = info.role == RuleInfo::Role::metric;
+    Plan& each_tick = is_metric ? metrics : modules;
+    Plan& plan = info.in_setup ? setup : each_tick;
+    plan.add(rule);
     if (info.role == RuleInfo::Role::module) made.modules.push_back(info.name);
-    if (info.role == RuleInfo::Role::metric)
-      made.metrics.push_back(info.name), context.metrics[info.name] = &rule.value;
+    if (is_metric) {
+      made.metrics.push_back(info.name);
+      context.metrics[info.name] = &rule.value;
+    }
   }
+
   for (Rule& rule : rules) rule.analyse_after_loading();
   params = context.script.param_values(made.params);
   schema = std::make_shared<const protocol::Schema>(std::move(made));
@@ -102,7 +110,7 @@ void Simulation::step(const std::function<void()>& first) {
 
 void Simulation::interrupt() { state_->context.runtime.halt = runtime::Halt::interrupt; }
 
-int64_t Simulation::tick() const { return int64_t(state_->context.runtime.tick); }
+int64_t Simulation::tick() const { return state_->context.tick(); }
 
 bool Simulation::stopped() const { return state_->context.runtime.last_tick; }
 
@@ -117,13 +125,24 @@ std::shared_ptr<const protocol::Frame> Simulation::frame(const protocol::FrameRe
   state_->arena.execute([&] { frame.kinds = state_->frames.copy(state_->context.world(), request); });
   for (const Rule& rule : state_->rules) {
     if (rule.info.role == RuleInfo::Role::metric) frame.metrics.push_back(rule.value);
-    if (rule.info.role == RuleInfo::Role::module) frame.modules.push_back({rule.is_compiled(), rule.total_ms});
+    if (rule.info.role == RuleInfo::Role::module)
+      frame.modules.push_back({rule.analysis().is_compiled(), rule.total_ms});
   }
+  frame.minds_ms = minds_ms();
+  frame.metrics_ms = metrics_ms();
   if (request.hash) frame.hash = hash();
   return std::make_shared<const protocol::Frame>(std::move(frame));
 }
 
 double Simulation::compile_ms() const { return state_->context.compile_ms; }
+
+double Simulation::minds_ms() const { return state_->context.minds_ms; }
+
+double Simulation::metrics_ms() const {
+  double total = 0;
+  for (const Rule* metric : state_->metrics.rules()) total += metric->total_ms;
+  return total;
+}
 
 const std::map<std::string, std::string>& Simulation::files() const { return state_->context.sources.files(); }
 
@@ -134,10 +153,10 @@ std::string Simulation::call(const std::string& name, const std::string& json) {
     try {
       result = context.script.call(name, json);
     } catch (const Fault&) {
-      context.publish(context.take_lua_touches());
+      publish(context, context.take_lua_touches());
       throw;
     }
-    context.publish(context.take_lua_touches());
+    publish(context, context.take_lua_touches());
     state_->params = context.script.param_values(state_->schema->params);
   });
   return result;

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,7 +20,7 @@ struct Options {
   std::string model;                                          ///< The path of its main file.
   std::vector<std::pair<std::string, std::string>> settings;  ///< A param's name, and its value as typed.
   uint64_t seed = 1;
-  int threads = 0;  ///< 0: every core.
+  int threads = 0;  ///< 0: one for each CPU that the process may use.
   bool compile = true;
   bool trace_lua = true;  ///< False keeps LuaJIT to its interpreter, the oracle of the tests.
   int lanes = 0;          ///< 0: SKEIN_LANES, or else the best for this processor.
@@ -28,6 +29,7 @@ struct Options {
   std::map<std::string, std::string> files;
   bool other_files_on_disk = false;  ///< Whether what `files` lacks is still looked for on the disk.
   std::function<void(const std::string&)> warn;
+  std::stop_token interrupt;  ///< A request acts as `Simulation::interrupt`, and reaches loading too.
 };
 
 /// One run of one model.
@@ -67,6 +69,9 @@ class Simulation {
   [[nodiscard]] std::shared_ptr<const protocol::Frame> frame(const protocol::FrameRequest& request = {});
   /// Time spent so far on analysing and compiling the model's functions.
   [[nodiscard]] double compile_ms() const;
+  /// Time spent so far in minds' turns, less compiling, and in metrics.
+  [[nodiscard]] double minds_ms() const;
+  [[nodiscard]] double metrics_ms() const;
   /// Every file that the model has read, sources and data, by its path relative to the main file's folder.
   [[nodiscard]] const std::map<std::string, std::string>& files() const;
 

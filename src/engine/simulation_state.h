@@ -20,10 +20,13 @@ struct Simulation::State {
   void load();
 
   Context context;
+  std::stop_callback<std::function<void()>> on_interrupt;
   Watchdog watchdog;
   tbb::task_arena arena;
   std::deque<Rule> rules;
-  Plan setup, modules, metrics;
+  Plan setup;
+  Plan modules;
+  Plan metrics;
   std::shared_ptr<const protocol::Schema> schema;
   std::vector<protocol::ParamValue> params;
   world::FrameMaker frames;

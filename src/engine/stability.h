@@ -18,14 +18,20 @@ class Stability {
   /// Watches only `resources`, or everything if that is null.
   Stability(world::World& world, const std::set<int>* resources);
 
+  /// Call it before each pass.
   void remember();
+  /// Nothing if the pass changed nothing. Fields are looked at in the order in which they were declared.
   [[nodiscard]] std::optional<Change> first_change() const;
 
  private:
+  struct Watched {
+    int resource;
+    uint64_t members_version = 0;
+    std::vector<std::vector<std::byte>> copies;  ///< Of each column, if the resource is a field.
+  };
+
   world::World& world_;
-  std::vector<int> resources_;
-  std::vector<uint64_t> members_versions_;
-  std::vector<std::vector<std::byte>> copies_;
+  std::vector<Watched> watched_;
 };
 
 }  // namespace skein::engine

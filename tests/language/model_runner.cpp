@@ -1,4 +1,5 @@
 // Runs models for runs.py, many to a process: a line of JSON in, a line of JSON out.
+#include <cstdlib>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -35,6 +36,7 @@ json run(const json& request) {
                                  .warn = [&](const std::string& text) { result["warnings"].push_back(text); }};
   for (const auto& setting : request.at("settings").items())
     options.settings.emplace_back(setting.key(), setting.value());
+  setenv("SKEIN_SPLIT", request.at("split") ? "always" : "", 1);
   try {
     Simulation simulation(std::move(options));
     simulation.setup();

@@ -18,6 +18,7 @@ class Way:
     trace: bool = True
     lanes: int = 0
     threads: int = 1
+    split: bool = True  # As SKEIN_SPLIT=always. Without it a small model stays on one thread, however many it has.
 
 
 INTERPRETED, TRACED, COMPILED = Way(compile=False, trace=False), Way(compile=False), Way()
@@ -43,6 +44,7 @@ class Runner:
         self.runs += 1
         request = {"files": {"model.lua": source, **(files or {})}, "ticks": ticks, "seed": seed, "timeout": timeout,
                    "settings": {name: str(value) for name, value in (settings or {}).items()}, **asdict(way)}
+        request["split"] = way.split and way.threads > 1
         print(json.dumps(request), file=self.process.stdin, flush=True)
         for line in self.process.stdout:
             if line.startswith('{"compiled"'):

@@ -1,5 +1,7 @@
 """The one promise: the same bits on any number of threads, at any width, compiled or not."""
 
+import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -8,7 +10,8 @@ import pytest
 from runs import INTERPRETED, TRACED, Way, first_difference
 
 ROOT = Path(__file__).resolve().parents[2]
-WAYS = [TRACED, *(Way(threads=threads) for threads in (1, 2, 3, 16)), *(Way(lanes=n, threads=2) for n in (1, 2, 4, 8))]
+WAYS = [TRACED, *(Way(threads=threads) for threads in (1, 2, 3, 16)), *(Way(lanes=n, threads=2) for n in (1, 2, 4, 8)),
+        Way(threads=3, split=False)]
 
 
 @pytest.mark.parametrize("model, settings, ticks", [
@@ -28,7 +31,8 @@ def test_one_hash_every_way(runner, model, settings, ticks):
 
 def test_one_hash_where_the_index_is_built_on_many_threads(runner):
     source = (ROOT / "examples/flock/flock.lua").read_text()
-    expected, *others = (runner.run(source, Way(threads=n), settings={"birds": 70000}) for n in (1, 2, 3, 16))
+    expected, *others = (runner.run(source, Way(threads=n, split=False), settings={"birds": 70000})
+                         for n in (1, 2, 3, 16))
     assert expected["ticks"][0] != expected["ticks"][-1]
     assert [first_difference(expected, found) for found in others] == [""] * 3
 
@@ -38,3 +42,27 @@ def test_random_programs(runner):
     tally = Counter()
     assert [(seed, found) for seed in range(1, 25) if (found := fuzz.check(runner, seed, tally))] == []
     assert tally["programs"] - tally["programs left to LuaJIT"] > 200
+
+
+TINY = """
+    local sk = require "skein"
+    local A = sk.kind("a", { n = 0 })
+    sk.setup(function() A:spawn(40) end)
+    sk.module "count" { each = A, run = function(me) me.n = me.n + 1 end }
+"""
+
+
+def threads_that_ran(skein, split):
+    skein("run", skein.write("tiny.lua", TINY), "--ticks", 200, "--threads", 4, "--trace", "trace.json",
+          env={**os.environ, "SKEIN_SPLIT": split})
+    return {span["tid"] for span in json.loads(skein.read("trace.json")) if span["name"] == "count"}
+
+
+def test_a_tiny_model_is_split_over_threads_only_when_that_is_forced(skein):
+    assert len(threads_that_ran(skein, "")) == 1
+    assert len(threads_that_ran(skein, "always")) > 1
+
+
+def test_a_wrong_word_for_the_split_is_refused(skein):
+    done = skein("run", skein.write("tiny.lua", TINY), "--ticks", 1, status=1, env={**os.environ, "SKEIN_SPLIT": "yes"})
+    assert "SKEIN_SPLIT must be 'always' or unset, not 'yes'" in done.stderr

@@ -1,0 +1,110 @@
+#include "engine/analysis.h"
+
+#include <fmt/core.h>
+
+#include "base/timeline.h"
+#include "engine/minds.h"
+
+namespace skein::engine {
+namespace {
+
+using script::RuleInfo;
+
+constexpr int kMaxKernels = 40;  // For one rule. Past this, compiling costs more than it saves.
+
+// Passes are compared row by row, so rows must not move between them.
+bool may_move_rows(const world::World& world, const RuleInfo& rule) {
+  return rule.all_at_once() && world.kinds[rule.kind]->position() != nullptr && rule.passes != RuleInfo::kUntilStable;
+}
+
+}  // namespace
+
+void Analysis::find_access() {
+  world::World& world = context_.world();
+  concerns_minds_ = kernel_ && engine::concerns_minds(context_, kernel_->touches());
+  arranges_ = kernel_ && kernel_->is_spatial() && may_move_rows(world, rule_);
+  access_ = {.everything = needs_lua() || concerns_minds_};
+  if (!kernel_) return;
+
+  for (const Touch& touch : kernel_->touches()) {
+    const world::Kind& kind = world.kind_of(touch.resource);
+    access_.reads.insert({touch.resource, kind.resource});
+    if ((touch.bits & (runtime::kChangesField | runtime::kChangesMembers)) != 0) access_.writes.insert(touch.resource);
+    if ((touch.bits & runtime::kDeath) == 0) continue;
+    // A death clears every ref to the dead.
+    for (const world::Field* ref : world.refs_to(kind)) {
+      access_.writes.insert(ref->resource);
+      access_.reads.insert(ref->kind.resource);
+    }
+  }
+  if (arranges_) access_.writes.insert(world.kinds[rule_.kind]->resource);
+}
+
+void Analysis::analyse() {
+  const Clock::time_point start = Clock::now();
+  kernel_.reset();
+  try {
+    kernel_ = std::make_unique<CompiledRule>(context_, rule_, context_.script.request(rule_));
+    check_.check(kernel_->lowered());
+  } catch (const ir::NotCompiled& obstacle) {
+    obstacle_ = obstacle;
+    if (obstacle_.place.file.empty()) obstacle_.place = rule_.place;
+    if (rule_.all_at_once()) context_.script.refuse_captured_writes(rule_);
+  }
+  find_access();
+  context_.compile_ms += ms_since(start);
+}
+
+void Analysis::generate() {
+  const Clock::time_point start = Clock::now();
+  const Timeline::Span span("compiling");
+  const bool is_new = kernel_->generate();
+  if (is_new) ++kernels_made_;
+  context_.compile_ms += ms_since(start);
+}
+
+void Analysis::give_up() {
+  given_up_ = true;
+  if (rule_.compiled == true)
+    throw Fault(fmt::format("{} cannot be compiled: {}", rule_.title(), obstacle_.reason), obstacle_.place);
+  warn_once("is not compiled", obstacle_);
+}
+
+void Analysis::warn_once(std::string_view verdict, const ir::NotCompiled& obstacle) {
+  const Options& options = context_.options;
+  const bool meant_to_compile = rule_.role == RuleInfo::Role::module && rule_.compiled != false && options.compile;
+  if (!meant_to_compile || !options.warn || warned_) return;
+  warned_ = true;
+  options.warn(fmt::format("{}:{}: warning: {} {}: {}", obstacle.place.file, obstacle.place.line, rule_.title(),
+                           verdict, obstacle.reason));
+}
+
+void Analysis::begin() {
+  epoch_ = context_.script.epoch();
+  analyse();
+}
+
+void Analysis::update() {
+  if (given_up_) return;
+  if (epoch_ != context_.script.epoch()) {
+    epoch_ = context_.script.epoch();
+    const bool still_holds = kernel_ && kernel_->refresh();
+    if (!still_holds) analyse();
+  }
+  if (is_compiled() && !kernel_->has_code()) generate();
+
+  if (kernels_made_ > kMaxKernels && rule_.compiled != true) {
+    kernel_.reset();
+    obstacle_ = {"what it has captured keeps changing its shape", rule_.place};
+    find_access();
+  }
+  if (!kernel_) give_up();
+}
+
+void Analysis::check_afterwards(std::span<const Touch> touches) const {
+  if (!kernel_) check_.check(touches);
+}
+
+void Analysis::warn_of_hand_over() { warn_once("ran partly uncompiled", kernel_->hand_over_cause()); }
+
+}  // namespace skein::engine

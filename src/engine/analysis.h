@@ -1,0 +1,61 @@
+#pragma once
+
+#include "engine/access_check.h"
+#include "engine/compiled_rule.h"
+#include "schedule/task_graph.h"
+
+namespace skein::engine {
+
+/// What the compiler knows of one rule: whether it can follow it, what it touches, and its kernel. That rests on the
+/// values that the rule has captured, so it is looked at again whenever Lua has run.
+/// Threads:  only the one that runs Lua may call `begin` or `update`.
+/// Failure:  both throw Fault if the rule breaks the language's laws or its own access lists.
+class Analysis {
+ public:
+  Analysis(Context& context, const script::RuleInfo& rule, AccessCheck check)
+      : context_(context), rule_(rule), check_(std::move(check)) {}
+
+  /// Analyses the rule with what it has captured so far, and makes no code.
+  void begin();
+  /// Brings the analysis and the code up to date.
+  void update();
+
+  /// Null if the compiler cannot follow the rule. It is there even when compiling is off.
+  [[nodiscard]] CompiledRule* kernel() const { return kernel_.get(); }
+  /// Why it cannot.
+  [[nodiscard]] const ir::NotCompiled& obstacle() const { return obstacle_; }
+  [[nodiscard]] bool is_compiled() const { return kernel_ && context_.options.compile && rule_.compiled != false; }
+  [[nodiscard]] bool needs_lua() const { return !is_compiled() || kernel_->may_hand_over(); }
+  /// Whether minds may have to hear of what the rule did, which takes Lua.
+  [[nodiscard]] bool concerns_minds() const { return concerns_minds_; }
+  /// Whether the kernel wants its agents' rows sorted into the neighbour grid's order first.
+  [[nodiscard]] bool arranges() const { return arranges_; }
+  [[nodiscard]] const schedule::Access& access() const { return access_; }
+
+  /// Holds a rule that the compiler cannot follow to its access lists, by what it has just done. Throws Fault.
+  void check_afterwards(std::span<const Touch> touches) const;
+  /// Tells the author that the kernel left some agents to LuaJIT.
+  void warn_of_hand_over();
+
+ private:
+  void analyse();
+  void find_access();
+  void generate();
+  void give_up();
+  void warn_once(std::string_view verdict, const ir::NotCompiled& obstacle);
+
+  Context& context_;
+  const script::RuleInfo& rule_;
+  const AccessCheck check_;
+  std::unique_ptr<CompiledRule> kernel_;
+  ir::NotCompiled obstacle_;
+  schedule::Access access_;
+  uint64_t epoch_ = 0;  ///< The script's, when the captured values were last read.
+  int kernels_made_ = 0;
+  bool concerns_minds_ = false;
+  bool arranges_ = false;
+  bool given_up_ = false;
+  bool warned_ = false;
+};
+
+}  // namespace skein::engine

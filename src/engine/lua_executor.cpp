@@ -1,0 +1,22 @@
+#include "engine/lua_executor.h"
+
+#include "platform/assert.h"
+
+namespace skein::engine {
+
+Outcome LuaExecutor::run(int64_t key, Rows rows) {
+  SKEIN_ASSERT(rows.list != nullptr || rows.count == 0);
+  script::Script& script = context_.script;
+  script.worker.results.clear();
+  script.interpret(rule_, key, {rows.list, rows.count});
+  touches_ = context_.take_lua_touches();
+  return {.executor = this, .touches = touches_, .logs = {&log_, 1}, .results = script.worker.results};
+}
+
+std::optional<Place> LuaExecutor::place_of(int32_t site) const {
+  constexpr int32_t kFirstSite = -2;  // Lua counts down from here, clear of a kernel's sites and of -1 for none.
+  if (site > kFirstSite) return std::nullopt;
+  return context_.script.sites[kFirstSite - site];
+}
+
+}  // namespace skein::engine

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/context.h"
+
+namespace skein::engine {
+
+/// Runs a rule on LuaJIT, which can run anything, and so leaves no rows to another.
+/// Threads: only the one that runs Lua, while nothing else uses the world.
+class LuaExecutor final : public Executor {
+ public:
+  LuaExecutor(Context& context, const script::RuleInfo& rule)
+      : context_(context), rule_(rule), log_(&context.script.worker.log) {}
+
+  [[nodiscard]] bool needs_id_order() const override { return true; }
+  [[nodiscard]] Outcome run(int64_t key, Rows rows) override;
+  [[nodiscard]] std::optional<Place> place_of(int32_t site) const override;
+
+ private:
+  Context& context_;
+  const script::RuleInfo& rule_;
+  world::EffectLog* const log_;
+  std::vector<Touch> touches_;
+};
+
+}  // namespace skein::engine

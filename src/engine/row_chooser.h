@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/executor.h"
+#include "script/declarations.h"
+
+namespace skein::engine {
+
+/// Says who acts in one pass of a rule, and in what order.
+/// Order:    agents that take turns come by id, or in a shuffle of that order, so where their rows lie never shows.
+/// Lifetime: the rows hold until the next choice, or until the kind's rows move.
+class RowChooser {
+ public:
+  /// `kind` is the rule's, or null.
+  RowChooser(const script::RuleInfo& rule, world::Kind* kind) : rule_(rule), kind_(kind) {}
+
+  /// Agents that act all at once come as their rows lie, unless they are wanted `by_id`.
+  [[nodiscard]] Rows choose(int64_t tick, int64_t key, bool by_id);
+
+ private:
+  void list_everyone(bool by_id);
+  void keep_those_due(int64_t tick);
+  void shuffle(int64_t key);
+
+  const script::RuleInfo& rule_;
+  world::Kind* const kind_;
+  std::vector<int32_t> rows_;
+};
+
+}  // namespace skein::engine
