@@ -5,6 +5,7 @@
 #include "base/timeline.h"
 #include "engine/minds.h"
 #include "engine/simulation_state.h"
+#include "platform/cpus.h"
 #include "platform/standard_arithmetic.h"
 
 namespace skein::engine {
@@ -15,7 +16,7 @@ using script::RuleInfo;
 int arena_size(int threads) {
   // Without this, oneTBB starts no more threads than there are cores.
   static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, kMaxThreads);
-  return threads > 0 ? std::min(threads, kMaxThreads) : tbb::task_arena::automatic;
+  return std::min(threads > 0 ? threads : platform::usable_cpus(), kMaxThreads);
 }
 
 }  // namespace
