@@ -1,2 +1,1 @@
-find_library(SLEEF sleef REQUIRED)
-skein_room(base USES skein_platform HIDES ${SLEEF})
+skein_room(base USES skein_platform)
