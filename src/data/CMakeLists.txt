@@ -1,1 +1,2 @@
-skein_room(data USES skein_base)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
+skein_room(data USES skein_base HIDES PkgConfig::UTF8PROC)

@@ -1,16 +1,15 @@
 // Tells a table's header from the titles and notes above it.
+#include "data/csv_header.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/fault.h"
 #include "data/csv_number.h"
-#include "data/csv_rows.h"
 
 namespace skein::csv {
 namespace {
-
-using Rows = std::span<const Row>;
 
 // Years are common as names of columns; other numbers mean that the row is data.
 bool is_value(const Cell& cell) {
@@ -46,7 +45,8 @@ bool is_title(Rows rows, size_t reach) {
     return rows[1].cells[0].raw.starts_with('#') || is_all_names(rows[1]);  // NumPy writes its header as a comment.
   }
   if (reach < 2) return rows[1].after_blank && heads_numbers(rows.subspan(1));
-  if (first.ends_with(':') && row.reach() == 2 && !row.cells[1].raw.ends_with(':')) return true;
+  const bool label_and_value = first.ends_with(':') && row.reach() == 2 && !row.cells[1].raw.ends_with(':');
+  if (label_and_value) return true;
   const auto filled = std::ranges::count_if(row.cells, [](const Cell& cell) { return !cell.blank(); });
   return filled == 1 && (row.reach() < reach || reach > 2);
 }
@@ -57,7 +57,8 @@ size_t count_notes(Rows rows, size_t width, size_t reach) {
   if (full == rows.begin() || rows.end() - full < 2 || !is_all_names(*full)) return 0;
   const bool set_apart = full->after_blank || std::prev(full)->cells.size() < width;
   const bool sure = set_apart && heads_numbers({full, rows.end()});
-  return sure || (full->after_blank && std::prev(full)->reach() * 2 <= reach) ? full - rows.begin() : 0;
+  const bool much_narrower = full->after_blank && std::prev(full)->reach() * 2 <= reach;
+  return sure || much_narrower ? full - rows.begin() : 0;
 }
 
 }  // namespace
@@ -67,7 +68,9 @@ size_t find_header(Rows rows, const std::string& file) {
   rows = rows.first(std::min(rows.size(), kSample));
   const size_t width = usual_width(rows);
   size_t reach = 0;
-  for (const Row& row : rows) reach = std::max(reach, row.cells.size() == width ? row.reach() : 0);
+  for (const Row& row : rows) {
+    if (row.cells.size() == width) reach = std::max(reach, row.reach());
+  }
 
   size_t header = 0;
   while (is_title(rows.subspan(header), reach)) ++header;

@@ -18,9 +18,19 @@ constexpr std::array kSpaces{" "sv, "\t"sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv, 
 
 // Removes whichever of `marks` begins the text, and says whether one did.
 bool take_any(std::string_view& text, std::span<const std::string_view> marks) {
-  const auto mark = std::ranges::find_if(marks, [&](std::string_view each) { return text.starts_with(each); });
-  if (mark != marks.end()) text.remove_prefix(mark->size());
-  return mark != marks.end();
+  for (const std::string_view mark : marks) {
+    if (!text.starts_with(mark)) continue;
+    text.remove_prefix(mark.size());
+    return true;
+  }
+  return false;
+}
+
+// Removes a sign, and says whether it was a minus.
+bool take_sign(std::string_view& text) {
+  if (take_any(text, std::array{"-"sv, "\u2212"sv})) return true;
+  take_any(text, std::array{"+"sv});
+  return false;
 }
 
 std::string_view take_digits(std::string_view& text) {
@@ -30,12 +40,15 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-bool is_visible_ascii(char letter) { return letter > ' '; }
+// Spares most cells the search through kSpaces.
+bool is_visible_ascii(char letter) { return letter > ' ' && letter <= '~'; }
 
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && !is_visible_ascii(text.front()) && take_any(text, kSpaces)) {
+  while (!text.empty() && !is_visible_ascii(text.front())) {
+    const bool was_space = take_any(text, kSpaces);
+    if (!was_space) break;
   }
   while (!text.empty() && !is_visible_ascii(text.back())) {
     const auto* const space =
@@ -48,18 +61,19 @@ std::string_view trimmed(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view cell, char decimal) {
   cell = trimmed(cell);
-  const bool negative = take_any(cell, std::array{"-"sv, "\u2212"sv});
-  if (!negative) take_any(cell, std::array{"+"sv});
+  const bool negative = take_sign(cell);
   if (cell == "nan" || cell == "NaN") return NAN;
   if (cell == "inf" || cell == "Inf" || cell == "Infinity") return negative ? -INFINITY : INFINITY;
 
+  // The number is spelled again in the one way that from_chars reads.
+  constexpr size_t kGroup = 3;
   std::string plain(take_digits(cell));
   const std::array groupers{
       decimal == '.' ? ","sv : "."sv, " "sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv, "'"sv, "\u2019"sv};
-  const bool may_group = !plain.empty() && plain.size() <= 3 && plain[0] != '0';
+  const bool may_group = !plain.empty() && plain.size() <= kGroup && plain[0] != '0';
   while (may_group && take_any(cell, groupers)) {
     const std::string_view group = take_digits(cell);
-    if (group.size() != 3) return std::nullopt;
+    if (group.size() != kGroup) return std::nullopt;
     plain += group;
   }
   if (cell.starts_with(decimal)) {
@@ -67,7 +81,8 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
     plain += '.';
     plain += take_digits(cell);
   }
-  if (plain.empty() || !(cell.empty() || cell[0] == 'e' || cell[0] == 'E')) return std::nullopt;
+  const bool only_exponent_left = cell.empty() || cell[0] == 'e' || cell[0] == 'E';
+  if (plain.empty() || !only_exponent_left) return std::nullopt;
   plain += cell;
 
   double value = 0;
@@ -78,13 +93,22 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
 
 bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
 
+std::optional<bool> parse_truth(std::string_view cell) {
+  cell = trimmed(cell);
+  if (cell == "true" || cell == "TRUE" || cell == "True") return true;
+  if (cell == "false" || cell == "FALSE" || cell == "False") return false;
+  return std::nullopt;
+}
+
 bool is_code(std::string_view cell) {
   constexpr size_t kExactDigits = 15;
   cell = trimmed(cell);
   const std::string_view digits = take_digits(cell);
   if (!cell.empty() || digits.size() < 2) return false;
   if (digits[0] == '0') return true;
-  return digits.size() > kExactDigits && fmt::format("{:.0f}", parse_number(digits, '.').value_or(0)) != digits;
+  if (digits.size() <= kExactDigits) return false;
+  const double nearest = parse_number(digits, '.').value_or(0);
+  return fmt::format("{:.0f}", nearest) != digits;
 }
 
 }  // namespace skein::csv

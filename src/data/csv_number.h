@@ -15,6 +15,9 @@ namespace skein::csv {
 /// Whether a cell is a number with either decimal mark.
 [[nodiscard]] bool is_number(std::string_view cell);
 
+/// `true` or `false`, as Lua, Python and spreadsheets spell them.
+[[nodiscard]] std::optional<bool> parse_truth(std::string_view cell);
+
 /// Whether a cell is digits that a double would not give back: "007", or a serial number of twenty digits.
 [[nodiscard]] bool is_code(std::string_view cell);
 

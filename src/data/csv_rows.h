@@ -29,17 +29,16 @@ struct Row {
   [[nodiscard]] size_t reach() const;
 };
 
+using Rows = std::span<const Row>;
+
 /// The first `most` rows of decoded text, less the blank ones.
 [[nodiscard]] std::vector<Row> split_rows(std::string_view text, int first_line, char separator,
                                           size_t most = SIZE_MAX);
 
 /// The number of cells that most rows have, leaving out a title's.
-[[nodiscard]] size_t usual_width(std::span<const Row> rows);
+[[nodiscard]] size_t usual_width(Rows rows);
 
-/// Comma, semicolon or tab: whichever cuts the rows most evenly. Throws a Fault if two do equally well.
-[[nodiscard]] char find_separator(std::string_view text, int first_line, const std::string& file);
-
-/// The index of the header among rows, of which there is at least one. Throws a Fault if it cannot be sure.
-[[nodiscard]] size_t find_header(std::span<const Row> rows, const std::string& file);
+/// A cell in quotes for a message, cut short if it is long.
+[[nodiscard]] std::string shown(std::string_view cell);
 
 }  // namespace skein::csv

@@ -1,7 +1,6 @@
 #include "data/csv_writer.h"
 
 #include <fmt/compile.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -11,14 +10,26 @@
 #include <utility>
 
 #include "base/fault.h"
+#include "data/unicode.h"
 
 namespace skein {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-bool is_word(std::string_view text, std::string_view word) {
-  return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
+// A spreadsheet takes these in any letter case. The first tests spare most strings the folding.
+bool is_truth_value(std::string_view text) {
+  const bool could_be_true = text.size() == 4 && (text[0] == 't' || text[0] == 'T');
+  const bool could_be_false = text.size() == 5 && (text[0] == 'f' || text[0] == 'F');
+  if (!could_be_true && !could_be_false) return false;
+  const std::string small = lower_case(text);
+  return small == "true" || small == "false";
+}
+
+// A number, a date, a time or an amount. "E2" is a name, and "2E2" is not.
+bool is_in_digits(std::string_view text) {
+  if (text.find_first_not_of("0123456789.,:/+-eE%$() ") != npos) return false;
+  return text.find_first_of("0123456789") < text.find_first_of("eE");
 }
 
 }  // namespace
@@ -27,10 +38,8 @@ bool needs_text_guard(std::string_view text) {
   // Apostrophes are skipped so that a string which already looks guarded gets one more, and reads back unchanged.
   text.remove_prefix(std::min(text.find_first_not_of("' "), text.size()));
   if (text.empty()) return false;
-  if (std::string_view("=+-@\t\r\n").find(text[0]) != npos) return true;
-  if (is_word(text, "true") || is_word(text, "false")) return true;
-  return text.find_first_not_of("0123456789.,:/+-eE%$() ") == npos &&
-         text.find_first_of("0123456789") < text.find_first_of("eE");
+  const bool starts_formula = std::string_view("=+-@\t\r\n").find(text[0]) != npos;
+  return starts_formula || is_truth_value(text) || is_in_digits(text);
 }
 
 CsvWriter::CsvWriter(std::string path) : path_(std::move(path)) {
@@ -44,7 +53,8 @@ CsvWriter::CsvWriter(std::string path) : path_(std::move(path)) {
 }
 
 std::string& CsvWriter::next_cell() {
-  if (std::exchange(row_begun_, true)) buffer_ += ',';
+  if (row_begun_) buffer_ += ',';
+  row_begun_ = true;
   return buffer_;
 }
 
@@ -54,7 +64,10 @@ CsvWriter& CsvWriter::text(std::string_view value) {
   std::string& out = next_cell();
   if (quoted) out += '"';
   if (needs_text_guard(value)) out += '\'';
-  for (const char letter : value) out.append(letter == '"' ? 2 : 1, letter);
+  for (const char letter : value) {
+    if (letter == '"') out += '"';
+    out += letter;
+  }
   if (quoted) out += '"';
   return *this;
 }
@@ -62,8 +75,11 @@ CsvWriter& CsvWriter::text(std::string_view value) {
 CsvWriter& CsvWriter::number(std::optional<double> value) {
   std::string& out = next_cell();
   if (!value) return *this;
-  std::array<char, 32> digits{};
-  out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), std::isnan(*value) ? NAN : *value));
+  const double plain = std::isnan(*value) ? NAN : *value;  // Never "-nan".
+  constexpr size_t kLongestNumber = 32;
+  std::array<char, kLongestNumber> digits{};
+  char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), plain);
+  out.append(digits.data(), end);
   return *this;
 }
 

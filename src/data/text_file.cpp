@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -13,58 +12,57 @@
 #include <system_error>
 
 #include "base/fault.h"
+#include "data/unicode.h"
 
 namespace skein {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view kMark = "\xEF\xBB\xBF";
+constexpr size_t npos = std::string_view::npos;
+constexpr size_t kBufferBytes = size_t{1} << 16;
 
 // Programs that translate line ends twice leave "\r\r\n", which is one line end.
 std::string with_plain_line_ends(std::string_view text) {
   std::string out;
   out.reserve(text.size());
-  for (size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r')) {
-    out.append(text.substr(0, at)) += '\n';
+  for (size_t at = text.find('\r'); at != npos; at = text.find('\r')) {
+    out += text.substr(0, at);
+    out += '\n';
     text.remove_prefix(at + 1);
     if (text.starts_with("\r\n")) text.remove_prefix(1);
     if (text.starts_with('\n')) text.remove_prefix(1);
   }
-  return out.append(text);
+  out += text;
+  return out;
 }
 
 int line_after(std::string_view text) {
   return 1 + static_cast<int>(std::ranges::count(with_plain_line_ends(text), '\n'));
 }
 
-// The length of the UTF-8 sequence that begins `text` with a byte above 127, or 0 if it is not one.
-size_t sequence_length(std::string_view text) {
-  constexpr std::array<uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<uint8_t>(text[0]);
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-  uint32_t code = lead & (0x7FU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3FU);
-  }
-  return code >= kLeast[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
-}
-
+// Where the first character beyond ASCII is that is UTF-8, and the first byte that is not.
 struct Utf8Survey {
-  size_t first_good = std::string_view::npos;
-  size_t first_bad = std::string_view::npos;
+  size_t first_good = npos;
+  size_t first_bad = npos;
 };
 
 Utf8Survey survey_utf8(std::string_view bytes) {
   Utf8Survey survey;
-  for (size_t at = 0; at < bytes.size(); ++at) {
-    if (static_cast<uint8_t>(bytes[at]) < 0x80) continue;
-    const size_t length = sequence_length(bytes.substr(at));
-    size_t& first = length > 0 ? survey.first_good : survey.first_bad;
-    first = std::min(first, at);
-    at += std::max<size_t>(length, 1) - 1;
+  size_t at = 0;
+  while (at < bytes.size()) {
+    if (is_ascii(bytes[at])) {
+      ++at;
+      continue;
+    }
+    const size_t length = utf8_length(bytes.substr(at));
+    if (length > 0) {
+      survey.first_good = std::min(survey.first_good, at);
+      at += length;
+    } else {
+      survey.first_bad = std::min(survey.first_bad, at);
+      ++at;
+    }
   }
   return survey;
 }
@@ -75,13 +73,16 @@ std::string converted(std::string_view bytes, const std::string& encoding, const
     throw Fault(fmt::format("there is no encoding named '{}'\n`iconv --list` names them all.", encoding), {file});
   }
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+
   std::string out;
-  std::array<char, 1 << 14> buffer{};
+  std::array<char, kBufferBytes> buffer{};
   char* from = const_cast<char*>(bytes.data());  // iconv only reads through it.
-  for (size_t left = bytes.size(); left > 0;) {
+  size_t left = bytes.size();
+  while (left > 0) {
     char* to = buffer.data();
     size_t room = buffer.size();
-    const bool stuck = iconv(opened, &from, &left, &to, &room) == SIZE_MAX && errno != E2BIG;
+    const size_t result = iconv(opened, &from, &left, &to, &room);
+    const bool stuck = result == SIZE_MAX && errno != E2BIG;
     out.append(buffer.data(), to);
     if (stuck) {
       throw Fault(fmt::format("this line is not {} text\nSave the file as UTF-8.", encoding), {file, line_after(out)});
@@ -96,11 +97,17 @@ std::string wide_encoding(std::string_view bytes) {
   if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
   if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
   if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  const std::string_view start = bytes.substr(0, 4096);
-  std::array<size_t, 2> zeros{};
-  for (size_t at = 0; at < start.size(); ++at) zeros[at % 2] += start[at] == '\0' ? 1 : 0;
-  if (zeros[1] > start.size() / 4 && zeros[0] * 8 < zeros[1]) return "UTF-16LE";
-  if (zeros[0] > start.size() / 4 && zeros[1] * 8 < zeros[0]) return "UTF-16BE";
+
+  constexpr size_t kSample = 4096;
+  constexpr size_t kClearMajority = 8;
+  const std::string_view start = bytes.substr(0, kSample);
+  std::array<size_t, 2> zeros{};  // At even and at odd offsets.
+  for (size_t at = 0; at < start.size(); ++at) {
+    if (start[at] == '\0') ++zeros[at % 2];
+  }
+  const size_t half_the_characters = start.size() / 4;
+  if (zeros[1] > half_the_characters && zeros[1] > zeros[0] * kClearMajority) return "UTF-16LE";
+  if (zeros[0] > half_the_characters && zeros[0] > zeros[1] * kClearMajority) return "UTF-16BE";
   return "";
 }
 
@@ -113,13 +120,21 @@ void refuse_known_binaries(std::string_view bytes, const std::string& file) {
 
 std::string as_utf8(std::string_view bytes, const std::string& file) {
   refuse_known_binaries(bytes, file);
-  if (const std::string wide = wide_encoding(bytes); !wide.empty()) return converted(bytes, wide, file);
+  const std::string wide = wide_encoding(bytes);
+  if (!wide.empty()) return converted(bytes, wide, file);
+
   const Utf8Survey survey = survey_utf8(bytes);
-  if (survey.first_bad == std::string_view::npos) return std::string(bytes);
-  if (survey.first_good == std::string_view::npos) return converted(bytes, "Windows-1252", file);
+  if (survey.first_bad == npos) return std::string(bytes);
+  if (survey.first_good == npos) return converted(bytes, "Windows-1252", file);
   throw Fault(fmt::format("this line is not UTF-8, though line {} is\nSave the whole file as UTF-8.",
                           line_after(bytes.substr(0, survey.first_good))),
               {file, line_after(bytes.substr(0, survey.first_bad))});
+}
+
+std::string size_text(size_t bytes) {
+  constexpr size_t kMebibyte = size_t{1} << 20;
+  if (bytes > 0 && bytes % kMebibyte == 0) return fmt::format("{} MiB", bytes / kMebibyte);
+  return fmt::format("{} bytes", bytes);
 }
 
 }  // namespace
@@ -130,17 +145,13 @@ std::string read_file(const std::string& path, size_t limit) {
   };
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!file) throw unreadable();
+
   std::string bytes;
-  std::array<char, 1 << 16> buffer{};
+  std::array<char, kBufferBytes> buffer{};
   while (std::feof(file.get()) == 0) {
     const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get());
     if (std::ferror(file.get()) != 0) throw unreadable();
-    if (count > limit - bytes.size()) {
-      const bool whole = limit > 0 && limit % (1 << 20) == 0;
-      throw Fault(
-          fmt::format("this file is over the limit of {} {}", whole ? limit >> 20 : limit, whole ? "MiB" : "bytes"),
-          {path});
-    }
+    if (count > limit - bytes.size()) throw Fault("this file is over the limit of " + size_text(limit), {path});
     bytes.append(buffer.data(), count);
   }
   return bytes;
@@ -149,9 +160,11 @@ std::string read_file(const std::string& path, size_t limit) {
 std::string decode_text(std::string_view bytes, const std::string& file, std::string_view encoding) {
   const std::string utf8 = encoding.empty() ? as_utf8(bytes, file) : converted(bytes, std::string(encoding), file);
   std::string_view text = utf8;
-  while (text.starts_with(kMark)) text.remove_prefix(kMark.size());
+  while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (text.ends_with('\x1A')) text.remove_suffix(1);  // How DOS ends a file.
-  if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
+
+  const size_t zero = text.find('\0');
+  if (zero != npos) {
     throw Fault("this is not text: the line holds a zero byte", {file, line_after(text.substr(0, zero))});
   }
   return with_plain_line_ends(text);

@@ -11,8 +11,18 @@ namespace {
 
 constexpr std::string_view kAxes = "xyz";
 
+// Cells have no field for their position, so their centres are written in its place.
 int centre_axes(const Schema& schema, const KindInfo& kind) {
   return kind.role == Role::cells && kind.position < 0 ? schema.spaces.at(kind.space).dimensions : 0;
+}
+
+void write_ref(CsvWriter& csv, int64_t id) {
+  constexpr int64_t kNobody = 0;
+  if (id == kNobody) {
+    csv.blank();
+  } else {
+    csv.integer(id);
+  }
 }
 
 void write_value(CsvWriter& csv, const FieldInfo& field, const FieldValues& values, double number) {
@@ -20,7 +30,7 @@ void write_value(CsvWriter& csv, const FieldInfo& field, const FieldValues& valu
     case Element::boolean: csv.boolean(number != 0); break;
     case Element::string: csv.text(values.strings.at(static_cast<size_t>(number))); break;
     case Element::enumeration: csv.text(field.names.at(static_cast<size_t>(number))); break;
-    case Element::ref: number == 0 ? csv.blank() : csv.integer(static_cast<int64_t>(number)); break;
+    case Element::ref: write_ref(csv, static_cast<int64_t>(number)); break;
     default: csv.number(number);
   }
 }
@@ -29,7 +39,9 @@ void write_value(CsvWriter& csv, const FieldInfo& field, const FieldValues& valu
 
 void request_kind(FrameRequest& request, const Schema& schema, int kind) {
   const auto fields = static_cast<int>(schema.kinds.at(kind).fields.size());
-  for (int field = -1; field < fields; ++field) request.fields.push_back({kind, field});
+  constexpr int kIds = -1;
+  request.fields.push_back({kind, kIds});
+  for (int field = 0; field < fields; ++field) request.fields.push_back({kind, field});
 }
 
 void write_column_names(CsvWriter& csv, const Schema& schema, int kind) {

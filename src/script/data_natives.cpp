@@ -7,10 +7,14 @@ namespace skein::script {
 namespace {
 
 std::optional<char> letter(const LuaTable& value) {
-  return value.is_nil() ? std::nullopt : std::optional(value.text()[0]);
+  if (value.is_nil()) return std::nullopt;
+  return value.text()[0];
 }
 
-std::optional<int> line(const LuaTable& value) { return value.is_nil() ? std::nullopt : std::optional(value.whole()); }
+std::optional<int> line(const LuaTable& value) {
+  if (value.is_nil()) return std::nullopt;
+  return value.whole();
+}
 
 std::vector<std::string> texts(const LuaTable& list) {
   std::vector<std::string> all;
@@ -32,10 +36,15 @@ CsvOptions csv_options(lua_State* lua, int index) {
 }
 
 void push_value(lua_State* lua, const CsvValue& value) {
-  if (const auto* number = std::get_if<double>(&value)) return lua_pushnumber(lua, *number);
-  if (const auto* truth = std::get_if<bool>(&value)) return lua_pushboolean(lua, *truth ? 1 : 0);
-  if (const auto* text = std::get_if<std::string>(&value)) return push_text(lua, *text);
-  lua_pushnil(lua);
+  if (const auto* number = std::get_if<double>(&value)) {
+    lua_pushnumber(lua, *number);
+  } else if (const auto* truth = std::get_if<bool>(&value)) {
+    lua_pushboolean(lua, *truth ? 1 : 0);
+  } else if (const auto* text = std::get_if<std::string>(&value)) {
+    push_text(lua, *text);
+  } else {
+    lua_pushnil(lua);
+  }
 }
 
 // (path, options) to the rows and the list of their keys.
@@ -44,13 +53,20 @@ int csv_rows(lua_State* lua, Script& script) {
   const CsvOptions options = csv_options(lua, 2);
   const std::vector<CsvColumn> table =
       read_csv(script.sources.read(name, kMaxFileBytes), script.sources.shown(name), options);
-  const LuaTable rows = LuaTable::push_new(lua), keys = LuaTable::push_new(lua);
+
+  const LuaTable rows = LuaTable::push_new(lua);
+  const LuaTable keys = LuaTable::push_new(lua);
   const bool numbered = options.header == 0;
   const auto width = int(table.size());
   for (int column = 1; column <= width; ++column) {
-    numbered ? lua_pushinteger(lua, column) : push_text(lua, table[column - 1].name);
+    if (numbered) {
+      lua_pushinteger(lua, column);
+    } else {
+      push_text(lua, table[column - 1].name);
+    }
     keys.append();
   }
+
   for (size_t row = 0; row < table[0].values.size(); ++row) {
     lua_createtable(lua, numbered ? width : 0, numbered ? 0 : width);
     for (int column = 1; column <= width; ++column) {
@@ -66,7 +82,8 @@ int csv_rows(lua_State* lua, Script& script) {
 // (path, encoding or nil)
 int file_text(lua_State* lua, Script& script) {
   const std::string name = text_at(lua, 1);
-  push_text(lua, decode_text(script.sources.read(name, kMaxFileBytes), script.sources.shown(name), text_at(lua, 2)));
+  const std::string encoding = text_at(lua, 2);
+  push_text(lua, decode_text(script.sources.read(name, kMaxFileBytes), script.sources.shown(name), encoding));
   return 1;
 }
 

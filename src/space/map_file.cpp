@@ -4,13 +4,13 @@
 #include <png.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <memory>
 #include <utility>
 
 #include "base/fault.h"
 #include "data/text_file.h"
+#include "data/unicode.h"
 
 namespace skein::space {
 namespace {
@@ -29,21 +29,19 @@ std::string_view without_trailing_blanks(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string out(text);
-  for (char& letter : out) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return out;
-}
-
 // Short, and safe to print whatever the file holds.
 std::string quoted(std::string_view text) {
   constexpr size_t kLongest = 30;
   std::string out = "'";
   for (const char letter : text.substr(0, kLongest)) {
-    out += letter >= ' ' && letter <= '~' ? std::string(1, letter)
-                                          : fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
+    if (letter >= ' ' && letter <= '~') {
+      out += letter;
+    } else {
+      out += fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
+    }
   }
-  return out + (text.size() > kLongest ? "...'" : "'");
+  if (text.size() > kLongest) out += "...";
+  return out + "'";
 }
 
 class TextReader {
@@ -54,7 +52,8 @@ class TextReader {
     read_header();
     for (int row = 0; row < map_.height; ++row) read_row(row);
     while (!rest_.empty()) {
-      if (!next_line().empty()) refuse(fmt::format("the map has more rows than its height of {}", map_.height));
+      const std::string_view line = next_line();
+      if (!line.empty()) refuse(fmt::format("the map has more rows than its height of {}", map_.height));
     }
     return std::move(map_);
   }
@@ -74,8 +73,10 @@ class TextReader {
       const bool ended = rest_.empty();
       const std::string_view line = without_leading_blanks(next_line());
       if (ended) refuse(fmt::format("the map is cut off before its first row\n{}", kHeaderHint));
-      const std::string key = lower_case(line.substr(0, line.find_first_of(kBlanks)));
-      const std::string_view value = without_leading_blanks(line.substr(key.size()));
+
+      const size_t key_end = std::min(line.find_first_of(kBlanks), line.size());
+      const std::string key = lower_case(line.substr(0, key_end));
+      const std::string_view value = without_leading_blanks(line.substr(key_end));
       if (key == "map" && value.empty()) break;
       if (key == "height") {
         read_side(key, value, map_.height);
@@ -122,10 +123,14 @@ class TextReader {
   MapFile map_;
 };
 
+// Whether a pixel laid over white is darker than middle grey. The weights of the colours are those of ITU-R BT.601, in
+// thousandths, so that all is done in whole numbers.
 bool is_dark(const uint8_t* rgba) {
-  constexpr int kWhite = 255 * 1000;
+  constexpr int kFull = 255;
+  constexpr int kWhite = kFull * 1000;
   const int luma = (299 * rgba[0]) + (587 * rgba[1]) + (114 * rgba[2]);
-  return 2 * (kWhite - luma) * rgba[3] > kWhite * 255;
+  const int darkness = (kWhite - luma) * rgba[3];
+  return 2 * darkness > kWhite * kFull;
 }
 
 MapFile read_image(const std::string& name, std::string_view bytes) {

@@ -14,6 +14,10 @@ local CSV_OPTIONS = {
   text = "table", numbers = "table", blank = "table",
 }
 
+---@param name string
+---@param path any
+---@param options any
+---@param known table<string, string>
 local function check_call(name, path, options, known)
   intrinsics.interpret("it reads a file")
   if intrinsics.load(tick, 0) > 0 then fail(name .. " can be called only while the model loads, or in setup") end
@@ -23,6 +27,7 @@ local function check_call(name, path, options, known)
   messages.check_options(name, options, known)
 end
 
+---@param options table
 local function check_csv_options(options)
   local function must(holds, option, complaint)
     if not holds then fail(("'%s' of sk.read_csv must be %s"):format(option, complaint)) end
@@ -35,32 +40,42 @@ local function check_csv_options(options)
   for _, option in ipairs { "text", "numbers", "blank" } do
     local list = options[option] or {}
     for key, item in pairs(list) do
-      must(is_line(key) and key <= #list and (type(item) == "string" or type(item) == "number"), option,
-        "a list of strings")
+      local in_list = is_line(key) and key <= #list
+      local is_text = type(item) == "string" or type(item) == "number"
+      must(in_list and is_text, option, "a list of strings")
     end
   end
 end
 
--- Lets row.max_speed find "Max Speed".
-local function forgiving(names)
-  local known = {}
-  local function name_for(key)
-    if known[key] == nil then
-      known[key] = false
-      for _, name in ipairs(names) do
-        if native.fold_name(name) == native.fold_name(key) then
-          if known[key] then
-            local other = known[key]
-            known[key] = nil
-            fail(("'%s' could be the column '%s' or '%s'"):format(key, other, name))
-          end
-          known[key] = name
-        end
-      end
+-- The name among `names` that differs from `key` only in case and spacing, or false.
+---@param names string[]
+---@param key string
+---@return string|false
+local function column_like(names, key)
+  local folded = native.fold_name(key)
+  local found = false
+  for _, name in ipairs(names) do
+    if native.fold_name(name) == folded then
+      if found then fail(("'%s' could be the column '%s' or '%s'"):format(key, found, name)) end
+      found = name
     end
+  end
+  return found
+end
+
+-- The metatable that lets row.max_speed find "Max Speed".
+---@param names string[]
+---@return table
+local function forgiving(names)
+  -- A column's own name gets as far as the metatable only where its cell is blank.
+  local known = {}
+  for _, name in ipairs(names) do known[name] = false end
+
+  local function name_for(key)
+    if known[key] == nil then known[key] = column_like(names, key) end
     return known[key]
   end
-  for _, name in ipairs(names) do known[name] = false end -- Its cell is blank.
+
   return {
     __index = function(row, key)
       if type(key) ~= "string" then return nil end
