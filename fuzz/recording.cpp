@@ -3,10 +3,10 @@
 #include "record/recording.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
 #include <filesystem>
+#include <random>
 
 #include "protocol/csv_tables.h"
 #include "record/column_codec.h"
@@ -19,35 +19,63 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The next byte of the input, or 0 if it has run out.
+int64_t take_byte(std::string_view& input) {
+  if (input.empty()) return 0;
+  const auto byte = static_cast<uint8_t>(input[0]);
+  input.remove_prefix(1);
+  return byte;
+}
+
+struct StoredColumn {
+  std::string table;
+  std::string name;
+  std::string key;  // The column that picks a row.
+};
+
+std::vector<StoredColumn> columns_of(const record::Database& database) {
+  std::vector<StoredColumn> all;
+  auto row = database.prepare(
+      "SELECT t.name, c.name, iif(t.sql LIKE '%WITHOUT ROWID', 'tick', 'rowid') FROM sqlite_schema t, "
+      "pragma_table_info(t.name) c WHERE t.type = 'table'");
+  while (row.next()) {
+    all.push_back({std::string(row.bytes(0)), record::sql_name(row.bytes(1)), std::string(row.bytes(2))});
+  }
+  return all;
+}
+
+enum class Edit : uint8_t { bytes, number, null, packed_numbers, splice };
+constexpr int kEdits = 5;
+
+// The SQL for a cell's new value, where ?1 is the new bytes.
+std::string new_value(Edit how, const std::string& column, int64_t at) {
+  switch (how) {
+    case Edit::number: return "CAST(?1 AS NUMERIC)";
+    case Edit::null: return "nullif(?1, ?1)";
+    case Edit::splice: return fmt::format("substr({0}, 1, {1}) || ?1 || substr({0}, {1} + 2)", column, at);
+    default: return "?1";
+  }
+}
+
 void edit(const std::string& path, std::string_view input) {
-  const auto take = [&] {
-    const int64_t byte = input.empty() ? 0 : static_cast<uint8_t>(input[0]);
-    input.remove_prefix(input.empty() ? 0 : 1);
-    return byte;
-  };
   const record::Database database(path, path);
   database.execute("PRAGMA synchronous = OFF");
-  static const auto cells = [&] {
-    std::vector<std::array<std::string, 3>> all;
-    auto row = database.prepare(
-        "SELECT t.name, c.name, iif(t.sql LIKE '%WITHOUT ROWID', 'tick', 'rowid') FROM sqlite_schema t, "
-        "pragma_table_info(t.name) c WHERE t.type = 'table'");
-    while (row.next())
-      all.push_back({std::string(row.bytes(0)), record::sql_name(row.bytes(1)), std::string(row.bytes(2))});
-    return all;
-  }();
-  const auto& [table, column, key] = cells[take() % cells.size()];
-  const int64_t row = take();
-  const int64_t how = take() % 5;
-  const int64_t high = take();
-  const int64_t at = (high * 256) + take();
-  const std::array<std::string, 5> values{"?1", "CAST(?1 AS NUMERIC)", "nullif(?1, ?1)", "?1",
-                                          fmt::format("substr({0}, 1, {1}) || ?1 || substr({0}, {1} + 2)", column, at)};
-  record::ColumnPacker packer;
+  static const std::vector<StoredColumn> columns = columns_of(database);
+
+  const StoredColumn& column = columns[take_byte(input) % columns.size()];
+  const int64_t row = take_byte(input);
+  const auto how = static_cast<Edit>(take_byte(input) % kEdits);
+  const int64_t high = take_byte(input);
+  const int64_t low = take_byte(input);
+  const std::string value = new_value(how, column.name, (high * 256) + low);
+
+  // Halves of either sign give whole numbers and fractions alike.
   std::vector<double> numbers;
-  for (const char byte : input) numbers.push_back(byte / 2.0);
-  database.prepare(fmt::format("UPDATE OR REPLACE {} SET {} = {} WHERE {} = {}", table, column, values[how], key, row))
-      .run(record::Blob{how == 3 ? packer.pack(numbers) : input});
+  for (const char byte : input) numbers.push_back(static_cast<int8_t>(byte) / 2.0);
+  record::ColumnPacker packer;
+  const std::string update =
+      fmt::format("UPDATE OR REPLACE {} SET {} = {} WHERE {} = {}", column.table, column.name, value, column.key, row);
+  database.prepare(update).run(record::Blob{how == Edit::packed_numbers ? packer.pack(numbers) : input});
 }
 
 void write_rows(const protocol::Frame& frame, size_t kind) {
@@ -57,8 +85,11 @@ void write_rows(const protocol::Frame& frame, size_t kind) {
 }
 
 struct Scratch {
-  std::string path = fs::temp_directory_path() / fmt::format("skein-fuzz-{}.db", getpid());
-  ~Scratch() { unlink(path.c_str()); }
+  std::string path = fs::temp_directory_path() / fmt::format("skein-fuzz-{}.db", std::random_device()());
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove(path, ignored);
+  }
 };
 
 }  // namespace

@@ -1,1 +1,1 @@
-skein_room(syntax USES skein_base)
+skein_room(syntax USES skein_base HIDES skein_data)

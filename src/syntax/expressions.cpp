@@ -11,7 +11,8 @@ namespace {
 struct Infix {
   std::string_view symbol;
   Operator op;
-  int left, right;  // How tightly it binds on each side.
+  int left;  // How tightly it binds on each side. One that binds less on its right groups to the right.
+  int right;
 };
 constexpr int kUnaryBinding = 8;
 constexpr std::array<Infix, 15> kInfixes{{{"or", Operator::or_, 1, 1},
@@ -32,12 +33,14 @@ constexpr std::array<Infix, 15> kInfixes{{{"or", Operator::or_, 1, 1},
 
 }  // namespace
 
+// Begins a node at the next token, or at `first`, which has been read already and becomes its first part.
 Expression* Parser::start(Form form, const Expression* first) {
   Expression* node = &chunk_.expressions.emplace_back(Expression{.form = form, .line = token_.line});
   node->begin = first != nullptr ? first->begin : token_.begin;
   if (first != nullptr) node->parts.push_back(first);
   return node;
 }
+
 Expression* Parser::finish(Expression* node) const {
   node->end = last_.end;
   return node;
@@ -51,7 +54,8 @@ void Parser::used_here(const Expression* value) const {
 Expression* Parser::variable() {
   Expression* node = start(Form::global);
   node->text = name();
-  const auto found = std::find_if(scope_.rbegin(), scope_.rend(), [&](auto* l) { return l->name == node->text; });
+  const auto has_the_name = [&](const Local* local) { return local->name == node->text; };
+  const auto found = std::find_if(scope_.rbegin(), scope_.rend(), has_the_name);
   if (found != scope_.rend()) {
     node->form = Form::local;
     node->local = *found;
@@ -80,7 +84,8 @@ Expression* Parser::table() {
       key = expression();
       expect("]");
     } else if (token_.kind == Token::Kind::name) {
-      if (const Token next = ahead(); next.kind == Token::Kind::symbol && next.text == "=") key = name_as_string();
+      const Token next = ahead();
+      if (next.kind == Token::Kind::symbol && next.text == "=") key = name_as_string();
     }
     if (key != nullptr) expect("=");
     node->parts.push_back(key);
@@ -91,24 +96,35 @@ Expression* Parser::table() {
   return finish(node);
 }
 
+void Parser::parameters(Function& function) {
+  expect("(");
+  function.has_written_parameters = !at(")");
+  if (function.has_written_parameters) {
+    do {
+      function.varargs = accept("...");
+      if (function.varargs) break;
+      function.parameters.push_back(new_local(name()));
+    } while (accept(","));
+  }
+  function.parameters_end = token_.begin;
+  expect(")");
+}
+
 Expression* Parser::function(int line, bool method) {
   Expression* node = start(Form::function);
-  Function* made = &chunk_.functions.emplace_back(
-      Function{.chunk = &chunk_, .parent = function_, .number = int(chunk_.functions.size()), .line = line});
-  Function* outer = std::exchange(function_, made);
-  if (method) made->parameters.push_back(new_local("self"));
-  expect("(");
-  made->has_written_parameters = !at(")");
-  for (bool more = !at(")"); more; more = !made->varargs && accept(",")) {
-    made->varargs = accept("...");
-    if (!made->varargs) made->parameters.push_back(new_local(name()));
-  }
-  made->parameters_end = token_.begin;
-  expect(")");
-  made->body = block(made->parameters);
+  Function* const outer = function_;
+  const int number = int(chunk_.functions.size());
+  Function& made =
+      chunk_.functions.emplace_back(Function{.chunk = &chunk_, .parent = outer, .number = number, .line = line});
+
+  function_ = &made;
+  if (method) made.parameters.push_back(new_local("self"));
+  parameters(made);
+  made.body = block(made.parameters);
   close("end", "function", line);
   function_ = outer;
-  node->function = made;
+
+  node->function = &made;
   return finish(node);
 }
 
@@ -126,18 +142,20 @@ Expression* Parser::with_arguments(Expression* call) {
   return finish(call);
 }
 
+// A name, or an expression in parentheses.
+Expression* Parser::prefix() {
+  if (token_.kind == Token::Kind::name) return variable();
+  if (!at("(")) fail("unexpected symbol");
+  Expression* node = start(Form::parentheses);
+  advance();
+  node->parts.push_back(expression());
+  close(")", "(", node->line);
+  return finish(node);
+}
+
+// A prefix, with any indexing and calls that follow it.
 Expression* Parser::suffixed() {
-  Expression* node = nullptr;
-  if (at("(")) {
-    node = start(Form::parentheses);
-    advance();
-    node->parts.push_back(expression());
-    close(")", "(", node->line);
-    finish(node);
-  } else {
-    if (token_.kind != Token::Kind::name) fail("unexpected symbol");
-    node = variable();
-  }
+  Expression* node = prefix();
   for (int chain = 0; chain < kMaxChain; ++chain) {
     if (accept(".")) {
       node = field_of(node);
@@ -160,6 +178,23 @@ Expression* Parser::suffixed() {
   fail(fmt::format("an expression has more than {} terms", kMaxChain));
 }
 
+std::optional<Expression::Form> Parser::literal_ahead() const {
+  if (token_.kind == Token::Kind::number) return Form::number;
+  if (token_.kind == Token::Kind::string) return Form::string;
+  if (at("true")) return Form::true_;
+  if (at("false")) return Form::false_;
+  if (at("...")) return Form::varargs;
+  if (at("nil")) return Form::nil;
+  return std::nullopt;
+}
+
+std::optional<Operator> Parser::unary_ahead() const {
+  if (at("not")) return Operator::not_;
+  if (at("-")) return Operator::negate;
+  if (at("#")) return Operator::length;
+  return std::nullopt;
+}
+
 Expression* Parser::simple() {
   if (at("{")) return table();
   if (at("function")) {
@@ -169,38 +204,31 @@ Expression* Parser::simple() {
     node->begin = begin;
     return node;
   }
-  Form form = Form::nil;
-  if (token_.kind == Token::Kind::number)
-    form = Form::number;
-  else if (token_.kind == Token::Kind::string)
-    form = Form::string;
-  else if (at("true"))
-    form = Form::true_;
-  else if (at("false"))
-    form = Form::false_;
-  else if (at("..."))
-    form = Form::varargs;
-  else if (!at("nil"))
-    return suffixed();
-  Expression* node = start(form);
+
+  const std::optional<Form> literal = literal_ahead();
+  if (!literal) return suffixed();
+  Expression* node = start(*literal);
   node->number = token_.number;
   node->text = token_.text;
   advance();
   return finish(node);
 }
 
+Expression* Parser::operand() {
+  const std::optional<Operator> unary = unary_ahead();
+  if (!unary) return simple();
+  Expression* node = start(Form::unary);
+  node->op = *unary;
+  advance();
+  node->parts.push_back(expression(kUnaryBinding));
+  return finish(node);
+}
+
+// Precedence climbing: this takes operators for as long as they bind more tightly than `binding`, which is that of the
+// operator to its left. The first that does not is left for the caller.
 Expression* Parser::expression(int binding) {
   const Nested nested(*this);
-  Expression* node = nullptr;
-  if (at("not") || at("-") || at("#")) {
-    node = start(Form::unary);
-    node->op = at("not") ? Operator::not_ : at("-") ? Operator::negate : Operator::length;
-    advance();
-    node->parts.push_back(expression(kUnaryBinding));
-    finish(node);
-  } else {
-    node = simple();
-  }
+  Expression* node = operand();
   for (int chain = 0; chain < kMaxChain; ++chain) {
     const auto* infix = std::ranges::find_if(kInfixes, [&](const Infix& i) { return at(i.symbol); });
     if (infix == kInfixes.end() || infix->left <= binding) return node;
@@ -217,8 +245,9 @@ Expression* Parser::expression(int binding) {
 }
 
 void Parser::list(std::vector<const Expression*>& into) {
-  do into.push_back(expression());
-  while (accept(","));
+  do {
+    into.push_back(expression());
+  } while (accept(","));
 }
 
 }  // namespace skein::syntax

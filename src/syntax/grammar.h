@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "syntax/tokens.h"
 
 namespace skein::syntax {
@@ -17,6 +19,7 @@ class Parser : Tokens {
   static constexpr int kMaxNesting = 180;
   static constexpr int kMaxChain = 2000;  ///< `a + b + ...` parses in a loop, but the tree is walked by recursion.
 
+  /// Counts one level of nesting while it lives, and refuses too many before the stack could run out.
   class Nested {
    public:
     explicit Nested(Parser& parser);
@@ -34,15 +37,21 @@ class Parser : Tokens {
   Expression* name_as_string();
   Expression* field_of(const Expression* object);
   Expression* table();
+  void parameters(Function& function);
   Expression* function(int line, bool method);
   Expression* with_arguments(Expression* call);
+  Expression* prefix();
   Expression* suffixed();
+  [[nodiscard]] std::optional<Form> literal_ahead() const;
+  [[nodiscard]] std::optional<Operator> unary_ahead() const;
   Expression* simple();
+  Expression* operand();
   Expression* expression(int binding = 0);
   void list(std::vector<const Expression*>& into);
 
   // statements.cpp
   Local* new_local(std::string name);
+  std::vector<Local*> new_locals();
   void bring_into_scope(const std::vector<const Local*>& locals);
   [[nodiscard]] bool at_block_end() const;
   Block statements();
@@ -57,8 +66,8 @@ class Parser : Tokens {
   void call_or_assignment(Statement& node);
   const Statement* statement();
 
-  Function* function_ = nullptr;
-  std::vector<const Local*> scope_;
+  Function* function_ = nullptr;     ///< The one being parsed.
+  std::vector<const Local*> scope_;  ///< The locals in sight, innermost last.
   int depth_ = 0;
 };
 

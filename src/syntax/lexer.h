@@ -12,10 +12,12 @@ struct Token {
   std::string text;
   double number = 0;
   int line = 1;
-  size_t begin = 0, end = 0;
+  size_t begin = 0;  ///< This and `end` are offsets in the source.
+  size_t end = 0;
 };
 
 /// Cuts Lua source, whose lines end in "\n", into tokens. Throws Fault.
+/// Lifetime: `source` must outlive it. A copy reads on from the same place, which is how to look ahead.
 class Lexer {
  public:
   Lexer(std::string_view source, std::string file) : source_(source), file_(std::move(file)) {}
@@ -28,10 +30,15 @@ class Lexer {
   char take();
   void skip_blanks();
   bool long_bracket(std::string& text);
+  std::string_view numeral(char exponent);
   double number();
   std::string quoted();
   void escape(std::string& text);
   unsigned hex_digit();
+  unsigned braced_code_point();
+  unsigned decimal_byte(char first_digit);
+  std::string word();
+  std::string symbol();
 
   std::string_view source_;
   std::string file_;

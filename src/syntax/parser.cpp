@@ -5,14 +5,17 @@
 #include <algorithm>
 
 #include "base/fault.h"
+#include "data/unicode.h"
 #include "syntax/grammar.h"
 
 namespace skein::syntax {
 namespace {
 
 std::string tidied(std::string_view source) {
-  if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
+  if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
+  // A first line such as `#!/usr/bin/env skein` keeps its line end, so that lines keep their numbers.
   if (source.starts_with('#')) source.remove_prefix(std::min(source.find_first_of("\r\n"), source.size()));
+
   std::string text;
   text.reserve(source.size());
   for (size_t i = 0; i < source.size(); ++i) {
@@ -25,7 +28,8 @@ std::string tidied(std::string_view source) {
 }  // namespace
 
 Parser::Nested::Nested(Parser& parser) : parser_(parser) {
-  if (++parser.depth_ > kMaxNesting) parser.fail(fmt::format("code nests more than {} deep", kMaxNesting));
+  ++parser.depth_;
+  if (parser.depth_ > kMaxNesting) parser.fail(fmt::format("code nests more than {} deep", kMaxNesting));
 }
 
 void Parser::file() {

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
+
+#include "platform/assert.h"
 
 namespace skein::syntax {
 namespace {
@@ -29,8 +32,16 @@ class Rewriter {
 
  private:
   void insert(size_t at, std::string_view text) {
-    out_.append(chunk_.source, copied_, at - copied_).append(text);
+    SKEIN_ASSERT(at >= copied_);
+    out_.append(chunk_.source, copied_, at - copied_);
+    out_.append(text);
     copied_ = at;
+  }
+
+  // Puts `text` in place of an operator of one character.
+  void replace_operator(size_t at, std::string_view text) {
+    insert(at, text);
+    ++copied_;
   }
 
   void through(std::string_view helper, const Expression* value) {
@@ -45,8 +56,11 @@ class Rewriter {
   }
 
   void function(const Function& node) {
-    if (functions_on_line_[node.line] > 1 && !node.varargs)
-      insert(node.parameters_end, fmt::format("{}{}{}", node.has_written_parameters ? ", " : "", kStamp, node.number));
+    const bool shares_its_line = functions_on_line_[node.line] > 1;
+    if (shares_its_line && !node.varargs) {
+      if (node.has_written_parameters) insert(node.parameters_end, ", ");
+      insert(node.parameters_end, fmt::format("{}{}", kStamp, node.number));
+    }
     insert(node.parameters_end + 1, kPoll);
     block(node.body);
   }
@@ -65,13 +79,11 @@ class Rewriter {
     } else if (node->form == Form::binary && node->op == Operator::power) {
       insert(node->begin, "(_sk_power(");
       expression(node->parts[0]);
-      insert(node->operator_at, ",");
-      ++copied_;
+      replace_operator(node->operator_at, ",");
       expression(node->parts[1]);
       insert(node->end, "))");
     } else if (node->form == Form::unary && node->op == Operator::length) {
-      insert(node->begin, "(_sk_length(");
-      ++copied_;
+      replace_operator(node->begin, "(_sk_length(");
       expression(node->parts[0]);
       insert(node->end, "))");
     } else {
@@ -86,35 +98,57 @@ class Rewriter {
 
   [[nodiscard]] bool is_tail_call_that_may_fail(const Statement& node) const {
     if (node.form != Does::return_ || node.values.size() != 1 || !node.values[0]->is_call()) return false;
-    return may_fail(node.values[0]->form == Form::call ? node.values[0]->parts[0] : node.values[0]);
+    const Expression* call = node.values[0];
+    const bool names_its_method = call->form == Form::method_call;
+    return may_fail(names_its_method ? call : call->parts[0]);
+  }
+
+  // After `local stop = error`, a call of `stop` may fail too.
+  void note_aliases(const Statement& node) {
+    const size_t with_values = std::min(node.locals.size(), node.values.size());
+    for (size_t i = 0; i < with_values; ++i) {
+      if (!node.values[i]->is_call() && may_fail(node.values[i])) aliases_.insert(node.locals[i]);
+    }
+  }
+
+  void branches(const Statement& node) {
+    for (size_t i = 0; i < node.blocks.size(); ++i) {
+      if (i < node.values.size()) expression(node.values[i]);
+      block(node.blocks[i]);
+    }
+  }
+
+  // For all statements whose source has targets, then values, then a body.
+  void parts_in_order(const Statement& node) {
+    for (const Expression* target : node.targets) expression(target);
+    for (const Expression* value : node.values) {
+      const bool start_or_step = node.form == Does::numeric_for && value != node.values[1];
+      if (start_or_step && value->form != Form::number) {
+        through(" _sk_start(", value);
+      } else {
+        expression(value);
+      }
+    }
+    const bool loops = node.body_at > 0;
+    if (loops) insert(node.body_at, kPoll);
+    for (const Block& body : node.blocks) block(body);
   }
 
   void statement(const Statement& node) {
-    for (size_t i = 0; node.form == Does::local && i < node.locals.size() && i < node.values.size(); ++i)
-      if (!node.values[i]->is_call() && may_fail(node.values[i])) aliases_.insert(node.locals[i]);
+    if (node.form == Does::local) note_aliases(node);
+
     if (is_tail_call_that_may_fail(node)) {
       through(" _sk_pass(", node.values[0]);
     } else if (node.form == Does::if_) {
-      for (size_t i = 0; i < node.blocks.size(); ++i) {
-        if (i < node.values.size()) expression(node.values[i]);
-        block(node.blocks[i]);
-      }
+      branches(node);
     } else if (node.form == Does::repeat) {
       insert(node.body_at, kPoll);
       block(node.blocks[0]);
       expression(node.values[0]);
+    } else if (node.form == Does::goto_) {
+      insert(node.begin, kPoll);
     } else {
-      if (node.form == Does::goto_) insert(node.begin, kPoll);
-      for (const Expression* target : node.targets) expression(target);
-      for (const Expression* value : node.values) {
-        if (node.form == Does::numeric_for && value != node.values[1] && value->form != Form::number) {
-          through(" _sk_start(", value);
-        } else {
-          expression(value);
-        }
-      }
-      if (node.body_at > 0) insert(node.body_at, kPoll);
-      for (const Block& body : node.blocks) block(body);
+      parts_in_order(node);
     }
   }
 
@@ -127,7 +161,7 @@ class Rewriter {
   std::set<const Local*> aliases_;  // Of functions that may fail.
   std::map<int, int> functions_on_line_;
   std::string out_;
-  size_t copied_ = 0;
+  size_t copied_ = 0;  // The source before this offset is in `out_`.
 };
 
 }  // namespace

@@ -16,6 +16,16 @@ bool is_literal(const Expression* value) {
 }  // namespace
 
 Local* Parser::new_local(std::string name) { return &chunk_.locals.emplace_back(Local{std::move(name), function_}); }
+
+// `a, b, c`. They are not in scope yet.
+std::vector<Local*> Parser::new_locals() {
+  std::vector<Local*> locals;
+  do {
+    locals.push_back(new_local(name()));
+  } while (accept(","));
+  return locals;
+}
+
 void Parser::bring_into_scope(const std::vector<const Local*>& locals) {
   scope_.insert(scope_.end(), locals.begin(), locals.end());
 }
@@ -51,8 +61,8 @@ void Parser::loop_body(Statement& loop, std::string_view opener) {
 }
 
 void Parser::add_target(Statement& assignment, const Expression* target) {
-  if (target->form != Form::local && target->form != Form::global && target->form != Form::index)
-    fail("this cannot be assigned to, and is not a call,");
+  const bool assignable = target->form == Form::local || target->form == Form::global || target->form == Form::index;
+  if (!assignable) fail("this cannot be assigned to, and is not a call,");
   if (target->local != nullptr) const_cast<Local*>(target->local)->reassigned = true;
   assignment.targets.push_back(target);
 }
@@ -70,16 +80,21 @@ void Parser::if_statement(Statement& node) {
 }
 
 void Parser::for_statement(Statement& node) {
-  do node.locals.push_back(new_local(name()));
-  while (accept(","));
-  node.form = node.locals.size() == 1 && accept("=") ? Does::numeric_for : Does::generic_for;
-  if (node.form == Does::generic_for) expect("in");
-  list(node.values);
-  if (node.form == Does::numeric_for && (node.values.size() < 2 || node.values.size() > 3))
-    fail("a start, a limit and perhaps a step expected");
+  const std::vector<Local*> locals = new_locals();
+  node.locals.assign(locals.begin(), locals.end());
+  if (locals.size() == 1 && accept("=")) {
+    node.form = Does::numeric_for;
+    list(node.values);
+    if (node.values.size() < 2 || node.values.size() > 3) fail("a start, a limit and perhaps a step expected");
+  } else {
+    node.form = Does::generic_for;
+    expect("in");
+    list(node.values);
+  }
   loop_body(node, "for");
 }
 
+// The body's locals stay in scope for the condition.
 void Parser::repeat_statement(Statement& node) {
   node.form = Does::repeat;
   node.body_at = last_.end;
@@ -107,13 +122,12 @@ void Parser::local_statement(Statement& node) {
     node.values.push_back(function(token_.line, false));
     return;
   }
+
   node.form = Does::local;
-  std::vector<Local*> locals;
-  do locals.push_back(new_local(name()));
-  while (accept(","));
+  const std::vector<Local*> locals = new_locals();
   if (accept("=")) list(node.values);
-  for (size_t i = 0; i < std::min(locals.size(), node.values.size()); ++i)
-    locals[i]->literal = is_literal(node.values[i]);
+  const size_t with_values = std::min(locals.size(), node.values.size());
+  for (size_t i = 0; i < with_values; ++i) locals[i]->literal = is_literal(node.values[i]);
   node.locals.assign(locals.begin(), locals.end());
   bring_into_scope(node.locals);
 }
@@ -161,7 +175,7 @@ const Statement* Parser::statement() {
     name();
     expect("::");
   } else if (token_.kind == Token::Kind::name && token_.text == "goto" && ahead().kind == Token::Kind::name) {
-    node.form = Does::goto_;
+    node.form = Does::goto_;  // It is no keyword: anywhere else, it is a name.
     advance();
     advance();
   } else {

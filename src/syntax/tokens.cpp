@@ -9,10 +9,18 @@
 namespace skein::syntax {
 
 void Tokens::fail(const std::string& cause) const {
-  const std::string near = chunk_.source.substr(token_.begin, std::min<size_t>(token_.end - token_.begin, 40));
-  const bool ended = token_.kind == Token::Kind::end;
-  throw Fault(fmt::format("syntax error: {} {}", cause, ended ? "at the end of the file" : "near '" + near + "'"),
-              {chunk_.name, ended ? last_.line : token_.line});
+  if (token_.kind == Token::Kind::end) {
+    throw Fault(fmt::format("syntax error: {} at the end of the file", cause), {chunk_.name, last_.line});
+  }
+  constexpr size_t kLongest = 40;
+  const std::string near = chunk_.source.substr(token_.begin, std::min(token_.end - token_.begin, kLongest));
+  throw Fault(fmt::format("syntax error: {} near '{}'", cause, near), {chunk_.name, token_.line});
+}
+
+void Tokens::advance() {
+  Token next = lexer_.next();
+  last_ = std::move(token_);
+  token_ = std::move(next);
 }
 
 bool Tokens::accept(std::string_view symbol) {

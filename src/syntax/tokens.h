@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "syntax/lexer.h"
 #include "syntax/tree.h"
 
@@ -13,19 +11,22 @@ class Tokens {
   explicit Tokens(Chunk& chunk) : chunk_(chunk), lexer_(chunk.source, chunk.name), token_(lexer_.next()) {}
 
   [[noreturn]] void fail(const std::string& cause) const;
-  void advance() { last_ = std::exchange(token_, lexer_.next()); }
+  void advance();
   [[nodiscard]] Token ahead() const { return Lexer(lexer_).next(); }
   [[nodiscard]] bool at(std::string_view symbol) const {
     return token_.kind == Token::Kind::symbol && token_.text == symbol;
   }
+  /// Moves past the symbol if it is next, and says whether it was.
   bool accept(std::string_view symbol);
   void expect(std::string_view symbol);
+  /// As `expect`, for the symbol that ends what `opener` began on `line`.
   void close(std::string_view symbol, std::string_view opener, int line);
   std::string name();
 
   Chunk& chunk_;
   Lexer lexer_;
-  Token token_, last_;
+  Token token_;  ///< The next, not yet taken.
+  Token last_;   ///< The one before it.
 };
 
 }  // namespace skein::syntax

@@ -5,15 +5,18 @@
 namespace skein::syntax {
 
 std::string Chunk::line_text(int line) const {
+  if (line < 1) return "";
   size_t begin = 0;
-  for (int i = 1; i < line; ++i) {
-    begin = source.find('\n', begin);
-    if (begin++ == std::string::npos) return "";
+  for (int skipped = 1; skipped < line; ++skipped) {
+    const size_t line_end = source.find('\n', begin);
+    if (line_end == std::string::npos) return "";
+    begin = line_end + 1;
   }
+
   constexpr size_t kLongest = 160;
   const size_t end = std::min(source.find('\n', begin), source.size());
-  begin = std::min(source.find_first_not_of(" \t", begin), end);
-  return line < 1 ? "" : source.substr(begin, std::min(end - begin, kLongest));
+  const size_t after_indent = std::min(source.find_first_not_of(" \t", begin), end);
+  return source.substr(after_indent, std::min(end - after_indent, kLongest));
 }
 
 }  // namespace skein::syntax
