@@ -15,7 +15,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kDeepest = 32;
-constexpr double kLastTick = 0x1p53;
+constexpr double kLastTick = 0x1p53;  // Up to here, a double holds every whole number.
 
 struct Form {
   std::string verb;
@@ -44,13 +44,15 @@ std::string complaint(const Json::exception& error) {
 }
 
 Json parse_json(std::string_view text, const Place& place) {
+  // The parser would silently keep the last of two equal keys, so the keys of each open object are noted.
   std::vector<std::set<std::string>> open_objects;
   const auto check = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth > kDeepest) throw Fault(fmt::format("the command is nested more than {} deep", kDeepest), place);
     if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
     if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key && !open_objects.back().insert(value.get<std::string>()).second) {
-      throw Fault(fmt::format("the command has {} twice", value.dump()), place);
+    if (event == Json::parse_event_t::key) {
+      const bool is_new = open_objects.back().insert(value.get<std::string>()).second;
+      if (!is_new) throw Fault(fmt::format("the command has {} twice", value.dump()), place);
     }
     return true;
   };
@@ -110,6 +112,15 @@ int64_t tick_of(const Json& value, const Place& place) {
   return static_cast<int64_t>(tick);
 }
 
+// Takes the first line off `text`, with its end: LF, CR LF or CR.
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
+  return line;
+}
+
 }  // namespace
 
 Command parse_command(std::string_view text, const Place& place) {
@@ -125,9 +136,7 @@ Command parse_command(std::string_view text, const Place& place) {
 std::vector<Command> parse_commands(std::string_view text, const std::string& file) {
   std::vector<Command> commands;
   for (int number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = text.substr(0, end);
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
+    const std::string_view line = take_line(text);
     if (line.find_first_not_of(" \t") == std::string_view::npos) continue;
     Command& command = commands.emplace_back(parse_command(line, {file, number}));
     command.tick = command.tick.value_or(1);
@@ -139,7 +148,8 @@ std::vector<Command> read_commands(const std::string& file) { return parse_comma
 
 std::string command_text(const Command& command) {
   if (!command.tick) return command.json;
-  return fmt::format("{{\"tick\":{},{}", *command.tick, std::string_view(command.json).substr(1));
+  const std::string_view after_brace = std::string_view(command.json).substr(1);
+  return fmt::format(R"({{"tick":{},{})", *command.tick, after_brace);
 }
 
 }  // namespace skein::protocol

@@ -3,7 +3,7 @@ find_program(NPM npm REQUIRED)
 
 skein_room(serve USES skein_protocol HIDES Boost::headers nlohmann_json::nlohmann_json)
 # The kernel does the work of a socket, and optimising Beast in full doubles the time that it takes to build.
-set_source_files_properties(server.cpp messages.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(connection.cpp messages.cpp server.cpp stream.cpp wishes.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # The page is bundled in the build folder, from packages installed there, so a build never writes to the sources.
 set(viewer ${PROJECT_SOURCE_DIR}/viewer)

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "platform/assert.h"
+
 namespace skein::serve {
 namespace {
 
@@ -12,12 +14,21 @@ constexpr std::chrono::milliseconds kBurst{20};
 
 bool is_ready(const Audience::Viewer& viewer) { return viewer.watches && viewer.credit > 0 && !viewer.sending; }
 
+bool has_failed(const Feed::Snapshot& news) { return news.state->phase == Phase::failed; }
+
+// A frame that lacks the viewer's columns is held back for a fuller one, unless none can follow.
+bool is_due_a_frame(const Audience::Viewer& viewer, const Feed::Snapshot& news) {
+  if (!is_ready(viewer) || !news.frame || viewer.frame_serial == news.frame_serial) return false;
+  return covers(*news.frame, viewer.request) || has_failed(news);
+}
+
 protocol::FrameRequest request_for(const std::vector<Watch>& watches, const protocol::Schema& schema) {
   protocol::FrameRequest request;
   std::set<int> kinds;
   for (const Watch& watch : watches) {
     const bool known = watch.kind >= 0 && std::cmp_less(watch.kind, schema.kinds.size());
-    if (!known || !kinds.insert(watch.kind).second) throw Fault("a kind is unknown, or watched twice");
+    if (!known || kinds.contains(watch.kind)) throw Fault("a kind is unknown, or watched twice");
+    kinds.insert(watch.kind);
     const protocol::KindInfo& kind = schema.kinds[watch.kind];
     if (kind.role != protocol::Role::cells) request.fields.push_back({watch.kind, -1});
     for (const int field : std::set(watch.fields.begin(), watch.fields.end())) {
@@ -29,6 +40,7 @@ protocol::FrameRequest request_for(const std::vector<Watch>& watches, const prot
 }
 
 void send(Audience::Viewer& viewer, Message message) {
+  SKEIN_ASSERT(!viewer.sending);
   viewer.sending = true;
   viewer.send(std::move(message));
 }
@@ -49,44 +61,58 @@ void Audience::hear(Seat seat, std::string_view text) {
   seat->frame_serial = 0;
 }
 
+// One pass over the queue of viewers. Each gets the next thing that it lacks: the run's schema, then the state, then
+// a frame. Only frames are charged to the budget. Those who got one go to the back in the order served, so when the
+// budget runs out, the ones left over come first next time.
 std::optional<Audience::Clock::time_point> Audience::serve(Clock::time_point now) {
   // The demand goes first, so that a frame published from here on wakes us again.
   state_demand(feed_.snapshot().run);
   const Feed::Snapshot news = feed_.snapshot();
-  if (std::exchange(cached_run_, news.run) != news.run) cache_ = {};
-  const bool nothing_will_follow = news.state->phase == Phase::failed;
-  std::optional<std::optional<protocol::RunStats>> stats;
+  if (cached_run_ != news.run) {
+    cache_ = {};
+    cached_run_ = news.run;
+  }
+
+  std::optional<protocol::RunStats> stats;
   std::optional<Clock::time_point> again;
   std::list<Viewer> served;
-  for (auto next = viewers_.begin(); next != viewers_.end();) {
-    const auto viewer = next++;
-    if (viewer->sending || send_news(*viewer, news)) continue;
-    if (!is_ready(*viewer) || !news.frame || viewer->frame_serial == news.frame_serial) continue;
-    if (!covers(*news.frame, viewer->request) && !nothing_will_follow) continue;
+  auto next = viewers_.begin();
+  while (next != viewers_.end()) {
+    const auto viewer = next;
+    ++next;  // Now, because this viewer may be moved to `served`.
+    if (!viewer->sending) send_news(*viewer, news);
+    if (!is_due_a_frame(*viewer, news)) continue;
     if (budget_spent_until_ > now) {
       again = budget_spent_until_;
       continue;
     }
-    if (!stats) stats = host_.stats();
-    const std::chrono::duration<double> cost(static_cast<double>(send_frame(*viewer, news, *stats)) / kBytesASecond);
-    budget_spent_until_ = std::max(budget_spent_until_, now - kBurst) + std::chrono::ceil<Clock::duration>(cost);
+    if (served.empty()) stats = host_.stats();
+    const size_t bytes = send_frame(*viewer, news, stats);
+    spend(bytes, now);
     served.splice(served.end(), viewers_, viewer);
   }
   viewers_.splice(viewers_.end(), served);
+
   state_demand(news.run);
-  if (!nothing_will_follow && feed_.is_lacking()) host_.refresh();
+  if (!has_failed(news) && feed_.is_lacking()) host_.refresh();
   return again;
 }
 
-bool Audience::send_news(Viewer& viewer, const Feed::Snapshot& news) {
+void Audience::spend(size_t bytes, Clock::time_point now) {
+  const std::chrono::duration<double> cost(static_cast<double>(bytes) / kBytesASecond);
+  budget_spent_until_ = std::max(budget_spent_until_, now - kBurst) + std::chrono::ceil<Clock::duration>(cost);
+}
+
+void Audience::send_news(Viewer& viewer, const Feed::Snapshot& news) {
   if (viewer.run != news.run) {
+    // All that it watched and was sent belongs to the run before.
     viewer = {
         .send = std::move(viewer.send), .credit = viewer.credit, .run = news.run, .state_serial = viewer.state_serial};
     send(viewer, {.head = run_message(news.run, *news.schema)});
-  } else if (std::exchange(viewer.state_serial, news.state_serial) != news.state_serial) {
+  } else if (viewer.state_serial != news.state_serial) {
+    viewer.state_serial = news.state_serial;
     send(viewer, {.head = state_message(*news.state)});
   }
-  return viewer.sending;
 }
 
 size_t Audience::send_frame(Viewer& viewer, const Feed::Snapshot& news,
@@ -101,15 +127,19 @@ size_t Audience::send_frame(Viewer& viewer, const Feed::Snapshot& news,
     whole[watch.kind] = watch.whole;
     parts.strides[watch.kind] = stride_of(news.schema->kinds[watch.kind], frame.kinds[watch.kind].count, watch.whole);
   }
+
   size_t bytes = 0;
   if (covers(frame, viewer.request)) {
     for (const auto [kind, field] : viewer.request.fields) {
       auto column = cache_.get(frame, kind, field, whole[kind]);
-      if (std::exchange(viewer.column_serials[{kind, field}], column->serial) == column->serial) continue;
+      uint64_t& serial_sent = viewer.column_serials[{kind, field}];
+      if (serial_sent == column->serial) continue;
+      serial_sent = column->serial;
       bytes += column->bytes.size();
       parts.columns.push_back(std::move(column));
     }
   }
+
   Message message{.binary = true, .head = frame_head(frame, parts)};
   message.columns = std::move(parts.columns);
   bytes += message.head.size();

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "serve/messages.h"
+#include "serve/wishes.h"
 
 namespace skein::serve {
 
@@ -35,8 +36,11 @@ class Audience {
   struct Viewer {
     std::function<void(Message)> send;
     bool sending = false;
-    int credit = kFramesAhead;
-    uint64_t run = 0, state_serial = 0, frame_serial = 0;  ///< What it has been sent.
+    int credit = kFramesAhead;  ///< How many more frames it may be sent before it draws one.
+    // The newest of each that it has been sent.
+    uint64_t run = 0;
+    uint64_t state_serial = 0;
+    uint64_t frame_serial = 0;
     std::optional<std::vector<Watch>> watches;
     protocol::FrameRequest request;
     std::map<std::pair<int, int>, uint64_t> column_serials;
@@ -57,9 +61,12 @@ class Audience {
   [[nodiscard]] std::optional<Clock::time_point> serve(Clock::time_point now);
 
  private:
-  static bool send_news(Viewer& viewer, const Feed::Snapshot& news);
+  /// Sends the schema or the state, if the viewer lacks the newest.
+  static void send_news(Viewer& viewer, const Feed::Snapshot& news);
   /// Returns its size in bytes.
   size_t send_frame(Viewer& viewer, const Feed::Snapshot& news, const std::optional<protocol::RunStats>& stats);
+  void spend(size_t bytes, Clock::time_point now);
+  /// Tells the feed which columns the viewers that are ready want.
   void state_demand(uint64_t run);
 
   Feed& feed_;

@@ -16,7 +16,9 @@ constexpr size_t kLongestString = 80;
 size_t squares_sent(int squares, int stride) { return (squares + stride - 1) / stride; }
 
 Rows cell_rows(const protocol::KindInfo& kind, size_t stride) {
-  const size_t width = kind.squares[0], height = kind.squares[1], depth = kind.squares[2];
+  const size_t width = kind.squares[0];
+  const size_t height = kind.squares[1];
+  const size_t depth = kind.squares[2];
   Rows rows;
   for (size_t z = 0; z < depth; z += stride) {
     for (size_t y = 0; y < height; y += stride) {
@@ -26,7 +28,8 @@ Rows cell_rows(const protocol::KindInfo& kind, size_t stride) {
   return rows;
 }
 
-// Every nth id would drop whole classes from a model that spawns them in turn.
+// Keeps the agents whose ids hash into the lowest 1/stride of the range. Taking every nth id instead would drop whole
+// classes from a model that spawns them in turn.
 Rows agent_rows(const std::vector<double>& ids, uint64_t stride) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   const uint64_t bar = std::numeric_limits<uint64_t>::max() / stride;
@@ -41,7 +44,7 @@ template <class T>
 void pack(Column& column, std::string_view type, const std::vector<double>& numbers) {
   column.type = type;
   column.length = numbers.size();
-  column.bytes.resize((numbers.size() * sizeof(T) + 7) / 8 * 8);
+  column.bytes.resize(padded_size(numbers.size() * sizeof(T)));
   char* out = column.bytes.data();
   for (const double number : numbers) {
     const T value = static_cast<T>(number);
@@ -74,6 +77,30 @@ std::vector<double> gathered(const std::vector<double>& numbers, const Rows& row
   return out;
 }
 
+// Field -1 is the ids, which are packed as refs are.
+Column packed(const protocol::Frame& frame, int kind, int field, int stride) {
+  const protocol::KindInfo& info = frame.schema->kinds[kind];
+  const protocol::KindFrame& table = frame.kinds[kind];
+  const bool is_ids = field < 0;
+  const std::vector<double>& numbers = is_ids ? *table.ids : table.fields[field]->numbers;
+  const Element element = is_ids ? Element::ref : info.fields[field].element;
+
+  Column column{.kind = kind, .field = field};
+  if (stride == 1) {
+    pack_as(element, column, numbers);
+  } else {
+    const Rows rows = info.role == protocol::Role::cells ? cell_rows(info, stride) : agent_rows(*table.ids, stride);
+    const size_t width = is_ids ? 1 : info.fields[field].width();
+    pack_as(element, column, gathered(numbers, rows, width));
+  }
+  if (element == Element::string) {
+    for (const std::string& text : table.fields[field]->strings) {
+      if (column.strings.size() < kMostStrings) column.strings.push_back(text.substr(0, kLongestString));
+    }
+  }
+  return column;
+}
+
 }  // namespace
 
 int stride_of(const protocol::KindInfo& kind, size_t count, bool whole) {
@@ -102,20 +129,9 @@ std::shared_ptr<const Column> ColumnCache::get(const protocol::Frame& frame, int
   Slot& slot = slots_[{kind, field, whole}];
   if (slot.source == source && slot.chosen_by == chosen_by) return slot.column;
 
-  auto column = std::make_shared<Column>(Column{.serial = ++serial_, .kind = kind, .field = field});
-  const std::vector<double>& numbers = field < 0 ? *table.ids : table.fields[field]->numbers;
-  const Element element = field < 0 ? Element::ref : info.fields[field].element;
-  if (stride == 1) {
-    pack_as(element, *column, numbers);
-  } else {
-    const Rows rows = cells ? cell_rows(info, stride) : agent_rows(*table.ids, stride);
-    pack_as(element, *column, gathered(numbers, rows, field < 0 ? 1 : info.fields[field].width()));
-  }
-  if (element == Element::string) {
-    for (const std::string& text : table.fields[field]->strings) {
-      if (column->strings.size() < kMostStrings) column->strings.push_back(text.substr(0, kLongestString));
-    }
-  }
+  auto column = std::make_shared<Column>(packed(frame, kind, field, stride));
+  ++serial_;
+  column->serial = serial_;
   slot = {source, chosen_by, column};
   return column;
 }

@@ -17,6 +17,11 @@ inline constexpr size_t kMostAgentsSent = 250'000;
 inline constexpr size_t kMostCellsSent = size_t{1} << 22U;
 inline constexpr int kMostCellsAcross = 4096;
 
+/// Each part of a frame is padded, so that the page can read the next in place as an array of doubles.
+[[nodiscard]] constexpr size_t padded_size(size_t bytes) {
+  return (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+}
+
 /// One field, or the ids, in the narrowest numbers that will draw it.
 struct Column {
   uint64_t serial = 0;  ///< Equal serials mean equal contents.
@@ -24,7 +29,7 @@ struct Column {
   int field = -1;
   std::string_view type;  ///< "u8", "u32", "f32" or "f64"
   size_t length = 0;
-  std::string bytes;  ///< Padded to a multiple of 8.
+  std::string bytes;  ///< Of `padded_size`.
   std::vector<std::string> strings;
 };
 
@@ -40,7 +45,8 @@ class ColumnCache {
 
  private:
   struct Slot {
-    std::shared_ptr<const void> source, chosen_by;
+    std::shared_ptr<const void> source;     // Held, so that its address cannot be reused for other contents.
+    std::shared_ptr<const void> chosen_by;  // The ids, if the column was thinned by them.
     std::shared_ptr<const Column> column;
   };
   std::map<std::tuple<int, int, bool>, Slot> slots_;

@@ -27,6 +27,25 @@ std::string vector_json(std::span<const double> parts) {
   return list_json(items);
 }
 
+std::string enumeration_json(const protocol::FieldInfo& field, double index) {
+  const std::string& name = field.names.at(static_cast<size_t>(index));
+  // A mind's `doing` is stored as an enumeration, whose empty name stands for no order.
+  const bool is_idle = field.name == "doing" && name.empty();
+  return is_idle ? "null" : quoted_json(name);
+}
+
+std::string ref_json(const protocol::KindInfo& target, double id) {
+  if (id == 0) return "null";
+  const std::string key = fmt::format("{}/{:.0f}", target.name, id);
+  return fmt::format(R"({{"agent":{}}})", quoted_json(key));
+}
+
+std::string param_json(const protocol::ParamValue& value) {
+  if (const auto* const number = std::get_if<double>(&value)) return number_json(*number);
+  if (const auto* const text = std::get_if<std::string>(&value)) return quoted_json(*text);
+  return std::get<bool>(value) ? "true" : "false";
+}
+
 std::string item_json(const protocol::Schema& schema, const protocol::FieldInfo& field,
                       const protocol::FieldValues& values, size_t at) {
   if (field.components > 1) return vector_json(std::span(values.numbers).subspan(at, field.components));
@@ -34,13 +53,8 @@ std::string item_json(const protocol::Schema& schema, const protocol::FieldInfo&
   switch (field.element) {
     case Element::boolean: return number != 0 ? "true" : "false";
     case Element::string: return quoted_json(values.strings.at(static_cast<size_t>(number)));
-    case Element::enumeration:
-      if (field.name == "doing" && field.names.at(static_cast<size_t>(number)).empty()) return "null";
-      return quoted_json(field.names.at(static_cast<size_t>(number)));
-    case Element::ref:
-      if (number == 0) return "null";
-      return fmt::format(R"({{"agent":{}}})",
-                         quoted_json(fmt::format("{}/{:.0f}", schema.kinds.at(field.target).name, number)));
+    case Element::enumeration: return enumeration_json(field, number);
+    case Element::ref: return ref_json(schema.kinds.at(field.target), number);
     default: return number_json(number);
   }
 }
@@ -67,11 +81,7 @@ Entries fields_of(const protocol::Frame& frame, size_t kind, size_t row) {
 Entries params_of(const protocol::Frame& frame) {
   Entries entries;
   for (size_t index = 0; index < frame.params.size(); ++index) {
-    const protocol::ParamValue& value = frame.params[index];
-    std::string json = value == protocol::ParamValue(true) ? "true" : "false";
-    if (const auto* const number = std::get_if<double>(&value)) json = number_json(*number);
-    if (const auto* const text = std::get_if<std::string>(&value)) json = quoted_json(*text);
-    entries.emplace_back(frame.schema->params[index].name, json);
+    entries.emplace_back(frame.schema->params[index].name, param_json(frame.params[index]));
   }
   return entries;
 }
@@ -91,6 +101,7 @@ std::string_view next_part(std::string_view& key) {
   return part;
 }
 
+// The entries of the group or agent with which `key` begins. That part is taken off the key.
 Entries entries_of(const protocol::Frame& frame, std::string_view& key) {
   const std::string_view name = next_part(key);
   if (name == "params") return params_of(frame);
@@ -117,8 +128,10 @@ Entries entries_of(const protocol::Frame& frame, std::string_view& key) {
 }  // namespace
 
 std::string value_at(const protocol::Frame& frame, std::string_view key) {
-  std::vector<std::string> names, members;
-  for (const auto& [name, json] : entries_of(frame, key)) {
+  const Entries entries = entries_of(frame, key);
+  std::vector<std::string> names;
+  std::vector<std::string> members;
+  for (const auto& [name, json] : entries) {
     if (name == key) return json;
     names.push_back(name);
     members.push_back(quoted_json(name) + ":" + json);

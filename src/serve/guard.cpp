@@ -1,22 +1,18 @@
 #include "serve/guard.h"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
-#include <netinet/in.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/asio/ip/address.hpp>
+#include <locale>
 #include <random>
 
 namespace skein::serve {
 namespace {
 
-constexpr int kUnauthorized = 401;
-constexpr int kForbidden = 403;
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
+std::string lower_case(const std::string& text) {
+  return boost::algorithm::to_lower_copy(text, std::locale::classic());
 }
 
 // Any port will do, so that a tunnel works.
@@ -39,7 +35,7 @@ bool same_secret(std::string_view given, std::string_view secret) {
 std::string_view token_of(const Request& request) {
   constexpr std::string_view kBearer = "Bearer ";
   if (request.authorization.starts_with(kBearer)) return std::string_view(request.authorization).substr(kBearer.size());
-  const std::string_view query = std::string_view(request.target).substr(request.path().size());
+  const std::string_view query = request.query();
   for (const std::string_view lead : {"?token=", "&token="}) {
     const size_t at = query.find(lead);
     if (at == std::string_view::npos) continue;
@@ -52,10 +48,10 @@ std::string_view token_of(const Request& request) {
 }  // namespace
 
 bool is_loopback(const std::string& address) {
-  in_addr v4{};
-  in6_addr v6{};
-  if (inet_pton(AF_INET, address.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-  return inet_pton(AF_INET6, address.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6);
+  boost::system::error_code error;
+  const boost::asio::ip::address parsed = boost::asio::ip::make_address(address, error);
+  const bool has_zone = address.find('%') != std::string::npos;  // Asio would take any text after it.
+  return !error && !has_zone && parsed.is_loopback();
 }
 
 std::string make_token() {

@@ -13,6 +13,7 @@ void History::add(int64_t tick, const std::vector<std::optional<double>>& metric
 }
 
 History::News History::read(Cursor& cursor) const {
+  // Once the spacing has changed, the rows that the reader has are the wrong ones.
   const size_t from = cursor.spacing == spacing_ ? cursor.rows : 0;
   cursor = {spacing_, rows_.size()};
   return {from, {rows_.begin() + static_cast<std::ptrdiff_t>(from), rows_.end()}};

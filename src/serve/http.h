@@ -7,6 +7,17 @@
 
 namespace skein::serve {
 
+/// The statuses that the server itself gives. A host's are in `Verdict`.
+inline constexpr int kOk = 200;
+inline constexpr int kBadRequest = 400;
+inline constexpr int kUnauthorized = 401;
+inline constexpr int kForbidden = 403;
+inline constexpr int kNotFound = 404;
+inline constexpr int kWrongMethod = 405;
+inline constexpr int kBodyTooLarge = 413;
+inline constexpr int kHeaderTooLarge = 431;
+inline constexpr int kOurFault = 500;
+
 /// As much of a request as matters here.
 struct Request {
   std::string method;
@@ -17,10 +28,12 @@ struct Request {
   std::string body;
 
   [[nodiscard]] std::string_view path() const { return std::string_view(target).substr(0, target.find('?')); }
+  /// With its "?", or empty.
+  [[nodiscard]] std::string_view query() const { return std::string_view(target).substr(path().size()); }
 };
 
 struct Response {
-  int status = 200;
+  int status = kOk;
   std::string body;
   std::string_view type = "application/json";
   std::string_view allow;  ///< The method that a 405 asks for.
@@ -29,6 +42,7 @@ struct Response {
 /// Call it once, from any thread.
 using Reply = std::function<void(Response)>;
 
+/// A response whose body is `{"error": reason}`.
 [[nodiscard]] Response refusal(int status, std::string_view reason);
 
 /// Undoes %XX. Throws Fault if one is cut short or is a zero byte.

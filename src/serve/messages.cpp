@@ -1,10 +1,8 @@
 #include "serve/messages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -17,9 +15,6 @@ using Json = nlohmann::json;
 constexpr std::array kElements{"number", "number", "integer", "integer", "number", "boolean", "string", "enum", "ref"};
 constexpr std::array kRoles{"agents", "cells", "globals", "log"};
 constexpr std::array kPhases{"loading", "running", "paused", "ended", "failed"};
-constexpr std::array<std::string_view, 6> kActions{"play", "pause", "step", "rate", "seek", "restart"};
-
-constexpr int kDeepest = 8;
 
 std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
@@ -71,10 +66,11 @@ Json kind_json(const protocol::KindInfo& kind) {
 }
 
 Json fault_json(const Fault& fault) {
-  std::string context = fault.rule;
-  const auto add = [&](const std::string& part) { context += (context.empty() ? "" : ", ") + part; };
-  if (fault.tick >= 0) add(fmt::format("tick {}", fault.tick));
-  if (!fault.agent.empty()) add("agent " + fault.agent);
+  std::vector<std::string> parts;
+  if (!fault.rule.empty()) parts.push_back(fault.rule);
+  if (fault.tick >= 0) parts.push_back(fmt::format("tick {}", fault.tick));
+  if (!fault.agent.empty()) parts.push_back("agent " + fault.agent);
+  const std::string context = fmt::format("{}", fmt::join(parts, ", "));
   return {{"cause", fault.cause},        {"file", fault.place.file}, {"line", fault.place.line},
           {"source", fault.source_line}, {"context", context},       {"traceback", fault.traceback}};
 }
@@ -99,37 +95,10 @@ Json column_json(const std::shared_ptr<const Column>& column) {
 
 Json module_json(const protocol::ModuleStats& stats) { return {{"compiled", stats.compiled}, {"ms", stats.total_ms}}; }
 
-template <class Read>
-auto parsed(std::string_view text, const Read& read) {
-  const auto shallow = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > kDeepest) throw Fault("the message is nested too deeply");
-    return true;
-  };
-  try {
-    return read(Json::parse(text, shallow));
-  } catch (const Json::exception& error) {
-    throw Fault(fmt::format("the message is not what the page sends: {}", error.what()));
-  }
-}
-
-uint64_t seed_of(const std::string& text) {
-  uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw Fault(fmt::format("the seed must be a whole number from 0, not '{}'", text));
-  }
-  return seed;
-}
-
-std::string as_typed(const Json& value) {
-  if (value.is_number()) return number_text(value.get<double>());
-  return value.is_boolean() ? value.dump() : value.get<std::string>();
-}
-
 }  // namespace
 
 std::string run_message(uint64_t run, const protocol::Schema& schema) {
-  const Json view = Json::parse(schema.view, nullptr, false);
+  const Json view = Json::parse(schema.view, nullptr, /*allow_exceptions=*/false);
   return text_of({{"type", "run"},
                   {"run", run},
                   {"params", list_of(schema.params, param_json)},
@@ -171,11 +140,12 @@ std::string frame_head(const protocol::Frame& frame, const FrameParts& parts) {
                {"kinds", kinds},
                {"history", {{"from", parts.history.from}, {"rows", list_of(parts.history.rows, row_json)}}},
                {"columns", list_of(parts.columns, column_json)}});
+
   const auto length = static_cast<uint32_t>(json.size());
   std::string head(sizeof length, '\0');
   std::memcpy(head.data(), &length, sizeof length);
   head += json;
-  head.resize((head.size() + 7) / 8 * 8);
+  head.resize(padded_size(head.size()));
   return head;
 }
 
@@ -190,12 +160,14 @@ std::string status_json(const Feed::Snapshot& now, const std::optional<protocol:
               {"tick_ms", stats ? times_json(stats->tick_ms) : Json()},
               {"overruns", stats ? stats->overruns : 0},
               {"error", state.fault ? Json(Fault(*state.fault).what()) : Json()}};
-  for (size_t kind = 0; now.frame && kind < now.frame->kinds.size(); ++kind) {
+  if (!now.frame) return text_of(status);
+
+  for (size_t kind = 0; kind < now.frame->kinds.size(); ++kind) {
     const protocol::KindInfo& info = now.schema->kinds[kind];
     const bool counted = info.role == protocol::Role::agents || info.role == protocol::Role::cells;
     if (counted) status["agents"][info.name] = now.frame->kinds[kind].count;
   }
-  for (size_t metric = 0; now.frame && metric < now.frame->metrics.size(); ++metric) {
+  for (size_t metric = 0; metric < now.frame->metrics.size(); ++metric) {
     status["metrics"][now.schema->metrics[metric]] = or_null(now.frame->metrics[metric]);
   }
   return text_of(status);
@@ -204,33 +176,5 @@ std::string status_json(const Feed::Snapshot& now, const std::optional<protocol:
 std::string error_json(std::string_view reason) { return text_of({{"error", reason}}); }
 
 std::string quoted_json(std::string_view text) { return text_of(text); }
-
-Wish parse_wish(std::string_view text) {
-  return parsed(text, [](const Json& json) {
-    if (json.contains("drawn")) return Wish{.drawn = json.at("drawn").get<int>()};
-    Wish wish{.run = json.at("run").get<uint64_t>()};
-    for (const Json& watch : json.at("watches")) {
-      wish.watches.push_back(
-          {watch.at("kind").get<int>(), watch.at("fields").get<std::vector<int>>(), watch.at("whole").get<bool>()});
-    }
-    return wish;
-  });
-}
-
-Control parse_control(std::string_view text) {
-  return parsed(text, [](const Json& json) {
-    const auto name = json.at("action").get<std::string>();
-    const auto* const action = std::ranges::find(kActions, name);
-    if (action == kActions.end()) throw Fault(fmt::format("unknown action '{}'", name));
-    Control control{.action = static_cast<Control::Action>(action - kActions.begin()),
-                    .value = json.value("value", 0.0)};
-    if (control.value < 0) throw Fault(fmt::format("'{}' takes a number from 0", name));
-    if (control.action != Control::Action::restart) return control;
-    control.seed = seed_of(json.at("seed").get<std::string>());
-    for (const auto& param : json.at("params").items())
-      control.settings.emplace_back(param.key(), as_typed(param.value()));
-    return control;
-  });
-}
 
 }  // namespace skein::serve

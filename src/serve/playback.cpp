@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "platform/assert.h"
 #include "serve/frame_keys.h"
 
 namespace skein::serve {
@@ -16,6 +17,7 @@ constexpr std::chrono::milliseconds kBetweenFrames{8};
 }  // namespace
 
 Playback::Playback(Feed& feed, Reel reel, double rate) : feed_(feed), reel_(std::move(reel)), rate_(rate) {
+  SKEIN_ASSERT(!reel_.ticks.empty());
   feed_.begin(reel_.schema, reel_.history);
   feed_.publish(reel_.frame(reel_.ticks.front()));
   start_from(0);
@@ -57,38 +59,52 @@ void Playback::submit(protocol::Command /*command*/, Answer answer) {
 void Playback::play(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   size_t shown = 0;
-  const auto is_steered = [&] { return std::exchange(changed_, false); };
+  const auto is_steered = [&] { return changed_; };
   while (!stop.stop_requested()) {
+    changed_ = false;
     if (index_ != shown) {
       shown = index_;
-      std::optional<Fault> fault;
-      lock.unlock();
-      try {
-        feed_.publish(reel_.frame(reel_.ticks[shown]));
-      } catch (const Fault& caught) {
-        fault = caught;
-      }
-      lock.lock();
-      const bool news = fault || fault_;
-      paused_ |= fault.has_value();
-      fault_ = std::move(fault);
-      if (news) tell_state();
+      show(shown, lock);
     } else if (paused_) {
       steered_.wait(lock, stop, is_steered);
     } else if (index_ + 1 == reel_.ticks.size()) {
       paused_ = true;
       tell_state();
-    } else if (!steered_.wait_for(lock, stop, kBetweenFrames, is_steered)) {
-      const double due = static_cast<double>(started_at_tick_) + (rate_ * Seconds(Clock::now() - started_).count());
-      index_ = rate_ > 0 ? index_at(due) : index_ + 1;
+    } else {
+      const bool steered = steered_.wait_for(lock, stop, kBetweenFrames, is_steered);
+      if (!steered) index_ = index_due();
     }
   }
 }
 
+void Playback::show(size_t index, std::unique_lock<std::mutex>& lock) {
+  std::optional<Fault> fault;
+  lock.unlock();
+  try {
+    feed_.publish(reel_.frame(reel_.ticks[index]));
+  } catch (const Fault& caught) {
+    fault = caught;
+  }
+  lock.lock();
+
+  const bool state_changes = fault || fault_;
+  if (fault) paused_ = true;
+  fault_ = std::move(fault);
+  if (state_changes) tell_state();
+}
+
+size_t Playback::index_due() const {
+  const bool flat_out = rate_ <= 0;
+  if (flat_out) return index_ + 1;
+  const Seconds played = Clock::now() - started_;
+  return index_at(static_cast<double>(started_at_tick_) + (rate_ * played.count()));
+}
+
 size_t Playback::index_at(double tick) const {
-  const auto after =
-      std::ranges::upper_bound(reel_.ticks, tick, {}, [](int64_t at) { return static_cast<double>(at); });
-  return std::max<size_t>(after - reel_.ticks.begin(), 1) - 1;
+  const auto as_double = [](int64_t at) { return static_cast<double>(at); };
+  const auto after = std::ranges::upper_bound(reel_.ticks, tick, {}, as_double);
+  const size_t frames_so_far = after - reel_.ticks.begin();
+  return frames_so_far == 0 ? 0 : frames_so_far - 1;
 }
 
 void Playback::start_from(size_t index) {

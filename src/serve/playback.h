@@ -36,7 +36,11 @@ class Playback final : public Host {
   using Clock = std::chrono::steady_clock;
 
   void play(const std::stop_token& stop);
-  /// The index of the last frame at or before a tick.
+  /// Lets go of the lock while it reads the frame, so that the controls never wait for the disk.
+  void show(size_t index, std::unique_lock<std::mutex>& lock);
+  /// The frame that should be on show by now.
+  [[nodiscard]] size_t index_due() const;
+  /// The index of the last frame at or before a tick, or else of the first.
   [[nodiscard]] size_t index_at(double tick) const;
   void start_from(size_t index);
   void tell_state();

@@ -6,6 +6,7 @@
 #include "base/embedded.h"
 #include "data/text_file.h"
 #include "serve/messages.h"
+#include "serve/wishes.h"
 
 namespace skein {
 std::span<const EmbeddedFile> viewer_files();
@@ -16,10 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kBadRequest = 400;
-constexpr int kNotFound = 404;
-constexpr int kWrongMethod = 405;
-constexpr int kOurFault = 500;
 constexpr size_t kLargestShape = size_t{64} << 20U;
 
 Answer answering(const Reply& reply) {
@@ -40,11 +37,10 @@ Response page_file(std::string_view name) {
   return response;
 }
 
-// Takes `prefix` off the front of `path`, if it is there.
-bool below(std::string& path, std::string_view prefix) {
-  if (!path.starts_with(prefix)) return false;
-  path.erase(0, prefix.size());
-  return true;
+// The rest of `path`, if it starts with `prefix`.
+std::optional<std::string> below(const std::string& path, std::string_view prefix) {
+  if (!path.starts_with(prefix)) return std::nullopt;
+  return path.substr(prefix.size());
 }
 
 }  // namespace
@@ -60,8 +56,9 @@ void Routes::handle(const Request& request, const Reply& reply) {
 }
 
 void Routes::route(const Request& request, const Reply& reply) {
-  std::string path = percent_decoded(request.path());
-  const std::string_view method = path == "/api/commands" || path == "/page/control" ? "POST" : "GET";
+  const std::string path = percent_decoded(request.path());
+  const bool changes_something = path == "/api/commands" || path == "/page/control";
+  const std::string_view method = changes_something ? "POST" : "GET";
   if (request.method != method) {
     Response response = refusal(kWrongMethod, "this route takes " + std::string(method));
     response.allow = method;
@@ -73,24 +70,28 @@ void Routes::route(const Request& request, const Reply& reply) {
   } else if (path == "/page/control") {
     host_.control(parse_control(request.body));
     reply({.body = "{}"});
-  } else if (below(path, "/api/keys/")) {
-    host_.ask(Question::value, path, answering(reply));
-  } else if (below(path, "/page/mind/")) {
-    host_.ask(Question::mind, path, answering(reply));
-  } else if (below(path, "/page/shapes/")) {
-    reply(shape(path));
+  } else if (const auto key = below(path, "/api/keys/")) {
+    host_.ask(Question::value, *key, answering(reply));
+  } else if (const auto agent = below(path, "/page/mind/")) {
+    host_.ask(Question::mind, *agent, answering(reply));
+  } else if (const auto name = below(path, "/page/shapes/")) {
+    reply(shape(*name));
+  } else if (path == "/") {
+    reply(page_file("index.html"));
   } else {
-    reply(page_file(path == "/" ? "index.html" : below(path, "/") ? path : ""));
+    reply(page_file(below(path, "/").value_or("")));
   }
 }
 
 Response Routes::shape(const std::string& name) const {
   constexpr std::array<std::string_view, 4> kEndings{".obj", ".gltf", ".glb", ".bin"};
+  // Links and ".." are resolved first, so that neither leads out of the folder.
   std::error_code error;
   const fs::path root = fs::canonical(folder_, error);
   const fs::path file = fs::canonical(root / name, error);
   const bool inside = !error && !root.empty() && std::ranges::mismatch(root, file).in1 == root.end();
-  if (!inside || std::ranges::count(kEndings, file.extension().string()) == 0 || !fs::is_regular_file(file, error)) {
+  const bool is_shape = std::ranges::count(kEndings, file.extension().string()) > 0;
+  if (!inside || !is_shape || !fs::is_regular_file(file, error)) {
     return refusal(kNotFound, "there is no such shape in the model's folder");
   }
   return {.body = read_file(file, kLargestShape), .type = "application/octet-stream"};
