@@ -4,8 +4,11 @@ import pickle
 import re
 import runpy
 import signal
+import sqlite3
+import subprocess
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -152,6 +155,22 @@ def test_a_recording_reads_as_the_live_run(skein, zoo):
                   lambda: recording.table("animal", tick=99)):
         with pytest.raises(InputError):
             wrong()
+
+
+@pytest.mark.parametrize("damage", ["substr(numbers, 1, length(numbers) - 1)", "x'00'",
+                                    "x'28b52ffde0' || x'ffffffffffffff7f' || x'010000'"])
+def test_a_damaged_frame_is_an_input_error(skein, zoo, damage):
+    skein("run", zoo, "--ticks", 1, "--record", "run.db")
+    with closing(sqlite3.connect(skein.folder / "run.db")) as database, database:
+        database.execute(f"UPDATE columns SET numbers = CAST({damage} AS BLOB)")
+    with pytest.raises(InputError, match="damaged"):
+        Recording(skein.folder / "run.db").frame()
+
+
+def test_a_simulation_needs_no_zstandard(root, zoo):
+    code = "import skein, sys; skein.Simulation(sys.argv[1]).step(); print('zstandard' in sys.modules)"
+    environment = {**os.environ, "PYTHONPATH": str(root / "python/src")}
+    assert subprocess.check_output([sys.executable, "-B", "-c", code, zoo], env=environment, text=True) == "False\n"
 
 
 def test_the_sweep_example_plots_order_rising_with_matching(root, tmp_path, monkeypatch):

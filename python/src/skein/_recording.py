@@ -1,6 +1,5 @@
 """Reads the files of docs/recording-format.md."""
 
-import functools
 import json
 import os
 import re
@@ -9,7 +8,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import cffi
 import numpy as np
 
 from skein._errors import InputError
@@ -23,21 +21,13 @@ _FORMAT_VERSION = 1
 _IDS = {"name": "", "type": "id", "components": 1, "length": 0}
 
 
-@functools.cache
-def _zstd() -> tuple[Any, Any]:
-    ffi = cffi.FFI()
-    ffi.cdef("""unsigned long long ZSTD_getFrameContentSize(const char* from, size_t size);
-                size_t ZSTD_decompress(char* to, size_t capacity, const char* from, size_t size);""")
-    return ffi, ffi.dlopen("libzstd.so.1")
+def _unpack(packed: bytes) -> bytes:
+    import zstandard  # Here, so that only those who read stored frames need it.
 
-
-def _unpack(packed: bytes) -> bytearray:
-    ffi, zstd = _zstd()
-    size = zstd.ZSTD_getFrameContentSize(packed, len(packed))
-    plain = bytearray(size if size < 2**34 else 0)  # Its error codes are huge numbers.
-    if zstd.ZSTD_decompress(ffi.from_buffer(plain), len(plain), packed, len(packed)) != size:
-        raise InputError("a stored frame of this recording is damaged")
-    return plain
+    try:
+        return zstandard.decompress(packed)
+    except (zstandard.ZstdError, MemoryError, OverflowError) as error:  # A damaged frame may claim any size.
+        raise InputError(f"a stored frame of this recording is damaged or too large: {error}") from None
 
 
 def _strings(packed: bytes) -> list[str]:
