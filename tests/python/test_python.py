@@ -1,3 +1,4 @@
+import copy
 import gc
 import os
 import pickle
@@ -62,10 +63,10 @@ def test_columns_have_their_fields_shapes_and_types(zoo):
 def test_an_array_outlives_its_simulation(flock):
     with Simulation(flock, birds=50_000) as simulation:
         positions = simulation.column("bird", "pos")[::2]
-        copy = positions.copy()
+        before = positions.copy()
         simulation.step(2)
     gc.collect()
-    assert np.array_equal(positions, copy)
+    assert np.array_equal(positions, before)
     with pytest.raises(InputError, match="closed"):
         simulation.step()
 
@@ -92,6 +93,27 @@ def test_keys_and_commands(zoo):
                   lambda: simulation.step(-1), lambda: Simulation(zoo, seed=-1)):
         with pytest.raises(InputError):
             wrong()
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
+def test_a_frame_can_be_copied_and_a_simulation_cannot(zoo, duplicate):
+    simulation = Simulation(zoo)
+    with pytest.raises(TypeError, match="cannot be copied or pickled"):
+        duplicate(simulation)
+    frame = duplicate(simulation.frame())
+    simulation.close()
+    gc.collect()
+    assert frame["animal.pos"].tolist() == [[1, 0.1], [2, 0.1], [3, 0.1]]
+
+
+def test_a_metric_follows_a_set_at_the_next_tick(tmp_path):
+    (tmp_path / "m.lua").write_text('local sk = require "skein"; local g = sk.globals { w = 1 }\n'
+                                    'sk.metric("w", function() return g.w end)')
+    simulation = Simulation(tmp_path / "m.lua")
+    simulation["globals/w"] = 5
+    assert (simulation["globals/w"], simulation["metrics/w"]) == (5, 1)
+    simulation.step()
+    assert simulation["metrics/w"] == 5 and simulation.metrics()["w"].tolist() == [1, 5]
 
 
 def test_history_holds_every_tick_or_the_latest(zoo):

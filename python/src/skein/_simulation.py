@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,6 +98,11 @@ class Simulation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __reduce__(self) -> NoReturn:
+        """`copy.copy`, `copy.deepcopy` and `pickle` all come here. A plain copy would share this one's world."""
+        raise TypeError("a Simulation cannot be copied or pickled\n"
+                        "Make another with the same model, params and seed, or keep a frame() of this one.")
+
     def step(self, ticks: int = 1) -> None:
         """Runs so many ticks, or fewer if the model calls `sk.stop`. Other Python threads run meanwhile."""
         left, batch = operator.index(ticks), 1
@@ -125,11 +130,14 @@ class Simulation:
         return f"{self._fetch('uint64_t', 'skein_hash'):016x}"
 
     def get(self, key: str) -> Any:
-        """The value of a key such as "params/sight" or "bird/17/vel"."""
+        """The value of a key such as "params/sight" or "bird/17/vel".
+
+        "metrics/NAME" is what was measured at the end of the last tick, so it does not follow `set` until the next.
+        """
         return json.loads(text(self._fetch("const char*", "skein_get", c_string(key))))
 
     def set(self, key: str, value: object) -> None:
-        """Changes a key's value at once."""
+        """Changes a key's value at once. Metrics are not measured again until the next tick ends."""
         self._call("skein_set", c_string(key), c_string(_json(value)))
 
     __getitem__ = get
