@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <climits>
 #include <new>
 #include <stdexcept>
 
@@ -15,15 +16,21 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "recordings hold little-endian doubles");
 
-// In stretches that stay in the cache while their eight planes are written.
+constexpr char kEndOfString = '\0';
+constexpr char kEscape = '\1';
+
+// Puts byte b of number i at `planes[b * count + i]`. It works in stretches that stay in the cache while their eight
+// planes are written.
 SKEIN_VECTORISED void split_planes(const double* numbers, size_t count, char* __restrict planes) {
   constexpr size_t kStretch = 1024;
   for (size_t start = 0; start < count; start += kStretch) {
     const size_t end = std::min(start + kStretch, count);
     for (size_t byte = 0; byte < sizeof(double); ++byte) {
       char* const plane = planes + (byte * count);
-      for (size_t i = start; i < end; ++i)
-        plane[i] = static_cast<char>(__builtin_bit_cast(uint64_t, numbers[i]) >> (8 * byte));
+      for (size_t i = start; i < end; ++i) {
+        const auto bits = __builtin_bit_cast(uint64_t, numbers[i]);
+        plane[i] = static_cast<char>(bits >> (CHAR_BIT * byte));
+      }
     }
   }
 }
@@ -35,7 +42,9 @@ std::string decompress(std::string_view packed, size_t most) {
   ZSTD_inBuffer in{packed.data(), packed.size(), 0};
   ZSTD_outBuffer out{};
   while (out.pos == out.size && out.pos <= most) {
-    plain.resize(std::min(most + 1, (2 * (plain.size() + packed.size())) + 1));
+    // One byte more than `most` shows that there is too much.
+    const size_t doubled = 2 * (plain.size() + packed.size());
+    plain.resize(std::min(most, doubled) + 1);
     out = {plain.data(), plain.size(), out.pos};
     const size_t left = ZSTD_decompressStream(context.get(), &out, &in);
     if (ZSTD_isError(left) != 0) throw std::invalid_argument(ZSTD_getErrorName(left));
@@ -65,10 +74,10 @@ std::string_view ColumnPacker::pack(std::span<const std::string> strings) {
   std::string plain;
   for (const std::string& text : strings) {
     for (const char letter : text) {
-      if (letter == '\0' || letter == '\1') plain += '\1';
+      if (letter == kEndOfString || letter == kEscape) plain += kEscape;
       plain += letter;
     }
-    plain += '\0';
+    plain += kEndOfString;
   }
   return compress(plain, packed_strings_);
 }
@@ -96,14 +105,18 @@ std::vector<std::string> unpack_strings(std::string_view packed) {
   constexpr size_t kMostBytes = size_t{1} << 32;
   const std::string plain = decompress(packed, kMostBytes);
   std::vector<std::string> strings(1);
-  for (size_t at = 0; at < plain.size(); ++at) {
-    if (plain[at] == '\0') {
+  bool escaped = false;
+  for (const char letter : plain) {
+    if (!escaped && letter == kEscape) {
+      escaped = true;
+    } else if (!escaped && letter == kEndOfString) {
       strings.emplace_back();
     } else {
-      strings.back() += plain[at] == '\1' ? plain[++at] : plain[at];
+      strings.back() += letter;
+      escaped = false;
     }
   }
-  strings.pop_back();
+  strings.pop_back();  // It was begun by the end of the last.
   return strings;
 }
 

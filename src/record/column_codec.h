@@ -26,7 +26,9 @@ class ColumnPacker {
   std::string_view compress(std::string_view plain, std::string& into);
 
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> context_;
-  std::string planes_, packed_numbers_, packed_strings_;
+  std::string planes_;
+  std::string packed_numbers_;
+  std::string packed_strings_;
 };
 
 /// These throw std::invalid_argument for anything that ColumnPacker did not make.

@@ -67,31 +67,37 @@ void Database::check(int status) const {
 Statement::Statement(const Database& database, sqlite3_stmt* statement)
     : database_(&database), statement_(statement, sqlite3_finalize) {}
 
+int Statement::next_parameter() {
+  ++bound_;
+  return bound_;
+}
+
 Statement& Statement::bind(int64_t value) {
-  database_->check(sqlite3_bind_int64(statement_.get(), ++bound_, value));
+  database_->check(sqlite3_bind_int64(statement_.get(), next_parameter(), value));
   return *this;
 }
 
 Statement& Statement::bind(double value) {
-  database_->check(sqlite3_bind_double(statement_.get(), ++bound_, value));
+  database_->check(sqlite3_bind_double(statement_.get(), next_parameter(), value));
   return *this;
 }
 
 Statement& Statement::bind(std::string_view text) {
   const char* const start = text.empty() ? "" : text.data();  // A null pointer would bind NULL.
   // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's own constant.
-  database_->check(sqlite3_bind_text64(statement_.get(), ++bound_, start, text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+  database_->check(
+      sqlite3_bind_text64(statement_.get(), next_parameter(), start, text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
   return *this;
 }
 
 Statement& Statement::bind(Blob blob) {
   const char* const start = blob.bytes.empty() ? "" : blob.bytes.data();
-  database_->check(sqlite3_bind_blob64(statement_.get(), ++bound_, start, blob.bytes.size(), SQLITE_STATIC));
+  database_->check(sqlite3_bind_blob64(statement_.get(), next_parameter(), start, blob.bytes.size(), SQLITE_STATIC));
   return *this;
 }
 
 Statement& Statement::bind(std::nullptr_t) {
-  database_->check(sqlite3_bind_null(statement_.get(), ++bound_));
+  database_->check(sqlite3_bind_null(statement_.get(), next_parameter()));
   return *this;
 }
 
@@ -119,7 +125,10 @@ int Statement::columns() const { return sqlite3_column_count(statement_.get()); 
 
 std::string sql_name(std::string_view name) {
   std::string out = "\"";
-  for (const char letter : name) out.append(letter == '"' ? 2 : 1, letter == '\0' ? '_' : letter);
+  for (const char letter : name) {
+    if (letter == '"') out += '"';
+    out += letter == '\0' ? '_' : letter;  // A zero byte would end the SQL.
+  }
   return out + '"';
 }
 

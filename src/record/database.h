@@ -45,6 +45,8 @@ class Database {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
 
+/// A prepared statement, which may be run many times.
+/// Threads: one at a time.
 class Statement {
  public:
   /// Each fills the next parameter.
@@ -75,11 +77,23 @@ class Statement {
  private:
   friend class Database;
   Statement(const Database& database, sqlite3_stmt* statement);
+  /// SQLite counts them from 1.
+  [[nodiscard]] int next_parameter();
 
   const Database* database_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
   int bound_ = 0;
 };
+
+/// Stands on the first row of a query that must have one, and otherwise throws that `what` is missing.
+template <class... Values>
+[[nodiscard]] Statement one_row(const Database& database, const char* what, const std::string& sql,
+                                const Values&... values) {
+  Statement row = database.prepare(sql);
+  (row.bind(values), ...);
+  if (!row.next() || row.is_null(0)) throw database.damaged(std::string(what) + " is missing");
+  return row;
+}
 
 /// A name as SQL needs it, whatever it holds.
 [[nodiscard]] std::string sql_name(std::string_view name);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <locale>
 #include <set>
 
 #include "record/database.h"
@@ -27,13 +28,18 @@ CREATE TABLE columns (kind TEXT NOT NULL, field TEXT NOT NULL, tick INTEGER NOT 
                       numbers BLOB NOT NULL, PRIMARY KEY (kind, field, tick));
 )";
 
+// SQLite ignores the case of ASCII letters, and of no others. Stored tables are named by this rule, so it must stay.
+std::string as_sqlite_compares(std::string name) {
+  std::use_facet<std::ctype<char>>(std::locale::classic()).tolower(name.data(), name.data() + name.size());
+  return name;
+}
+
 // SQL ignores letter case, and a metric may be called "tick": a name that is taken gains underscores.
 class Names {
  public:
   std::string claim(std::string name) {
-    std::string lower = name;
-    for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    for (; !taken_.insert(lower).second; lower += '_') name += '_';
+    while (taken_.contains(as_sqlite_compares(name))) name += '_';
+    taken_.insert(as_sqlite_compares(name));
     return sql_name(name);
   }
 
@@ -42,7 +48,7 @@ class Names {
 };
 
 std::string table_sql(const std::string& table, const char* tick, const std::vector<std::string>& columns) {
-  constexpr size_t kMostColumns = 1999;
+  constexpr size_t kMostColumns = 1999;  // SQLite allows 2,000, and the tick takes one.
   if (columns.size() > kMostColumns) {
     throw Fault(
         fmt::format("cannot record {}: it has {} columns, and the limit is {}", table, columns.size(), kMostColumns));
@@ -61,8 +67,9 @@ std::string tables_sql(const protocol::Schema& schema) {
   for (size_t kind = 0; kind < logs.size(); ++kind) {
     if (logs[kind].empty()) continue;
     std::vector<std::string> columns;
-    for (const auto& field : schema.kinds[kind].fields)
+    for (const auto& field : schema.kinds[kind].fields) {
       std::ranges::move(number_names(field), std::back_inserter(columns));
+    }
     sql += table_sql(logs[kind], "NOT NULL", columns);
   }
   return sql;
@@ -72,8 +79,10 @@ std::vector<std::string> log_tables(const protocol::Schema& schema) {
   Names names;
   std::vector<std::string> tables;
   tables.reserve(schema.kinds.size());
-  for (const auto& kind : schema.kinds)
-    tables.push_back(kind.role == protocol::Role::log ? names.claim("log_" + kind.name) : "");
+  for (const auto& kind : schema.kinds) {
+    const bool is_log = kind.role == protocol::Role::log;
+    tables.push_back(is_log ? names.claim("log_" + kind.name) : "");
+  }
   return tables;
 }
 

@@ -24,6 +24,7 @@ inline constexpr const char* kIdsField = "";
 /// What each number of a field is called: "hp"; "pos.x", "pos.y"; "corners.1", "corners.2".
 [[nodiscard]] std::vector<std::string> number_names(const protocol::FieldInfo& field);
 
+/// Sixteen hexadecimal digits.
 [[nodiscard]] std::string hash_text(uint64_t hash);
 
 }  // namespace skein::record

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kCommitEvery = std::chrono::milliseconds(100);
-constexpr double kWeightOfLatest = 0.2;
+constexpr double kWeightOfLatest = 0.2;  // In the running mean of the time that an update takes.
 
 void check_free(const std::string& path, bool replace) {
   if (!fs::exists(replaceable_path(path))) return;
@@ -46,7 +46,10 @@ class Recorder::File {
     return std::make_unique<File>(path, path, "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1");
   }
 
-  TickWriter& writer(const protocol::Schema& schema) { return writer_ ? *writer_ : writer_.emplace(database, schema); }
+  TickWriter& writer(const protocol::Schema& schema) {
+    if (!writer_) writer_.emplace(database, schema);
+    return *writer_;
+  }
 
   LockedFile lock;
   Database database;
@@ -69,7 +72,8 @@ Recorder::Recorder(std::string path, int64_t frame_every, int64_t last_tick, con
       file_(File::open(path_)) {
   Statement last = file_->database.prepare("SELECT max(tick) FROM ticks");
   if (!last.next() || last.integer(0) != last_tick) throw Fault("another run of Skein has added to this file", {path_});
-  for (Statement row = file_->database.prepare("SELECT path FROM files"); row.next();) noticed_.emplace(row.bytes(0));
+  Statement row = file_->database.prepare("SELECT path FROM files");
+  while (row.next()) noticed_.emplace(row.bytes(0));
   committer_ = std::jthread([this](const std::stop_token& stop) { commit_when_idle(stop); });
 }
 
@@ -78,9 +82,11 @@ Recorder::~Recorder() = default;
 // What waits is not yet safe, so there is room only for what could be written soon, at the recent pace.
 // Two frames at most, since a disk can stall without warning.
 size_t Recorder::backlog() const {
-  constexpr double kSoonSeconds = 0.1, kMost = 256;
+  constexpr double kSoonSeconds = 0.1;
+  constexpr double kMost = 256;
   const double two_frames = origin_.frame_every > 0 ? 2 * static_cast<double>(origin_.frame_every) : kMost;
-  return static_cast<size_t>(std::clamp(kSoonSeconds / seconds_an_update_, 1.0, std::min(two_frames, kMost)));
+  const double written_soon = kSoonSeconds / seconds_an_update_;
+  return static_cast<size_t>(std::clamp(written_soon, 1.0, std::min(two_frames, kMost)));
 }
 
 bool Recorder::keeps_frame(int64_t tick) const {
@@ -89,13 +95,22 @@ bool Recorder::keeps_frame(int64_t tick) const {
 
 std::optional<protocol::FrameRequest> Recorder::request(int64_t tick) {
   if (tick <= recorded_before_) return std::nullopt;
-  if (files_.size() != std::exchange(files_seen_, files_.size())) {
-    const std::scoped_lock lock(new_files_mutex_);
-    for (const auto& file : files_) {
-      if (noticed_.insert(file.first).second) new_files_.insert(file);
-    }
-  }
+  if (files_.size() != files_seen_) notice_new_files();
   return protocol::FrameRequest{.all_fields = keeps_frame(tick), .hash = true};
+}
+
+void Recorder::notice_new_files() {
+  files_seen_ = files_.size();
+  const std::scoped_lock lock(new_files_mutex_);
+  for (const auto& [path, bytes] : files_) {
+    const bool is_new = noticed_.insert(path).second;
+    if (is_new) new_files_.emplace(path, bytes);
+  }
+}
+
+Files Recorder::take_new_files() {
+  const std::scoped_lock lock(new_files_mutex_);
+  return std::exchange(new_files_, {});
 }
 
 // After a failure the file is closed, which drops the tick that was half written.
@@ -105,9 +120,10 @@ void Recorder::attempt(const Work& work) {
   try {
     work();
   } catch (Fault& fault) {
-    if (committed_ >= 0)
+    if (committed_ >= 0) {
       fault.cause +=
           fmt::format("\nThe recording is whole up to tick {}, and `skein resume` can go on from there.", committed_);
+    }
     failure_ = std::current_exception();
     file_.reset();
   } catch (const std::exception&) {
@@ -120,7 +136,11 @@ void Recorder::observe(const protocol::Update& update) {
   const Clock::time_point begun = Clock::now();
   const std::scoped_lock lock(mutex_);
   attempt([&] {
-    file_ ? write(update) : create(update);
+    if (file_) {
+      write(update);
+    } else {
+      create(update);
+    }
     if (Clock::now() - committed_at_ >= kCommitEvery) commit();
   });
   if (failure_) std::rethrow_exception(failure_);
@@ -154,10 +174,7 @@ void Recorder::create(const protocol::Update& first) {
 
 void Recorder::write(const protocol::Update& update) {
   TickWriter& writer = file_->writer(*update.frame->schema);
-  std::unique_lock lock(new_files_mutex_);
-  const Files files = std::exchange(new_files_, {});
-  lock.unlock();
-  writer.add_files(files);
+  writer.add_files(take_new_files());
   writer.add_tick(update);
   if (keeps_frame(update.frame->tick)) writer.add_frame(update.frame);
   written_ = update.frame->tick;
@@ -174,15 +191,20 @@ void Recorder::commit() {
 void Recorder::commit_when_idle(const std::stop_token& stop) {
   std::condition_variable_any timer;
   std::unique_lock lock(mutex_);
-  while (!timer.wait_for(lock, stop, kCommitEvery, [&] { return stop.stop_requested(); })) attempt([&] { commit(); });
+  while (true) {
+    const bool stopped = timer.wait_for(lock, stop, kCommitEvery, [&] { return stop.stop_requested(); });
+    if (stopped) return;
+    attempt([&] { commit(); });
+  }
 }
 
 void Recorder::finish(const std::shared_ptr<const protocol::Frame>& last) {
-  committer_ = {};
+  committer_ = {};  // Stops that thread, and waits for it.
   attempt([&] {
     if (!file_) return;
     commit();
-    if (last && last->tick == written_ && !keeps_frame(written_)) file_->writer(*last->schema).add_frame(last);
+    const bool lacks_last_frame = last && last->tick == written_ && !keeps_frame(written_);
+    if (lacks_last_frame) file_->writer(*last->schema).add_frame(last);
     file_->database.execute("COMMIT");
     // Without its log the file opens even in a read-only folder. This fails only while someone else has it open.
     file_->database.try_to("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");

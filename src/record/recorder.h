@@ -39,6 +39,8 @@ class Recorder final : public protocol::Observer {
   using Clock = std::chrono::steady_clock;
 
   [[nodiscard]] bool keeps_frame(int64_t tick) const;
+  void notice_new_files();
+  [[nodiscard]] Files take_new_files();
   void create(const protocol::Update& first);
   void write(const protocol::Update& update);
   void commit();
@@ -51,6 +53,7 @@ class Recorder final : public protocol::Observer {
   const bool replace_ = false;
   const int64_t recorded_before_ = -1;
 
+  // The tick's thread notices files that the model has read, and leaves copies for the recorder's thread.
   const Files& files_;
   size_t files_seen_ = 0;
   std::set<std::string> noticed_;

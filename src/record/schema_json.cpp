@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <span>
 #include <stdexcept>
+
+#include "protocol/type_name.h"
 
 namespace skein::record {
 namespace {
@@ -13,41 +14,35 @@ using nlohmann::json;
 using namespace protocol;
 
 // Names, so that the order of the enumerations is no part of the format.
-template <class Enum>
-using Name = std::pair<Enum, const char*>;
-constexpr auto kElements = std::to_array<Name<Element>>({{Element::f64, "f64"},
-                                                         {Element::f32, "f32"},
-                                                         {Element::i32, "i32"},
-                                                         {Element::u8, "u8"},
-                                                         {Element::q16, "q16"},
-                                                         {Element::boolean, "bool"},
-                                                         {Element::string, "string"},
-                                                         {Element::enumeration, "enum"},
-                                                         {Element::ref, "ref"}});
-constexpr auto kRoles = std::to_array<Name<Role>>(
+using NamedRole = std::pair<Role, const char*>;
+constexpr auto kRoles = std::to_array<NamedRole>(
     {{Role::agents, "agents"}, {Role::cells, "cells"}, {Role::globals, "globals"}, {Role::log, "log"}});
 
 void require(bool holds, const char* what) {
   if (!holds) throw std::invalid_argument(what);
 }
 
-template <class Enum, size_t N>
-const char* name_of(const std::array<Name<Enum>, N>& names, Enum value) {
-  return std::ranges::find(names, value, &Name<Enum>::first)->second;
+const char* role_name(Role role) { return std::ranges::find(kRoles, role, &NamedRole::first)->second; }
+
+Role role_from(const std::string& name) {
+  const auto* const found = std::ranges::find(kRoles, name, &NamedRole::second);
+  require(found != kRoles.end(), "a type has an unknown name");
+  return found->first;
 }
 
-template <class Enum, size_t N>
-Enum named(const std::array<Name<Enum>, N>& names, const std::string& name) {
-  const auto found = std::ranges::find(names, name, &Name<Enum>::second);
-  require(found != names.end(), "a type has an unknown name");
-  return found->first;
+Element element_from(const std::string& name) {
+  const std::optional<Element> element = type_named(name);
+  require(element.has_value(), "a type has an unknown name");
+  return *element;
 }
 
 // JSON has no infinity, and a plain string would be taken for a string.
 json number_json(double value) { return std::isfinite(value) ? json(value) : json{{"number", number_text(value)}}; }
 
 double number_from(const json& value) {
-  return value.is_object() ? std::strtod(value.at("number").get<std::string>().c_str(), nullptr) : value.get<double>();
+  if (!value.is_object()) return value.get<double>();
+  const auto text = value.at("number").get<std::string>();
+  return std::strtod(text.c_str(), nullptr);
 }
 
 json value_json(const ParamValue& value) {
@@ -83,8 +78,9 @@ json param_json(const ParamInfo& param) {
   if (param.min) out["min"] = number_json(*param.min);
   if (param.max) out["max"] = number_json(*param.max);
   if (param.step) out["step"] = number_json(*param.step);
-  if (const auto& place = param.read_while_loading)
+  if (const auto& place = param.read_while_loading) {
     out["read_while_loading"] = {{"file", place->file}, {"line", place->line}};
+  }
   return out;
 }
 
@@ -118,7 +114,7 @@ SpaceInfo space_from(const json& in) {
 
 json field_json(const FieldInfo& field) {
   return {{"name", field.name},
-          {"type", name_of(kElements, field.element)},
+          {"type", type_name(field.element)},
           {"components", field.components},
           {"length", field.length},
           {"names", field.names},
@@ -130,27 +126,28 @@ FieldInfo field_from(const json& in) {
   constexpr int kLongestArray = 1 << 20;
   FieldInfo field;
   in.at("name").get_to(field.name);
-  field.element = named(kElements, in.at("type"));
+  field.element = element_from(in.at("type"));
   in.at("components").get_to(field.components);
   in.at("length").get_to(field.length);
   in.at("names").get_to(field.names);
   in.at("target").get_to(field.target);
   in.at("meaning").get_to(field.meaning);
-  require(field.components >= 1 && field.components <= 3 && field.length >= 0 && field.length <= kLongestArray,
-          "a field has an impossible width");
+  const bool fair_components = field.components >= 1 && field.components <= 3;
+  const bool fair_length = field.length >= 0 && field.length <= kLongestArray;
+  require(fair_components && fair_length, "a field has an impossible width");
   return field;
 }
 
 json kind_json(const KindInfo& kind) {
-  return {{"name", kind.name},   {"role", name_of(kRoles, kind.role)}, {"fields", list_json(kind.fields, field_json)},
-          {"space", kind.space}, {"position", kind.position},          {"squares", kind.squares},
+  return {{"name", kind.name},   {"role", role_name(kind.role)}, {"fields", list_json(kind.fields, field_json)},
+          {"space", kind.space}, {"position", kind.position},    {"squares", kind.squares},
           {"side", kind.side}};
 }
 
 KindInfo kind_from(const json& in) {
   KindInfo kind;
   in.at("name").get_to(kind.name);
-  kind.role = named(kRoles, in.at("role"));
+  kind.role = role_from(in.at("role"));
   kind.fields = list_from(in.at("fields"), field_from);
   in.at("space").get_to(kind.space);
   in.at("position").get_to(kind.position);
@@ -159,17 +156,22 @@ KindInfo kind_from(const json& in) {
   return kind;
 }
 
+// Whether an index points into a list, or is -1 for none where none is `needed`.
+template <class Item>
+bool points_into(const std::vector<Item>& list, int index, bool needed) {
+  if (index == -1) return !needed;
+  return index >= 0 && index < std::ssize(list);
+}
+
 void check_references(const Schema& schema) {
-  const auto within = [](int index, const auto& list, bool needed) {
-    return index >= (needed ? 0 : -1) && index < std::ssize(list);
-  };
   for (const KindInfo& kind : schema.kinds) {
-    require(within(kind.position, kind.fields, false) &&
-                within(kind.space, schema.spaces, kind.position >= 0 || kind.role == Role::cells) &&
-                std::ranges::min(kind.squares) >= 1,
-            "a kind has no proper space");
+    const bool needs_space = kind.position >= 0 || kind.role == Role::cells;
+    const bool fair_position = points_into(kind.fields, kind.position, false);
+    const bool fair_space = points_into(schema.spaces, kind.space, needs_space);
+    const bool fair_squares = std::ranges::min(kind.squares) >= 1;
+    require(fair_position && fair_space && fair_squares, "a kind has no proper space");
     for (const FieldInfo& field : kind.fields) {
-      require(within(field.target, schema.kinds, field.element == Element::ref), "a ref points to no kind");
+      require(points_into(schema.kinds, field.target, field.element == Element::ref), "a ref points to no kind");
     }
   }
 }

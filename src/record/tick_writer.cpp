@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "platform/assert.h"
 #include "record/format.h"
 #include "record/schema_json.h"
 
@@ -15,6 +16,7 @@ namespace {
 using protocol::Element;
 using protocol::Frame;
 
+// `columns` is how many the table has, in format.cpp.
 Statement inserter(const Database& database, const std::string& table, size_t columns) {
   std::string marks = "?";
   for (size_t i = 1; i < columns; ++i) marks += ",?";
@@ -22,14 +24,28 @@ Statement inserter(const Database& database, const std::string& table, size_t co
 }
 
 bool same_bits(const std::vector<double>& a, const std::vector<double>& b) {
-  return a.size() == b.size() &&
-         (a.empty() || &a == &b || std::memcmp(a.data(), b.data(), a.size() * sizeof(double)) == 0);
+  if (a.size() != b.size()) return false;
+  if (a.empty() || &a == &b) return true;
+  return std::memcmp(a.data(), b.data(), a.size() * sizeof(double)) == 0;
+}
+
+bool same_bits(const protocol::FieldValues& a, const protocol::FieldValues& b) {
+  return same_bits(a.numbers, b.numbers) && a.strings == b.strings;
 }
 
 bool same_bits(const protocol::ParamValue& a, const protocol::ParamValue& b) {
   const auto* const x = std::get_if<double>(&a);
   const auto* const y = std::get_if<double>(&b);
-  return x != nullptr && y != nullptr ? std::bit_cast<uint64_t>(*x) == std::bit_cast<uint64_t>(*y) : a == b;
+  if (x == nullptr || y == nullptr) return a == b;
+  return std::bit_cast<uint64_t>(*x) == std::bit_cast<uint64_t>(*y);
+}
+
+void bind_ref(Statement& insert, double id) {
+  if (id == 0) {
+    insert.bind(nullptr);
+  } else {
+    insert.bind(static_cast<int64_t>(id));
+  }
 }
 
 void bind_logged(Statement& insert, const protocol::FieldInfo& field, const protocol::FieldValues& values,
@@ -37,7 +53,7 @@ void bind_logged(Statement& insert, const protocol::FieldInfo& field, const prot
   switch (field.element) {
     case Element::string: insert.bind(values.strings[static_cast<size_t>(number)]); break;
     case Element::enumeration: insert.bind(field.names[static_cast<size_t>(number)]); break;
-    case Element::ref: number == 0 ? insert.bind(nullptr) : insert.bind(static_cast<int64_t>(number)); break;
+    case Element::ref: bind_ref(insert, number); break;
     case Element::boolean:
     case Element::i32:
     case Element::u8: insert.bind(static_cast<int64_t>(number)); break;
@@ -92,20 +108,33 @@ void TickWriter::add_files(const Files& files) {
 void TickWriter::add_tick(const protocol::Update& update) {
   const Frame& frame = *update.frame;
   tick_.run(frame.tick, hash_text(frame.hash.value_or(0)));
-  metrics_.bind(frame.tick);
-  for (int64_t index = 0; const std::optional<double>& metric : frame.metrics) {
-    metric ? metrics_.bind(*metric) : metrics_.bind(nullptr);
-    if (metric && std::isnan(*metric)) nan_metric_.run(frame.tick, index);  // SQLite stores it as NULL, like a blank.
-    ++index;
-  }
-  metrics_.run();
-  for (const auto& [command, error] : update.commands) {
-    command_.bind(frame.tick).bind(command.json);
-    error.empty() ? command_.run(nullptr) : command_.run(error);
-  }
+  add_metrics(frame);
+  for (const protocol::Outcome& outcome : update.commands) add_command(frame.tick, outcome);
   add_params(frame);
   for (size_t kind = 0; kind < logs_.size(); ++kind) {
     if (std::optional<Statement>& insert = logs_[kind]) add_log_rows(frame, kind, *insert);
+  }
+}
+
+void TickWriter::add_metrics(const Frame& frame) {
+  metrics_.bind(frame.tick);
+  for (int64_t index = 0; index < std::ssize(frame.metrics); ++index) {
+    const std::optional<double>& metric = frame.metrics[index];
+    if (!metric) {
+      metrics_.bind(nullptr);
+      continue;
+    }
+    metrics_.bind(*metric);
+    if (std::isnan(*metric)) nan_metric_.run(frame.tick, index);  // SQLite stores it as NULL, like a blank.
+  }
+  metrics_.run();
+}
+
+void TickWriter::add_command(int64_t tick, const protocol::Outcome& outcome) {
+  if (outcome.error.empty()) {
+    command_.run(tick, outcome.command.json, nullptr);
+  } else {
+    command_.run(tick, outcome.command.json, outcome.error);
   }
 }
 
@@ -157,13 +186,15 @@ void TickWriter::add_columns(const Frame& frame, size_t kind) {
     column_.run(info.name, kIdsField, frame.tick, nullptr, Blob{packer_.pack(*now.ids)});
   }
   for (size_t field = 0; field < info.fields.size(); ++field) {
+    SKEIN_ASSERT(now.fields[field] != nullptr);
     const protocol::FieldValues& values = *now.fields[field];
-    if (before != nullptr && same_bits(before->fields[field]->numbers, values.numbers) &&
-        before->fields[field]->strings == values.strings) {
-      continue;
-    }
+    if (before != nullptr && same_bits(*before->fields[field], values)) continue;
     column_.bind(info.name).bind(info.fields[field].name).bind(frame.tick);
-    values.strings.empty() ? column_.bind(nullptr) : column_.bind(Blob{packer_.pack(values.strings)});
+    if (values.strings.empty()) {
+      column_.bind(nullptr);
+    } else {
+      column_.bind(Blob{packer_.pack(values.strings)});
+    }
     column_.run(Blob{packer_.pack(values.numbers)});
   }
 }

@@ -16,6 +16,7 @@ namespace skein::record {
 void write_origin(const Database& database, const Origin& origin, const protocol::Schema& schema);
 
 /// Turns updates into a recording's rows. Transactions are the caller's.
+/// Lifetime: the database outlives it.
 class TickWriter {
  public:
   TickWriter(const Database& database, const protocol::Schema& schema);
@@ -29,15 +30,27 @@ class TickWriter {
   void go_on_from(const std::shared_ptr<const protocol::Frame>& frame);
 
  private:
+  void add_metrics(const protocol::Frame& frame);
+  void add_command(int64_t tick, const protocol::Outcome& outcome);
   void add_params(const protocol::Frame& frame);
   void add_log_rows(const protocol::Frame& frame, size_t kind, Statement& insert);
   void add_columns(const protocol::Frame& frame, size_t kind);
 
-  Statement file_, tick_, metrics_, nan_metric_, command_, param_, frame_, count_, column_;
-  std::vector<std::optional<Statement>> logs_;
+  // Each inserts a row into one table.
+  Statement file_;
+  Statement tick_;
+  Statement metrics_;
+  Statement nan_metric_;
+  Statement command_;
+  Statement param_;
+  Statement frame_;
+  Statement count_;
+  Statement column_;
+  std::vector<std::optional<Statement>> logs_;  // By kind.
+
   ColumnPacker packer_;
-  std::vector<protocol::ParamValue> params_;
-  std::shared_ptr<const protocol::Frame> stored_;
+  std::vector<protocol::ParamValue> params_;       // As last stored.
+  std::shared_ptr<const protocol::Frame> stored_;  // The last frame.
 };
 
 }  // namespace skein::record

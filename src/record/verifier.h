@@ -5,14 +5,10 @@
 #include <vector>
 
 #include "protocol/observer.h"
+#include "record/difference.h"
 #include "record/recording.h"
 
 namespace skein::record {
-
-/// The first thing that differs between two frames that hold every field, such as
-/// "kind 'bird', agent 17, field 'vel.x' was 0.5 and is now 0.25". "" if nothing does.
-/// Kinds, fields and params are matched by name, so the frames may come from different releases.
-[[nodiscard]] std::string first_difference(const protocol::Frame& recorded, const protocol::Frame& now);
 
 /// Checks each tick's hash against a recording. After a mismatch it lets the run go on to the next stored frame, and
 /// ends it there with a Fault that says what differs. The run must not go past the recording's last tick.
