@@ -42,6 +42,7 @@ HttpResponse message_of(Response response, Afterwards afterwards) {
   message.set("Cross-Origin-Resource-Policy", "same-origin");
   message.set("X-Content-Type-Options", "nosniff");
   if (!response.allow.empty()) message.set(http::field::allow, response.allow);
+  if (!response.location.empty()) message.set(http::field::location, response.location);
   message.keep_alive(afterwards == Afterwards::read_again);
   message.prepare_payload();
   return message;
@@ -91,9 +92,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void handle(const HttpRequest& message) {
-    const Request request = request_of(message);
-    std::optional<Response> refused = turn_away(request, hall_.options.token);
+    Request request = request_of(message);
+    hall_.public_url.take_off_prefix(request);
+    std::optional<Response> refused = turn_away(request, hall_.options.token, hall_.public_url);
     if (refused) return write(std::move(*refused), Afterwards::close);
+    std::optional<Response> moved = hall_.public_url.redirection(request);
+    if (moved) return write(std::move(*moved), Afterwards::close);
 
     if (request.path() == "/page/stream" && beast::websocket::is_upgrade(message)) {
       deadline_.cancel();

@@ -3,17 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/asio/ip/address.hpp>
-#include <locale>
 #include <random>
 
 namespace skein::serve {
 namespace {
-
-std::string lower_case(const std::string& text) {
-  return boost::algorithm::to_lower_copy(text, std::locale::classic());
-}
 
 // Any port will do, so that a tunnel works.
 bool names_this_machine(std::string host) {
@@ -32,9 +26,13 @@ bool same_secret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
-std::string_view token_of(const Request& request) {
+std::string_view token_in_header(const Request& request) {
   constexpr std::string_view kBearer = "Bearer ";
-  if (request.authorization.starts_with(kBearer)) return std::string_view(request.authorization).substr(kBearer.size());
+  if (!request.authorization.starts_with(kBearer)) return {};
+  return std::string_view(request.authorization).substr(kBearer.size());
+}
+
+std::string_view token_in_query(const Request& request) {
   const std::string_view query = request.query();
   for (const std::string_view lead : {"?token=", "&token="}) {
     const size_t at = query.find(lead);
@@ -43,6 +41,17 @@ std::string_view token_of(const Request& request) {
     return rest.substr(0, rest.find('&'));
   }
   return {};
+}
+
+// Either place will do, because a proxy may put a token of its own in the header.
+bool has_token(const Request& request, const std::string& token) {
+  return same_secret(token_in_header(request), token) || same_secret(token_in_query(request), token);
+}
+
+// Some proxies pass the browser's Host on. Others put ours in its place, and then only the public URL names the site.
+bool is_own_origin(const std::string& origin, const std::string& host, const PublicUrl& public_url) {
+  if (!public_url.origin.empty() && origin == public_url.origin) return true;
+  return origin == "http://" + host || origin == "https://" + host;
 }
 
 }  // namespace
@@ -59,18 +68,19 @@ std::string make_token() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
 }
 
-std::optional<Response> turn_away(const Request& request, const std::string& token) {
+std::optional<Response> turn_away(const Request& request, const std::string& token, const PublicUrl& public_url) {
   const std::string host = lower_case(request.host);
-  if (token.empty() && !names_this_machine(host)) return refusal(kForbidden, "the Host must be localhost");
-  if (request.origin) {
-    const std::string origin = lower_case(*request.origin);
-    if (origin != "http://" + host && origin != "https://" + host) {
-      return refusal(kForbidden, "a page from another site may not use this server");
-    }
+  if (token.empty() && !names_this_machine(host)) {
+    return refusal(kForbidden, "the Host must be localhost; behind a proxy, start skein view with --public-url");
+  }
+  if (request.origin && !is_own_origin(lower_case(*request.origin), host, public_url)) {
+    return refusal(
+        kForbidden,
+        "a page from another site may not use this server; behind a proxy, start skein view with --public-url");
   }
   const std::string_view path = request.path();
   const bool is_public = path == "/main.js" || path == "/style.css" || path == "/icon.svg";
-  if (token.empty() || is_public || same_secret(token_of(request), token)) return std::nullopt;
+  if (token.empty() || is_public || has_token(request, token)) return std::nullopt;
   return refusal(kUnauthorized,
                  "this needs the token that skein printed: add ?token=... or 'Authorization: Bearer ...'");
 }

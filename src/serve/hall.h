@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "serve/audience.h"
+#include "serve/public_url.h"
 #include "serve/routes.h"
 #include "serve/server.h"
 
@@ -51,6 +52,7 @@ class Mailbox {
 /// Lifetime: it outlives every connection and stream.
 struct Hall {
   ServerOptions options;
+  PublicUrl public_url;
   Routes routes;
   Audience audience;
   std::shared_ptr<Mailbox> mailbox;

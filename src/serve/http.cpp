@@ -1,12 +1,18 @@
 #include "serve/http.h"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
+#include <locale>
 
 #include "serve/messages.h"
 
 namespace skein::serve {
 
 Response refusal(int status, std::string_view reason) { return {.status = status, .body = error_json(reason)}; }
+
+std::string lower_case(const std::string& text) {
+  return boost::algorithm::to_lower_copy(text, std::locale::classic());
+}
 
 std::string percent_decoded(std::string_view text) {
   constexpr int kDigits = 2;

@@ -9,6 +9,7 @@ namespace skein::serve {
 
 /// The statuses that the server itself gives. A host's are in `Verdict`.
 inline constexpr int kOk = 200;
+inline constexpr int kLookThere = 307;
 inline constexpr int kBadRequest = 400;
 inline constexpr int kUnauthorized = 401;
 inline constexpr int kForbidden = 403;
@@ -37,6 +38,7 @@ struct Response {
   std::string body;
   std::string_view type = "application/json";
   std::string_view allow;  ///< The method that a 405 asks for.
+  std::string location;    ///< Where a 307 points.
 };
 
 /// Call it once, from any thread.
@@ -44,6 +46,9 @@ using Reply = std::function<void(Response)>;
 
 /// A response whose body is `{"error": reason}`.
 [[nodiscard]] Response refusal(int status, std::string_view reason);
+
+/// Only ASCII letters change, as in schemes and hosts.
+[[nodiscard]] std::string lower_case(const std::string& text);
 
 /// Undoes %XX. Throws Fault if one is cut short or is a zero byte.
 [[nodiscard]] std::string percent_decoded(std::string_view text);

@@ -120,6 +120,8 @@ std::string state_message(const State& state) {
                   {"notice", {{"serial", state.notices}, {"text", state.notice}}}});
 }
 
+std::string pieces_message(size_t count) { return text_of({{"type", "pieces"}, {"count", count}}); }
+
 std::string frame_head(const protocol::Frame& frame, const FrameParts& parts) {
   Json kinds = Json::array();
   for (size_t kind = 0; kind < frame.kinds.size(); ++kind) {

@@ -26,6 +26,8 @@ struct FrameParts {
 
 [[nodiscard]] std::string run_message(uint64_t run, const protocol::Schema& schema);
 [[nodiscard]] std::string state_message(const State& state);
+/// Says that the next frame comes as so many binary messages, to be joined.
+[[nodiscard]] std::string pieces_message(size_t count);
 /// What goes before the columns' bytes: the length of some JSON in four bytes, that JSON, and padding.
 [[nodiscard]] std::string frame_head(const protocol::Frame& frame, const FrameParts& parts);
 

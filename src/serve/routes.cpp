@@ -28,7 +28,11 @@ Answer answering(const Reply& reply) {
 Response page_file(std::string_view name) {
   const auto files = viewer_files();
   const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
-  if (file == files.end()) return refusal(kNotFound, "the routes are /api/status, /api/keys/KEY and /api/commands");
+  if (file == files.end()) {
+    return refusal(kNotFound,
+                   "the routes are /api/status, /api/keys/KEY and /api/commands; under a proxy's prefix, start skein "
+                   "view with --public-url");
+  }
   Response response{.body = std::string(file->bytes), .type = "text/html; charset=utf-8"};
   if (name.ends_with(".js")) response.type = "text/javascript; charset=utf-8";
   if (name.ends_with(".css")) response.type = "text/css; charset=utf-8";

@@ -28,7 +28,8 @@ std::string host_of(const asio::ip::address& address) {
 class Server::Listener {
  public:
   Listener(Feed& feed, Host& host, const ServerOptions& options)
-      : feed_(feed), hall_{options, Routes(feed, host, options.folder), Audience(feed, host)} {
+      : feed_(feed),
+        hall_{options, parse_public_url(options.public_url), Routes(feed, host, options.folder), Audience(feed, host)} {
     open(options);
     hall_.mailbox = std::make_shared<Mailbox>(io_);
     hall_.wake = [this] {
@@ -57,12 +58,13 @@ class Server::Listener {
     Error error;
     const asio::ip::address address = asio::ip::make_address(options.address, error);
     if (error) throw Fault(fmt::format("'{}' is not an IP address", options.address));
-    if (!is_loopback(options.address) && options.token.empty()) {
+    if (needs_token(options) && options.token.empty()) {
       throw Fault(fmt::format("other machines could reach {}, so it needs a token", options.address));
     }
 
     port = options.port.value_or(kDefaultPort);
-    const int last_port = options.port.value_or(kDefaultPort + kPortsTried);
+    const bool may_move = !options.port && options.public_url.empty();
+    const int last_port = may_move ? port + kPortsTried : port;
     error = bind({address, port});
     while (error == asio::error::address_in_use && port < last_port) {
       ++port;
@@ -74,7 +76,11 @@ class Server::Listener {
     }
 
     port = acceptor_.local_endpoint().port();
-    url = fmt::format("http://{}:{}/", host_of(address), port);
+    if (options.public_url.empty()) {
+      url = fmt::format("http://{}:{}/", host_of(address), port);
+    } else {
+      url = hall_.public_url.origin + hall_.public_url.prefix + "/";
+    }
     if (!options.token.empty()) url += "?token=" + options.token;
   }
 
@@ -132,6 +138,8 @@ class Server::Listener {
   std::atomic<bool> awake_{false};
   std::thread thread_;
 };
+
+bool needs_token(const ServerOptions& options) { return !is_loopback(options.address) || !options.public_url.empty(); }
 
 Server::Server(Feed& feed, Host& host, const ServerOptions& options)
     : listener_(std::make_unique<Listener>(feed, host, options)) {}

@@ -19,14 +19,18 @@ inline constexpr int kMostConnections = 256;
 struct ServerOptions {
   std::string address = "127.0.0.1";
   std::optional<uint16_t> port;  ///< 0 is any free one. Empty: the first that is free from the default up.
-  std::string token;             ///< Needed for any address but loopback.
-  std::string folder = ".";      ///< The model's.
+  std::string public_url;    ///< Where a proxy shows the viewer, if one does. It names a port, so no other is tried.
+  std::string token;         ///< See `needs_token`.
+  std::string folder = ".";  ///< The model's.
   std::chrono::milliseconds patience{10'000};  ///< For a request to arrive, and for its answer to be taken.
 };
 
+/// Whether other machines could reach such a server, directly or through a proxy. It then refuses to start without one.
+[[nodiscard]] bool needs_token(const ServerOptions& options);
+
 /// The page, its stream of frames and the JSON routes, on one thread of its own from construction to destruction.
 /// Lifetime: the feed and the host outlive it. An Answer may be called after it has gone.
-/// Failure:  throws Fault if it cannot listen. Nothing that a client does ends it.
+/// Failure:  throws Fault if it cannot listen, or an option is wrong. Nothing that a client does ends it.
 class Server {
  public:
   Server(Feed& feed, Host& host, const ServerOptions& options);

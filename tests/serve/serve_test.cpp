@@ -230,6 +230,33 @@ TEST(Guard, KnowsThisMachineFromNamesThatResembleIt) {
   }
 }
 
+TEST(PublicUrl, IsReadAsABrowserWouldSendIt) {
+  const PublicUrl url = parse_public_url("HTTPS://Portal.Test:443/Node/n12/7533/");
+  EXPECT_EQ(url.origin, "https://portal.test");
+  EXPECT_EQ(url.prefix, "/Node/n12/7533");
+  EXPECT_EQ(parse_public_url("http://[::1]:8080").origin, "http://[::1]:8080");
+  for (const char* wrong : {"portal.test/x", "/node/n12/", "https://", "https://ann@portal.test/", "http://p.test/?a=b",
+                            "http://p.test/a b", "http://p.test/%zz", "http://p.test//x", "http://p.test/api/"}) {
+    EXPECT_THROW(std::ignore = parse_public_url(wrong), Fault) << wrong;
+  }
+}
+
+TEST(PublicUrl, ComesOffATargetOnlyAsWholeParts) {
+  const PublicUrl url = parse_public_url("https://portal.test/user/a@b/7533/");
+  const auto stripped = [&](const char* target) {
+    Request request{.target = target};
+    url.take_off_prefix(request);
+    return request.target;
+  };
+  EXPECT_EQ(stripped("/user/a@b/7533/?token=t"), "/?token=t");
+  EXPECT_EQ(stripped("/user/a%40b/7533/api/keys/a%2Fb"), "/api/keys/a%2Fb");
+  for (const char* other : {"/api/status", "/user/a@b/75330/", "/user/a@b/7533?x=/", "/user/%/7533/", "/", ""}) {
+    EXPECT_EQ(stripped(other), other);
+  }
+  EXPECT_EQ(url.redirection({.target = "/user/a@b/7533?token=t"}).value().location, "/user/a@b/7533/?token=t");
+  EXPECT_FALSE(url.redirection({.target = "/"}));
+}
+
 TEST(Server, RefusesToListenBeyondLoopbackWithoutAToken) {
   Feed feed;
   IdleHost host;
@@ -239,6 +266,7 @@ TEST(Server, RefusesToListenBeyondLoopbackWithoutAToken) {
   } catch (const Fault& fault) {
     EXPECT_NE(fault.cause.find("needs a token"), std::string::npos) << fault.cause;
   }
+  EXPECT_THROW(Server(feed, host, {.port = 0, .public_url = "https://portal.test/"}), Fault);
   EXPECT_NE(make_token(), make_token());
 }
 

@@ -19,10 +19,10 @@ DRIFT = Path(__file__).with_name("drift.lua").read_text()
 
 
 class Server:
-    def __init__(self, process):
+    def __init__(self, process, port=None):
         self.process = process
         self.greeting = process.stdout.readline()
-        self.port = int(re.search(r"127\.0\.0\.1:(\d+)/", self.greeting or process.stderr.read())[1])
+        self.port = port or int(re.search(r"127\.0\.0\.1:(\d+)/", self.greeting or process.stderr.read())[1])
 
     def request(self, path, body=None, **headers):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
@@ -63,9 +63,9 @@ def view(skein):
     skein.write("drift.lua", DRIFT)
     processes = []
 
-    def start(*arguments, file="drift.lua", port=("--port", 0), **options):
+    def start(*arguments, file="drift.lua", port=("--port", 0), known_port=None, **options):
         processes.append(skein.start("view", file, "--no-open", *port, *arguments, **options))
-        return Server(processes[-1])
+        return Server(processes[-1], known_port)
 
     yield start
     for process in processes:
@@ -120,6 +120,25 @@ def test_a_token_is_needed_once_there_is_one(view):
         assert server.request(path)[0] == 401, path
     assert server.request("/api/status?token=open-sesame", Host="workstation.test")[0] == 200
     assert server.request("/api/status", Authorization="Bearer open-sesame")[0] == 200
+
+
+def test_a_public_url_lets_in_its_own_site_and_always_needs_the_token(view):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = view("--public-url", "https://portal.test/node/n12/7533", port=("--port", port), known_port=port)
+    token = re.search(r"https://portal\.test/node/n12/7533/\?token=(\w{32}) ", server.greeting)[1]
+    for prefix in ("/node/n12/7533", ""):
+        status = f"{prefix}/api/status?token={token}"
+        assert server.request(status, Host="n12:7533", Origin="https://portal.test")[0] == 200
+        assert server.request(status, Authorization="Bearer the-proxys-own")[0] == 200
+        assert server.request(f"{prefix}/main.js")[0] == 200
+        for origin in ("http://portal.test", "https://portal.test:8443", "https://portal.test.site.test", ""):
+            assert server.request(status, Origin=origin)[0] == 403, origin
+        assert server.request(status, Origin="https://site.test", **{"X-Forwarded-Host": "site.test"})[0] == 403
+        for path in ("/", "/api/status", "/page/stream", "/api/keys/main.js"):
+            assert server.request(prefix + path, Origin="https://portal.test")[0] == 401, path
+    assert server.request(f"/node/n12/7533?token={token}")[0] == 307
+    assert server.request(f"/node/n13/7533/api/status?token={token}")[0] == 404
 
 
 def test_requests_have_limits_of_size_and_time(view):

@@ -1,4 +1,5 @@
-import { decodeFrame, type Frame, type Run, type State, type Watch } from "./protocol";
+import { addressOf } from "./api";
+import { decodeFrame, type Frame, type Pieces, type Run, type State, type Watch } from "./protocol";
 
 export interface Listener {
   onRun(run: Run): void;
@@ -9,10 +10,23 @@ export interface Listener {
 
 const RETRY_MS = 500;
 
+function joined(pieces: ArrayBuffer[]): ArrayBuffer {
+  if (pieces.length === 1) return pieces[0];
+  const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.byteLength, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(new Uint8Array(piece), at);
+    at += piece.byteLength;
+  }
+  return whole.buffer;
+}
+
 /** The stream of frames, reopened whenever it is lost. The server sends a frame only for each one acknowledged. */
 export class Connection {
   private socket: WebSocket | null = null;
   private unacknowledged = 0;
+  private pieces: ArrayBuffer[] = [];
+  private piecesInFrame = 1;
 
   constructor(private readonly listener: Listener) {
     this.open();
@@ -33,9 +47,10 @@ export class Connection {
   }
 
   private open(): void {
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/page/stream${location.search}`);
+    const socket = new WebSocket(addressOf("page/stream").replace(/^http/, "ws"));
     this.socket = socket;
     this.unacknowledged = 0;
+    this.expectPieces(1);
     socket.binaryType = "arraybuffer";
     socket.onopen = () => this.listener.onConnected(true);
     socket.onmessage = (event: MessageEvent<string | ArrayBuffer>) => this.receive(event.data);
@@ -47,12 +62,26 @@ export class Connection {
 
   private receive(data: string | ArrayBuffer): void {
     if (typeof data !== "string") {
-      this.unacknowledged++;
-      this.listener.onFrame(decodeFrame(data));
+      this.receivePiece(data);
       return;
     }
-    const message = JSON.parse(data) as Run | State;
+    const message = JSON.parse(data) as Run | State | Pieces;
     if (message.type === "run") this.listener.onRun(message);
+    else if (message.type === "pieces") this.expectPieces(message.count);
     else this.listener.onState(message);
+  }
+
+  private expectPieces(count: number): void {
+    this.pieces = [];
+    this.piecesInFrame = count;
+  }
+
+  private receivePiece(piece: ArrayBuffer): void {
+    this.pieces.push(piece);
+    if (this.pieces.length < this.piecesInFrame) return;
+    const bytes = joined(this.pieces);
+    this.expectPieces(1);
+    this.unacknowledged++;
+    this.listener.onFrame(decodeFrame(bytes));
   }
 }

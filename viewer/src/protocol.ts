@@ -99,6 +99,12 @@ export interface Fault {
   traceback: string;
 }
 
+/** The next frame comes as so many binary messages, because a proxy may refuse a large one. */
+export interface Pieces {
+  type: "pieces";
+  count: number;
+}
+
 export interface State {
   type: "state";
   title: string;

@@ -20,8 +20,8 @@ export function launchBrowser() {
 }
 
 /** Resolves once it is serving. `stop` resolves to the lines that it printed. */
-export async function startViewer(args, cwd) {
-  const child = spawn(SKEIN, ["view", "--no-open", "--port", "0", ...args], { cwd });
+export async function startViewer(args, cwd, port = 0) {
+  const child = spawn(SKEIN, ["view", "--no-open", "--port", String(port), ...args], { cwd });
   const closed = once(child, "close");
   const lines = [];
   let errors = "";
@@ -32,7 +32,7 @@ export async function startViewer(args, cwd) {
   if (!url) throw new Error(`skein view did not start: ${errors}`);
   return {
     url,
-    get: async (path) => (await fetch(`${url}api/${path}`)).json(),
+    get: async (path) => (await fetch(new URL(`api/${path}${new URL(url).search}`, url))).json(),
     stop: async () => {
       child.kill("SIGINT");
       await closed;

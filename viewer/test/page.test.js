@@ -5,12 +5,19 @@ import { join } from "node:path";
 import { execFileSync } from "node:child_process";
 import { after, before, describe, test } from "node:test";
 import { launchBrowser, ROOT, SKEIN, startViewer } from "./harness.js";
+import { freePort, startProxy } from "./proxy.js";
 
 const DRIFT = readFileSync(join(ROOT, "tests/serve/drift.lua"), "utf8");
 const [RED, GREEN, BLUE] = [
   [255, 0, 0],
   [0, 255, 0],
   [0, 0, 255],
+];
+
+const PROXIES = [
+  { prefix: "/user/ann/proxy/7533", strips: true, keepsHost: true, named: false },
+  { prefix: "/rnode/n12/7533", strips: true, keepsHost: false, named: true },
+  { prefix: "/node/n12/7533", strips: false, keepsHost: false, named: true },
 ];
 
 let browser;
@@ -25,12 +32,15 @@ async function until(what, holds) {
 }
 
 /** Opens a model in a page, which may not throw, log an error or ask anything of another server. */
-async function open(t, { model = DRIFT, files = {}, args = [], prepare } = {}) {
+async function open(t, { model = DRIFT, files = {}, args = [], prepare, behind } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "skein-page-"));
   const save = (text, name = "model.lua") => writeFileSync(join(folder, name), text);
   save(model);
   for (const [name, text] of Object.entries(files)) save(text, name);
-  const session = { folder, save, viewer: await startViewer([prepare?.(folder) ?? "model.lua", ...args], folder) };
+  const proxy = behind && (await startProxy(behind));
+  if (proxy) proxy.target = await freePort();
+  const words = [prepare?.(folder) ?? "model.lua", ...args, ...(behind?.named ? ["--public-url", proxy.url] : [])];
+  const session = { folder, save, viewer: await startViewer(words, folder, proxy?.target) };
   const page = await browser.newPage({ viewport: { width: 1000, height: 500 } });
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -43,9 +53,10 @@ async function open(t, { model = DRIFT, files = {}, args = [], prepare } = {}) {
     await page.close();
     await session.viewer.stop();
     rmSync(folder, { recursive: true });
-    assert.deepEqual(complaints, []);
+    proxy?.stop();
+    assert.deepEqual([...complaints, ...(proxy?.strays ?? [])], []);
   });
-  await page.goto(session.viewer.url);
+  await page.goto(proxy && !behind.named ? proxy.url : session.viewer.url);
   await page.waitForSelector("#legend .row");
 
   /** How many pixels of the picture have about this hue, and their middle. */
@@ -190,7 +201,7 @@ describe("the page", () => {
     assert.ok((await saved("#clip")).includes("webm"));
   });
 
-  test("draws cells, layers, links, triangles and shapes from files", async (t) => {
+  test("draws cells, layers, links, triangles and shapes from files, under a prefix", async (t) => {
     const corners = Buffer.from(new Float32Array([0, 0, 0, 1, 0, 0, 0, 0, 1]).buffer);
     const gltf = {
       asset: { version: "2.0" },
@@ -227,7 +238,7 @@ describe("the page", () => {
           { where = { form = 1 }, shape = "tile.obj", color = "yellow" },
           { where = { form = 2 }, shape = "wedge.gltf", color = "cyan" } },
       }`;
-    const { find, at, unit } = await open(t, { model, files });
+    const { find, at, unit } = await open(t, { model, files, behind: PROXIES[0] });
     const expected = [
       [RED, 1, 2.5, 17.5],
       [GREEN, 18, 3, 3],
@@ -243,6 +254,29 @@ describe("the page", () => {
       near(Math.hypot(found.x - at(x, y)[0], found.y - at(x, y)[1]), 0, 2);
     }
     near((await find(BLUE)).x, at(14, 2)[0], 2);
+  });
+
+  for (const behind of PROXIES.slice(1)) {
+    test(`is drawn and steered behind a proxy at ${behind.prefix}`, async (t) => {
+      const { page, find, at, get } = await open(t, { args: still, behind });
+      near((await find(RED)).x, at(10, 14)[0], 2);
+      await page.locator("input[type=range][aria-label=speed]").fill("0.03");
+      await until("the run has it", async () => (await get("keys/params/speed")) === 0.03);
+      await page.click("#play");
+      await until("it pauses", async () => (await get("status")).state === "paused");
+    });
+  }
+
+  test("joins a large frame that comes through a proxy in pieces", async (t) => {
+    const model = `local sk = require "skein"
+      local land = sk.space { size = { 1100, 1100 } }
+      local Patch = sk.cells("patch", land, { height = 0 })
+      sk.module "rise" { each = Patch, run = function(me) me.height = me.pos.y > 1045 and 1 or 0 end }
+      sk.view { patch = { color = { field = "height", palette = { "black", "red" } } } }`;
+    const { find, at, unit } = await open(t, { model, args: ["--ticks", "1"], behind: PROXIES[2] });
+    // The last rows are the ones beyond the first piece.
+    await until("the top strip is red", async () => Math.abs((await find(RED)).count / unit ** 2 / 20 - 1) < 0.15);
+    near((await find(RED)).y, at(10, 19.5)[1], 2);
   });
 
   test("orbits a solid space, and thins a crowd", async (t) => {

@@ -20,7 +20,7 @@ import {
 import { type GLTFLoaderPlugin, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { mergeGeometries, mergeVertices } from "three/addons/utils/BufferGeometryUtils.js";
-import { shapeFile } from "../api";
+import { addressOf, shapeFile } from "../api";
 
 function faceted(corners: number[][], triangles: number[]): BufferGeometry {
   const positions = new Float32Array(triangles.flatMap((corner) => corners[corner]));
@@ -94,7 +94,7 @@ export function builtInShape(name: string, solid: boolean): BufferGeometry {
 async function parseGltf(path: string, bytes: ArrayBuffer): Promise<Object3D> {
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
   const manager = new LoadingManager().setURLModifier((uri) =>
-    uri.startsWith("data:") ? uri : `/page/shapes/${folder}${uri}${location.search}`,
+    uri.startsWith("data:") ? uri : addressOf(`page/shapes/${folder}${uri}`),
   );
   const noTextures = { name: "no_textures", loadTexture: () => Promise.resolve(null) } as unknown as GLTFLoaderPlugin;
   return (await new GLTFLoader(manager).register(() => noTextures).parseAsync(bytes, "")).scene;
