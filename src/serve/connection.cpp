@@ -15,6 +15,7 @@ namespace {
 
 namespace beast = boost::beast;
 namespace http = beast::http;
+using Clock = std::chrono::steady_clock;
 using HttpResponse = http::response<http::string_body>;
 
 constexpr unsigned kHttp11 = 11;
@@ -77,11 +78,26 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
  private:
-  void close_after(std::chrono::milliseconds time) {
-    deadline_.expires_after(time);
-    deadline_.async_wait([self = shared_from_this()](Error error) {
-      if (!error) std::ignore = self->socket_.close(error);
+  void close_after(std::chrono::milliseconds time) { at_deadline(Clock::now() + time, &Connection::close); }
+
+  // Replaces whatever deadline there was.
+  void at_deadline(Clock::time_point time, void (Connection::*act)()) {
+    deadline_.expires_at(time);
+    deadline_.async_wait([self = shared_from_this(), act](Error error) {
+      // The deadline may have been moved on after this call was queued.
+      if (!error && self->deadline_.expiry() <= Clock::now()) std::invoke(act, *self);
     });
+  }
+
+  void close() {
+    Error ignored;
+    std::ignore = socket_.close(ignored);
+    deadline_.cancel();
+  }
+
+  void stop_waiting() {
+    Error ignored;
+    std::ignore = socket_.cancel(ignored);
   }
 
   void after_read(Error error) {
@@ -121,16 +137,37 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void write(Response response, Afterwards afterwards) {
     response_ = message_of(std::move(response), afterwards);
-    close_after(hall_.options.patience);
-    Then then = [self = shared_from_this()](Error error, size_t) { self->after_write(error); };
-    http::async_write(socket_, response_, std::move(then));
+    serializer_.emplace(response_);
+    last_progress_ = Clock::now();
+    write_more();
   }
 
-  void after_write(Error error) {
-    const bool again = !error && response_.keep_alive();
+  // Writes all that the socket will take, and gives up only if it has taken nothing for the length of our patience.
+  // The system calls a socket ready only when much of its buffer is free, and a slow client may need longer than that
+  // to free so much. So the deadline does not close the connection, but tries a write.
+  void write_more() {
+    Error error;
+    std::ignore = socket_.non_blocking(true, error);
+    while (!error && !serializer_->is_done()) {
+      const size_t written = http::write_some(socket_, *serializer_, error);
+      if (written > 0) last_progress_ = Clock::now();
+    }
+    if (!error) return after_write();
+
+    const Clock::time_point limit = last_progress_ + hall_.options.patience;
+    if (error != asio::error::would_block || Clock::now() >= limit) return close();
+    at_deadline(limit, &Connection::stop_waiting);
+    socket_.async_wait(Socket::wait_write, [self = shared_from_this()](Error) { self->write_more(); });
+  }
+
+  void after_write() {
+    const bool again = response_.keep_alive();
+    serializer_.reset();
     response_ = {};
     if (again) return read();
-    std::ignore = socket_.shutdown(Socket::shutdown_send, error);
+    Error ignored;
+    std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
+    close_after(hall_.options.patience);
     drain();
   }
 
@@ -151,6 +188,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::string_body>> parser_;
   HttpResponse response_;
+  std::optional<http::response_serializer<http::string_body>> serializer_;  // Of `response_`, while it is being sent.
+  Clock::time_point last_progress_;
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ struct ServerOptions {
   std::string public_url;    ///< Where a proxy shows the viewer, if one does. It names a port, so no other is tried.
   std::string token;         ///< See `needs_token`.
   std::string folder = ".";  ///< The model's.
-  std::chrono::milliseconds patience{10'000};  ///< For a request to arrive, and for its answer to be taken.
+  std::chrono::milliseconds patience{10'000};  ///< For a request to arrive, and for any more of its answer to be taken.
 };
 
 /// Whether other machines could reach such a server, directly or through a proxy. It then refuses to start without one.

@@ -9,6 +9,7 @@ export interface Listener {
 }
 
 const RETRY_MS = 500;
+const HEARTBEAT_MS = 20_000;
 
 function joined(pieces: ArrayBuffer[]): ArrayBuffer {
   if (pieces.length === 1) return pieces[0];
@@ -30,6 +31,8 @@ export class Connection {
 
   constructor(private readonly listener: Listener) {
     this.open();
+    // The server's pings wait behind the frame that is on its way, so on a slow line it would take the page for dead.
+    setInterval(() => this.send({ drawn: 0 }), HEARTBEAT_MS);
   }
 
   watch(run: number, watches: Watch[]): void {
