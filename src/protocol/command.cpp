@@ -77,6 +77,12 @@ const Form& form_of(const Json& command, const Place& place) {
   return *std::ranges::find_if(forms(), is_used);
 }
 
+std::string advice(const std::string& key, const std::vector<std::string>& known) {
+  const std::string guess = nearest_name(key, known);
+  if (!guess.empty()) return fmt::format(R"(did you mean "{}"?)", guess);
+  return fmt::format(R"(it takes "{}")", fmt::join(known, R"(", ")"));
+}
+
 void check_form(const Json& command, const Place& place) {
   const Form& form = form_of(command, place);
   const auto refuse = [&](const std::string& cause) {
@@ -87,8 +93,7 @@ void check_form(const Json& command, const Place& place) {
   known.insert(known.end(), form.optional.begin(), form.optional.end());
   for (const auto& [key, value] : command.items()) {
     if (std::ranges::find(known, key) == known.end()) {
-      refuse(fmt::format(R"(a "{}" command has no {}; did you mean "{}"?)", form.verb, Json(key).dump(),
-                         nearest_name(key, known)));
+      refuse(fmt::format(R"(a "{}" command has no {}; {})", form.verb, Json(key).dump(), advice(key, known)));
     }
     const auto expect = [&, &key = key](bool holds, std::string_view what) {
       if (!holds) refuse(fmt::format(R"("{}" must be {})", key, what));

@@ -125,6 +125,13 @@ Entries entries_of(const protocol::Frame& frame, std::string_view& key) {
   return entries;
 }
 
+std::string advice(std::string_view key, const std::vector<std::string>& names) {
+  if (names.empty()) return "there are none";
+  const std::string guess = nearest_name(key, names);
+  if (!guess.empty()) return fmt::format("did you mean '{}'?", guess);
+  return fmt::format("the keys are {}", fmt::join(names, ", "));
+}
+
 }  // namespace
 
 std::string value_at(const protocol::Frame& frame, std::string_view key) {
@@ -137,7 +144,7 @@ std::string value_at(const protocol::Frame& frame, std::string_view key) {
     members.push_back(quoted_json(name) + ":" + json);
   }
   if (key.empty()) return fmt::format("{{{}}}", fmt::join(members, ","));
-  throw Fault(fmt::format("there is no key '{}' here; did you mean '{}'?", key, nearest_name(key, names)));
+  throw Fault(fmt::format("there is no key '{}' here; {}", key, advice(key, names)));
 }
 
 }  // namespace skein::serve
