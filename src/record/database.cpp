@@ -5,18 +5,50 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 #include <utility>
 
 namespace skein::record {
+namespace {
 
-Database::Database(const std::string& path, std::string name)
+namespace fs = std::filesystem;
+
+constexpr int kBusyMilliseconds = 5000;
+
+std::string frozen_uri(const fs::path& file) {
+  std::string uri = "file://";
+  for (const char letter : file.string()) {
+    const bool is_special = letter == '%' || letter == '?' || letter == '#';
+    uri += is_special ? fmt::format("%{:02X}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return uri + "?immutable=1";
+}
+
+// The journal beside a file, if it has one that holds anything.
+std::optional<fs::path> journal_beside(const std::string& path) {
+  std::error_code error;
+  const std::string file = fs::canonical(path, error);
+  for (const char* suffix : {"-wal", "-journal"}) {
+    const uintmax_t size = fs::file_size(file + suffix, error);
+    if (!error && size > 0) return file + suffix;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Database::Database(const std::string& path, std::string name, Access access)
     : name_(std::move(name)), connection_(nullptr, sqlite3_close) {
-  constexpr int kBusyMilliseconds = 5000;
-  sqlite3* opened = nullptr;
   // Even a reader asks to write, so that it can tidy up after a killed recorder. An absolute path is never a URI.
-  const int status = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &opened,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX, nullptr);
+  std::string address = fs::absolute(path);
+  int mode = SQLITE_OPEN_READWRITE;
+  if (access == Access::frozen) {
+    address = frozen_uri(address);
+    mode = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
+  }
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(address.c_str(), &opened, mode | SQLITE_OPEN_FULLMUTEX, nullptr);
   connection_.reset(opened);
   check(status);
   sqlite3_busy_timeout(opened, kBusyMilliseconds);
@@ -27,6 +59,27 @@ Database::Database(const std::string& path, std::string name)
   }
 }
 
+// A file that was last written with a write-ahead log says so in its header. To read it, SQLite then has to make files
+// beside it and map one of them, which a read-only folder or a network disk may refuse. Some disks refuse locks too.
+std::unique_ptr<Database> Database::open_to_read(const std::string& path) {
+  auto database = std::make_unique<Database>(path, path);
+  const int status = sqlite3_exec(database->connection_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
+  const bool cannot_share = status == SQLITE_READONLY || status == SQLITE_CANTOPEN || status == SQLITE_IOERR;
+  if (!cannot_share) {
+    database->check(status);
+    return database;
+  }
+
+  database.reset();
+  if (const std::optional<fs::path> journal = journal_beside(path)) {
+    throw Fault(fmt::format("part of this recording is still in {}, which cannot be merged here\n"
+                            "Copy both files to a local folder that you can write to.",
+                            journal->filename().string()),
+                {path});
+  }
+  return std::make_unique<Database>(path, path, Access::frozen);
+}
+
 Database::~Database() = default;
 
 void Database::execute(const std::string& sql) const {
@@ -35,6 +88,22 @@ void Database::execute(const std::string& sql) const {
 
 bool Database::try_to(const char* sql) const noexcept {
   return sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr) == SQLITE_OK;
+}
+
+bool Database::try_commit(std::chrono::milliseconds patience) const {
+  sqlite3_busy_timeout(connection_.get(), static_cast<int>(patience.count()));
+  const int status = sqlite3_exec(connection_.get(), "COMMIT", nullptr, nullptr, nullptr);
+  sqlite3_busy_timeout(connection_.get(), kBusyMilliseconds);
+  if (status == SQLITE_BUSY) return false;
+  check(status);
+  return true;
+}
+
+size_t Database::cached_bytes() const {
+  int now = 0;
+  int highest = 0;
+  sqlite3_db_status(connection_.get(), SQLITE_DBSTATUS_CACHE_USED, &now, &highest, 0);
+  return static_cast<size_t>(now);
 }
 
 Statement Database::prepare(const std::string& sql) const {
@@ -52,6 +121,15 @@ void Database::check(int status) const {
   const int latest = errno;
   const int system_error = sqlite3_system_errno(connection_.get());
   const std::string reason = std::generic_category().message(system_error != 0 ? system_error : latest);
+  switch (sqlite3_extended_errcode(connection_.get())) {
+    case SQLITE_IOERR_LOCK:
+    case SQLITE_IOERR_RDLOCK:
+      throw Fault("this disk lacks the file locks that SQLite needs\nRecord on another, and copy the file afterwards.",
+                  {name_});
+    case SQLITE_IOERR_SHMMAP:
+      throw Fault("this disk cannot hold a write-ahead log: " + reason + "\nSet SKEIN_JOURNAL=rollback.", {name_});
+    default: break;
+  }
   switch (status) {
     case SQLITE_FULL: throw Fault("the disk is full", {name_});
     case SQLITE_IOERR: throw Fault("the disk failed or is full: " + reason, {name_});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -24,8 +25,15 @@ class Statement;
 /// Lifetime: it outlives its statements.
 class Database {
  public:
+  enum class Access : uint8_t {
+    shared,  ///< With locks, beside any other readers and a writer.
+    frozen,  ///< Only to read, and with no locks or journal: for a file that nobody is writing.
+  };
+
   /// Errors call the file `name`.
-  Database(const std::string& path, std::string name);
+  Database(const std::string& path, std::string name, Access access = Access::shared);
+  /// Shared if the folder and its disk allow that. Otherwise frozen, unless part of the file is still in a journal.
+  [[nodiscard]] static std::unique_ptr<Database> open_to_read(const std::string& path);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
@@ -33,6 +41,10 @@ class Database {
   void execute(const std::string& sql) const;
   /// For what is worth trying but may fail, as while another program reads the file.
   bool try_to(const char* sql) const noexcept;  // NOLINT(modernize-use-nodiscard)
+  /// Commits, unless readers stay in the way for all of `patience`. Then it is false, and the transaction goes on.
+  [[nodiscard]] bool try_commit(std::chrono::milliseconds patience) const;
+  /// The memory that holds its pages, among them those that are not yet committed.
+  [[nodiscard]] size_t cached_bytes() const;
   [[nodiscard]] Statement prepare(const std::string& sql) const;
 
   [[nodiscard]] Fault damaged(std::string_view how) const;

@@ -20,6 +20,12 @@ namespace fs = std::filesystem;
 constexpr auto kCommitEvery = std::chrono::milliseconds(100);
 constexpr double kWeightOfLatest = 0.2;  // In the running mean of the time that an update takes.
 
+// With a rollback journal, a commit needs a moment with no reader. The run does not wait for one: its ticks stay in
+// memory until the next try. It waits only when they are too many, or at the end.
+constexpr auto kBriefWait = std::chrono::milliseconds(10);
+constexpr auto kLongWait = std::chrono::seconds(30);
+constexpr size_t kMostUnsavedBytes = size_t{256} << 20U;
+
 void check_free(const std::string& path, bool replace) {
   if (!fs::exists(replaceable_path(path))) return;
   if (!replace) throw Fault("this file exists already\nGive another name, or --force to replace it.", {path});
@@ -41,9 +47,12 @@ class Recorder::File {
     database.execute(fmt::format("PRAGMA synchronous = OFF; {}; BEGIN", pragmas));
   }
 
-  // A write-ahead log lets others read during the run. Copying it back at each commit keeps it small.
-  static std::unique_ptr<File> open(const std::string& path) {
-    return std::make_unique<File>(path, path, "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1");
+  static std::unique_ptr<File> open(const std::string& path, Journal journal) {
+    // Copying the log back at each commit keeps it small.
+    constexpr const char* kWal = "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1";
+    // Spilling pages before a commit would lock readers out until then.
+    constexpr const char* kRollback = "PRAGMA journal_mode = DELETE; PRAGMA cache_spill = OFF";
+    return std::make_unique<File>(path, path, journal == Journal::wal ? kWal : kRollback);
   }
 
   TickWriter& writer(const protocol::Schema& schema) {
@@ -59,17 +68,22 @@ class Recorder::File {
 };
 
 Recorder::Recorder(std::string path, Origin origin, const Files& files, bool replace)
-    : path_(std::move(path)), origin_(std::move(origin)), replace_(replace), files_(files) {
+    : path_(std::move(path)),
+      journal_(journal_for(path_)),
+      origin_(std::move(origin)),
+      replace_(replace),
+      files_(files) {
   check_free(path_, replace_);
   committer_ = std::jthread([this](const std::stop_token& stop) { commit_when_idle(stop); });
 }
 
 Recorder::Recorder(std::string path, int64_t frame_every, int64_t last_tick, const Files& files)
     : path_(std::move(path)),
+      journal_(journal_for(path_)),
       origin_{.frame_every = frame_every},
       recorded_before_(last_tick),
       files_(files),
-      file_(File::open(path_)) {
+      file_(File::open(path_, journal_)) {
   Statement last = file_->database.prepare("SELECT max(tick) FROM ticks");
   if (!last.next() || last.integer(0) != last_tick) throw Fault("another run of Skein has added to this file", {path_});
   Statement row = file_->database.prepare("SELECT path FROM files");
@@ -157,7 +171,8 @@ void Recorder::create(const protocol::Update& first) {
     file_ = std::make_unique<File>(draft, path_, "PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY");
     write_origin(file_->database, origin_, *first.frame->schema);
     write(first);
-    file_->database.execute("COMMIT; PRAGMA journal_mode = WAL");
+    file_->database.execute("COMMIT");
+    if (journal_ == Journal::wal) file_->database.execute("PRAGMA journal_mode = WAL");
     file_.reset();
     check_free(path_, replace_);
     remove_with_journals(target);
@@ -168,7 +183,7 @@ void Recorder::create(const protocol::Update& first) {
     throw;
   }
   committed_ = written_;
-  file_ = File::open(path_);
+  file_ = File::open(path_, journal_);
   file_->writer(*first.frame->schema).go_on_from(first.frame);
 }
 
@@ -183,8 +198,27 @@ void Recorder::write(const protocol::Update& update) {
 void Recorder::commit() {
   committed_at_ = Clock::now();
   if (!file_ || committed_ == written_) return;
-  file_->database.execute("COMMIT; BEGIN");
+  if (file_->database.try_commit(kBriefWait)) {
+    begin_again();
+  } else if (file_->database.cached_bytes() > kMostUnsavedBytes) {
+    commit_or_fail();
+  }
+  // A commit over a network may take longer than the interval, and must not then follow every tick.
+  if (journal_ == Journal::rollback) committed_at_ = Clock::now();
+}
+
+void Recorder::commit_or_fail() {
+  if (!file_->database.try_commit(kLongWait)) {
+    throw Fault(fmt::format("another program has kept on reading this file for {} s, so it cannot be added to",
+                            kLongWait.count()),
+                {path_});
+  }
+  begin_again();
+}
+
+void Recorder::begin_again() {
   committed_ = written_;
+  file_->database.execute("BEGIN");
 }
 
 // The next tick may be long in coming, or the run paused.
@@ -202,11 +236,13 @@ void Recorder::finish(const std::shared_ptr<const protocol::Frame>& last) {
   committer_ = {};  // Stops that thread, and waits for it.
   attempt([&] {
     if (!file_) return;
-    commit();
+    commit_or_fail();
     const bool lacks_last_frame = last && last->tick == written_ && !keeps_frame(written_);
     if (lacks_last_frame) file_->writer(*last->schema).add_frame(last);
-    file_->database.execute("COMMIT");
-    // Without its log the file opens even in a read-only folder. This fails only while someone else has it open.
+    commit_or_fail();
+    file_->database.execute("END");
+    // Without its log any program can open the file, even in a read-only folder or on a network disk. This fails only
+    // while someone else has it open.
     file_->database.try_to("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");
     file_.reset();
   });

@@ -10,13 +10,14 @@
 #include <thread>
 
 #include "protocol/observer.h"
+#include "record/journal.h"
 #include "record/origin.h"
 
 namespace skein::record {
 
 /// Writes a run to a recording, and loses nothing: when it falls behind, the tick waits.
 /// The file appears whole with tick 0 in it. From then on it holds only whole ticks, and each within a tenth of a
-/// second of `observe`, whenever the process dies.
+/// second of `observe`, whenever the process dies. With a rollback journal, a reader's query can delay that.
 /// Lifetime: `files` is the simulation's own list, which may grow and is read on the tick's thread.
 /// Failure: throws a Fault that names the file, which keeps what it had.
 class Recorder final : public protocol::Observer {
@@ -43,12 +44,16 @@ class Recorder final : public protocol::Observer {
   [[nodiscard]] Files take_new_files();
   void create(const protocol::Update& first);
   void write(const protocol::Update& update);
+  /// Puts it off while a reader is in the way.
   void commit();
+  void commit_or_fail();
+  void begin_again();
   void commit_when_idle(const std::stop_token& stop);
   template <class Work>
   void attempt(const Work& work);
 
   const std::string path_;
+  const Journal journal_;
   const Origin origin_;
   const bool replace_ = false;
   const int64_t recorded_before_ = -1;

@@ -96,7 +96,7 @@ bool is_recording(const std::string& path) {
   return std::ranges::equal(start, kStart);
 }
 
-Recording::Recording(const std::string& path) : path_(path), database_(std::make_unique<Database>(path, path)) {
+Recording::Recording(const std::string& path) : path_(path), database_(Database::open_to_read(path)) {
   const Database& database = *database_;
   database.execute("PRAGMA query_only = ON");
   if (one_row(database, "the header", "PRAGMA application_id").integer(0) != kApplicationId) {

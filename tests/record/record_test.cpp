@@ -1,5 +1,6 @@
 // Recordings of frames made by hand. test_recordings.py does the same with real models, through the program.
 #include <gmock/gmock.h>
+#include <linux/magic.h>
 #include <unistd.h>
 
 #include <bit>
@@ -7,6 +8,7 @@
 #include <filesystem>
 #include <random>
 
+#include "platform/disks.h"
 #include "record/column_codec.h"
 #include "record/database.h"
 #include "record/recorder.h"
@@ -137,6 +139,18 @@ TEST_F(Recorded, NamesWhatIsDamaged) {
     };
     EXPECT_THAT(read, faults_with(error));
   }
+}
+
+TEST(Journal, IsChosenByTheKindOfDisk) {
+  for (const uint32_t shared : {NFS_SUPER_MAGIC, CEPH_SUPER_MAGIC, FUSE_SUPER_MAGIC, V9FS_MAGIC}) {
+    EXPECT_TRUE(platform::is_network_file_system(shared)) << shared;
+  }
+  EXPECT_TRUE(platform::is_network_file_system(SMB2_SUPER_MAGIC));
+  for (const uint32_t local : {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC}) {
+    EXPECT_FALSE(platform::is_network_file_system(local)) << local;
+  }
+  EXPECT_FALSE(platform::is_on_network_disk("/proc"));
+  EXPECT_TRUE(platform::is_on_network_disk("/proc/no such folder"));
 }
 
 TEST(FirstDifference, NamesTheLowestAgentAndItsField) {

@@ -40,7 +40,7 @@ def _width(field: dict[str, Any]) -> int:
 
 
 class Recording:
-    """A file that `skein run --record` wrote, or is still writing. It is only ever read."""
+    """A file that `skein run --record` wrote, or is still writing. Nothing that it holds is ever changed."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path).resolve()
@@ -85,11 +85,37 @@ class Recording:
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         try:
-            with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True)) as database:
+            with closing(self._connect()) as database:
                 database.text_factory = lambda raw: raw.decode(errors="replace")
                 return database.execute(sql, values).fetchall()
         except sqlite3.Error as error:
             raise InputError(f"cannot read {self._path} as a recording: {error}", str(self._path)) from None
+
+    def _connect(self) -> sqlite3.Connection:
+        """As Database::open_to_read does, in src/record."""
+        # A recorder that was killed leaves half a save in a rollback journal, which only a writer can undo.
+        mode = "rw" if self._has_beside("-journal") else "ro"
+        database = sqlite3.connect(f"{self._path.as_uri()}?mode={mode}", uri=True)
+        try:
+            database.execute("PRAGMA schema_version").fetchall()
+            return database
+        except sqlite3.OperationalError as error:
+            database.close()
+            if "locked" in str(error):
+                raise
+
+        # The folder is read-only, or its disk lacks locks or shared memory.
+        for suffix in ("-wal", "-journal"):
+            if self._has_beside(suffix):
+                raise InputError(f"part of {self._path} is still in {self._path.name}{suffix}, which cannot be merged "
+                                 "here\nCopy both files to a local folder that you can write to.", str(self._path))
+        return sqlite3.connect(f"{self._path.as_uri()}?immutable=1", uri=True)
+
+    def _has_beside(self, suffix: str) -> bool:
+        try:
+            return os.path.getsize(f"{self._path}{suffix}") > 0
+        except OSError:
+            return False
 
     def _by_tick(self, sql: str, names: list[str]) -> "pandas.DataFrame":
         import pandas
