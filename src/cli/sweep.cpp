@@ -1,11 +1,8 @@
 #include "sweep/sweep.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <memory>
 #include <tuple>
 
@@ -13,6 +10,9 @@
 #include "cli/subcommands.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
+#include "platform/signals.h"
+#include "platform/terminal.h"
+#include "sweep/values.h"
 
 namespace skein::cli {
 namespace {
@@ -25,34 +25,37 @@ struct SweepOptions {
   std::string output;
 };
 
-// Every finished run is in the journal already, so there is nothing to wait for.
-void leave_at_once(int signal) {
-  constexpr std::string_view kNote = "\nStopped. Give the same command again to do the runs that are missing.\n";
-  std::ignore = write(STDERR_FILENO, kNote.data(), kNote.size());
-  (void)std::signal(signal, SIG_DFL);
-  (void)std::raise(signal);
-}
+constexpr std::string_view kStopNote = "\nStopped. Give the same command again to do the runs that are missing.\n";
+constexpr const char* kClearLine = "\r\x1b[K";
+constexpr std::chrono::milliseconds kRedrawEvery{200};
+constexpr std::chrono::milliseconds kLogEvery{10'000};
 
+// A terminal gets one line that is drawn over. A log, as of a batch job, gets a new line now and then.
 class ProgressBar {
  public:
   ProgressBar() = default;
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() {
-    if (drawn_ && on_terminal_) (void)std::fputs("\r\x1b[K", stderr);
-  }
+  ~ProgressBar() { clear(); }
 
   void show(const sweep::Progress& progress) {
-    if (!std::exchange(begun_, true)) begin(progress);
-    // A log, as of a batch job, gets a line now and then.
-    if (Clock::now() - shown_at_ < std::chrono::milliseconds(on_terminal_ ? 200 : 10'000)) return;
+    if (!begun_) begin(progress);
+    if (Clock::now() - shown_at_ < (on_terminal_ ? kRedrawEvery : kLogEvery)) return;
     shown_at_ = Clock::now();
-    const double rate = static_cast<double>(progress.done - progress.kept) / (elapsed_ms() / 1000);
+
+    const std::chrono::duration<double> elapsed = shown_at_ - begun_at_;
+    const double rate = static_cast<double>(progress.done - progress.kept) / elapsed.count();
     std::string line =
         progress_text(static_cast<int64_t>(progress.done), static_cast<int64_t>(progress.total), rate, "runs");
     if (progress.failed > 0) line += fmt::format("  {} failed", progress.failed);
-    (void)std::fputs((on_terminal_ ? fmt::format("\r{}\x1b[K", line) : line + "\n").c_str(), stderr);
+    line = on_terminal_ ? kClearLine + line : line + "\n";
+    std::ignore = std::fputs(line.c_str(), stderr);
     drawn_ = true;
+  }
+
+  void clear() {
+    if (drawn_ && on_terminal_) std::ignore = std::fputs(kClearLine, stderr);
+    drawn_ = false;
   }
 
   [[nodiscard]] double elapsed_ms() const {
@@ -61,50 +64,40 @@ class ProgressBar {
 
  private:
   void begin(const sweep::Progress& progress) {
-    begun_at_ = shown_at_ = Clock::now();
-    for (const int signal : {SIGINT, SIGTERM}) (void)std::signal(signal, leave_at_once);
-    if (progress.kept > 0)
+    begun_ = true;
+    begun_at_ = Clock::now();
+    shown_at_ = begun_at_;
+    // Every finished run is in the journal already, so there is nothing to wait for.
+    platform::leave_on_stop_signal(kStopNote);
+    if (progress.kept > 0) {
       print_warning(fmt::format("Going on: {} of {} runs were done earlier.", progress.kept, progress.total));
+    }
   }
 
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool on_terminal_ = platform::stderr_is_terminal();
   bool begun_ = false;
   bool drawn_ = false;
-  Clock::time_point begun_at_, shown_at_;
+  Clock::time_point begun_at_;
+  Clock::time_point shown_at_;
 };
 
-void check_plan(const sweep::Plan& plan) try {
-  for (const sweep::Axis& axis : plan.axes) {
-    const auto is_set = [&](const auto& setting) { return setting.first == axis.param; };
-    if (std::ranges::count(plan.axes, axis.param, &sweep::Axis::param) > 1)
-      throw UsageError(fmt::format("'{}' is varied twice", axis.param));
-    if (std::ranges::any_of(plan.model.settings, is_set))
-      throw UsageError(fmt::format("'{}' is both set and varied", axis.param));
-  }
-  std::ignore = plan.runs();
-} catch (const std::invalid_argument& error) {
-  throw UsageError(error.what());
-}
-
-sweep::Axis axis_of(Text text) try {
+sweep::Axis axis_of(Text text) {
   const auto [param, values] = assignment(text, "KEY=A,B,C or KEY=FROM:TO:STEP");
   return {param, sweep::axis_values(values)};
-} catch (const std::invalid_argument& error) {
-  throw UsageError(error.what());
 }
 
-int run(const SweepOptions& options) {
-  check_plan(options.plan);
-  auto bar = std::make_unique<ProgressBar>();
-  const auto outcome =
-      sweep::run_sweep(options.plan, options.output, [&](const sweep::Progress& now) { bar->show(now); });
+int sweep_and_report(const SweepOptions& options) {
+  ProgressBar bar;
+  const auto show = [&](const sweep::Progress& now) { bar.show(now); };
+  const std::optional<sweep::Outcome> outcome = sweep::run_sweep(options.plan, options.output, show);
   if (!outcome) return 0;
-  const double ms = bar->elapsed_ms();
-  bar.reset();
+  bar.clear();
+
   const sweep::Progress& progress = outcome->progress;
   const size_t runs = progress.done - progress.kept;
-  fmt::print(options.output == "-" ? stderr : stdout, "{} run{} in {} ({} of setup and ticks)\n", runs,
-             runs == 1 ? "" : "s", duration_text(ms), duration_text(progress.run_ms));
+  std::FILE* const stream = options.output == "-" ? stderr : stdout;
+  fmt::print(stream, "{} run{} in {} ({} of setup and ticks)\n", runs, runs == 1 ? "" : "s",
+             duration_text(bar.elapsed_ms()), duration_text(progress.run_ms));
   if (progress.failed == 0) return 0;
   throw Fault(fmt::format("{} of {} runs failed; see the column 'error'\nThe first: {}", progress.failed,
                           progress.total, outcome->first_error),
@@ -138,7 +131,7 @@ Subcommand sweep_subcommand() {
       {"--every-tick", "", "Write a row for every tick of each run", [&](Text) { plan.every_tick = true; }},
   };
   add_model_options(subcommand, plan.model);
-  subcommand.run = [options] { return run(*options); };
+  subcommand.run = [options] { return sweep_and_report(*options); };
   return subcommand;
 }
 

@@ -1,7 +1,6 @@
 #include "record/recorder.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "data/locked_file.h"
+#include "platform/process.h"
 #include "record/tick_writer.h"
 
 namespace skein::record {
@@ -165,7 +165,7 @@ void Recorder::observe(const protocol::Update& update) {
 // Tick 0 is written under another name, so the file never exists without it, and a setup that fails replaces nothing.
 void Recorder::create(const protocol::Update& first) {
   const std::string target = replaceable_path(path_);
-  const std::string draft = fmt::format("{}.{}.new", target, getpid());
+  const std::string draft = fmt::format("{}.{}.new", target, platform::process_id());
   try {
     remove_with_journals(draft);
     file_ = std::make_unique<File>(draft, path_, "PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY");

@@ -22,9 +22,17 @@ RemoteSource::~RemoteSource() { ranks_.send(0, kDone); }
 std::optional<size_t> RemoteSource::take() {
   const std::scoped_lock lock(mutex_);
   ranks_.send(0, kAsk);
-  std::optional<Ranks::Message> answer;
-  while (!(answer = ranks_.receive())) std::this_thread::sleep_for(kPoll);
-  return answer->bytes.empty() ? std::nullopt : std::optional<size_t>(std::stoul(answer->bytes));
+  const std::string answer = next_message();
+  if (answer.empty()) return std::nullopt;
+  return std::stoul(answer);
+}
+
+std::string RemoteSource::next_message() {
+  while (true) {
+    std::optional<Ranks::Message> message = ranks_.receive();
+    if (message) return std::move(message->bytes);
+    std::this_thread::sleep_for(kPoll);
+  }
 }
 
 void RemoteSource::give(size_t run, const Result& result) {
@@ -47,9 +55,10 @@ void Dispatcher::serve(RunSource* source) {
     const std::optional<size_t> run = source == nullptr ? std::nullopt : source->take();
     ranks_->send(message->from, run ? std::to_string(*run) : "");
   } else if (source != nullptr) {
+    const size_t run = std::stoul(message->bytes);
+    const std::string_view encoded = std::string_view(message->bytes).substr(message->bytes.find(' ') + 1);
     // What cannot be read has no key, and the journal refuses it as another release's.
-    source->give(std::stoul(message->bytes),
-                 decode(message->bytes.substr(message->bytes.find(' ') + 1)).value_or(Result{}));
+    source->give(run, decode(encoded).value_or(Result{}));
   }
 }
 

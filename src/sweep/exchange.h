@@ -18,8 +18,10 @@ class RemoteSource final : public RunSource {
   void give(size_t run, const Result& result) override;
 
  private:
+  [[nodiscard]] std::string next_message();
+
   Ranks& ranks_;
-  std::mutex mutex_;
+  std::mutex mutex_;  // Keeps a question and its answer together.
 };
 
 /// Rank 0's side. Its destructor sends the others home, so that they end even if the sweep could not begin.

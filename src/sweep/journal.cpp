@@ -23,30 +23,42 @@ Journal::Journal(const Plan& plan, const std::string& path)
       end_(kHeading.size()),
       progress_{.total = plan.runs()} {
   const std::string start = file_.read(0, kHeading.size());
-  if (!kHeading.starts_with(start))
+  if (!kHeading.starts_with(start)) {
     throw Fault("the sweep needs this name for its finished runs\nMove the file away.", {path});
+  }
   file_.append(kHeading.substr(start.size()));
   read_earlier_results();
   file_.truncate(end_);
 }
 
+std::optional<Journal::Extent> Journal::record_at(size_t offset, size_t file_size) const {
+  Extent extent{.offset = offset + sizeof(size_t)};
+  if (extent.offset > file_size) return std::nullopt;
+  std::memcpy(&extent.size, file_.read(offset, sizeof(size_t)).data(), sizeof(size_t));
+  if (extent.size > file_size - extent.offset) return std::nullopt;
+  return extent;
+}
+
+// Records are only ever appended, so a kill can spoil only the last. `end_` is left after the last sound one.
+// They are matched to runs by key and not by number, so the plan may have gained or lost runs in between.
 void Journal::read_earlier_results() {
-  std::unordered_map<uint64_t, Extent> sound;
-  for (const size_t size = file_.size(); end_ + sizeof(size_t) <= size;) {
-    Extent extent{end_ + sizeof(size_t)};
-    std::memcpy(&extent.size, file_.read(end_, sizeof(size_t)).data(), sizeof(size_t));
-    const auto result =
-        extent.size <= size - extent.offset ? decode(file_.read(extent.offset, extent.size)) : std::nullopt;
+  std::unordered_map<uint64_t, Extent> usable;
+  const size_t file_size = file_.size();
+  while (const std::optional<Extent> extent = record_at(end_, file_size)) {
+    const std::optional<Result> result = decode(file_.read(extent->offset, extent->size));
     if (!result) break;
     const auto unchanged = [&](const auto& file) { return is_unchanged(file.first, file.second); };
-    if (result->error.empty() && std::ranges::all_of(result->files, unchanged)) sound[result->key] = extent;
-    end_ = extent.offset + extent.size;
+    if (result->error.empty() && std::ranges::all_of(result->files, unchanged)) usable[result->key] = *extent;
+    end_ = extent->offset + extent->size;
   }
-  for (size_t run = 0; run < extents_.size() && !sound.empty(); ++run) {
-    const auto found = sound.find(plan_.key_of(run));
-    if (found == sound.end()) continue;
+  if (usable.empty()) return;
+
+  for (size_t run = 0; run < extents_.size(); ++run) {
+    const auto found = usable.find(plan_.key_of(run));
+    if (found == usable.end()) continue;
     extents_[run] = found->second;
-    progress_.done = ++progress_.kept;
+    ++progress_.kept;
+    ++progress_.done;
   }
 }
 
@@ -63,7 +75,19 @@ bool Journal::is_unchanged(const std::string& file, uint64_t sum) {
 std::optional<size_t> Journal::take() {
   const std::scoped_lock lock(mutex_);
   while (next_ < extents_.size() && extents_[next_].size > 0) ++next_;
-  return next_ < extents_.size() && !failure_ ? std::optional(next_++) : std::nullopt;
+  if (next_ == extents_.size() || failure_) return std::nullopt;
+  const size_t run = next_;
+  ++next_;
+  return run;
+}
+
+void Journal::check_belongs(size_t run, const Result& result) {
+  if (result.key != plan_.key_of(run)) throw Fault("the ranks were not all given the same command and release");
+  for (const auto& [file, sum] : result.files) {
+    const auto first_seen = checksums_.try_emplace(file, sum).first;
+    if (first_seen->second != sum)
+      throw Fault("this file changed during the sweep, or differs between machines", {file});
+  }
 }
 
 void Journal::give(size_t run, const Result& result) {
@@ -72,20 +96,17 @@ void Journal::give(size_t run, const Result& result) {
   const std::scoped_lock lock(mutex_);
   if (failure_) return;
   try {
-    if (result.key != plan_.key_of(run)) throw Fault("the ranks were not all given the same command and release");
-    for (const auto& [file, sum] : result.files) {
-      if (checksums_.try_emplace(file, sum).first->second == sum) continue;
-      throw Fault("this file changed during the sweep, or differs between machines", {file});
-    }
+    check_belongs(run, result);
     file_.append(std::string(reinterpret_cast<const char*>(&size), sizeof size) + bytes);
   } catch (const Fault&) {
     failure_ = std::current_exception();
     return;
   }
+
   extents_.at(run) = {end_ + sizeof size, size};
   end_ += sizeof size + size;
   ++progress_.done;
-  progress_.failed += result.error.empty() ? 0 : 1;
+  if (!result.error.empty()) ++progress_.failed;
   progress_.run_ms += result.run_ms;
 }
 

@@ -36,22 +36,27 @@ class Journal final : public RunSource {
   [[nodiscard]] Result result(size_t run) const;
 
  private:
+  /// Where a result's bytes are in the file. A run with no result has no size.
   struct Extent {
     size_t offset = 0;
     size_t size = 0;
   };
 
+  /// Nothing if the file ends before the record does.
+  [[nodiscard]] std::optional<Extent> record_at(size_t offset, size_t file_size) const;
   void read_earlier_results();
+  /// Throws Fault unless the result is of that run, from the same files as all the others.
+  void check_belongs(size_t run, const Result& result);
   [[nodiscard]] bool is_unchanged(const std::string& file, uint64_t sum);
 
   const Plan& plan_;
   std::string path_;
   LockedFile file_;
   mutable std::mutex mutex_;
-  std::vector<Extent> extents_;  // By run.
-  std::map<std::string, std::optional<uint64_t>> checksums_;
-  size_t end_ = 0;
-  size_t next_ = 0;
+  std::vector<Extent> extents_;                               // By run.
+  std::map<std::string, std::optional<uint64_t>> checksums_;  // Of the model's files. Empty for one that is gone.
+  size_t end_ = 0;                                            // Of the file.
+  size_t next_ = 0;                                           // The first run that may still need handing out.
   Progress progress_;
   std::exception_ptr failure_;
 };

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/simulation.h"
@@ -18,10 +17,6 @@ struct Axis {
   std::vector<std::string> values;
 };
 
-/// The values of "A,B,C", where any item may be "FROM:TO:STEP". A range is counted in decimal, so it includes TO and
-/// "0.1:0.3:0.1" ends in exactly "0.3". Throws std::invalid_argument, with the cause, for anything else.
-[[nodiscard]] std::vector<std::string> axis_values(std::string_view text);
-
 /// Every combination of the axes with every seed. Runs are numbered with the first axis slowest and the seed fastest.
 struct Plan {
   engine::Options model;  ///< `threads` is for all runs together.
@@ -31,7 +26,9 @@ struct Plan {
   bool every_tick = false;
   std::string release;
 
-  /// Throws std::invalid_argument if there are over kMostRuns.
+  /// Throws UsageError if a param is given twice, or there are over kMostRuns. The rest is for a plan that passes.
+  void check() const;
+
   [[nodiscard]] size_t runs() const;
   [[nodiscard]] uint64_t seed_of(size_t run) const { return (run % seeds) + 1; }
   [[nodiscard]] const std::string& value_of(size_t run, size_t axis) const;

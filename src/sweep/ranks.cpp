@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "base/fault.h"
+#include "platform/optional_library.h"
 
 #ifdef SKEIN_MPI
-#include <dlfcn.h>
 #include <mpi.h>
 
 #include <climits>
@@ -26,12 +26,14 @@ long launched_together() {
 
 #ifdef SKEIN_MPI
 
+constexpr int kTag = 0;  // With one tag, messages between two ranks keep their order.
+
 template <class Pointer>
 Pointer mpi_symbol(const char* name) {
-  static void* const library = dlopen("libmpi.so.40", RTLD_NOW | RTLD_GLOBAL);  // Open MPI 3 to 5.
-  void* const symbol = library == nullptr ? nullptr : dlsym(library, name);
-  if (symbol == nullptr)
-    throw Fault(fmt::format("cannot load Open MPI: {}\nInstall the package openmpi-bin.", dlerror()));
+  static const platform::OptionalLibrary library("libmpi.so.40");  // Open MPI 3 to 5.
+  std::string error;
+  void* const symbol = library.symbol(name, error);
+  if (symbol == nullptr) throw Fault(fmt::format("cannot load Open MPI: {}\nInstall the package openmpi-bin.", error));
   return reinterpret_cast<Pointer>(symbol);
 }
 
@@ -46,9 +48,10 @@ class OpenMpi final : public Ranks {
     if (threading < MPI_THREAD_SERIALIZED) throw Fault("this build of Open MPI cannot be used from threads");
     SKEIN_MPI_FUNCTION(MPI_Comm_rank)(world_, &rank_);
     SKEIN_MPI_FUNCTION(MPI_Comm_size)(world_, &size_);
+
+    const auto no_hints = mpi_symbol<MPI_Info>("ompi_mpi_info_null");
     MPI_Comm machine = nullptr;
-    SKEIN_MPI_FUNCTION(MPI_Comm_split_type)(world_, MPI_COMM_TYPE_SHARED, 0, mpi_symbol<MPI_Info>("ompi_mpi_info_null"),
-                                            &machine);
+    SKEIN_MPI_FUNCTION(MPI_Comm_split_type)(world_, MPI_COMM_TYPE_SHARED, 0, no_hints, &machine);
     SKEIN_MPI_FUNCTION(MPI_Comm_size)(machine, &neighbours_);
   }
   ~OpenMpi() override { finalize_(); }
@@ -59,19 +62,19 @@ class OpenMpi final : public Ranks {
 
   void send(int to, std::string_view bytes) override {
     if (bytes.size() > INT_MAX) throw Fault("one run's rows are over the limit of 2 GiB");
-    send_(bytes.data(), static_cast<int>(bytes.size()), byte_, to, 0, world_);
+    send_(bytes.data(), static_cast<int>(bytes.size()), byte_, to, kTag, world_);
   }
 
   std::optional<Message> receive() override {
     int arrived = 0;
     MPI_Status status;
     // The first look may only bring a message in from the network.
-    for (int look = 0; look < 2 && arrived == 0; ++look) probe_(MPI_ANY_SOURCE, 0, world_, &arrived, &status);
+    for (int look = 0; look < 2 && arrived == 0; ++look) probe_(MPI_ANY_SOURCE, kTag, world_, &arrived, &status);
     if (arrived == 0) return std::nullopt;
     int size = 0;
     count_(&status, byte_, &size);
     Message message{status.MPI_SOURCE, std::string(static_cast<size_t>(size), '\0')};
-    receive_(message.bytes.data(), size, byte_, message.from, 0, world_, &status);
+    receive_(message.bytes.data(), size, byte_, message.from, kTag, world_, &status);
     return message;
   }
 

@@ -20,6 +20,7 @@ void code_members(Coder& coder, AResult& result) {
   coder(result.run_ms);
 }
 
+// A number is its bytes, a pair its two halves, an optional '0' or '1' and its value, and a list its size and items.
 struct Encoder {
   template <class Value>
   void operator()(const Value& value) {
@@ -53,7 +54,8 @@ struct Decoder {
       (*this)(value.first);
       (*this)(value.second);
     } else if constexpr (requires { value.has_value(); }) {
-      if (next<char>() == '1') value = next<double>();
+      const char present = next<char>();
+      if (present == '1') value = next<double>();
     } else {
       for (auto left = next<size_t>(); left > 0 && whole; --left) value.push_back(next<typename Value::value_type>());
     }
@@ -83,10 +85,12 @@ std::optional<Result> decode(std::string_view bytes) {
   Decoder decoder{bytes};
   Result result;
   code_members(decoder, result);
-  const uint64_t expected = checksum(bytes.substr(0, bytes.size() - decoder.bytes.size()));
-  const bool sound = decoder.next<uint64_t>() == expected && decoder.whole && decoder.bytes.empty() &&
-                     result.values.size() == result.rows * result.metrics.size();
-  return sound ? std::optional(std::move(result)) : std::nullopt;
+  const std::string_view members = bytes.substr(0, bytes.size() - decoder.bytes.size());
+  const auto stored_checksum = decoder.next<uint64_t>();
+  const bool right_length = decoder.whole && decoder.bytes.empty();
+  if (!right_length || stored_checksum != checksum(members)) return std::nullopt;
+  if (result.values.size() != result.rows * result.metrics.size()) return std::nullopt;
+  return result;
 }
 
 uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }

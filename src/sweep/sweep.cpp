@@ -1,11 +1,12 @@
 #include "sweep/sweep.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <random>
 
+#include "platform/cpus.h"
 #include "sweep/exchange.h"
 #include "sweep/table.h"
 #include "sweep/workers.h"
@@ -18,8 +19,10 @@ namespace fs = std::filesystem;
 // Ranks on one machine share its cores, unless the launcher has given each its own.
 int threads_for(const Plan& plan, const Ranks* ranks) {
   if (plan.model.threads > 0) return plan.model.threads;
-  if (ranks == nullptr) return usable_cores();
-  return std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / ranks->neighbours(), 1, usable_cores());
+  const int usable = platform::usable_cpus();
+  if (ranks == nullptr) return usable;
+  const int machine = platform::portable::usable_cpus();
+  return std::clamp(machine / ranks->neighbours(), 1, usable);
 }
 
 std::shared_ptr<const protocol::Schema> load_once(engine::Options options, const std::string& output) {
@@ -60,13 +63,29 @@ bool is_stream(const std::string& output) {
   return output == "-" || output.starts_with("/dev/std") || fs::is_other(output, absent);
 }
 
-std::string scratch_file() {
-  std::string path = fs::temp_directory_path() / "skein-sweep-XXXXXX";
-  const int made = mkstemp(path.data());
-  if (made < 0) throw Fault("cannot make a temporary file", {path});
-  close(made);
-  return path;
-}
+// A new folder that only this user can enter. It is removed, with what it holds, when this goes.
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::random_device random;
+    std::error_code error;
+    path_ = fs::temp_directory_path() / fmt::format("skein-sweep-{:08x}{:08x}", random(), random());
+    const bool made = fs::create_directory(path_, error);
+    if (!made) throw Fault("cannot make a temporary folder: " + error.message(), {path_});
+    fs::permissions(path_, fs::perms::owner_all, error);
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
 
 void write_stream(const Plan& plan, const protocol::Schema& schema, const Journal& journal, const std::string& path) {
   CsvWriter csv(path);
@@ -88,10 +107,32 @@ void write_file(const Plan& plan, const protocol::Schema& schema, const Journal&
   }
 }
 
+void do_missing_runs(const Plan& plan, Journal& journal, Dispatcher& dispatcher, int threads,
+                     const std::function<void(const Progress&)>& on_progress) {
+  on_progress(journal.progress());
+  const Workers workers(plan, journal, threads, plan.runs() - journal.progress().kept);
+  while (workers.busy() || dispatcher.busy()) {
+    dispatcher.serve(&journal);
+    on_progress(journal.progress());
+  }
+  journal.check();
+}
+
+std::string first_error(const Journal& journal) {
+  const Progress progress = journal.progress();
+  if (progress.failed == 0) return "";
+  for (size_t run = 0; run < progress.total; ++run) {
+    std::string error = journal.result(run).error;
+    if (!error.empty()) return error;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::optional<Outcome> run_sweep(const Plan& plan, const std::string& output,
                                  const std::function<void(const Progress&)>& on_progress) {
+  plan.check();
   const std::unique_ptr<Ranks> ranks = Ranks::join();
   const int threads = threads_for(plan, ranks.get());
   if (ranks && ranks->rank() > 0) {
@@ -104,22 +145,20 @@ std::optional<Outcome> run_sweep(const Plan& plan, const std::string& output,
   const std::shared_ptr<const protocol::Schema> schema = check_model(plan, output);
   const bool stream = is_stream(output);
   const std::string target = stream ? output : replaceable_path(output);
-  const std::string journal_path = stream ? scratch_file() : target + ".partial";
+  std::optional<ScratchFolder> scratch;
+  if (stream) scratch.emplace();
+  const std::string journal_path = scratch ? (scratch->path() / "journal").string() : target + ".partial";
   Journal journal(plan, journal_path);
-  if (stream) fs::remove(journal_path);
-  on_progress(journal.progress());
-  for (const Workers workers(plan, journal, threads, plan.runs() - journal.progress().kept);
-       workers.busy() || dispatcher.busy();) {
-    dispatcher.serve(&journal);
-    on_progress(journal.progress());
-  }
-  journal.check();
+  scratch.reset();  // The open file lives on without a name, so even a kill leaves nothing behind.
 
-  Outcome outcome{journal.progress()};
-  for (size_t run = 0; outcome.progress.failed > 0 && outcome.first_error.empty(); ++run)
-    outcome.first_error = journal.result(run).error;
-  (stream ? write_stream : write_file)(plan, *schema, journal, target);
-  if (!stream) fs::remove(journal_path);
+  do_missing_runs(plan, journal, dispatcher, threads, on_progress);
+  Outcome outcome{.progress = journal.progress(), .first_error = first_error(journal)};
+  if (stream) {
+    write_stream(plan, *schema, journal, target);
+  } else {
+    write_file(plan, *schema, journal, target);
+    fs::remove(journal_path);
+  }
   return outcome;
 }
 

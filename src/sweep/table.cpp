@@ -4,6 +4,7 @@
 #include <set>
 
 #include "data/csv_number.h"
+#include "platform/assert.h"
 
 namespace skein::sweep {
 namespace {
@@ -24,7 +25,8 @@ class Table {
     std::set<std::string> taken{"seed", "error"};
     if (plan_.every_tick) taken.insert("tick");
     const auto name = [&](const char* group, const std::string& bare) {
-      csv_.text(taken.insert(bare).second ? bare : group + bare);
+      const bool is_free = taken.insert(bare).second;
+      csv_.text(is_free ? bare : group + bare);
     };
     for (const Axis& axis : plan_.axes) name("params/", axis.param);
     csv_.text("seed");
@@ -35,23 +37,39 @@ class Table {
   }
 
   void write_run(size_t run, const Result& result) const {
+    // Where each of the table's metrics is among this run's. One that it lacks is past their end.
     std::vector<size_t> places;
-    for (const std::string& metric : metrics_)
+    for (const std::string& metric : metrics_) {
       places.push_back(std::ranges::find(result.metrics, metric) - result.metrics.begin());
-    const size_t width = result.metrics.size();
-    for (size_t row = 0; row < result.rows + (result.error.empty() ? 0 : 1); ++row) {
-      const bool measured = row < result.rows;
-      for (size_t axis = 0; axis < types_.size(); ++axis) write_param(plan_.value_of(run, axis), types_[axis]);
-      csv_.integer(static_cast<int64_t>(plan_.seed_of(run)));
-      if (plan_.every_tick) measured ? csv_.integer(static_cast<int64_t>(row)) : csv_.blank();
-      for (const size_t place : places)
-        csv_.number(measured && place < width ? result.values[(row * width) + place] : std::nullopt);
-      if (has_errors_) csv_.text(measured ? "" : result.error);
-      csv_.end_row();
     }
+    for (size_t row = 0; row < result.rows; ++row) write_measures(run, result, row, places);
+    if (!result.error.empty()) write_failure(run, result.error);
   }
 
  private:
+  void write_measures(size_t run, const Result& result, size_t row, const std::vector<size_t>& places) const {
+    write_settings(run);
+    if (plan_.every_tick) csv_.integer(static_cast<int64_t>(row));
+    const size_t width = result.metrics.size();
+    for (const size_t place : places) csv_.number(place < width ? result.values[(row * width) + place] : std::nullopt);
+    if (has_errors_) csv_.text("");
+    csv_.end_row();
+  }
+
+  void write_failure(size_t run, const std::string& error) const {
+    SKEIN_ASSERT(has_errors_);
+    write_settings(run);
+    if (plan_.every_tick) csv_.blank();
+    for (size_t metric = 0; metric < metrics_.size(); ++metric) csv_.blank();
+    csv_.text(error);
+    csv_.end_row();
+  }
+
+  void write_settings(size_t run) const {
+    for (size_t axis = 0; axis < types_.size(); ++axis) write_param(plan_.value_of(run, axis), types_[axis]);
+    csv_.integer(static_cast<int64_t>(plan_.seed_of(run)));
+  }
+
   void add_metrics(const std::vector<std::string>& names) {
     for (const std::string& name : names) {
       if (std::ranges::find(metrics_, name) == metrics_.end()) metrics_.push_back(name);

@@ -1,12 +1,10 @@
 #include "sweep/workers.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
-#include <utility>
 
 namespace skein::sweep {
 namespace {
@@ -22,19 +20,22 @@ std::string one_line(const Fault& fault) {
   return text.empty() ? "the run failed" : text;
 }
 
+void add_row(engine::Simulation& simulation, Result& result) {
+  const auto frame = simulation.frame();
+  result.values.insert(result.values.end(), frame->metrics.begin(), frame->metrics.end());
+  ++result.rows;
+}
+
 void run_to_end(engine::Simulation& simulation, const Plan& plan, Result& result) {
   const auto begun = std::chrono::steady_clock::now();
   const double compiled_before = simulation.compile_ms();
   result.metrics = simulation.schema()->metrics;
-  for (simulation.setup();; simulation.step()) {
-    const bool last = simulation.tick() >= plan.ticks || simulation.stopped();
-    if (last || plan.every_tick) {
-      const auto frame = simulation.frame();
-      result.values.insert(result.values.end(), frame->metrics.begin(), frame->metrics.end());
-      ++result.rows;
-    }
-    if (last) break;
+  simulation.setup();
+  while (simulation.tick() < plan.ticks && !simulation.stopped()) {
+    if (plan.every_tick) add_row(simulation, result);
+    simulation.step();
   }
+  add_row(simulation, result);
   const std::chrono::duration<double, std::milli> spent = std::chrono::steady_clock::now() - begun;
   result.run_ms = spent.count() - (simulation.compile_ms() - compiled_before);
 }
@@ -43,13 +44,18 @@ void run_to_end(engine::Simulation& simulation, const Plan& plan, Result& result
 
 Workers::Workers(const Plan& plan, RunSource& source, int threads, size_t runs)
     : plan_(plan), busy_(static_cast<int>(std::min(static_cast<size_t>(threads), runs))) {
-  for (int count = busy_; std::ssize(threads_) < count;) {
-    threads_.emplace_back([this, &source, each = threads / count] {
-      for (Loaded loaded; const std::optional<size_t> run = source.take();)
-        source.give(*run, perform(*run, each, loaded));
-      --busy_;
-    });
+  const int count = busy_;
+  for (int started = 0; started < count; ++started) {
+    threads_.emplace_back([this, &source, threads_a_run = threads / count] { work(source, threads_a_run); });
   }
+}
+
+void Workers::work(RunSource& source, int threads) {
+  {
+    Loaded loaded;  // Freed before this thread counts as idle.
+    while (const std::optional<size_t> run = source.take()) source.give(*run, perform(*run, threads, loaded));
+  }
+  --busy_;
 }
 
 engine::Options Workers::options_of(size_t run, int threads) {
@@ -57,7 +63,8 @@ engine::Options Workers::options_of(size_t run, int threads) {
   options.threads = threads;
   options.warn = [this](const std::string& warning) {
     const std::scoped_lock lock(mutex_);
-    if (plan_.model.warn && warnings_.insert(warning).second) plan_.model.warn(warning);
+    const bool is_new = warnings_.insert(warning).second;
+    if (is_new && plan_.model.warn) plan_.model.warn(warning);
   };
   const std::scoped_lock lock(mutex_);
   options.files = files_;
@@ -65,16 +72,22 @@ engine::Options Workers::options_of(size_t run, int threads) {
   return options;
 }
 
+void Workers::make_ready(size_t run, int threads, Loaded& loaded) {
+  const size_t combination = run / plan_.seeds;
+  if (loaded.simulation && loaded.combination == combination) {
+    const bool restarted = loaded.simulation->restart(plan_.seed_of(run));
+    if (restarted) return;
+  }
+  loaded.combination = combination;
+  loaded.simulation.emplace(options_of(run, threads));
+  if (plan_.seeds > 1) loaded.simulation->keep_loaded_state();
+}
+
 Result Workers::perform(size_t run, int threads, Loaded& loaded) {
   Result result{.key = plan_.key_of(run)};
   std::optional<engine::Simulation>& simulation = loaded.simulation;
-  const size_t combination = run / plan_.seeds;
   try {
-    if (std::exchange(loaded.combination, combination) != combination || !simulation ||
-        !simulation->restart(plan_.seed_of(run))) {
-      simulation.emplace(options_of(run, threads));
-      if (plan_.seeds > 1) simulation->keep_loaded_state();
-    }
+    make_ready(run, threads, loaded);
     run_to_end(*simulation, plan_, result);
   } catch (const Fault& fault) {
     result.error = one_line(fault);
@@ -90,12 +103,6 @@ Result Workers::perform(size_t run, int threads, Loaded& loaded) {
   }
   if (!result.error.empty()) simulation.reset();
   return result;
-}
-
-int usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 }
 
 }  // namespace skein::sweep

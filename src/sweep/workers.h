@@ -31,18 +31,18 @@ class Workers {
     size_t combination = 0;
   };
 
+  void work(RunSource& source, int threads);
   [[nodiscard]] engine::Options options_of(size_t run, int threads);
+  /// Leaves `loaded` with that run's simulation, not yet set up.
+  void make_ready(size_t run, int threads, Loaded& loaded);
   [[nodiscard]] Result perform(size_t run, int threads, Loaded& loaded);
 
   const Plan& plan_;
-  std::mutex mutex_;
+  std::mutex mutex_;  // Guards the files and the warnings.
   std::map<std::string, std::string> files_;
   std::set<std::string> warnings_;
   std::atomic<int> busy_;
   std::vector<std::jthread> threads_;
 };
-
-/// How many cores this process may run on.
-[[nodiscard]] int usable_cores();
 
 }  // namespace skein::sweep
