@@ -12,7 +12,6 @@
 #include "cli/terminal.h"
 #include "platform/signals.h"
 #include "platform/terminal.h"
-#include "sweep/values.h"
 
 namespace skein::cli {
 namespace {
@@ -83,7 +82,7 @@ class ProgressBar {
 
 sweep::Axis axis_of(Text text) {
   const auto [param, values] = assignment(text, "KEY=A,B,C or KEY=FROM:TO:STEP");
-  return {param, sweep::axis_values(values)};
+  return {.param = param, .text = values};
 }
 
 int sweep_and_report(const SweepOptions& options) {

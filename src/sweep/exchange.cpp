@@ -8,6 +8,8 @@
 namespace skein::sweep {
 namespace {
 
+// First rank 0 sends each of the others this and its news, or nothing if the sweep cannot begin.
+constexpr std::string_view kBegin = "begin ";
 // To rank 0 goes one of these, or a run's number, a space and its result. Back comes a run's number, or nothing.
 constexpr std::string_view kAsk = "ask";
 constexpr std::string_view kDone = "done";
@@ -18,6 +20,12 @@ constexpr auto kRest = std::chrono::milliseconds(5);
 }  // namespace
 
 RemoteSource::~RemoteSource() { ranks_.send(0, kDone); }
+
+std::optional<std::string> RemoteSource::await_beginning() {
+  const std::string message = next_message();
+  if (!message.starts_with(kBegin)) return std::nullopt;
+  return message.substr(kBegin.size());
+}
 
 std::optional<size_t> RemoteSource::take() {
   const std::scoped_lock lock(mutex_);
@@ -42,7 +50,18 @@ void RemoteSource::give(size_t run, const Result& result) {
 }
 
 Dispatcher::~Dispatcher() {
+  if (!begun_) tell_all("");
   while (busy()) serve(nullptr);
+}
+
+void Dispatcher::begin(std::string_view news) {
+  tell_all(fmt::format("{}{}", kBegin, news));
+  begun_ = true;
+}
+
+void Dispatcher::tell_all(std::string_view message) {
+  if (ranks_ == nullptr) return;
+  for (int rank = 1; rank < ranks_->size(); ++rank) ranks_->send(rank, message);
 }
 
 void Dispatcher::serve(RunSource* source) {

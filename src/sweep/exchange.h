@@ -14,6 +14,8 @@ class RemoteSource final : public RunSource {
   explicit RemoteSource(Ranks& ranks) : ranks_(ranks) {}
   ~RemoteSource() override;
 
+  /// Waits for what rank 0 gave to `Dispatcher::begin`. Nothing if the sweep could not begin. Call it once, first.
+  [[nodiscard]] std::optional<std::string> await_beginning();
   [[nodiscard]] std::optional<size_t> take() override;
   void give(size_t run, const Result& result) override;
 
@@ -33,14 +35,19 @@ class Dispatcher {
   Dispatcher& operator=(const Dispatcher&) = delete;
   ~Dispatcher();
 
+  /// Lets the others start, and tells them `news`. Call it once, first.
+  void begin(std::string_view news);
   /// Answers a message, or rests for a moment if none has come. With no source there is nothing to do.
   void serve(RunSource* source);
   /// Whether any other rank is still at work.
   [[nodiscard]] bool busy() const { return working_ > 0; }
 
  private:
+  void tell_all(std::string_view message);
+
   Ranks* ranks_;
   int working_;
+  bool begun_ = false;
 };
 
 }  // namespace skein::sweep

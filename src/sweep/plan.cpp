@@ -7,10 +7,11 @@
 
 #include "run/usage_error.h"
 #include "sweep/result.h"
+#include "sweep/values.h"
 
 namespace skein::sweep {
 
-void Plan::check() const {
+void Plan::check_params() const {
   for (const Axis& axis : axes) {
     if (std::ranges::count(axes, axis.param, &Axis::param) > 1) {
       throw run::UsageError(fmt::format("'{}' is varied twice", axis.param));
@@ -19,6 +20,17 @@ void Plan::check() const {
     if (std::ranges::any_of(model.settings, sets_it)) {
       throw run::UsageError(fmt::format("'{}' is both set and varied", axis.param));
     }
+  }
+}
+
+void Plan::read_values(std::string_view colons) {
+  if (colons.size() != axes.size()) throw Fault("the ranks were not all given the same command and release");
+  try {
+    for (size_t axis = 0; axis < axes.size(); ++axis) {
+      axes[axis].values = axis_values(axes[axis].text, static_cast<Colons>(colons[axis]));
+    }
+  } catch (const run::UsageError& error) {
+    throw run::UsageError(fmt::format("--vary: {}", error.what()));
   }
   if (runs() > kMostRuns) throw run::UsageError(fmt::format("that is over the limit of {} runs", kMostRuns));
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/simulation.h"
@@ -11,10 +12,11 @@ namespace skein::sweep {
 
 inline constexpr size_t kMostRuns = 10'000'000;
 
-/// A param, and the values that it takes, as `--set` would be given them.
+/// A param, and the values that it takes.
 struct Axis {
   std::string param;
-  std::vector<std::string> values;
+  std::string text;                 ///< The list, as typed.
+  std::vector<std::string> values;  ///< As `--set` would be given them. `Plan::read_values` fills it.
 };
 
 /// Every combination of the axes with every seed. Runs are numbered with the first axis slowest and the seed fastest.
@@ -26,8 +28,11 @@ struct Plan {
   bool every_tick = false;
   std::string release;
 
-  /// Throws UsageError if a param is given twice, or there are over kMostRuns. The rest is for a plan that passes.
-  void check() const;
+  /// Throws UsageError if a param is given twice.
+  void check_params() const;
+  /// Reads each axis's text, with a `Colons` for each in `colons`. The calls below are for after this one.
+  /// Throws UsageError if a list is wrong, or there are over kMostRuns.
+  void read_values(std::string_view colons);
 
   [[nodiscard]] size_t runs() const;
   [[nodiscard]] uint64_t seed_of(size_t run) const { return (run % seeds) + 1; }

@@ -1,6 +1,6 @@
 #include "sweep/sweep.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include "platform/cpus.h"
 #include "sweep/exchange.h"
 #include "sweep/table.h"
+#include "sweep/values.h"
 #include "sweep/workers.h"
 
 namespace skein::sweep {
@@ -38,23 +39,60 @@ std::shared_ptr<const protocol::Schema> load_once(engine::Options options, const
   return simulation.schema();
 }
 
-// A mistake that every run would make is one error now, not a table of them.
-std::shared_ptr<const protocol::Schema> check_model(const Plan& plan, const std::string& output) {
-  std::shared_ptr<const protocol::Schema> schema;
+engine::Options with_first_values(const Plan& plan, Colons colons) {
+  engine::Options options = plan.model;
+  for (const Axis& axis : plan.axes) options.settings.emplace_back(axis.param, first_value(axis.text, colons));
+  return options;
+}
+
+// For a model that needs its varied params in order to load. Their types are not known until it has.
+std::shared_ptr<const protocol::Schema> load_with_first_values(const Plan& plan, const std::string& output) {
+  const engine::Options as_numbers = with_first_values(plan, Colons::ranges);
+  const engine::Options as_strings = with_first_values(plan, Colons::either);
   try {
-    schema = load_once(plan.model, output);
+    return load_once(as_numbers, output);
   } catch (const Fault&) {
-    return load_once(plan.options_of(0), output);  // It may need the varied params in order to load.
+    if (as_strings.settings == as_numbers.settings) throw;
   }
+  return load_once(as_strings, output);
+}
+
+// A mistake that every run would make is one error now, not a table of them.
+std::shared_ptr<const protocol::Schema> load_model(const Plan& plan, const std::string& output) {
+  try {
+    return load_once(plan.model, output);
+  } catch (const Fault&) {
+    return load_with_first_values(plan, output);
+  }
+}
+
+const protocol::ParamInfo& varied_param(const protocol::Schema& schema, const std::string& name) {
   std::vector<std::string> names;
-  for (const protocol::ParamInfo& param : schema->params) names.push_back(param.name);
-  for (const Axis& axis : plan.axes) {
-    if (std::ranges::find(names, axis.param) != names.end()) continue;
-    throw Fault(fmt::format(
-        "--vary: the model has no param '{}'\n{}", axis.param,
-        names.empty() ? "It has none." : fmt::format("Did you mean '{}'?", nearest_name(axis.param, names))));
+  for (const protocol::ParamInfo& param : schema.params) {
+    if (param.name == name) return param;
+    names.push_back(param.name);
   }
-  return schema;
+  const std::string guess = nearest_name(name, names);
+  std::string advice = fmt::format("Its params: {}.", fmt::join(names, ", "));
+  if (names.empty()) advice = "It has none.";
+  if (!guess.empty()) advice = fmt::format("Did you mean '{}'?", guess);
+  throw Fault(fmt::format("--vary: the model has no param '{}'\n{}", name, advice));
+}
+
+// A `Colons` for each axis. Where a string's value could have been meant as text, it says what it made of it.
+std::string choose_colons(const Plan& plan, const protocol::Schema& schema) {
+  std::string chosen;
+  for (const Axis& axis : plan.axes) {
+    const Colons colons = colons_for(varied_param(schema, axis.param));
+    chosen += static_cast<char>(colons);
+    const std::string_view range = first_range(axis.text, colons);
+    if (colons != Colons::either || range.empty() || !plan.model.warn) continue;
+    plan.model.warn(
+        fmt::format("warning: --vary: '{}' is taken for a range, though '{}' is a string\n"
+                    "  If it is one value, write each colon as \\: and put the list in quotes.",
+                    range, axis.param));
+  }
+  return chosen;
 }
 
 // A pipe or a device is written as it is, and its journal has no name to be found by.
@@ -118,6 +156,14 @@ void do_missing_runs(const Plan& plan, Journal& journal, Dispatcher& dispatcher,
   journal.check();
 }
 
+void help_rank_0(Plan& plan, Ranks& ranks, int threads) {
+  RemoteSource source(ranks);
+  const std::optional<std::string> colons = source.await_beginning();
+  if (!colons) return;
+  plan.read_values(*colons);
+  const Workers workers(plan, source, threads, plan.runs());
+}
+
 std::string first_error(const Journal& journal) {
   const Progress progress = journal.progress();
   if (progress.failed == 0) return "";
@@ -130,19 +176,21 @@ std::string first_error(const Journal& journal) {
 
 }  // namespace
 
-std::optional<Outcome> run_sweep(const Plan& plan, const std::string& output,
+std::optional<Outcome> run_sweep(Plan plan, const std::string& output,
                                  const std::function<void(const Progress&)>& on_progress) {
-  plan.check();
+  plan.check_params();
   const std::unique_ptr<Ranks> ranks = Ranks::join();
   const int threads = threads_for(plan, ranks.get());
   if (ranks && ranks->rank() > 0) {
-    RemoteSource source(*ranks);
-    const Workers workers(plan, source, threads, plan.runs());
+    help_rank_0(plan, *ranks, threads);
     return std::nullopt;
   }
 
   Dispatcher dispatcher(ranks.get());
-  const std::shared_ptr<const protocol::Schema> schema = check_model(plan, output);
+  const std::shared_ptr<const protocol::Schema> schema = load_model(plan, output);
+  const std::string colons = choose_colons(plan, *schema);
+  plan.read_values(colons);
+
   const bool stream = is_stream(output);
   const std::string target = stream ? output : replaceable_path(output);
   std::optional<ScratchFolder> scratch;
@@ -151,6 +199,7 @@ std::optional<Outcome> run_sweep(const Plan& plan, const std::string& output,
   Journal journal(plan, journal_path);
   scratch.reset();  // The open file lives on without a name, so even a kill leaves nothing behind.
 
+  dispatcher.begin(colons);
   do_missing_runs(plan, journal, dispatcher, threads, on_progress);
   Outcome outcome{.progress = journal.progress(), .first_error = first_error(journal)};
   if (stream) {

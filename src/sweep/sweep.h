@@ -20,7 +20,7 @@ struct Outcome {
 /// `on_progress` is called once before any run and then often, on this thread. Only rank 0 has an outcome.
 /// Failure: throws Fault if the model does not load, lacks a varied param, or a file cannot be written; and
 /// UsageError if the plan makes no sense.
-[[nodiscard]] std::optional<Outcome> run_sweep(const Plan& plan, const std::string& output,
+[[nodiscard]] std::optional<Outcome> run_sweep(Plan plan, const std::string& output,
                                                const std::function<void(const Progress&)>& on_progress);
 
 }  // namespace skein::sweep

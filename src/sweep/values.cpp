@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <set>
@@ -21,14 +22,28 @@ struct Range {
   double step = 0;
 };
 
+// A separator that follows a backslash is not one.
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
-  for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
-    parts.push_back(csv::trimmed(text.substr(0, end)));
-    text.remove_prefix(end + 1);
+  size_t start = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool escaped = at > 0 && text[at - 1] == '\\';
+    if (text[at] != separator || escaped) continue;
+    parts.push_back(csv::trimmed(text.substr(start, at - start)));
+    start = at + 1;
   }
-  parts.push_back(csv::trimmed(text));
+  parts.push_back(csv::trimmed(text.substr(start)));
   return parts;
+}
+
+// Other backslashes stay, as in a path or a pattern.
+std::string unescaped(std::string_view item) {
+  std::string value;
+  for (const char letter : item) {
+    if ((letter == ',' || letter == ':') && value.ends_with('\\')) value.pop_back();
+    value += letter;
+  }
+  return value;
 }
 
 bool starts_like_a_range(std::string_view item) {
@@ -49,6 +64,34 @@ std::optional<Range> range_of(std::string_view item) {
 bool reaches_its_end(const Range& range) {
   if (range.step == 0) return false;
   return range.from == range.to || (range.to > range.from) == (range.step > 0);
+}
+
+bool is_sound_range(std::string_view item) {
+  const std::optional<Range> range = range_of(item);
+  return range && reaches_its_end(*range);
+}
+
+// Two digits of minutes or seconds, perhaps with a fraction.
+bool is_sixtieths(std::string_view part) {
+  const std::string_view whole = part.substr(0, part.find('.'));
+  return whole.size() == 2 && whole[0] >= '0' && whole[0] <= '5';
+}
+
+// "9:15:30" and "01:02:2024" are sound ranges too. `item` has three parts.
+bool looks_like_a_time_or_date(std::string_view item) {
+  const std::vector<std::string_view> parts = split(item, ':');
+  const bool has_leading_zero = std::ranges::any_of(parts, csv::is_code);
+  return has_leading_zero || (is_sixtieths(parts[1]) && is_sixtieths(parts[2]));
+}
+
+bool is_meant_as_range(std::string_view item, Colons colons) {
+  if (colons == Colons::ranges) return starts_like_a_range(item);
+  return colons == Colons::either && is_sound_range(item) && !looks_like_a_time_or_date(item);
+}
+
+bool holds_a_colon(const protocol::ParamValue& value) {
+  const auto* const text = std::get_if<std::string>(&value);
+  return text != nullptr && text->find(':') != std::string::npos;
 }
 
 // The least power of ten that makes all three numbers whole.
@@ -97,14 +140,34 @@ void check_distinct(const std::vector<std::string>& values) {
 
 }  // namespace
 
-std::vector<std::string> axis_values(std::string_view text) {
+Colons colons_for(const protocol::ParamInfo& param) {
+  if (!std::holds_alternative<std::string>(param.initial)) return Colons::ranges;
+  if (holds_a_colon(param.initial) || std::ranges::any_of(param.choices, holds_a_colon)) return Colons::text;
+  return Colons::either;
+}
+
+std::string_view first_range(std::string_view text, Colons colons) {
+  for (const std::string_view item : split(text, ',')) {
+    if (is_meant_as_range(item, colons)) return item;
+  }
+  return {};
+}
+
+std::string first_value(std::string_view text, Colons colons) {
+  const std::string_view item = split(text, ',').front();
+  const std::optional<Range> range = range_of(item);
+  if (range && reaches_its_end(*range) && is_meant_as_range(item, colons)) return number_text(range->from);
+  return unescaped(item);
+}
+
+std::vector<std::string> axis_values(std::string_view text, Colons colons) {
   std::vector<std::string> values;
   for (const std::string_view item : split(text, ',')) {
     if (item.empty()) throw UsageError(fmt::format("a value is missing in '{}'", text));
-    if (starts_like_a_range(item)) {
+    if (is_meant_as_range(item, colons)) {
       add_range(item, values);
     } else {
-      values.emplace_back(item);
+      values.push_back(unescaped(item));
     }
   }
   check_distinct(values);

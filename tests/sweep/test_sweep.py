@@ -81,6 +81,41 @@ def test_ranges_count_in_decimal_and_include_their_end(skein):
     assert " ".join(row["step"] for row in rows(skein)) == "-0.3 -0.2 -0.1 0 0.1 0.2 0.3 7 5 3 0.001 0.002 8 9"
 
 
+def words(skein, *arguments):
+    """The values that the runs were given, and the warnings."""
+    skein.write("m.lua", skein.read("m.lua") + '\nsk.setup(function() print("<" .. p.word .. ">") end)')
+    done = skein(*SWEEP, "--threads", 1, *arguments)
+    return re.findall("<(.*)>", done.stdout), done.stderr
+
+
+@pytest.mark.parametrize("values, expected", [
+    ("08:30", ["08:30"]),
+    ("08:30,09:00, 16:9,08:30:15,9:15:30.5,12:00:00,01:02:2024,5:1:1,1:2:3:4,10.0.0.1:80,1:x", None),
+    (r"red\, dark,1\:5\:2,a\b", ["red, dark", "1:5:2", r"a\b"]),
+])
+def test_a_strings_values_may_hold_colons_and_commas(skein, values, expected):
+    assert words(skein, "--vary", f"word={values}") == (expected or values.replace(" ", "").split(","), "")
+
+
+def test_a_range_of_strings_is_counted_with_a_warning(skein):
+    found, warnings = words(skein, "--vary", "word=1:5:2,8:30")
+    assert found == ["1", "3", "5", "8:30"] and "'1:5:2' is taken for a range" in warnings
+
+
+@pytest.mark.parametrize("declared", ['"1:1:1"', '{ choices = { "even", "1:5:2" } }'])
+def test_a_param_that_holds_colons_has_no_ranges(skein, declared):
+    skein.write("m.lua", MODEL.replace('word = "a"', f"word = {declared}"))
+    assert words(skein, "--vary", "word=1:5:2") == (["1:5:2"], "")
+
+
+@pytest.mark.parametrize("needs, vary, runs", [('p.word:find ":"', "word=10:50:10", 1),
+                                               ("p.dots < 30", "dots=10:20:10", 2)])
+def test_a_model_may_need_its_varied_params_to_load(skein, needs, vary, runs):
+    skein.write("m.lua", MODEL + f"assert({needs})")
+    skein(*SWEEP, "--vary", vary)
+    assert len(rows(skein)) == runs
+
+
 def test_every_tick_has_a_row_on_any_thread_count(skein):
     tables = set()
     for threads in (1, 2, 16):
@@ -108,6 +143,8 @@ def test_a_failed_run_is_a_row_and_the_rest_go_on(skein):
 
 @pytest.mark.parametrize("arguments, status, error", [
     (["--vary", "stpe=1"], 1, "Did you mean 'step'?"),
+    (["--vary", "temperature=1"], 1, "Its params: dots, loud, step, word."),
+    (["--vary", "step=08:30,09:00"], 2, "is not FROM:TO:STEP"),
     (["--vary", "step=1:5"], 2, "is not FROM:TO:STEP"),
     (["--vary", "step=1:5:0"], 2, "never lead"),
     (["--vary", "step=5:1:1"], 2, "never lead"),
@@ -172,7 +209,8 @@ def mpirun(skein, build):
 
 def test_ranks_share_the_runs_and_write_the_same_bytes(skein, mpirun):
     skein.write("m.lua", MODEL + 'sk.setup(function() print("began") end)')
-    arguments = [*SWEEP, "--vary", "step=1,13,2", "--seeds", 20, "--set", "dots=50000", "--every-tick"]
+    arguments = [*SWEEP, "--vary", "step=1,13,2", "--vary", "word=8:30,9:15:30", "--seeds", 10,
+                 "--set", "dots=50000", "--every-tick"]
     skein(*arguments, status=1)
     alone = skein.read("out.csv")
     (skein.folder / "out.csv").unlink()
