@@ -128,6 +128,8 @@ Subcommand sweep_subcommand() {
        .take = [options](Text text) { options->output = text; },
        .required = true},
       {"--every-tick", "", "Write a row for every tick of each run", [&](Text) { plan.every_tick = true; }},
+      {"--no-mpi", "", "Do the whole sweep in this process, even under mpirun or srun",
+       [&](Text) { plan.use_mpi = false; }},
   };
   add_model_options(subcommand, plan.model);
   subcommand.run = [options] { return sweep_and_report(*options); };

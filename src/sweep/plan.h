@@ -26,6 +26,7 @@ struct Plan {
   uint64_t seeds = 1;
   int64_t ticks = 0;
   bool every_tick = false;
+  bool use_mpi = true;  ///< False pays no heed to any launcher.
   std::string release;
 
   /// Throws UsageError if a param is given twice.

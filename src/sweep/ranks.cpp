@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "base/fault.h"
 #include "platform/optional_library.h"
+#include "sweep/launch.h"
 
 #ifdef SKEIN_MPI
 #include <mpi.h>
@@ -16,14 +15,6 @@
 namespace skein::sweep {
 namespace {
 
-// Not SLURM_NTASKS, which a batch script has too, though it is one process.
-long launched_together() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* count = std::getenv(name)) return std::strtol(count, nullptr, 10);
-  }
-  return 1;
-}
-
 #ifdef SKEIN_MPI
 
 constexpr int kTag = 0;  // With one tag, messages between two ranks keep their order.
@@ -33,7 +24,8 @@ Pointer mpi_symbol(const char* name) {
   static const platform::OptionalLibrary library("libmpi.so.40");  // Open MPI 3 to 5.
   std::string error;
   void* const symbol = library.symbol(name, error);
-  if (symbol == nullptr) throw Fault(fmt::format("cannot load Open MPI: {}\nInstall the package openmpi-bin.", error));
+  if (symbol == nullptr)
+    throw Fault(fmt::format("Open MPI cannot be loaded: {}\nInstall the package openmpi-bin.", error));
   return reinterpret_cast<Pointer>(symbol);
 }
 
@@ -105,17 +97,29 @@ std::unique_ptr<Ranks> connect() {
 
 }  // namespace
 
-std::unique_ptr<Ranks> Ranks::join() {
-  const long launched = launched_together();
-  if (launched <= 1) return nullptr;
-  std::unique_ptr<Ranks> ranks = connect();
-  if (ranks->size() == 1) {
-    throw Fault(
-        fmt::format("{} processes were started, but they cannot reach each other\n"
-                    "Start them with Open MPI's mpirun, or with srun --mpi=pmix.",
-                    launched));
+std::unique_ptr<Ranks> Ranks::join(const std::function<void(const std::string&)>& warn) {
+  const std::optional<Launch> launch = find_launch();
+  if (!launch) return nullptr;
+  const auto note = [&](std::string_view text) {
+    if (warn) warn(fmt::format("note: {}, {}", launch->evidence, text));
+  };
+  if (launch->is_typed_in_a_shell) {
+    note("but this is an interactive shell, so the sweep runs in this process alone");
+    return nullptr;
   }
-  return ranks;
+  // Open MPI may then end the process, with a report that names neither the variable nor the way out.
+  if (!launch->offers_pmix) note("so the sweep looks for other ranks; --no-mpi runs it in this process alone");
+
+  try {
+    std::unique_ptr<Ranks> ranks = connect();
+    if (ranks->size() > 1) return ranks;
+    throw Fault("they cannot reach each other\nStart them with Open MPI's mpirun, or with srun --mpi=pmix.");
+  } catch (const Fault& fault) {
+    throw Fault(
+        fmt::format("{} says that several processes were started, but {}\n"
+                    "If this is the only one, give --no-mpi.",
+                    launch->evidence, fault.cause));
+  }
 }
 
 }  // namespace skein::sweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,7 +20,8 @@ class Ranks {
 
   /// Null if this process was started alone; only otherwise is Open MPI loaded.
   /// Throws Fault if there are others but they cannot be reached, since each would then do the whole sweep.
-  [[nodiscard]] static std::unique_ptr<Ranks> join();
+  /// Where it is not plain which is the case, `warn` is told what was seen and what was made of it.
+  [[nodiscard]] static std::unique_ptr<Ranks> join(const std::function<void(const std::string&)>& warn);
 
   Ranks() = default;
   Ranks(const Ranks&) = delete;

@@ -23,7 +23,8 @@ int threads_for(const Plan& plan, const Ranks* ranks) {
   const int usable = platform::usable_cpus();
   if (ranks == nullptr) return usable;
   const int machine = platform::portable::usable_cpus();
-  return std::clamp(machine / ranks->neighbours(), 1, usable);
+  const int shared = std::min(machine, platform::cpu_quota().value_or(machine));
+  return std::clamp(shared / ranks->neighbours(), 1, usable);
 }
 
 std::shared_ptr<const protocol::Schema> load_once(engine::Options options, const std::string& output) {
@@ -179,7 +180,7 @@ std::string first_error(const Journal& journal) {
 std::optional<Outcome> run_sweep(Plan plan, const std::string& output,
                                  const std::function<void(const Progress&)>& on_progress) {
   plan.check_params();
-  const std::unique_ptr<Ranks> ranks = Ranks::join();
+  const std::unique_ptr<Ranks> ranks = plan.use_mpi ? Ranks::join(plan.model.warn) : nullptr;
   const int threads = threads_for(plan, ranks.get());
   if (ranks && ranks->rank() > 0) {
     help_rank_0(plan, *ranks, threads);

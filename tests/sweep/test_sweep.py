@@ -228,6 +228,49 @@ def test_ranks_go_on_with_an_interrupted_sweep_and_end_together_on_a_mistake(ske
     assert done.returncode == 1 and done.stderr.count("no param 'stpe'") == 1
 
 
+SHELL = {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0", "SLURM_TASK_PID": "1", "SLURM_PTY_PORT": "40000"}
+
+
+def launched(skein, variables, *arguments, script='exec "$@"', terminal=False):
+    """A sweep with these variables, in a session of its own that has a terminal or not."""
+    master, slave = os.openpty()
+    opening = f'exec 3<>{os.ttyname(slave)}; ' if terminal else ""
+    environment = {**os.environ, "LSAN_OPTIONS": "detect_leaks=0", "OMPI_MCA_ess_singleton_isolated": "1",
+                   "OMPI_MCA_btl": "self", **variables}
+    try:
+        return subprocess.run(["sh", "-c", opening + script, "sh", skein.program, *map(str, SWEEP), *arguments],
+                              cwd=skein.folder, env=environment, capture_output=True, text=True, timeout=120,
+                              start_new_session=True)
+    finally:
+        os.close(master)
+        os.close(slave)
+
+
+@pytest.mark.parametrize("variables, terminal", [
+    (SHELL, False),
+    ({**SHELL, "PMI_SIZE": "4"}, True),
+    ({**SHELL, "PMIX_RANK": "0"}, True),
+    ({"SLURM_STEP_NUM_TASKS": "4", "SLURM_STEP_ID": "4294967290"}, False),
+])
+def test_a_sweep_typed_into_a_slurm_shell_runs_alone(skein, variables, terminal):
+    done = launched(skein, variables, terminal=terminal)
+    assert done.returncode == 0 and "=4, but this is an interactive shell" in done.stderr and len(rows(skein)) == 1
+
+
+@pytest.mark.parametrize("variables, script", [
+    ({"SLURM_STEP_NUM_TASKS": "4"}, 'exec "$@"'),
+    ({"PMI_SIZE": "4"}, 'exec "$@"'),
+    ({**SHELL, "SLURM_PROCID": "2"}, 'exec "$@"'),
+    (SHELL, 'SLURM_TASK_PID=$$ exec "$@"'),
+])
+def test_tasks_that_cannot_meet_name_the_variable_and_the_way_out(skein, variables, script):
+    done = launched(skein, variables, script=script)
+    assert done.returncode != 0 and f"{next(iter(variables))}=4" in done.stderr and "--no-mpi" in done.stderr
+    assert not (skein.folder / "out.csv").exists()
+    done = launched(skein, variables, "--no-mpi", script=script)
+    assert (done.returncode, done.stderr) == (0, "") and len(rows(skein)) == 1
+
+
 def test_other_runs_do_not_load_open_mpi(skein):
     loaded = skein(*SWEEP, env={**os.environ, "LD_DEBUG": "files"}).stderr
     assert "libsqlite3" in loaded and "libmpi" not in loaded
