@@ -24,6 +24,8 @@ namespace {
 
 using namespace skein::space;
 
+constexpr double kListedError = 0.006;  // The files give lengths to only so many places.
+
 struct Problem {
   Square from;
   Square to;
@@ -35,11 +37,13 @@ std::vector<Problem> read_problems(const std::string& path) {
   std::string skipped;
   std::getline(file, skipped);
   std::vector<Problem> all;
-  for (Problem p;
-       file >> skipped >> skipped >> skipped >> skipped >> p.from.x >> p.from.y >> p.to.x >> p.to.y >> p.length;) {
-    all.push_back(p);
+  while (true) {
+    Problem problem;
+    file >> skipped >> skipped >> skipped >> skipped;  // Its bucket, and the map's name, width and height.
+    file >> problem.from.x >> problem.from.y >> problem.to.x >> problem.to.y >> problem.length;
+    if (!file) return all;
+    all.push_back(problem);
   }
-  return all;
 }
 
 double by_a_star(const Terrain& terrain, const Problem& problem) {
@@ -51,7 +55,8 @@ double by_a_star(const Terrain& terrain, const Problem& problem) {
     costs[terrain.index(at)] = cost;
     frontier.emplace(cost + open_cost(problem.to - at), -cost, at.x, at.y);
   };
-  for (reach(problem.from, 0); !frontier.empty();) {
+  reach(problem.from, 0);
+  while (!frontier.empty()) {
     const auto [estimate, negated, x, y] = frontier.top();
     frontier.pop();
     const Square at{x, y};
@@ -88,8 +93,9 @@ void run(const std::string& file) {
   const auto mean_ms = [&](double (*solve)(const Terrain&, const Problem&), size_t stride) {
     const auto begun = std::chrono::steady_clock::now();
     double solved = 0;
-    for (size_t i = 0; i < problems.size(); i += stride, ++solved) {
-      if (std::abs(solve(terrain, problems[i]) - problems[i].length) > 0.006) ++wrong;
+    for (size_t i = 0; i < problems.size(); i += stride) {
+      if (std::abs(solve(terrain, problems[i]) - problems[i].length) > kListedError) ++wrong;
+      ++solved;
     }
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - begun).count() / solved;
   };

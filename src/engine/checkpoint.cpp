@@ -83,7 +83,7 @@ double raw_value(world::World& world, const Frame& frame, const world::Field& fi
   if (found == ids.end() || *found != number)
     throw misfit(fmt::format("the agents that '{}' refers to", field.info.name));
   const world::Kind& target = *world.kinds[field.info.target];
-  return target.slots.as<int32_t>()[target.row_by_id(int32_t(found - ids.begin()))];
+  return target.slot_of(target.row_by_id(int32_t(found - ids.begin())));
 }
 
 void restore_field(world::World& world, const Frame& frame, world::Field& field, const protocol::FieldValues& values) {

@@ -58,6 +58,7 @@ Context::Context(Options given)
       lanes(choose_lanes(options.lanes)),
       sources(options.model, options.files, options.other_files_on_disk),
       script(sources, runtime, script_options(*this)) {
+  world().stop = world::StopFlag(runtime.halt);
   world::set_split(choose_split());
 }
 

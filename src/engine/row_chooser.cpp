@@ -36,6 +36,7 @@ void RowChooser::keep_those_due(int64_t tick) {
 void RowChooser::shuffle(int64_t key) {
   constexpr int64_t kNobody = -1;  // The draws belong to no agent's stream.
   for (size_t left = rows_.size(); left > 1; --left) {
+    if (left % world::StopFlag::kStepsACheck == 0) stop_.check();
     const __uint128_t bits = draw_bits(key, kNobody, int64_t(left));
     const auto chosen = size_t((bits * left) >> 64);
     std::swap(rows_[left - 1], rows_[chosen]);

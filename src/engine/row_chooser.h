@@ -11,9 +11,10 @@ namespace skein::engine {
 class RowChooser {
  public:
   /// `kind` is the rule's, or null.
-  RowChooser(const script::RuleInfo& rule, world::Kind* kind) : rule_(rule), kind_(kind) {}
+  RowChooser(const script::RuleInfo& rule, world::Kind* kind, world::StopFlag stop)
+      : rule_(rule), kind_(kind), stop_(stop) {}
 
-  /// Agents that act all at once come as their rows lie, unless they are wanted `by_id`.
+  /// Agents that act all at once come as their rows lie, unless they are wanted `by_id`. May throw Stopped.
   [[nodiscard]] Rows choose(int64_t tick, int64_t key, bool by_id);
 
  private:
@@ -23,6 +24,7 @@ class RowChooser {
 
   const script::RuleInfo& rule_;
   world::Kind* const kind_;
+  const world::StopFlag stop_;
   std::vector<int32_t> rows_;
 };
 

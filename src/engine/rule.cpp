@@ -31,7 +31,7 @@ Rule::Rule(Context& context, RuleInfo given, AccessCheck check)
       context_(context),
       name_hash_(hash_text(info.title() + info.name)),
       analysis_(context, info, std::move(check)),
-      chooser_(info, context.kind_of(info)),
+      chooser_(info, context.kind_of(info), context.world().stop),
       lua_(context, info),
       commit_(context, info) {}
 
@@ -42,6 +42,8 @@ void Rule::naming_faults(Work work) {
       work();
     } catch (const std::bad_alloc&) {
       throw Fault("there is not enough memory to go on");
+    } catch (const world::Stopped&) {
+      throw Fault(context_.halt_cause());
     }
   } catch (Fault& fault) {
     fault.rule = fault.rule.empty() ? info.title() : fault.rule + ", after " + info.title();

@@ -1,7 +1,17 @@
+// How turns are planned.
+//
+// A sleeping mind is in no list that a tick walks. It is found again by its alarm, by its watch, or by being woken.
+// As a tick begins, those found are given turns, which are sorted by depth, kind and id. That order is total, so the
+// order in which they were found cannot show. A mind that is woken during the tick joins a heap of late turns if its
+// place is still to come, and the list and the heap are merged as they are taken.
+//
+// An alarm is never searched for to turn it off. It carries its mind's serial number, which each turn raises, and is
+// ignored if that has changed.
 #include "minds/agenda.h"
 
 #include <algorithm>
-#include <utility>
+
+#include "platform/assert.h"
 
 namespace skein::minds {
 
@@ -12,51 +22,55 @@ void Agenda::give_mind(int kind, bool idles) {
 
 Agenda::Turn Agenda::turn_of(Who who) {
   const world::Kind& kind = *world_.kinds[who.kind];
-  return {chain.depth(who), who.kind, kind.id(kind.row_of_slot.as<int32_t>()[who.slot]), who.slot};
+  return {chain.depth(who), who.kind, kind.id(kind.row_of(who.slot)), who.slot};
 }
 
 void Agenda::plan(Who who) {
   Seat& seat = seats_[who];
-  if (std::exchange(seat.planned, tick_) == tick_) return;
+  if (seat.planned == tick_) return;
+  seat.planned = tick_;
   seat.pending = true;
   turns_.push_back(turn_of(who));
 }
 
 void Agenda::plan_newborn(const world::Kind& kind, KindState& state) {
-  const double first = std::exchange(state.first_newborn, kind.next_id);
+  const double first = state.first_newborn;
+  state.first_newborn = kind.next_id;
   if (!state.idles) return;
   int32_t rank = kind.count();
   while (rank > 0 && kind.id(kind.row_by_id(rank - 1)) >= first) --rank;
-  for (; rank < kind.count(); ++rank) plan({kind.index, kind.slots.as<int32_t>()[kind.row_by_id(rank)]});
+  for (; rank < kind.count(); ++rank) plan({kind.index, kind.slot_of(kind.row_by_id(rank))});
 }
 
 // A wait that ends early leaves its alarm behind, perhaps for a tick that will never come.
 void Agenda::drop_stale_alarms() {
   constexpr size_t kFew = 4096;
   if (alarm_count_ < 2 * alarms_kept_ + kFew) return;
-  for (auto& [tick, alarms] : alarms_)
-    alarm_count_ -= std::erase_if(alarms, [&](const Alarm& alarm) { return seats_[alarm.who].serial != alarm.serial; });
+  const auto is_stale = [&](const Alarm& alarm) { return seats_[alarm.who].serial != alarm.serial; };
+  for (auto& [tick, alarms] : alarms_) {
+    const size_t dropped = std::erase_if(alarms, is_stale);
+    alarm_count_ -= dropped;
+  }
   std::erase_if(alarms_, [](const auto& entry) { return entry.second.empty(); });
   alarms_kept_ = alarm_count_;
 }
 
-bool Agenda::begin(int64_t tick) {
-  tick_ = tick;
-  turns_.clear();
-  woken_.clear();
-  watches_.scan(woken_);
-  if (!alarms_.empty() && alarms_.begin()->first == tick) {
-    const auto due = alarms_.extract(alarms_.begin());
-    next_tick_.insert(next_tick_.end(), due.mapped().begin(), due.mapped().end());
-    alarm_count_ -= due.mapped().size();
-  }
-  drop_stale_alarms();
-  chain.refuse_circles();
-  bool any = !woken_.empty() || !next_tick_.empty();
-  for (size_t kind = 0; kind < kinds_.size(); ++kind)
-    any = any || (kinds_[kind].has_mind && kinds_[kind].first_newborn != world_.kinds[kind]->next_id);
-  if (!any) return false;
+void Agenda::collect_due_alarms() {
+  if (alarms_.empty() || alarms_.begin()->first != tick_) return;
+  const std::vector<Alarm>& due = alarms_.begin()->second;
+  SKEIN_ASSERT(due.size() <= alarm_count_);
+  next_tick_.insert(next_tick_.end(), due.begin(), due.end());
+  alarm_count_ -= due.size();
+  alarms_.erase(alarms_.begin());
+}
 
+bool Agenda::any_newborn() const {
+  for (size_t kind = 0; kind < kinds_.size(); ++kind)
+    if (kinds_[kind].has_mind && kinds_[kind].first_newborn != world_.kinds[kind]->next_id) return true;
+  return false;
+}
+
+void Agenda::plan_turns() {
   chain.forget();
   for (const auto& kind : world_.kinds) kind->index_slots();
   for (const Alarm& alarm : next_tick_)
@@ -64,33 +78,66 @@ bool Agenda::begin(int64_t tick) {
   next_tick_.clear();
   for (const Who who : woken_) plan(who);
   for (size_t kind = 0; kind < kinds_.size(); ++kind) plan_newborn(*world_.kinds[kind], kinds_[kind]);
-  // Those that wake every tick come in the order of their last turns.
+
+  // Those that wake every tick come in the order of their last turns, so most of the list is sorted already.
   const auto unsorted = std::ranges::is_sorted_until(turns_);
   std::sort(unsorted, turns_.end());
   std::ranges::inplace_merge(turns_, unsorted);
+}
+
+bool Agenda::begin(int64_t tick) {
+  tick_ = tick;
+  turns_.clear();
+  woken_.clear();
+  watches_.scan(woken_);
+  collect_due_alarms();
+  drop_stale_alarms();
+  chain.refuse_circles();
+  if (woken_.empty() && next_tick_.empty() && !any_newborn()) return false;
+
+  plan_turns();
   taken_ = 0;
-  reranked_ = regrouped_ = false;
-  return taking_turns_ = !turns_.empty();
+  reranked_ = false;
+  regrouped_ = false;
+  taking_turns_ = !turns_.empty();
+  return taking_turns_;
 }
 
 // The chain has changed since `now_` was planned. Gives who must go first, or nobody if `now_` is off or put back.
 Who Agenda::in_its_stead(Who who) {
   const world::Kind& kind = *world_.kinds[who.kind];
-  if (!seats_[who].pending || kind.is_dead(kind.row_of_slot.as<int32_t>()[who.slot])) return {};
-  if (const Turn moved = turn_of(who); moved > now_) return late_turns_.push(moved), Who{};
+  if (!seats_[who].pending || kind.is_dead(kind.row_of(who.slot))) return {};
+  const Turn moved = turn_of(who);
+  if (moved > now_) {
+    late_turns_.push(moved);
+    return {};
+  }
+  if (!regrouped_) return who;
+
+  // Its highest leader that still has a turn to take goes first, and this turn comes up again.
   Who first = who;
-  for (Who above = chain.leader_of(who); above && regrouped_; above = chain.leader_of(above))
+  for (Who above = chain.leader_of(who); above; above = chain.leader_of(above))
     if (has_mind(above.kind) && seats_[above].pending) first = above;
   if (first != who) late_turns_.push(now_);
   return first;
 }
 
+inline Agenda::Turn Agenda::take_earliest() {
+  const bool late = !late_turns_.empty() && (taken_ == turns_.size() || late_turns_.top() < turns_[taken_]);
+  if (late) {
+    const Turn turn = late_turns_.top();
+    late_turns_.pop();
+    return turn;
+  }
+  ++taken_;
+  return turns_[taken_ - 1];
+}
+
 Who Agenda::next() {
   while (taken_ < turns_.size() || !late_turns_.empty()) {
-    const bool late = !late_turns_.empty() && (taken_ == turns_.size() || late_turns_.top() < turns_[taken_]);
-    now_ = late ? late_turns_.top() : turns_[taken_++];
-    if (late) late_turns_.pop();
-    const Who who = reranked_ ? in_its_stead({now_.kind, now_.slot}) : Who{now_.kind, now_.slot};
+    now_ = take_earliest();
+    const Who planned{now_.kind, now_.slot};
+    const Who who = reranked_ ? in_its_stead(planned) : planned;
     if (!who) continue;
     Seat& seat = seats_[who];
     ++seat.serial;
@@ -106,7 +153,9 @@ void Agenda::wake(Who mind) {
   Seat& seat = seats_[mind];
   if (seat.pending) return;
   if (taking_turns_ && seat.planned != tick_) {
-    if (const Turn turn = turn_of(mind); turn > now_ && turn.id < kinds_[mind.kind].first_newborn) {
+    const Turn turn = turn_of(mind);
+    const bool is_newborn = turn.id >= kinds_[mind.kind].first_newborn;
+    if (turn > now_ && !is_newborn) {
       seat.planned = tick_;
       seat.pending = true;
       late_turns_.push(turn);
@@ -118,7 +167,10 @@ void Agenda::wake(Who mind) {
 
 void Agenda::set_alarm(Who mind, int64_t tick) {
   const Alarm alarm{mind, seats_[mind].serial};
-  if (tick <= tick_ + 1) return next_tick_.push_back(alarm);
+  if (tick <= tick_ + 1) {
+    next_tick_.push_back(alarm);
+    return;
+  }
   alarms_[tick].push_back(alarm);
   ++alarm_count_;
 }
@@ -129,13 +181,21 @@ void Agenda::wake_watchers(Who target, int resource) {
   for (const Who mind : woken_) wake(mind);
 }
 
+void Agenda::rerank(bool regroups) {
+  chain.forget();
+  reranked_ = true;
+  if (regroups) regrouped_ = true;
+}
+
 void Agenda::note_deaths(const world::Kind& kind) {
   if (kind.state.dying == 0) return;
   watches_.note_deaths(kind);
-  for (int32_t row = 0; has_mind(kind.index) && row < kind.count(); ++row) {
+  if (!has_mind(kind.index)) return;
+  for (int32_t row = 0; row < kind.count(); ++row) {
     if (!kind.is_dead(row)) continue;
-    const Who who{kind.index, kind.slots.as<int32_t>()[row]};
-    seats_[who] = {.serial = seats_[who].serial + 1};
+    const Who who{kind.index, kind.slot_of(row)};
+    Seat& seat = seats_[who];
+    seat = {.serial = seat.serial + 1};  // Whoever gets the slot next must not hear its alarms.
     watches_.remove(who);
   }
 }

@@ -31,30 +31,35 @@ class Agenda {
 
   /// Gives a mind a turn: in this tick unless its place has passed.
   void wake(Who mind);
+  /// Gives it one in that tick, or in the next if that is later, unless it has had a turn in between.
   void set_alarm(Who mind, int64_t tick);
   void watch(Who mind, Who target, int resource) { watches_.add(mind, target, resource); }
   void wake_watchers(Who target, int resource);
   /// Call it when a turn changes a leader, which `regroups`, or kills an agent.
-  void rerank(bool regroups) { chain.forget(), reranked_ = true, regrouped_ |= regroups; }
+  void rerank(bool regroups);
   /// Call it before the rows of the dead go.
   void note_deaths(const world::Kind& kind);
 
  private:
   struct KindState {
-    bool has_mind = false, idles = false;
+    bool has_mind = false;
+    bool idles = false;
     double first_newborn = 1;  ///< No lower id was born since the last tick's turns began.
   };
+  /// What is known of one mind.
   struct Seat {
-    int64_t planned = 0;  ///< The last tick in which it was given a turn.
-    uint32_t serial = 0;  ///< Rises with each turn, and at death.
-    bool pending = false;
+    int64_t planned = 0;   ///< The last tick in which it was given a turn.
+    uint32_t serial = 0;   ///< Rises with each turn, and at death.
+    bool pending = false;  ///< It has been given a turn, and has yet to take it.
   };
   struct Alarm {
     Who who;
     uint32_t serial;  ///< It is off once the seat's differs.
   };
+  /// Turns sort in the order in which they are taken.
   struct Turn {
-    int32_t depth, kind;
+    int32_t depth;
+    int32_t kind;
     double id;
     int32_t slot;
     auto operator<=>(const Turn&) const = default;
@@ -62,6 +67,10 @@ class Agenda {
 
   [[nodiscard]] Turn turn_of(Who who);
   [[nodiscard]] Who in_its_stead(Who who);
+  [[nodiscard]] Turn take_earliest();
+  [[nodiscard]] bool any_newborn() const;
+  void collect_due_alarms();
+  void plan_turns();
   void plan(Who who);
   void plan_newborn(const world::Kind& kind, KindState& state);
   void drop_stale_alarms();
@@ -72,14 +81,17 @@ class Agenda {
   ByAgent<Seat> seats_;
   std::map<int64_t, std::vector<Alarm>> alarms_;  ///< For ticks after the next.
   std::vector<Alarm> next_tick_;
-  size_t alarm_count_ = 0, alarms_kept_ = 0;
-  std::vector<Turn> turns_;
+  size_t alarm_count_ = 0;   ///< In `alarms_`.
+  size_t alarms_kept_ = 0;   ///< How many were left when stale ones were last dropped.
+  std::vector<Turn> turns_;  ///< Planned as the tick began, in order.
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> late_turns_;  ///< Given by this tick's turns.
   std::vector<Who> woken_;
-  size_t taken_ = 0;
-  Turn now_{};
+  size_t taken_ = 0;  ///< How many of `turns_`.
+  Turn now_{};        ///< The place that this tick has reached.
   int64_t tick_ = 0;
-  bool taking_turns_ = false, reranked_ = false, regrouped_ = false;
+  bool taking_turns_ = false;
+  bool reranked_ = false;   ///< Depths may have changed since the turns were planned.
+  bool regrouped_ = false;  ///< And somebody may have a new leader.
 };
 
 }  // namespace skein::minds

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
-#include <utility>
+#include <tuple>
 
 namespace skein::minds {
 namespace {
@@ -20,22 +20,28 @@ void Chain::add(const world::Field& leader) {
 }
 
 bool Chain::may_circle(int resource) const {
-  const world::Field *const start = world_.field_of(resource), *at = start;
+  const world::Field* const start = world_.field_of(resource);
   if (start == nullptr || leader_field(start->kind.index) != start) return false;
-  for (size_t steps = 0; at != nullptr && steps < leaders_.size(); ++steps)
-    if (at = leader_field(at->info.target); at == start) return true;
+  const world::Field* at = start;
+  for (size_t steps = 0; at != nullptr && steps < leaders_.size(); ++steps) {
+    at = leader_field(at->info.target);
+    if (at == start) return true;
+  }
   return false;
 }
 
 Who Chain::leader_of(Who who) const {
   const world::Field* field = leader_field(who.kind);
   if (field == nullptr) return {};
-  const int32_t slot = field->columns[0].as<int32_t>()[field->kind.row_of_slot.as<int32_t>()[who.slot]];
+  const int32_t row = field->kind.row_of(who.slot);
+  const int32_t slot = field->columns[0].as<int32_t>()[row];
   const world::Kind& above = *world_.kinds[field->info.target];
-  if (slot == world::kNoSlot || above.is_dead(above.row_of_slot.as<int32_t>()[slot])) return {};
+  if (slot == world::kNoSlot || above.is_dead(above.row_of(slot))) return {};
   return {above.index, slot};
 }
 
+// Climbs to the top, or to an agent whose depth is known, and notes the depths on the way back down. To meet an agent
+// that this climb has already passed is to have gone round a circle.
 int32_t Chain::climb(Who who) {
   int32_t depth = -1;
   path_.clear();
@@ -49,19 +55,25 @@ int32_t Chain::climb(Who who) {
     known = {stamp_, kClimbing};
     path_.push_back(at);
   }
-  for (const Who at : std::views::reverse(path_)) known_[at].depth = ++depth;
+  for (const Who at : std::views::reverse(path_)) {
+    ++depth;
+    known_[at].depth = depth;
+  }
   return depth;
 }
 
 void Chain::report_circle(Who start) const {
   const auto name = [&](Who who) {
     const world::Kind& kind = *world_.kinds[who.kind];
-    return fmt::format("{}/{}", kind.info.name, int64_t(kind.id(kind.row_of_slot.as<int32_t>()[who.slot])));
+    return fmt::format("{}/{}", kind.info.name, int64_t(kind.id(kind.row_of(who.slot))));
   };
   std::string names = name(start);
   int count = 0;
-  for (Who at = leader_of(start); at != start; at = leader_of(at))
-    if (++count <= kMostNamed) names += " -> " + (count < kMostNamed ? name(at) : "...");
+  for (Who at = leader_of(start); at != start; at = leader_of(at)) {
+    ++count;
+    if (count < kMostNamed) names += " -> " + name(at);
+    if (count == kMostNamed) names += " -> ...";
+  }
   Fault fault(fmt::format("a circle of leaders: {} -> {}\nSomebody in it must have no leader.", names, name(start)));
   fault.agent = name(start);
   throw fault;
@@ -72,13 +84,15 @@ void Chain::refuse_circles() {
   uint64_t versions = 0;
   for (const world::Field* field : leaders_ | std::views::filter(circling))
     versions += field->version + field->kind.members_version;
-  if (std::exchange(checked_versions_, versions) == versions) return;
+  if (checked_versions_ == versions) return;
+  checked_versions_ = versions;
+
   forget();
   for (const auto& kind : world_.kinds) kind->index_slots();
   for (const world::Field* field : leaders_ | std::views::filter(circling)) {
     const world::Kind& kind = field->kind;
     for (int32_t rank = 0; rank < kind.count(); ++rank)
-      std::ignore = climb({kind.index, kind.slots.as<int32_t>()[kind.row_by_id(rank)]});
+      std::ignore = climb({kind.index, kind.slot_of(kind.row_by_id(rank))});
   }
 }
 

@@ -11,6 +11,7 @@ class Chain {
  public:
   explicit Chain(world::World& world) : world_(world) {}
 
+  /// Says which ref field names a kind's leaders.
   void add(const world::Field& leader);
   /// Whether this is a leader field that can lead back to its own kind.
   [[nodiscard]] bool may_circle(int resource) const;
@@ -18,6 +19,7 @@ class Chain {
   void refuse_circles();
   /// Call it when a leader may have changed or died.
   void forget() { ++stamp_; }
+  /// Nobody if it has none, or if its leader has just died.
   [[nodiscard]] Who leader_of(Who who) const;
   /// There must be no circle.
   [[nodiscard]] int32_t depth(Who who) { return leader_field(who.kind) == nullptr ? 0 : climb(who); }
@@ -38,7 +40,8 @@ class Chain {
   std::vector<const world::Field*> leaders_;  ///< By kind.
   ByAgent<Known> known_;
   std::vector<Who> path_;
-  uint64_t stamp_ = 1, checked_versions_ = 0;
+  uint64_t stamp_ = 1;             ///< A known depth holds while it has this stamp.
+  uint64_t checked_versions_ = 0;  ///< The sum of the leader fields' versions when no circle was last found.
 };
 
 }  // namespace skein::minds

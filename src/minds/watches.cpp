@@ -1,17 +1,18 @@
 #include "minds/watches.h"
 
 #include <cstring>
-#include <utility>
+
+#include "platform/assert.h"
 
 namespace skein::minds {
 namespace {
 
-// Fast where few are set, as few usually are.
+// Few flags are usually set, so eight at a time are passed over if all are clear.
 template <class Visit>
 void for_each_set(const uint8_t* flags, int32_t count, Visit visit) {
   constexpr int32_t kWord = sizeof(uint64_t);
   for (int32_t start = 0; start < count; start += kWord) {
-    uint64_t word = 1;
+    uint64_t word = 1;  // The last few, which do not fill a word, are always looked at.
     if (start + kWord <= count) std::memcpy(&word, flags + start, kWord);
     if (word == 0) continue;
     for (int32_t row = start; row < std::min(start + kWord, count); ++row)
@@ -23,15 +24,22 @@ void for_each_set(const uint8_t* flags, int32_t count, Visit visit) {
 
 void Watches::add(Who mind, Who target, int resource) {
   dead_.resize(world_.kinds.size());
-  const Who after = std::exchange(first_[target], mind);
+  const Who after = first_[target];
+  first_[target] = mind;
   links_[mind] = {.target = target, .after = after, .resource = resource};
   if (after) links_[after].before = mind;
   ++columns_[resource].watchers;
 }
 
 void Watches::unlink(Who mind) {
-  const Link link = std::exchange(links_[mind], {});
-  (link.before ? links_[link.before].after : first_[link.target]) = link.after;
+  const Link link = links_[mind];
+  SKEIN_ASSERT(link.before || first_[link.target] == mind);
+  links_[mind] = {};
+  if (link.before) {
+    links_[link.before].after = link.after;
+  } else {
+    first_[link.target] = link.after;
+  }
   if (link.after) links_[link.after].before = link.before;
   --columns_[link.resource].watchers;
 }
@@ -39,7 +47,7 @@ void Watches::unlink(Who mind) {
 void Watches::note_deaths(const world::Kind& kind) {
   if (!first_.holds({kind.index, 0})) return;
   for_each_set(kind.dead.as<uint8_t>(), kind.count(), [&](int32_t row) {
-    const Who who{kind.index, kind.slots.as<int32_t>()[row]};
+    const Who who{kind.index, kind.slot_of(row)};
     if (first_.holds(who) && first_[who]) dead_[kind.index].push_back(who.slot);
   });
 }
@@ -53,7 +61,7 @@ void Watches::watchers_of(Who target, int resource, std::vector<Who>& out) {
 void Watches::scan_column(const world::Field& field, std::vector<Who>& out) {
   const world::Kind& kind = field.kind;
   for_each_set(field.columns[0].as<uint8_t>(), kind.count(),
-               [&](int32_t row) { watchers_of({kind.index, kind.slots.as<int32_t>()[row]}, field.resource, out); });
+               [&](int32_t row) { watchers_of({kind.index, kind.slot_of(row)}, field.resource, out); });
 }
 
 void Watches::scan(std::vector<Who>& out) {
@@ -64,7 +72,9 @@ void Watches::scan(std::vector<Who>& out) {
   for (auto& [resource, column] : columns_) {
     if (resource == kOnlyDeath || column.watchers == 0) continue;
     const world::Field& field = *world_.field_of(resource);
-    if (std::exchange(column.scanned_version, field.version) != field.version) scan_column(field, out);
+    if (column.scanned_version == field.version) continue;
+    column.scanned_version = field.version;
+    scan_column(field, out);
   }
 }
 

@@ -16,6 +16,7 @@ class Watches {
 
   explicit Watches(world::World& world) : world_(world) {}
 
+  /// The mind must be watching nothing. `resource` is a bool field of the target, or kOnlyDeath.
   void add(Who mind, Who target, int resource);
   void remove(Who mind) {
     if (links_.holds(mind) && links_[mind].target) unlink(mind);
@@ -29,8 +30,11 @@ class Watches {
   void scan(std::vector<Who>& out);
 
  private:
+  /// The minds that watch one target form a list, linked both ways.
   struct Link {
-    Who target, before, after;
+    Who target;
+    Who before;
+    Who after;
     int resource = kOnlyDeath;
   };
   struct Column {

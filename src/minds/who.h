@@ -10,7 +10,8 @@ using std::size_t;
 
 /// An agent by its kind and slot, which hold for life; or nobody.
 struct Who {
-  int32_t kind = -1, slot = -1;
+  int32_t kind = -1;
+  int32_t slot = -1;
 
   explicit operator bool() const { return kind >= 0; }
   bool operator==(const Who&) const = default;

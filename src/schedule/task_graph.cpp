@@ -17,16 +17,19 @@ bool Access::conflicts_with(const Access& other) const {
   return everything || other.everything || disturbs(*this, other) || disturbs(other, *this);
 }
 
+// Earlier jobs are looked at from the latest back. So by the time one is reached, it is known whether a later one that
+// is waited for already waits for it.
 TaskGraph::TaskGraph(std::span<const Access* const> jobs) : waits_for_(jobs.size()), followers_(jobs.size()) {
   for (size_t job = 0; job < jobs.size(); ++job) {
-    std::vector<bool> ended(job);
-    for (size_t earlier = job; earlier-- > 0;) {
-      if (!ended[earlier]) {
+    std::vector<bool> already_awaited(job);
+    for (size_t back = 1; back <= job; ++back) {
+      const size_t earlier = job - back;
+      if (!already_awaited[earlier]) {
         if (!jobs[job]->conflicts_with(*jobs[earlier])) continue;
         waits_for_[job].insert(waits_for_[job].begin(), earlier);
         followers_[earlier].push_back(job);
       }
-      for (const size_t before : waits_for_[earlier]) ended[before] = true;
+      for (const size_t before : waits_for_[earlier]) already_awaited[before] = true;
     }
   }
 }
@@ -38,7 +41,7 @@ bool TaskGraph::has_width() const {
 }
 
 void TaskGraph::run(const std::function<void(size_t)>& job) const {
-  std::vector<std::atomic<size_t>> ended(waits_for_.size());
+  std::vector<std::atomic<size_t>> ended(waits_for_.size());  // How many of those that each job waits for.
   std::vector<std::exception_ptr> failures(waits_for_.size());
   std::vector<Handover> done(waits_for_.size());
   Handover fork;
@@ -54,10 +57,13 @@ void TaskGraph::run(const std::function<void(size_t)>& job) const {
       }
       done[index].give();
       if (failures[index]) return;
-      for (const size_t follower : followers_[index])
-        if (++ended[follower] == waits_for_[follower].size()) start(follower);
+      for (const size_t follower : followers_[index]) {
+        const size_t ended_so_far = ended[follower].fetch_add(1) + 1;
+        if (ended_so_far == waits_for_[follower].size()) start(follower);
+      }
     });
   };
+
   fork.give();
   for (size_t index = 0; index < waits_for_.size(); ++index)
     if (waits_for_[index].empty()) start(index);

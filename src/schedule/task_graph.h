@@ -9,9 +9,11 @@ namespace skein::schedule {
 
 /// The numbered resources that a job uses.
 struct Access {
-  std::set<int> reads, writes;
+  std::set<int> reads;
+  std::set<int> writes;
   bool everything = false;
 
+  /// Whether either writes what the other uses.
   [[nodiscard]] bool conflicts_with(const Access& other) const;
 };
 
@@ -30,7 +32,8 @@ class TaskGraph {
   void run(const std::function<void(size_t)>& job) const;
 
  private:
-  std::vector<std::vector<size_t>> waits_for_, followers_;
+  std::vector<std::vector<size_t>> waits_for_;
+  std::vector<std::vector<size_t>> followers_;  ///< Those that wait for each job.
 };
 
 }  // namespace skein::schedule

@@ -16,14 +16,17 @@ class Buckets {
     links_.assign(rows, Link{});
   }
 
+  /// Rows and buckets beyond those there are so far are added. kNone takes the row out.
   void move(int32_t row, int32_t bucket) {
     if (size_t(row) >= links_.size()) links_.resize(row + 1);
     Link& link = links_[row];
     if (link.bucket == bucket) return;
     if (link.bucket != kNone) {
-      (link.previous == kNone ? heads_[link.bucket] : links_[link.previous].next) = link.next;
+      int32_t& way_in = link.previous == kNone ? heads_[link.bucket] : links_[link.previous].next;
+      way_in = link.next;
       if (link.next != kNone) links_[link.next].previous = link.previous;
     }
+
     link = {bucket};
     if (bucket == kNone) return;
     if (size_t(bucket) >= heads_.size()) heads_.resize(bucket + 1, kNone);
@@ -34,13 +37,15 @@ class Buckets {
 
   template <class Visit>
   void for_each(int32_t bucket, Visit visit) const {
-    for (int32_t row = size_t(bucket) < heads_.size() ? heads_[bucket] : kNone; row != kNone; row = links_[row].next)
-      visit(row);
+    if (size_t(bucket) >= heads_.size()) return;
+    for (int32_t row = heads_[bucket]; row != kNone; row = links_[row].next) visit(row);
   }
 
  private:
   struct Link {
-    int32_t bucket = kNone, previous = kNone, next = kNone;
+    int32_t bucket = kNone;
+    int32_t previous = kNone;
+    int32_t next = kNone;
   };
   std::vector<int32_t> heads_;
   std::vector<Link> links_;

@@ -10,12 +10,16 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/random.h"
+
 namespace skein::space {
 namespace {
 
 constexpr int kShortestReach = 16;
 constexpr int kReachGrowth = 4;
-constexpr size_t kMostAtHand = 256;
+constexpr int kHandBits = 8;
+constexpr size_t kMostAtHand = size_t{1} << kHandBits;
+constexpr size_t kHandsABudget = 8;
 constexpr size_t kBookkeepingBytes = 256;
 
 struct Entry {
@@ -33,18 +37,20 @@ struct FlowCache::State {
   State(const Terrain& terrain, size_t budget)
       : terrain(terrain),
         budget(budget),
-        hand_size(std::bit_floor(std::clamp<size_t>(budget / 8 / terrain.area(), 1, kMostAtHand))) {}
+        hand_size(std::bit_floor(std::clamp<size_t>(budget / kHandsABudget / terrain.area(), 1, kMostAtHand))) {}
 
   // A crowd asks for the same few fields, so each thread keeps those at hand and takes no lock for them.
   const FlowField& field(Square goal, int reach) {
     const uint64_t key = (static_cast<uint64_t>(reach) << 32) | terrain.index(goal);
     auto& hand = hands.local();
     if (hand.empty()) hand.resize(hand_size);
-    auto& slot = hand[((key * 0x9e3779b97f4a7c15) >> 56) & (hand_size - 1)];
+    const size_t hash = (key * kGoldenGamma) >> (64 - kHandBits);
+    auto& slot = hand[hash & (hand_size - 1)];
     if (!slot.field || slot.key != key) slot = {key, shared_field(key, goal, reach)};
     return *slot.field;
   }
 
+  // The first thread to ask makes it, outside the lock, and any others wait for that.
   std::shared_ptr<const FlowField> shared_field(uint64_t key, Square goal, int reach) {
     const std::shared_ptr<Entry> entry = find_or_add(key);
     std::call_once(entry->once, [&] {
@@ -56,7 +62,8 @@ struct FlowCache::State {
 
   std::shared_ptr<Entry> find_or_add(uint64_t key) {
     const std::scoped_lock lock(mutex);
-    if (const auto found = by_key.find(key); found != by_key.end()) {
+    const auto found = by_key.find(key);
+    if (found != by_key.end()) {
       newest_first.splice(newest_first.begin(), newest_first, found->second);
     } else {
       newest_first.push_front(std::make_shared<Entry>(key));
@@ -65,6 +72,7 @@ struct FlowCache::State {
     return newest_first.front();
   }
 
+  // Counts a new field against the budget, and drops old ones to make room.
   void charge(const std::shared_ptr<Entry>& entry) {
     const std::scoped_lock lock(mutex);
     ++made;
@@ -100,13 +108,16 @@ FlowCache::FlowCache(const Terrain& terrain, size_t budget) : state_(std::make_u
 
 FlowCache::~FlowCache() = default;
 
+// Tries ever wider fields, and goes straight to the whole map once one would cover half of it.
 Ways FlowCache::ways(Square from, Square goal) {
   const Cost least = open_cost(goal - from);
   for (int reach = kShortestReach;; reach *= kReachGrowth) {
-    if (size_t{8} * reach * reach > state_->terrain.area()) return state_->field(goal, FlowField::kWholeMap).ways(from);
+    const size_t side = size_t{2} * reach;
+    if (2 * side * side > state_->terrain.area()) return state_->field(goal, FlowField::kWholeMap).ways(from);
     if (reach * kStraightCost < least) continue;
     const FlowField& field = state_->field(goal, reach);
-    if (const Ways found = field.ways(from); found != 0 || field.complete()) return found;
+    const Ways found = field.ways(from);
+    if (found != 0 || field.complete()) return found;
   }
 }
 

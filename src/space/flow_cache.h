@@ -12,6 +12,7 @@ namespace skein::space {
 /// Memory:  the fields used least lately are dropped to keep within `budget` bytes, though never the newest. Each
 ///          thread may keep another eighth of the budget, or one field, alive.
 /// Threads: any number may ask; clear() runs alone.
+/// Failure: a field that is stopped part way is not kept.
 class FlowCache {
  public:
   FlowCache(const Terrain& terrain, size_t budget);

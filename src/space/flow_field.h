@@ -14,7 +14,7 @@ class FlowField {
   /// A reach that is longer than any path.
   static constexpr int kWholeMap = 1 << 30;
 
-  /// `goal` must be open.
+  /// `goal` must be open. Throws Stopped if the terrain's flag says to.
   FlowField(const Terrain& terrain, Square goal, int reach);
 
   /// None at the goal, beyond the reach, and where there is no path.
@@ -29,7 +29,7 @@ class FlowField {
  private:
   [[nodiscard]] size_t index(Square in) const { return (static_cast<size_t>(in.y) * size_.x) + in.x; }
 
-  Square corner_;
+  Square corner_;  ///< Of the part of the map that is within reach.
   Square size_;
   std::vector<Ways> ways_;
   bool complete_ = true;

@@ -10,7 +10,10 @@ namespace {
 int open_steps(const Terrain& terrain, Square at, int way) {
   constexpr int kFarEnough = 4;
   int steps = 0;
-  for (; steps < kFarEnough && (terrain.ways(at) & (1U << way)) != 0; ++steps) at = at + kWays[way];
+  while (steps < kFarEnough && (terrain.ways(at) & (1U << way)) != 0) {
+    at = at + kWays[way];
+    ++steps;
+  }
   return steps;
 }
 
@@ -24,8 +27,10 @@ Square best_of(Ways ways, const Terrain& terrain, Square at, Square goal) {
   for (; ways != 0; ways &= ways - 1) {
     const int way = std::countr_zero(ways);
     const Square step = kWays[way];
+    // A diagonal step is longer, so a straight one is scaled up to match.
     const double alignment = ((step.x * offset.x) + (step.y * offset.y)) * (way % 2 == 0 ? std::numbers::sqrt2 : 1);
-    if (const std::pair merit(open_steps(terrain, at, way), alignment); merit > best_merit) {
+    const std::pair merit(open_steps(terrain, at, way), alignment);
+    if (merit > best_merit) {
       best = step;
       best_merit = merit;
     }
@@ -35,11 +40,12 @@ Square best_of(Ways ways, const Terrain& terrain, Square at, Square goal) {
 
 }  // namespace
 
-Navigator::Navigator(int width, int height, size_t cache_bytes)
-    : terrain_(width, height), cache_(terrain_, cache_bytes) {}
+Navigator::Navigator(int width, int height, world::StopFlag stop, size_t cache_bytes)
+    : terrain_(width, height, stop), cache_(terrain_, cache_bytes) {}
 
 void Navigator::update(std::span<const uint8_t> blocked) {
-  if (terrain_.update(blocked)) cache_.clear();
+  const bool changed = terrain_.update(blocked);
+  if (changed) cache_.clear();
 }
 
 std::optional<Path> Navigator::path(MapPoint from, MapPoint to) const {

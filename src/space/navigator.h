@@ -19,12 +19,13 @@ struct MapPoint {
 
 /// Finds ways across one map. Every answer depends on the present walls and the arguments alone.
 /// Threads: any number may ask; update() runs alone.
+/// Failure: once `stop` is raised, whatever has real work to do throws Stopped.
 class Navigator {
  public:
   static constexpr size_t kDefaultCacheBytes = size_t{256} << 20;
 
   /// All walls, until the first update.
-  Navigator(int width, int height, size_t cache_bytes = kDefaultCacheBytes);
+  Navigator(int width, int height, world::StopFlag stop = {}, size_t cache_bytes = kDefaultCacheBytes);
 
   /// Takes on `blocked`, a byte a square, row by row. If nothing has changed, this costs one comparison of it.
   void update(std::span<const uint8_t> blocked);

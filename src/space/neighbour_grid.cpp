@@ -1,3 +1,16 @@
+// How the grid is built. neighbour_search.cpp is how it is asked.
+//
+// A level is a counting sort of the rows by cell: find each row's cell, count the cells, turn the counts into places,
+// and put the rows there. Each cell is then sorted by id. Cells are numbered along x first, so the cells that a query
+// covers in one strip are a single run of the sorted rows.
+//
+// If the average agent shares its cell with too many, another level is built with smaller cells. It has no more of them
+// than the first, so they tile the space over and over, and far parts of the world may share a cell. Empty space thus
+// costs nothing, and a query merely finds some strangers among its candidates.
+//
+// Why the order is stable: the number and size of the cells come from the count of agents and the size of the space,
+// crowding is summed in integers, and the samples that size a finer level are taken at fixed places of the sorted rows.
+// Threads take ranges of cells, each of which comes out the same whoever fills it.
 #include "space/neighbour_grid.h"
 
 #include <algorithm>
@@ -5,24 +18,34 @@
 #include <numeric>
 
 #include "base/maths.h"
+#include "platform/assert.h"
+#include "platform/vectorised.h"
 #include "world/parallel.h"
 
 namespace skein::space {
 namespace {
 
-constexpr double kBlock = 8;     // The widest vector; the same on every machine, since it shapes the order.
-constexpr double kCrowded = 32;  // Above this many to a cell, a finer level pays.
-constexpr double kWantedCrowding = 5, kSlowToSort = 6;
-constexpr double kMaxSpan = 0x1p44;
+// These four shape the order of neighbours, so results rest on them.
+constexpr double kBlock = 8;           // The widest vector of any machine.
+constexpr double kCrowded = 32;        // Above this many to a cell, a finer level pays.
+constexpr double kWantedCrowding = 5;  // What that level aims at.
+constexpr double kMaxSpan = 0x1p44;    // Cells along an axis, over all tiles. More would outrun a double's precision.
+
+constexpr double kSlowToSort = 6;  // Above this many to a cell, it is quicker to fill cells by id than to sort them.
 constexpr size_t kRowsTogether = 1024;
 constexpr size_t kRowsAPart = 8192;
+constexpr size_t kCellsTogether = 1024;
 
 size_t rows_a_block() { return world::piece_size(kRowsTogether); }
 
+// Cube roots go through Skein's own pow, which is the same on every machine.
 double root(double value, int degree) {
-  return degree == 1 ? value : degree == 2 ? std::sqrt(value) : (*math_function("pow"))(value, 1.0 / 3);
+  if (degree == 1) return value;
+  if (degree == 2) return std::sqrt(value);
+  return (*math_function("pow"))(value, 1.0 / 3);
 }
 
+// Adds one axis to the numbers of some rows' cells, as their lowest digit.
 SKEIN_VECTORISED void add_axis(uint32_t* keys, const double* values, size_t count, double scale, int cells) {
   for (size_t i = 0; i < count; ++i) {
     const int cell = int(values[i] * scale);
@@ -30,24 +53,33 @@ SKEIN_VECTORISED void add_axis(uint32_t* keys, const double* values, size_t coun
   }
 }
 
+// The same where the cells repeat along the axis, and `last` is the last of all tiles.
 SKEIN_VECTORISED void add_tiled_axis(uint32_t* keys, const double* values, size_t count, double scale, int cells,
                                      double last) {
   for (size_t i = 0; i < count; ++i) {
     const double cell = std::min(std::floor(values[i] * scale), last);
-    keys[i] = keys[i] * cells + int(cell - std::floor(cell / cells) * cells);
+    const double tile = std::floor(cell / cells);
+    keys[i] = keys[i] * cells + int(cell - tile * cells);
   }
 }
 
 SKEIN_VECTORISED std::array<uint32_t, 2> span_of(const uint32_t* keys, size_t count) {
-  uint32_t least = UINT32_MAX, greatest = 0;
-  for (size_t i = 0; i < count; ++i)
-    least = keys[i] < least ? keys[i] : least, greatest = keys[i] > greatest ? keys[i] : greatest;
+  uint32_t least = UINT32_MAX;
+  uint32_t greatest = 0;
+  for (size_t i = 0; i < count; ++i) {
+    least = keys[i] < least ? keys[i] : least;
+    greatest = keys[i] > greatest ? keys[i] : greatest;
+  }
   return {least, greatest};
 }
 
 SKEIN_VECTORISED std::array<int64_t, 2> sum_and_squares(const int32_t* counts, size_t size) {
-  int64_t sum = 0, squares = 0;
-  for (size_t i = 0; i < size; ++i) sum += counts[i], squares += int64_t(counts[i]) * counts[i];
+  int64_t sum = 0;
+  int64_t squares = 0;
+  for (size_t i = 0; i < size; ++i) {
+    sum += counts[i];
+    squares += int64_t(counts[i]) * counts[i];
+  }
   return {sum, squares};
 }
 
@@ -57,7 +89,10 @@ void sort_few(int32_t* rows, int count, const double* ids) {
   std::array<int32_t, kMost> held;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
   std::array<double, kMost> keys;   // NOLINT(cppcoreguidelines-pro-type-member-init)
 #pragma GCC unroll 8
-  for (int i = 0; i < kMost; ++i) keys[i] = ids[held[i] = rows[std::min(i, count - 1)]];
+  for (int i = 0; i < kMost; ++i) {
+    held[i] = rows[std::min(i, count - 1)];
+    keys[i] = ids[held[i]];
+  }
   // The last row is repeated to fill the arrays, and must be counted only once.
 #pragma GCC unroll 8
   for (int i = 0; i < kMost; ++i) {
@@ -69,9 +104,32 @@ void sort_few(int32_t* rows, int count, const double* ids) {
 }
 
 void sort_cell(int32_t* rows, int count, const double* ids) {
-  if (count <= 3) return sort_few<3>(rows, count, ids);
-  if (count <= 6) return sort_few<6>(rows, count, ids);
-  std::sort(rows, rows + count, [&](int32_t a, int32_t b) { return ids[a] < ids[b]; });
+  if (count <= 3) {
+    sort_few<3>(rows, count, ids);
+  } else if (count <= 6) {
+    sort_few<6>(rows, count, ids);
+  } else {
+    std::sort(rows, rows + count, [&](int32_t a, int32_t b) { return ids[a] < ids[b]; });
+  }
+}
+
+// Sorts by id each of some cells, of which the first starts at `begin` in `rows`. Whether a cell holds more than one
+// agent is hard to predict, so those that do are first listed without a branch.
+void sort_cells(int32_t* rows, int32_t begin, std::span<const int32_t> ends, const double* ids) {
+  struct Cell {
+    int32_t begin;
+    int32_t size;
+  };
+  std::array<Cell, kCellsTogether> shared;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
+  for (size_t done = 0; done < ends.size(); done += kCellsTogether) {
+    size_t found = 0;
+    for (const int32_t end : ends.subspan(done, std::min(kCellsTogether, ends.size() - done))) {
+      shared[found] = {begin, end - begin};
+      found += end - begin > 1 ? 1 : 0;
+      begin = end;
+    }
+    for (const Cell& cell : std::span(shared.data(), found)) sort_cell(rows + cell.begin, cell.size, ids);
+  }
 }
 
 }  // namespace
@@ -82,8 +140,8 @@ double even_spacing(const protocol::SpaceInfo& space, double count) {
   if (space.dimensions == 2) sizes[2] = 0;
   std::ranges::sort(sizes, std::greater());
   for (int axes = space.dimensions;; --axes) {
-    const double spacing =
-        root(std::accumulate(sizes.begin(), sizes.begin() + axes, 1.0, std::multiplies()) / std::max(count, 1.0), axes);
+    const double volume = std::accumulate(sizes.begin(), sizes.begin() + axes, 1.0, std::multiplies());
+    const double spacing = root(volume / std::max(count, 1.0), axes);
     if (axes == 1 || spacing <= sizes[axes - 1]) return spacing;
   }
 }
@@ -98,90 +156,118 @@ void NeighbourGrid::choose_cells() {
   cells_[0] = int(std::max(std::floor(count_ / strips), 1.0));
 }
 
+void NeighbourGrid::choose_parts() {
+  const size_t cells = size_t(cells_[0]) * cells_[1] * cells_[2];
+  const size_t parts = std::clamp<size_t>(count_ / world::piece_size(kRowsAPart), 1, size_t(world::thread_count()));
+  parts_.resize(parts);
+  for (size_t i = 0; i < parts; ++i) parts_[i] = {uint32_t(cells * i / parts), uint32_t(cells * (i + 1) / parts)};
+}
+
+template <class Work>
+void NeighbourGrid::for_parts(Work work) {
+  const auto one_part = [&](size_t index, size_t) { work(parts_[index]); };
+  world::for_pieces(parts_.size(), 1, one_part, 2);
+}
+
 void NeighbourGrid::find_cells(const Points& points, const Level& level) {
-  world::for_pieces(count_, rows_a_block() * 8, [&](size_t first, size_t last) {
-    for (size_t begin = first; begin < last; begin += rows_a_block()) {
-      const size_t size = std::min(rows_a_block(), last - begin);
+  constexpr size_t kBlocksAPiece = 8;
+  const size_t block_rows = rows_a_block();
+  world::for_pieces(count_, block_rows * kBlocksAPiece, [&](size_t first, size_t last) {
+    SKEIN_ASSERT(first % block_rows == 0);
+    stop_.check();
+    for (size_t begin = first; begin < last; begin += block_rows) {
+      const size_t size = std::min(block_rows, last - begin);
       uint32_t* keys = keys_.data() + begin;
       std::fill_n(keys, size, 0);
-      for (int axis = space_.dimensions; axis-- > 0;) {
-        if (level.fold == 1)
-          add_axis(keys, points.axes[axis] + begin, size, level.scale[axis], cells_[axis]);
-        else
-          add_tiled_axis(keys, points.axes[axis] + begin, size, level.scale[axis], cells_[axis],
-                         cells_[axis] * level.fold - 1);
+      for (int axis = space_.dimensions - 1; axis >= 0; --axis) {
+        const double* values = points.axes[axis] + begin;
+        if (level.fold == 1) {
+          add_axis(keys, values, size, level.scale[axis], cells_[axis]);
+        } else {
+          add_tiled_axis(keys, values, size, level.scale[axis], cells_[axis], cells_[axis] * level.fold - 1);
+        }
       }
-      key_spans_[begin / rows_a_block()] = span_of(keys, size);
+      key_spans_[begin / block_rows] = span_of(keys, size);
     }
   });
 }
 
-// Rows are nearly in order from the last tick, so a part skips most blocks and takes the rest whole.
+// Calls `visit(row, cell)` for each row whose cell is in the part. Rows are nearly in order from the last tick, so a
+// part skips most blocks and takes the rest whole.
 template <class Visit>
 void NeighbourGrid::for_members(const Part& part, Visit visit) const {
-  const uint32_t first = part.first_cell, size = part.end_cell - first;
+  const uint32_t first = part.first_cell;
+  const uint32_t size = part.end_cell - first;
   const size_t block_rows = rows_a_block();
   for (size_t block = 0; block < key_spans_.size(); ++block) {
-    if (key_spans_[block][1] < first || key_spans_[block][0] >= part.end_cell) continue;
+    const auto [least, greatest] = key_spans_[block];
+    if (greatest < first || least >= part.end_cell) continue;
+    stop_.check();
     const auto end = int32_t(std::min<size_t>((block + 1) * block_rows, count_));
     const uint32_t* keys = keys_.data();
     for (auto row = int32_t(block * block_rows); row < end; ++row)
-      if (keys[row] - first < size) visit(row, keys[row]);
+      if (keys[row] - first < size) visit(row, keys[row]);  // A key below `first` wraps round to a large number.
   }
 }
 
-// Leaves each cell's count in the entry after it.
+// Leaves each cell's count in the entry of `level.start` after its own.
 void NeighbourGrid::count(Level& level) {
   level.start.resize(size_t(parts_.back().end_cell) + 1);
   int32_t* counts = level.start.data() + 1;
-  world::for_pieces(
-      parts_.size(), 1,
-      [&](size_t i, size_t) {
-        Part& part = parts_[i];
-        std::fill(counts + part.first_cell, counts + part.end_cell, 0);
-        for_members(part, [counts](int32_t, uint32_t cell) { ++counts[cell]; });
-        const auto [sum, squares] = sum_and_squares(counts + part.first_cell, part.end_cell - part.first_cell);
-        part.count = int32_t(sum);
-        part.squares = squares;
-      },
-      2);
+  for_parts([&](Part& part) {
+    std::fill(counts + part.first_cell, counts + part.end_cell, 0);
+    for_members(part, [counts](int32_t, uint32_t cell) { ++counts[cell]; });
+    const auto [sum, squares] = sum_and_squares(counts + part.first_cell, part.end_cell - part.first_cell);
+    part.count = int32_t(sum);
+    part.squares = squares;
+  });
+
+  int32_t rows = 0;
   int64_t squares = 0;
-  for (const Part& part : parts_) squares += part.squares;
+  for (Part& part : parts_) {
+    part.rows_before = rows;
+    rows += part.count;
+    squares += part.squares;
+  }
+  SKEIN_ASSERT(rows == count_);
   level.crowding = double(squares) / std::max(count_, 1);
 }
 
+// Each count becomes the place where its cell starts, and moves on as the cell is filled. It ends up where the next
+// cell starts, which is what that entry of `level.start` should hold.
 void NeighbourGrid::place(const Points& points, Level& level, const RowsById& rows_by_id) {
   rows_.reserve((size_t(level.first) + keys_.capacity()) * sizeof(int32_t));
-  int32_t *sorted = rows_.as<int32_t>(), *ends = level.start.data() + 1;
+  int32_t* sorted = rows_.as<int32_t>();
+  int32_t* ends = level.start.data() + 1;
   level.start[0] = level.first;
-  // Full cells are slow to sort, and need no sorting if they are filled by id.
   const std::span<const int32_t> by_id = level.crowding > kSlowToSort ? rows_by_id() : std::span<const int32_t>{};
-  world::for_pieces(
-      parts_.size(), 1,
-      [&](size_t i, size_t) {
-        const Part& part = parts_[i];
-        int32_t first = level.first;
-        for (size_t earlier = 0; earlier < i; ++earlier) first += parts_[earlier].count;
-        int32_t at = first;
-        for (int32_t& entry : std::span(ends + part.first_cell, ends + part.end_cell)) at += std::exchange(entry, at);
-        for (const int32_t row : by_id)
-          if (const uint32_t cell = keys_[row]; cell >= part.first_cell && cell < part.end_cell)
-            sorted[ends[cell]++] = row;
-        if (!by_id.empty()) return;
-        for_members(part, [sorted, ends](int32_t row, uint32_t cell) { sorted[ends[cell]++] = row; });
+  const auto put = [sorted, ends](int32_t row, uint32_t cell) {
+    const int32_t at = ends[cell];
+    ends[cell] = at + 1;
+    sorted[at] = row;
+  };
 
-        std::array<std::array<int32_t, 2>, kRowsTogether + 1> shared;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-        for (uint32_t cell = part.first_cell; cell < part.end_cell;) {
-          size_t found = 0;
-          for (const uint32_t end = std::min<uint32_t>(cell + kRowsTogether, part.end_cell); cell < end;
-               first = ends[cell++]) {
-            shared[found] = {first, ends[cell] - first};
-            found += ends[cell] - first > 1 ? 1 : 0;
-          }
-          for (const auto& [begin, size] : std::span(shared.data(), found)) sort_cell(sorted + begin, size, points.ids);
-        }
-      },
-      2);
+  for_parts([&](const Part& part) {
+    const std::span<int32_t> own_ends(ends + part.first_cell, ends + part.end_cell);
+    const int32_t first = level.first + part.rows_before;
+    int32_t start = first;
+    for (int32_t& entry : own_ends) {
+      const int32_t size = entry;
+      entry = start;
+      start += size;
+    }
+
+    if (by_id.empty()) {
+      for_members(part, put);
+      stop_.check();
+      sort_cells(sorted, first, own_ends, points.ids);
+    } else {
+      stop_.for_each(by_id, [&](int32_t row) {
+        const uint32_t cell = keys_[row];
+        if (cell >= part.first_cell && cell < part.end_cell) put(row, cell);
+      });
+    }
+  });
 }
 
 // How many times finer the next level should be: 0 if agents share their very points, so that none would part them.
@@ -189,35 +275,39 @@ void NeighbourGrid::place(const Points& points, Level& level, const RowsById& ro
 double NeighbourGrid::refinement(const Points& points, const Level& level) const {
   constexpr int64_t kSamples = 64;
   const int32_t* sorted = rows_.as<int32_t>();
-  std::vector<double> heights;
+  std::vector<double> heights;  // What a strip's height should be, going by each sample.
   for (int64_t sample = 0; sample < kSamples; ++sample) {
     const auto at = int32_t(level.first + sample * count_ / kSamples);
-    const int32_t row = sorted[at], begin = level.start[keys_[row]], size = level.start[keys_[row] + 1] - begin;
+    const int32_t row = sorted[at];
+    const int32_t begin = level.start[keys_[row]];
+    const int32_t size = level.start[keys_[row] + 1] - begin;
     if (size <= kCrowded) continue;
+
     const int32_t other = sorted[begin + (at - begin + size / 2) % size];
     double apart = 0;
     for (int axis = 0; axis < space_.dimensions; ++axis)
       apart = std::max(apart, std::abs(points.axes[axis][row] - points.axes[axis][other]));
     heights.push_back(2 * apart * root(kBlock * kWantedCrowding / size, space_.dimensions));
   }
+
   std::ranges::sort(heights);
   const double height = heights.empty() ? HUGE_VAL : heights[heights.size() / 2];
-  return height == 0 ? 0
-                     : std::floor(std::max(1 / level.scale[1] / height,
-                                           root(level.crowding / kWantedCrowding, space_.dimensions)));
+  if (height == 0) return 0;
+  const double for_the_clumps = 1 / level.scale[1] / height;
+  const double for_the_crowding = root(level.crowding / kWantedCrowding, space_.dimensions);
+  return std::floor(std::max(for_the_clumps, for_the_crowding));
 }
 
-void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id) {
+void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id, const world::StopFlag& stop) {
+  constexpr double kReachInStrips = 0.6;  // A circle this wide holds about eight agents that are spread evenly.
   space_ = *points.space;
   count_ = points.count;
+  stop_ = stop;
   arranged_ = false;
   choose_cells();
+  choose_parts();
   keys_.resize(count_);
   key_spans_.resize((count_ + rows_a_block() - 1) / rows_a_block());
-  const size_t cells = size_t(cells_[0]) * cells_[1] * cells_[2];
-  parts_.resize(std::clamp<size_t>(count_ / world::piece_size(kRowsAPart), 1, size_t(world::thread_count())));
-  for (size_t i = 0; i < parts_.size(); ++i)
-    parts_[i] = {uint32_t(cells * i / parts_.size()), uint32_t(cells * (i + 1) / parts_.size())};
 
   double fold = 1;
   for (depth_ = 0; depth_ < kMaxLevels;) {
@@ -229,15 +319,20 @@ void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id) {
     count(level);
     place(points, level, rows_by_id);
     ++depth_;
-    typical_reach_ = 0.6 / level.scale[1] / root(std::clamp(level.crowding - 1, 1.0, kCrowded), space_.dimensions);
+
+    const double cell_mates = std::clamp(level.crowding - 1, 1.0, kCrowded);
+    typical_reach_ = kReachInStrips / level.scale[1] / root(cell_mates, space_.dimensions);
     if (level.crowding <= kCrowded) break;
-    fold = std::min(fold * refinement(points, level), std::floor(kMaxSpan / *std::ranges::max_element(cells_)));
+    const double greatest_fold = std::floor(kMaxSpan / *std::ranges::max_element(cells_));
+    fold = std::min(fold * refinement(points, level), greatest_fold);
     if (fold < 2 * level.fold) break;
   }
 }
 
+// The coarser levels still name the old rows. The keys are no longer needed, so they hold the new row of each.
 void NeighbourGrid::rows_arranged() {
-  int32_t *all = rows_.as<int32_t>(), *finest = all + levels_[depth_ - 1].first;
+  int32_t* all = rows_.as<int32_t>();
+  int32_t* finest = all + levels_[depth_ - 1].first;
   if (depth_ > 1) {
     for (int32_t i = 0; i < count_; ++i) keys_[finest[i]] = i;
     for (int32_t& row : std::span(all, finest)) row = int32_t(keys_[row]);

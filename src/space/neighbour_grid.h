@@ -6,6 +6,7 @@
 
 #include "space/sieve.h"
 #include "world/buffer.h"
+#include "world/stop_flag.h"
 
 namespace skein::space {
 
@@ -24,7 +25,8 @@ class NeighbourGrid {
   /// Gives every row, by id. It is called only where agents crowd.
   using RowsById = std::function<std::span<const int32_t>()>;
 
-  void build(const Points& points, const RowsById& rows_by_id);
+  /// Every position must be inside the space. If it throws Stopped, it must be built again before it is asked.
+  void build(const Points& points, const RowsById& rows_by_id, const world::StopFlag& stop = {});
   /// Lists groups of rows that hold, once each, all within `radius[lane]` of each point whose bit is set in `lanes`.
   /// `out` gets the place where the last group ends, then the groups.
   void candidates(const Points& points, const std::array<const double*, 3>& at, const double* radius, unsigned lanes,
@@ -49,24 +51,33 @@ class NeighbourGrid {
     int32_t first = 0;           ///< Where its part of `rows_` starts.
     std::vector<int32_t> start;  ///< Of each cell in `rows_`.
   };
+  /// The cells that one thread sorts.
   struct Part {
-    uint32_t first_cell, end_cell;
-    int32_t count;
-    int64_t squares;
+    uint32_t first_cell;
+    uint32_t end_cell;
+    int32_t count;        ///< Of the rows in them.
+    int32_t rows_before;  ///< In earlier parts.
+    int64_t squares;      ///< The sum of the squares of its cells' counts.
   };
 
   void choose_cells();
+  void choose_parts();
+  template <class Work>
+  void for_parts(Work work);
   void find_cells(const Points& points, const Level& level);
   template <class Visit>
   void for_members(const Part& part, Visit visit) const;
   void count(Level& level);
   void place(const Points& points, Level& level, const RowsById& rows_by_id);
   [[nodiscard]] double refinement(const Points& points, const Level& level) const;
+
   [[nodiscard]] int level_for(double radius) const;
   [[nodiscard]] double cost(const Box& box, const Level& level) const;
   [[nodiscard]] Box widened(Box box, double radius) const;
   bool list_plain_block(const Points& points, const std::array<const double*, 3>& at, const double* radius,
                         unsigned lanes, std::vector<double>& out) const;
+  void list_in_groups(const Points& points, const std::array<const double*, 3>& at, const double* radius,
+                      unsigned lanes, std::vector<double>& out) const;
   void list(const Points& points, Askers askers, const Box& reach, const Level& level, std::vector<double>& out) const;
 
   protocol::SpaceInfo space_;
@@ -74,10 +85,13 @@ class NeighbourGrid {
   std::array<int, 3> cells_{};
   std::array<Level, kMaxLevels> levels_;
   int depth_ = 1;
-  world::Buffer rows_;
+  world::Buffer rows_;     ///< Every level's, sorted.
   bool arranged_ = false;  ///< The finest level's rows are 0, 1, 2 and so on, and need not be read.
   double typical_reach_ = 1;
-  std::vector<uint32_t> keys_;
+
+  // For building.
+  world::StopFlag stop_;
+  std::vector<uint32_t> keys_;                      ///< Each row's cell.
   std::vector<std::array<uint32_t, 2>> key_spans_;  ///< The least and greatest key of each block of rows.
   std::vector<Part> parts_;
 };

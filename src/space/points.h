@@ -19,12 +19,20 @@ struct Points {
 
 /// `to - from` along one axis, then plus or minus the size where that is shorter.
 inline double offset_along(const protocol::SpaceInfo& space, int axis, double from, double to) {
-  const double offset = to - from, size = space.size[axis];
-  return !space.wraps[axis] ? offset : offset > size / 2 ? offset - size : offset < -size / 2 ? offset + size : offset;
+  const double offset = to - from;
+  const double size = space.size[axis];
+  if (!space.wraps[axis]) return offset;
+  if (offset > size / 2) return offset - size;
+  if (offset < -size / 2) return offset + size;
+  return offset;
 }
 
-/// A little more than `radius`, so that rounding never hides a neighbour.
-inline double padded(double radius, double size) { return radius * (1 + 1e-12) + size * 4e-15; }
+/// A little more than `radius`, so that rounding never hides a neighbour in a space of this size.
+inline double padded(double radius, double size) {
+  constexpr double kDistanceError = 1e-12;
+  constexpr double kPositionError = 4e-15;  // Some tens of roundings of the largest coordinate.
+  return radius * (1 + kDistanceError) + size * kPositionError;
+}
 
 /// std::floor is a call on the oldest processors.
 inline int64_t floor_of(double value) {

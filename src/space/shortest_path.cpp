@@ -1,17 +1,27 @@
 // Jump point search (Harabor and Grastien): A* over only those squares where a shortest path may have to turn.
+//
+// On open ground many paths tie, and it is enough to follow those that take their diagonal steps first. Such a path
+// turns only just past the corner of a wall. So from each square the search jumps straight on until a wall alongside
+// ends, or diagonally until a straight jump from there would find something, and only those squares enter the heap.
+//
+// Why the choice among equal paths is stable: costs are whole numbers, the heap's order is total, and a square keeps
+// the first parent that reached it at its best cost.
 #include "space/shortest_path.h"
 
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <memory_resource>
 #include <numbers>
 #include <queue>
 #include <tuple>
-#include <unordered_map>
+
+#include "world/number_map.h"
 
 namespace skein::space {
 namespace {
+
+constexpr int kEighthRight = 1;  // Turns, as they are added to the number of a way.
+constexpr int kEighthLeft = 7;
 
 int sign(int value) { return std::clamp(value, -1, 1); }
 Square step_along(Square offset) { return {sign(offset.x), sign(offset.y)}; }
@@ -24,11 +34,12 @@ class Search {
   std::optional<Path> from(Square start) {
     reach(start, start, 0);
     while (!frontier_.empty()) {
+      terrain_.stop().check();
       const auto [estimate, remaining, x, y] = frontier_.top();
       frontier_.pop();
       const Square at{x, y};
       const Visit visit = visits_.at(terrain_.index(at));
-      if (visit.cost + remaining < estimate) continue;
+      if (visit.cost + remaining < estimate) continue;  // It has been reached more cheaply since.
       if (at == goal_) return trace_back(start);
       for (Ways ways = ways_on(at, visit.parent); ways != 0; ways &= ways - 1) {
         const int way = std::countr_zero(ways);
@@ -48,9 +59,9 @@ class Search {
   using Candidate = std::tuple<Cost, Cost, int, int>;
 
   void reach(Square at, Square parent, Cost cost) {
-    const auto [visit, fresh] = visits_.try_emplace(terrain_.index(at));
-    if (!fresh && visit->second.cost <= cost) return;
-    visit->second = {cost, parent};
+    const auto [visit, is_new] = visits_.find_or_add(terrain_.index(at));
+    if (!is_new && visit.cost <= cost) return;
+    visit = {cost, parent};
     const Cost remaining = open_cost(goal_ - at);
     frontier_.emplace(cost + remaining, remaining, at.x, at.y);
   }
@@ -61,12 +72,14 @@ class Search {
     const Square step = step_along(at - parent);
     const int way = static_cast<int>(std::ranges::find(kWays, step) - kWays.begin());
     Ways ways = only(way);
-    for (const int turn : {1, 7}) {
+    for (const int turn : {kEighthRight, kEighthLeft}) {
       if (way % 2 == 1) {
         ways |= only(way + turn);
-      } else if (!terrain_.open(at - step + kWays[(way + (2 * turn)) % 8])) {
-        ways |= only(way + turn) | only(way + (2 * turn));
+        continue;
       }
+      const int sideways = (way + (2 * turn)) % 8;
+      const bool passed_a_corner = !terrain_.open(at - step + kWays[sideways]);
+      if (passed_a_corner) ways |= only(way + turn) | only(sideways);
     }
     return ways & terrain_.ways(at);
   }
@@ -74,7 +87,8 @@ class Search {
   [[nodiscard]] std::optional<Square> jump_straight(Square at, Square step) const {
     const Square stop = step.y == 0 ? Square{terrain_.rows().next_stop(at.y, at.x, step.x), at.y}
                                     : Square{at.x, terrain_.columns().next_stop(at.x, at.y, step.y)};
-    if (step_along(goal_ - at) == step && step_along(stop - goal_) == step) return goal_;
+    const bool passes_goal = step_along(goal_ - at) == step && step_along(stop - goal_) == step;
+    if (passes_goal) return goal_;
     return terrain_.open(stop) ? std::optional(stop) : std::nullopt;
   }
 
@@ -94,10 +108,11 @@ class Search {
     for (Square at = goal_; at != start;) {
       const Square parent = visits_.at(terrain_.index(at)).parent;
       const Square step = step_along(parent - at);
+      int& steps = step.x != 0 && step.y != 0 ? diagonals : straights;
       while (at != parent) {
         at = at + step;
         path.squares.push_back(at);
-        ++(step.x != 0 && step.y != 0 ? diagonals : straights);
+        ++steps;
       }
     }
     std::ranges::reverse(path.squares);
@@ -107,8 +122,7 @@ class Search {
 
   const Terrain& terrain_;
   Square goal_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<size_t, Visit> visits_{&memory_};
+  world::NumberMap<Visit> visits_;
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> frontier_;
 };
 

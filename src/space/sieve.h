@@ -7,7 +7,8 @@
 namespace skein::space {
 
 struct Box {
-  Point low, high;
+  Point low;
+  Point high;
 };
 
 /// Agents that ask together who is near them.
@@ -20,7 +21,8 @@ struct Askers {
 
 /// A stretch of a list of rows.
 struct Run {
-  int32_t begin, end;
+  int32_t begin;
+  int32_t end;
 };
 
 /// The next askers stand a little further along, so this many rows or cells ahead are fetched for them.
@@ -31,6 +33,10 @@ constexpr size_t kSieveSlack = 8;
 
 /// Copies to `out`, in order, those of `rows` in the runs that may be within the radius of the box, and gives the end.
 /// Null `rows` are 0, 1, 2 and so on. How many others slip through depends on the processor.
+/// With null rows it reads up to three positions past a run, as a world::Buffer allows.
 double* sift(const Points& points, const int32_t* rows, std::span<const Run> runs, const Askers& askers, double* out);
+
+/// What `sift` does on a processor that has no wide vectors.
+double* let_all_through(const int32_t* rows, std::span<const Run> runs, double* out);
 
 }  // namespace skein::space

@@ -16,6 +16,7 @@ Cost open_cost(Square offset) {
 // A scan reads one word beyond the one that it stops in, so a line has spare words at both ends.
 WallLines::WallLines(int lines, int length) : stride_((length / 64) + 4), words_((lines + 2) * stride_, ~uint64_t{0}) {}
 
+// Looks at 64 squares at a time. The rim makes sure that it ends.
 int WallLines::next_stop(int line, int from, int step) const {
   const auto walls_ended = [&](ptrdiff_t w) {
     const uint64_t one_back = step > 0 ? (words_[w] << 1) | (words_[w - 1] >> 63)  //
@@ -32,9 +33,10 @@ int WallLines::next_stop(int line, int from, int step) const {
   }
 }
 
-Terrain::Terrain(int width, int height)
+Terrain::Terrain(int width, int height, world::StopFlag stop)
     : width_(width),
       height_(height),
+      stop_(stop),
       blocked_(static_cast<size_t>(width) * height, 1),
       ways_(blocked_.size()),
       rows_(height, width),
@@ -47,6 +49,7 @@ bool Terrain::update(std::span<const uint8_t> blocked) {
     const auto now = blocked.subspan(index({0, y}), width_);
     const auto before = std::span(blocked_).subspan(index({0, y}), width_);
     if (std::equal(now.begin(), now.end(), before.begin())) continue;
+    stop_.check();
     changed.push_back(y);
     for (int x = 0; x < width_; ++x) {
       if ((now[x] == 0) != (before[x] == 0)) {
@@ -56,26 +59,43 @@ bool Terrain::update(std::span<const uint8_t> blocked) {
       before[x] = now[x];
     }
   }
-  int next = 0;
+
+  // A row's ways depend on the rows on either side of it.
+  int done = 0;
   for (const int y : changed) {
-    for (next = std::max(next, y - 1); next < std::min(y + 2, height_); ++next) find_ways(next);
+    stop_.check();
+    const int end = std::min(y + 2, height_);
+    for (int row = std::max(done, y - 1); row < end; ++row) find_ways(row);
+    done = end;
   }
   return !changed.empty();
 }
 
 void Terrain::find_ways(int y) {
-  // Of one column, which of the squares above (1), level (2) and below (4) are open.
+  // Which of three squares in a column are open.
+  constexpr unsigned kAbove = 1;
+  constexpr unsigned kLevel = 2;
+  constexpr unsigned kBelow = 4;
   const auto open_in = [&](int x) {
-    return (rows_.wall(y - 1, x) ? 0U : 1U) | (rows_.wall(y, x) ? 0U : 2U) | (rows_.wall(y + 1, x) ? 0U : 4U);
+    return (rows_.wall(y - 1, x) ? 0 : kAbove) | (rows_.wall(y, x) ? 0 : kLevel) | (rows_.wall(y + 1, x) ? 0 : kBelow);
   };
-  const auto both = [](unsigned open, unsigned wanted, int way) { return (open & wanted) == wanted ? 1U << way : 0U; };
+  const auto way_if = [](int way, unsigned open, unsigned needed) {
+    return (open & needed) == needed ? 1U << way : 0U;
+  };
+
   unsigned left = 0;
   unsigned here = open_in(0);
   for (int x = 0; x < width_; ++x) {
     const unsigned right = open_in(x + 1);
-    ways_[index({x, y})] = both(here & right, 2, 0) | both(here & right, 6, 1) | both(here, 6, 2) |
-                           both(here & left, 6, 3) | both(here & left, 2, 4) | both(here & left, 3, 5) |
-                           both(here, 3, 6) | both(here & right, 3, 7);
+    unsigned ways = way_if(0, here & right, kLevel);
+    ways |= way_if(1, here & right, kLevel | kBelow);
+    ways |= way_if(2, here, kLevel | kBelow);
+    ways |= way_if(3, here & left, kLevel | kBelow);
+    ways |= way_if(4, here & left, kLevel);
+    ways |= way_if(5, here & left, kLevel | kAbove);
+    ways |= way_if(6, here, kLevel | kAbove);
+    ways |= way_if(7, here & right, kLevel | kAbove);
+    ways_[index({x, y})] = ways;
     left = here;
     here = right;
   }

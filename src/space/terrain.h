@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "world/stop_flag.h"
+
 namespace skein::space {
 
 /// A square of a map, or a step from one to another.
@@ -46,6 +48,7 @@ class WallLines {
   [[nodiscard]] int next_stop(int line, int from, int step) const;
 
  private:
+  /// The rim is one line above and below, and two words before each line.
   [[nodiscard]] ptrdiff_t word(int line, int at) const { return ((line + 1) * stride_) + (at >> 6) + 2; }
 
   ptrdiff_t stride_;
@@ -57,7 +60,8 @@ class WallLines {
 class Terrain {
  public:
   /// All walls, until the first update.
-  Terrain(int width, int height);
+  /// Once `stop` is raised, `update` and every search of this terrain throw Stopped.
+  Terrain(int width, int height, world::StopFlag stop = {});
 
   /// Takes on `blocked`, a byte a square, row by row. Returns whether anything changed.
   bool update(std::span<const uint8_t> blocked);
@@ -70,6 +74,7 @@ class Terrain {
   [[nodiscard]] bool open(Square at) const { return contains(at) && blocked_[index(at)] == 0; }
   /// The steps that can be taken from a square of the map. A diagonal needs both squares beside it open.
   [[nodiscard]] Ways ways(Square at) const { return ways_[index(at)]; }
+  [[nodiscard]] const world::StopFlag& stop() const { return stop_; }
   [[nodiscard]] const WallLines& rows() const { return rows_; }
   [[nodiscard]] const WallLines& columns() const { return columns_; }
 
@@ -78,6 +83,7 @@ class Terrain {
 
   int width_;
   int height_;
+  world::StopFlag stop_;
   std::vector<uint8_t> blocked_;
   std::vector<Ways> ways_;
   WallLines rows_;

@@ -23,6 +23,7 @@ class Buffer {
   [[nodiscard]] T* as() const {
     return static_cast<T*>(data_);
   }
+  /// Where the pointer is kept. It stays put when the memory moves.
   [[nodiscard]] void* const* cell() const { return &data_; }
 
  private:
@@ -30,11 +31,5 @@ class Buffer {
   void* block_ = nullptr;
   size_t capacity_ = 0;
 };
-
-/// For a block that has not been written yet: a large one then costs far fewer page faults.
-void prefer_huge_pages(void* block, size_t bytes);
-
-/// How many more bytes this process can expect to be given.
-[[nodiscard]] size_t available_memory();
 
 }  // namespace skein::world

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "platform/assert.h"
+
 namespace skein::world {
 
 void Column::reserve(size_t rows) {
@@ -11,6 +13,7 @@ void Column::reserve(size_t rows) {
 }
 
 void Column::detach(size_t rows_to_copy) {
+  SKEIN_ASSERT(rows_to_copy <= rows_);
   if (is_detached()) return;
   spare_.reserve(rows_ * row_bytes());
   next_ = spare_.as<void>();
@@ -22,11 +25,16 @@ void Column::undo(size_t row) {
 }
 
 void Column::copy_rows(std::span<const int32_t> from, const Buffer& into, size_t first) const {
-  visit([&, size = size_t(stride)]<class T>(const T* old) {
+  SKEIN_ASSERT(first + from.size() <= rows_);
+  visit([&]<class T>(const T* old) {
+    const auto size = size_t(stride);
     T* to = into.as<T>() + first * size;
     if (size == 1) {
 #pragma GCC unroll 4
-      for (const int32_t row : from) *to++ = old[row];
+      for (const int32_t row : from) {
+        *to = old[row];
+        ++to;
+      }
     } else {
       for (size_t i = 0; i < from.size(); ++i) std::memmove(to + i * size, old + from[i] * size, sizeof(T) * size);
     }

@@ -11,6 +11,7 @@ namespace skein::world {
 enum class Storage : uint8_t { f64, f32, i32, u8 };
 
 /// One component of a field, for every row. An array has `stride` elements a row.
+/// Lifetime: pointers to its elements die at `reserve` and `commit`. The cells that hold them never move.
 class Column {
  public:
   Column(Storage storage, int stride, double initial) : storage(storage), stride(stride), initial(initial) {}
@@ -43,6 +44,7 @@ class Column {
     return visit([](auto* data) { return sizeof(*data); }) * stride;
   }
 
+  /// Keeps the contents. Throws std::bad_alloc.
   void reserve(size_t rows);
 
   /// Sends writes through `next_cell` to a second buffer, so that readers see the old values until `commit`.
@@ -51,21 +53,24 @@ class Column {
   [[nodiscard]] bool is_detached() const { return next_ != now_.as<void>(); }
   /// Forgets what was written to one row since `detach`.
   void undo(size_t row);
-  /// Writes the old rows named in `from` as the rows that start at `first`.
+  /// Writes the old rows named in `from` to the second buffer, as the rows that start at `first`.
   void gather(std::span<const int32_t> from, size_t first) { copy_rows(from, spare_, first); }
   /// The same in place, for rows that ascend and start no earlier than `first`.
   void close_up(std::span<const int32_t> from, size_t first) { copy_rows(from, now_, first); }
+  /// Makes the second buffer the first, if it is detached.
   void commit();
 
+  /// Where the pointers for reading and for writing are kept.
   [[nodiscard]] void* const* cell() const { return now_.cell(); }
   [[nodiscard]] void* const* next_cell() const { return &next_; }
 
  private:
   void copy_rows(std::span<const int32_t> from, const Buffer& into, size_t first) const;
 
-  Buffer now_, spare_;
+  Buffer now_;
+  Buffer spare_;
   void* next_ = now_.as<void>();
-  size_t rows_ = 0;
+  size_t rows_ = 0;  ///< How many there is room for.
 };
 
 }  // namespace skein::world

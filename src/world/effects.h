@@ -7,14 +7,16 @@
 namespace skein::world {
 
 /// The most effects, and the most numbers of births, that one thread may hold for one module.
-constexpr size_t kMaxEffects = size_t{1} << 25, kMaxBirthNumbers = size_t{1} << 27;
+constexpr size_t kMaxEffects = size_t{1} << 25;
+constexpr size_t kMaxBirthNumbers = size_t{1} << 27;
 
+/// A change to another agent, put off until the module ends.
 struct Effect {
   enum class Op : uint8_t { add, keep_min, keep_max, claim, kill };
   double source;  ///< The id of the agent that caused it.
   double value;   ///< For a claim, the claimant's slot.
-  int32_t index;  ///< Of the element in its column.
-  int32_t site;
+  int32_t index;  ///< Of the element in its column. For a kill, the row.
+  int32_t site;   ///< Where the model asked for it, as its executor numbers such places.
   int32_t resource;
   Op op;
   uint8_t component;
@@ -33,7 +35,7 @@ struct EffectLog {
   std::vector<double> numbers;
   std::vector<OrderPart> orders;
 
-  void clear() { effects.clear(), births.clear(), numbers.clear(), orders.clear(); }
+  void clear();
 };
 
 struct EffectFailure {
@@ -42,9 +44,11 @@ struct EffectFailure {
   std::optional<int32_t> site;
 };
 
-/// Applies effects, then deaths, then births, each by source id and call order, and empties the logs.
-/// Orders go to the world's list, in the same order.
-/// `key` draws the winners of claims. The kinds still have to be settled.
+/// Applies deaths, then the other effects, then births, and empties the logs. Orders go to the world's list. `key`
+/// draws the winners of claims. The kinds still have to be settled.
+/// Order:    by source id, then by call. All of one source's records must be in one log.
+/// Failure:  it gives the first in that order, and applies nothing after it. Throws Stopped if the world's flag says
+/// to.
 [[nodiscard]] std::optional<EffectFailure> apply(World& world, std::span<EffectLog* const> logs, int64_t key);
 
 /// Why a kind could not grow.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "platform/assert.h"
+#include "platform/memory.h"
 #include "world/parallel.h"
 
 namespace skein::world {
@@ -16,10 +18,17 @@ Storage storage_of(const Field& field) {
     case Element::f32: return Storage::f32;
     case Element::u8:
     case Element::boolean: return Storage::u8;
-    case Element::enumeration: return field.info.names.size() <= 256 ? Storage::u8 : Storage::i32;
+    case Element::enumeration: return field.info.names.size() <= UINT8_MAX + 1 ? Storage::u8 : Storage::i32;
     case Element::ref: return field.holds_slots() ? Storage::i32 : Storage::f64;
     default: return Storage::i32;
   }
+}
+
+// The system promises memory that it lacks, and kills the process later. So it is asked first, though only about large
+// amounts, since asking is slow.
+bool can_afford(size_t bytes) {
+  constexpr size_t kAlwaysAffordable = size_t{64} << 20;
+  return bytes <= kAlwaysAffordable || bytes <= platform::available_memory();
 }
 
 }  // namespace
@@ -34,8 +43,7 @@ Field& Kind::add_field(protocol::FieldInfo field, int field_resource, std::span<
   if (info.position == std::ssize(fields) - 1) position_ = &added;
   for (const double value : initial) {
     Column& column = added.columns.emplace_back(storage_of(added), std::max(added.info.length, 1), value);
-    if (capacity_ * column.row_bytes() > (size_t{64} << 20) && capacity_ * column.row_bytes() > available_memory())
-      throw std::bad_alloc();
+    if (!can_afford(capacity_ * column.row_bytes())) throw std::bad_alloc();
     column.reserve(capacity_);
     column.visit([&]<class T>(T* data) { std::fill_n(data, size_t(count()) * column.stride, T(value)); });
     columns_.push_back(&column);
@@ -48,12 +56,14 @@ Kind::Growth Kind::make_room(double more) noexcept {
   const double needed = count() + more;
   if (needed <= double(capacity_)) return Growth::fine;
   if (needed > kMaxAgents) return Growth::past_limit;
-  const size_t capacity = std::clamp<size_t>(capacity_ + capacity_ / 2 + 64, size_t(needed), kMaxAgents);
-  size_t row_bytes = 1 + 2 * sizeof(int32_t);
+
+  constexpr size_t kLeastGrowth = 64;
+  const size_t capacity = std::clamp<size_t>(capacity_ + capacity_ / 2 + kLeastGrowth, size_t(needed), kMaxAgents);
+  size_t row_bytes = sizeof(uint8_t) + 2 * sizeof(int32_t);  // For `dead`, `row_of_slot` and `order`.
   for (const Column* column : moving_) row_bytes += column->row_bytes();
-  // The system promises memory that it lacks, and kills the process later. A module may need each column twice.
-  const size_t bytes = 2 * (capacity - capacity_) * row_bytes;
-  if (bytes > (size_t{64} << 20) && bytes > available_memory()) return Growth::out_of_memory;
+  // A module may need each column twice.
+  if (!can_afford(2 * (capacity - capacity_) * row_bytes)) return Growth::out_of_memory;
+
   try {
     for (Column* column : moving_) column->reserve(capacity);
     dead.reserve(capacity);
@@ -66,65 +76,104 @@ Kind::Growth Kind::make_room(double more) noexcept {
   return Growth::fine;
 }
 
+inline int32_t Kind::take_slot() {
+  if (free_slots_.empty()) {
+    ++slot_count_;
+    return slot_count_ - 1;
+  }
+  const int32_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  return slot;
+}
+
 int32_t Kind::append() {
-  const int32_t row = state.count++;
-  const int32_t slot = free_slots_.empty() ? slot_count_++ : free_slots_.back();
-  if (!free_slots_.empty()) free_slots_.pop_back();
-  ids.as<double>()[row] = next_id++;
-  slots.as<int32_t>()[row] = order.as<int32_t>()[row] = slot;
+  SKEIN_ASSERT(size_t(count()) < capacity_);
+  const int32_t row = state.count;
+  const int32_t slot = take_slot();
+  ++state.count;
+  ids.as<double>()[row] = next_id;
+  ++next_id;
+  slots.as<int32_t>()[row] = slot;
+  order.as<int32_t>()[row] = slot;  // The newest has the highest id.
   row_of_slot.as<int32_t>()[slot] = row;
+
   for (const Column* column : columns_) {
     column->visit([&]<class T>(T* data) {
-      if (column->stride == 1)
+      if (column->stride == 1) {
         data[row] = T(column->initial);
-      else
+      } else {
         std::fill_n(data + size_t(row) * column->stride, column->stride, T(column->initial));
+      }
     });
   }
   return row;
 }
 
 void Kind::kill(int32_t row) {
+  SKEIN_ASSERT(row >= 0 && row < count());
   if (is_dead(row)) return;
-  dead.as<uint8_t>()[row] = 1;
+  dead.as<uint8_t>()[row] = kDying;
   ++state.dying;
+}
+
+// Who dies is hard to predict. So here and below, every entry is stored, and the end moves on only past those kept.
+void Kind::drop_dead_from_order() {
+  const uint8_t* gone = dead.as<uint8_t>();
+  const int32_t* rows = row_of_slot.as<int32_t>();
+  int32_t* kept = order.as<int32_t>();
+  for (const int32_t slot : std::span(kept, count())) {
+    *kept = slot;
+    kept += gone[rows[slot]] == kAlive ? 1 : 0;
+  }
+}
+
+// It also gives each survivor's slot the row that it is about to have, and lists their present rows in `survivors_`.
+void Kind::free_slots_of_dead(int32_t first_dead) {
+  const size_t already_free = free_slots_.size();
+  free_slots_.resize(already_free + state.dying + 1);  // One more, for the store after the last of the dead.
+  survivors_.resize(count() - first_dead);
+
+  const uint8_t* gone = dead.as<uint8_t>();
+  const int32_t* slot_in = slots.as<int32_t>();
+  auto* rows = row_of_slot.as<int32_t>();
+  int32_t* freed = &free_slots_[already_free];
+  int32_t* survivors = survivors_.data();
+  const int32_t end = count();
+  int32_t new_row = first_dead;
+  for (int32_t row = first_dead; row < end; ++row) {
+    const int32_t slot = slot_in[row];
+    const int32_t died = gone[row] != kAlive ? 1 : 0;
+    *freed = slot;
+    rows[slot] = new_row | -died;  // -1 for the dead.
+    survivors[new_row - first_dead] = row;
+    freed += died;
+    new_row += 1 - died;
+  }
+  SKEIN_ASSERT(end - new_row == state.dying);
+  free_slots_.pop_back();
 }
 
 void Kind::remove_dead() {
   index_slots();
-  const uint8_t* gone = dead.as<uint8_t>();
-  auto* rows = row_of_slot.as<int32_t>();
-  if (state.in_id_order == 0) {
-    int32_t* kept = order.as<int32_t>();
-    for (const int32_t slot : std::span(kept, count())) {
-      *kept = slot;
-      kept += gone[rows[slot]] == 0;
-    }
-  }
-  // Without branches, since who dies is hard to predict.
-  const auto first = int32_t(std::find_if(gone, gone + count(), [](uint8_t flag) { return flag != 0; }) - gone);
-  const size_t already_free = free_slots_.size();
-  free_slots_.resize(already_free + state.dying + 1);
-  survivors_.resize(count() - first);
-  int32_t *freed = &free_slots_[already_free], *kept = survivors_.data();
-  const int32_t* slot_of = slots.as<int32_t>();
-  for (int32_t row = first, to = first, end = count(); row < end; ++row) {
-    const int32_t slot = *freed = slot_of[row], died = gone[row] != 0;
-    rows[slot] = to | -died;
-    kept[to - first] = row;
-    freed += died;
-    to += 1 - died;
-  }
-  free_slots_.pop_back();
-  for (Column* column : moving_) column->close_up(std::span(survivors_).first(survivors_.size() - state.dying), first);
-  std::memset(dead.as() + first, 0, count() - first);
-  state.count -= std::exchange(state.dying, 0);
+  if (state.in_id_order == 0) drop_dead_from_order();
+  auto* gone = dead.as<uint8_t>();
+  const auto has_died = [](uint8_t flag) { return flag != kAlive; };
+  const auto first_dead = int32_t(std::find_if(gone, gone + count(), has_died) - gone);
+  free_slots_of_dead(first_dead);
+
+  const std::span<const int32_t> survivors(survivors_.data(), survivors_.size() - state.dying);
+  for (Column* column : moving_) column->close_up(survivors, first_dead);
+  std::memset(gone + first_dead, kAlive, count() - first_dead);
+  state.count -= state.dying;
+  state.dying = 0;
   state.rows_are_slots = 0;
+  SKEIN_ASSERT(count() + std::ssize(free_slots_) == slot_count_);
 }
 
 void Kind::clear() {
   if (count() == 0) return;
-  state.count = slot_count_ = 0;
+  state.count = 0;
+  slot_count_ = 0;
   ++members_version;
   ++layout_version;
 }
@@ -135,26 +184,37 @@ void Kind::start_over() {
   free_slots_.clear();
   slot_count_ = 0;
   slots_indexed_ = true;
-  next_id = settled_next_id = 1;
+  next_id = 1;
+  settled_next_id = 1;
 }
 
-void Kind::arrange(std::span<const int32_t> rows) {
+void Kind::arrange(std::span<const int32_t> rows, const StopFlag& stop) {
+  SKEIN_ASSERT(std::ssize(rows) == count() && state.dying == 0);
+  constexpr size_t kPieces = 16;
+  constexpr size_t kSmallestPiece = 4096;
+  constexpr size_t kLargestPiece = 32768;
   if (state.in_id_order != 0) std::copy_n(slots.as<int32_t>(), count(), order.as<int32_t>());
+
   for (Column* column : moving_) column->detach(0);
-  for_pieces(rows.size(), std::clamp<size_t>(rows.size() / 16, 4096, 32768), [&](size_t begin, size_t end) {
+  const size_t piece = std::clamp(rows.size() / kPieces, kSmallestPiece, kLargestPiece);
+  for_pieces(rows.size(), piece, [&](size_t begin, size_t end) {
+    stop.check();
     for (Column* column : moving_) column->gather(rows.subspan(begin, end - begin), begin);
   });
   for (Column* column : moving_) column->commit();
-  state.in_id_order = state.rows_are_slots = 0;
+
+  state.in_id_order = 0;
+  state.rows_are_slots = 0;
   slots_indexed_ = false;
   ++layout_version;
 }
 
 void Kind::index_slots() {
+  constexpr size_t kPiece = 16384;
   if (slots_indexed_.load(std::memory_order_acquire)) return;
   const std::scoped_lock lock(indexing_);
   if (slots_indexed_) return;
-  for_pieces(count(), 16384, [&](size_t begin, size_t end) {
+  for_pieces(count(), kPiece, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row) row_of_slot.as<int32_t>()[slots.as<int32_t>()[row]] = int32_t(row);
   });
   slots_indexed_ = true;

@@ -7,12 +7,18 @@
 
 #include "protocol/schema.h"
 #include "world/column.h"
+#include "world/stop_flag.h"
 
 namespace skein::world {
 
 constexpr int32_t kMaxAgents = 100'000'000;
 constexpr int32_t kNoSlot = -1;
 constexpr double kFixedPointOne = 65536;
+
+/// The values of `Kind::dead`.
+constexpr uint8_t kAlive = 0;
+constexpr uint8_t kDying = 1;  ///< It has died in this rule, and its fields may still be read.
+constexpr uint8_t kUnreadable = 2;
 
 class Kind;
 
@@ -46,49 +52,65 @@ class Kind {
   enum class Growth : int8_t { fine = 0, past_limit = -1, out_of_memory = -2 };
 
   protocol::KindInfo info;  ///< Less its fields.
-  const int index, resource;
+  const int index;
+  const int resource;
   std::deque<Field> fields;
   State state;
   State* const state_cell = &state;
-  Column ids{Storage::f64, 1, 0}, slots{Storage::i32, 1, 0};
-  Buffer dead;         ///< A byte a row: 1 once it has died, 2 once it may no longer be read.
+  Column ids{Storage::f64, 1, 0};
+  Column slots{Storage::i32, 1, 0};
+  Buffer dead;         ///< A byte a row: kAlive, kDying or kUnreadable.
   Buffer row_of_slot;  ///< -1 for a free slot. Call `index_slots` first.
-  Buffer order;
-  double next_id = 1, settled_next_id = 1;
+  Buffer order;        ///< The slots by id, unless the rows are in that order.
+  double next_id = 1;
+  double settled_next_id = 1;    ///< What it was when the last rule ended.
   uint64_t members_version = 0;  ///< Rises with births and deaths.
   uint64_t layout_version = 0;   ///< Rises with those, and when rows move.
 
+  /// `initial` has a raw value for each component. Throws std::bad_alloc.
   Field& add_field(protocol::FieldInfo field, int field_resource, std::span<const double> initial);
   /// It is the first field, if there is one.
   [[nodiscard]] const Field* position() const { return position_; }
   [[nodiscard]] int32_t count() const { return state.count; }
   [[nodiscard]] double id(int32_t row) const { return ids.as<double>()[row]; }
-  [[nodiscard]] bool is_dead(int32_t row) const { return dead.as<uint8_t>()[row] != 0; }
+  [[nodiscard]] bool is_dead(int32_t row) const { return dead.as<uint8_t>()[row] != kAlive; }
+  [[nodiscard]] int32_t slot_of(int32_t row) const { return slots.as<int32_t>()[row]; }
+  /// Call `index_slots` first.
+  [[nodiscard]] int32_t row_of(int32_t slot) const { return row_of_slot.as<int32_t>()[slot]; }
   /// The row of the agent with the `rank`th lowest id. Call `index_slots` first.
   [[nodiscard]] int32_t row_by_id(int32_t rank) const {
-    return state.in_id_order != 0 ? rank : row_of_slot.as<int32_t>()[order.as<int32_t>()[rank]];
+    return state.in_id_order != 0 ? rank : row_of(order.as<int32_t>()[rank]);
   }
   /// Every field's columns, in order.
   [[nodiscard]] std::span<Column* const> columns() const { return columns_; }
 
+  /// Makes sure that `more` agents can be appended. It may move every column.
   [[nodiscard]] Growth make_room(double more) noexcept;
-  /// A new agent with its fields' first values. There must be room.
+  /// Adds an agent with its fields' first values, and gives its row. There must be room.
   int32_t append();
+  /// Marks a row as dead. It stays until `remove_dead`.
   void kill(int32_t row);
   /// Drops the rows of the dead, keeping the order of the rest.
   void remove_dead();
+  /// Empties a kind whose agents never die, such as a log. Ids go on rising.
   void clear();
   /// Forgets that there ever were any agents.
   void start_over();
-  /// Makes `rows[i]` row i.
-  void arrange(std::span<const int32_t> rows);
+  /// Makes `rows[i]` row i. None may be dead. If it throws Stopped, no row has moved.
+  void arrange(std::span<const int32_t> rows, const StopFlag& stop = {});
   /// Brings `row_of_slot` up to date, which `arrange` puts off. Readers may call it.
   void index_slots();
 
  private:
+  [[nodiscard]] int32_t take_slot();
+  void drop_dead_from_order();
+  void free_slots_of_dead(int32_t first_dead);
+
   const Field* position_ = nullptr;
-  std::vector<Column*> columns_, moving_;
-  std::vector<int32_t> free_slots_, survivors_;
+  std::vector<Column*> columns_;
+  std::vector<Column*> moving_;  ///< All that moves with a row: those, the ids and the slots.
+  std::vector<int32_t> free_slots_;
+  std::vector<int32_t> survivors_;  ///< Room for `remove_dead` to work in.
   int32_t slot_count_ = 0;
   size_t capacity_ = 0;
   std::atomic<bool> slots_indexed_{true};

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "base/handover.h"
@@ -31,6 +33,28 @@ void wait_for_company(std::atomic<size_t>& begun) {
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 int thread_index() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }
+
+void wake_all_threads() {
+  const int count = thread_count();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);  // Some may be busy elsewhere.
+  std::mutex mutex;
+  std::condition_variable all_here;
+  int here = 0;
+  Handover fork;
+  Handover join;
+  const auto wait_for_all = [&](int) {
+    fork.take();
+    std::unique_lock lock(mutex);
+    ++here;
+    if (here == count) all_here.notify_all();
+    all_here.wait_until(lock, deadline, [&] { return here == count; });
+    lock.unlock();
+    join.give();
+  };
+  fork.give();
+  tbb::parallel_for(0, count, wait_for_all, tbb::simple_partitioner());
+  join.take();
+}
 
 void set_split(Split split) { chosen_split.store(split, std::memory_order_relaxed); }
 

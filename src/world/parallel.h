@@ -10,6 +10,9 @@ namespace skein::world {
 /// Which of them this is.
 [[nodiscard]] int thread_index();
 
+/// Gives each of them a task at the same time, so that all have been started.
+void wake_all_threads();
+
 /// When work is split over threads. No result depends on it.
 enum class Split : bool {
   where_it_pays,  ///< By its size, or by how long it took last time.

@@ -9,6 +9,7 @@ namespace skein::world {
 [[nodiscard]] uint64_t hash(World& world);
 
 /// Copies the world into frames. What has not changed since the last copy is shared with it.
+/// Order: agents come by id.
 class FrameMaker {
  public:
   [[nodiscard]] std::vector<protocol::KindFrame> copy(World& world, const protocol::FrameRequest& request);
@@ -16,9 +17,14 @@ class FrameMaker {
  private:
   template <class T>
   struct Kept {
-    uint64_t stamp = 0;
+    uint64_t stamp = 0;  ///< The sum of the versions that it was copied at.
     std::shared_ptr<const T> values;
   };
+
+  /// Adds a kind's ids, and the field with this index unless it is negative.
+  void add(World& world, Kind& kind, int field_index, protocol::KindFrame& frame);
+
+  /// Both by resource.
   std::unordered_map<int, Kept<std::vector<double>>> ids_;
   std::unordered_map<int, Kept<protocol::FieldValues>> fields_;
 };

@@ -1,27 +1,60 @@
 #include "world/world.h"
 
+#include <algorithm>
+
 namespace skein::world {
+namespace {
+
+// Sets to nil each ref whose target's slot is free, and says whether there may have been any.
+bool clear_refs_to_dead(Field& field, const Kind& target) {
+  const Column& column = field.columns[0];
+  const std::span<int32_t> refs(column.as<int32_t>(), size_t(field.kind.count()) * column.stride);
+  if (target.count() == 0) {
+    std::ranges::fill(refs, kNoSlot);
+    return true;
+  }
+
+  // Nil refs are hard to predict, so they take no branch. They look up a living agent instead, and so are left alone.
+  const int32_t living_slot = target.slot_of(0);
+  const int32_t* row_of_slot = target.row_of_slot.as<int32_t>();
+  bool changed = false;
+  for (int32_t& slot : refs) {
+    const int32_t looked_up = slot == kNoSlot ? living_slot : slot;
+    if (row_of_slot[looked_up] >= 0) continue;
+    slot = kNoSlot;
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace
 
 int32_t StringPool::intern(const std::string& text) {
-  const auto [found, added] = numbers_.try_emplace(text, free_.empty() ? int32_t(texts_.size()) : free_.back());
-  if (added) {
-    free_.empty() ? texts_.push_back(nullptr) : free_.pop_back();
-    texts_[found->second] = &found->first;
+  const int32_t unused = free_.empty() ? int32_t(texts_.size()) : free_.back();
+  const auto [entry, added] = numbers_.try_emplace(text, unused);
+  if (!added) return entry->second;
+  if (free_.empty()) {
+    texts_.push_back(nullptr);
+  } else {
+    free_.pop_back();
   }
-  return found->second;
+  texts_[unused] = &entry->first;
+  return unused;
 }
 
 void StringPool::sweep(const std::vector<bool>& used) {
   std::erase_if(numbers_, [&](const auto& entry) {
-    const bool unused = entry.second != 0 && !used[entry.second];
-    if (unused) free_.push_back(entry.second);
+    const int32_t number = entry.second;
+    const bool unused = number != 0 && !used[number];
+    if (unused) free_.push_back(number);
     return unused;
   });
   kept_ = numbers_.size();
 }
 
 Kind& World::add_kind(protocol::KindInfo info) {
-  Kind& kind = *kinds.emplace_back(std::make_unique<Kind>(std::move(info), int(kinds.size()), resource_count()));
+  kinds.push_back(std::make_unique<Kind>(std::move(info), int(kinds.size()), resource_count()));
+  Kind& kind = *kinds.back();
   resources_.emplace_back(&kind, nullptr);
   return kind;
 }
@@ -51,14 +84,9 @@ void World::settle(Kind& kind) {
   ++kind.layout_version;
   if (kind.state.dying == 0) return;
   kind.remove_dead();
-  const int32_t* rows = kind.row_of_slot.as<int32_t>();
   for (Field* field : refs_to(kind)) {
-    const Column& column = field->columns[0];
-    bool changed = false;
-    for (int32_t& slot : std::span(column.as<int32_t>(), size_t(field->kind.count()) * column.stride)) {
-      if (rows[slot] < 0) slot = kNoSlot, changed = true;  // Before the first row stands a zero.
-    }
-    field->version += changed ? 1 : 0;
+    const bool changed = clear_refs_to_dead(*field, kind);
+    if (changed) ++field->version;
   }
 }
 
@@ -66,6 +94,7 @@ void World::begin_tick() {
   for (const auto& kind : kinds)
     if (kind->info.role == protocol::Role::log) kind->clear();
   if (!strings.wants_sweeping()) return;
+
   std::vector<bool> used(strings.size());
   for (const auto& [kind, field] : resources_) {
     if (field == nullptr || field->info.element != protocol::Element::string) continue;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "world/kind.h"
+#include "world/stop_flag.h"
 
 namespace skein::world {
 
@@ -12,13 +13,18 @@ namespace skein::world {
 class StringPool {
  public:
   StringPool() { intern(""); }
+  /// The number of `text`, which is added if it is new. Numbers are reused, so no result may depend on them.
   int32_t intern(const std::string& text);
   [[nodiscard]] const std::string& text(int32_t number) const { return *texts_[number]; }
   [[nodiscard]] size_t size() const { return texts_.size(); }
-  [[nodiscard]] bool wants_sweeping() const { return numbers_.size() > 2 * kept_ + 4096; }
+  /// Whether it has doubled since the last sweep, so that sweeping costs little for each string added.
+  [[nodiscard]] bool wants_sweeping() const { return numbers_.size() > 2 * kept_ + kFew; }
+  /// Forgets the strings whose numbers are not `used`.
   void sweep(const std::vector<bool>& used);
 
  private:
+  static constexpr size_t kFew = 4096;
+
   std::unordered_map<std::string, int32_t> numbers_;
   std::vector<const std::string*> texts_;
   std::vector<int32_t> free_;
@@ -27,16 +33,21 @@ class StringPool {
 
 /// A piece of an order that a module gave. lua/skein/private/minds/post.lua writes and reads them.
 struct OrderPart {
-  double source, form, a, b, c;
+  double source;
+  double form;
+  double a, b, c;  ///< Their meaning depends on the form.
 };
 
-/// All the state of a run. Kinds and fields never move once added.
+/// All the state of a run. Each kind's membership and each field is a resource, numbered in the order of declaration.
+/// Threads:  any resource may have one writer or any number of readers.
+/// Lifetime: kinds and fields never move once added.
 class World {
  public:
   std::vector<protocol::SpaceInfo> spaces;
   std::vector<std::unique_ptr<Kind>> kinds;
   StringPool strings;
   std::vector<OrderPart> orders;  ///< Empty between rules.
+  StopFlag stop;                  ///< For long work on this world.
 
   Kind& add_kind(protocol::KindInfo info);
   Field& add_field(Kind& kind, protocol::FieldInfo info, std::span<const double> initial);
@@ -47,6 +58,7 @@ class World {
   [[nodiscard]] Field* field_of(int resource) const { return resources_[resource].second; }
   /// "bird.pos", or "bird".
   [[nodiscard]] std::string name_of(int resource) const;
+  /// The fields that hold slots of this kind.
   [[nodiscard]] std::vector<Field*> refs_to(const Kind& kind) const;
 
   /// Ends a rule that may have made or killed agents of a kind: refs to the dead become nil, and their rows go.

@@ -120,10 +120,12 @@ void run_on_four_threads(const std::vector<schedule::Access>& jobs, const std::f
 }
 
 TEST(Scheduler, OverlapsIndependentJobs) {
-  std::atomic<int> begun{0}, met{0};
+  std::atomic<int> begun{0};
+  std::atomic<int> met{0};
   const auto patience = std::chrono::steady_clock::now() + std::chrono::seconds(30);
   run_on_four_threads({{.reads = {1}, .writes = {2}}, {.reads = {1}, .writes = {3}}}, [&](size_t) {
-    for (++begun; begun < 2 && std::chrono::steady_clock::now() < patience;) std::this_thread::yield();
+    ++begun;
+    while (begun < 2 && std::chrono::steady_clock::now() < patience) std::this_thread::yield();
     met += begun == 2 ? 1 : 0;
   });
   EXPECT_EQ(met, 2);
@@ -135,16 +137,18 @@ TEST(Scheduler, EndsAJobBeforeALaterOneInConflictBegins) {
     std::vector<schedule::Access> jobs(10);
     for (schedule::Access& job : jobs) job = {{int(dice() % 8)}, {int(dice() % 8)}, dice() % 16 == 0};
     std::atomic<int> clock{0};
-    std::vector<int> begun(jobs.size()), ended(jobs.size());
+    std::vector<int> begun(jobs.size());
+    std::vector<int> ended(jobs.size());
     run_on_four_threads(jobs, [&](size_t job) {
-      begun[job] = ++clock;
+      begun[job] = clock.fetch_add(1);
       std::this_thread::sleep_for(std::chrono::microseconds(200));
-      ended[job] = ++clock;
+      ended[job] = clock.fetch_add(1);
     });
     EXPECT_EQ(clock, 20);
     for (size_t late = 0; late < jobs.size(); ++late) {
       for (size_t early = 0; early < late; ++early) {
-        const schedule::Access &a = jobs[early], &b = jobs[late];
+        const schedule::Access& a = jobs[early];
+        const schedule::Access& b = jobs[late];
         const bool conflict =
             a.everything || b.everything || a.writes == b.writes || a.writes == b.reads || a.reads == b.writes;
         EXPECT_TRUE(!conflict || ended[early] < begun[late]) << "graph " << graph << ": " << early << ", " << late;

@@ -13,7 +13,8 @@ using skein::engine::Simulation;
 
 void note_tick(Simulation& simulation, json& result) {
   const auto frame = simulation.frame();
-  json metrics = json::object(), compiled = json::object();
+  json metrics = json::object();
+  json compiled = json::object();
   for (size_t i = 0; i < frame->metrics.size(); ++i) {
     const std::optional<double> value = frame->metrics[i];
     metrics[frame->schema->metrics[i]] = value ? json(skein::number_text(*value)) : json();

@@ -109,7 +109,8 @@ TEST(Navigator, IsShortestOnRandomMapsWhoseWallsChange) {
           const double expected = lengths[index(map, from)];
           ASSERT_PRED2(same, length_by_path(navigator, map, from, goal), expected);
           ASSERT_PRED2(same, length_by_flow(navigator, map, from, goal), expected);
-          ++(expected == kNoPath ? lost : found);
+          int& tally = expected == kNoPath ? lost : found;
+          ++tally;
         }
         for (int i = 0; i < 9; ++i) map.blocked[index(map, dice.square(map))] ^= 1U;
       }
@@ -137,7 +138,8 @@ TEST(Navigator, GivesTheListedLengthsOnASampleOfThePublicMaps) {
     Square to;
     double length = 0;
     while (problems >> skipped >> skipped >> skipped >> skipped >> from.x >> from.y >> to.x >> to.y >> length) {
-      if (++checked % 10 != 0) continue;
+      ++checked;
+      if (checked % 10 != 0) continue;
       EXPECT_NEAR(length_by_path(navigator, map, from, to), length, 0.006) << file;
       if (checked % 200 != 0) continue;
       EXPECT_NEAR(length_by_flow(navigator, map, from, to), length, 0.006) << file;
@@ -156,6 +158,21 @@ TEST(Navigator, GivesNothingInAWallOrOffTheMap) {
     EXPECT_FALSE(navigator.first_step(good, bad) || navigator.first_step(bad, good) || navigator.first_step(bad, bad));
   }
   EXPECT_EQ(navigator.first_step(good, {0.5, 0.75}), Square{});
+}
+
+TEST(Navigator, GivesUpWhenToldToStopAndKeepsNoHalfMadeField) {
+  const MapFile map = Dice(6).map(50, 50, 0);
+  std::atomic<int> halt{0};
+  Navigator navigator(map.width, map.height, world::StopFlag(halt));
+  navigator.update(map.blocked);
+
+  halt = 1;
+  EXPECT_THROW(std::ignore = navigator.path({0, 0}, {49, 49}), world::Stopped);
+  EXPECT_THROW(std::ignore = navigator.first_step({0, 0}, {49, 49}), world::Stopped);
+  EXPECT_THROW(Navigator(map.width, map.height, world::StopFlag(halt)).update(map.blocked), world::Stopped);
+
+  halt = 0;
+  EXPECT_EQ(navigator.first_step({0, 0}, {49, 49}), (Square{1, 1}));
 }
 
 TEST(FlowCache, SharesFieldsByGoalUntilTheWallsChange) {
@@ -184,7 +201,7 @@ TEST(FlowCache, AnswersAlikeWhenTinyAndSharedByThreads) {
   constexpr size_t kBudget = 30'000;
   const MapFile map = Dice(4).map(90, 90, 15);
   Navigator roomy(map.width, map.height);
-  Navigator tiny(map.width, map.height, kBudget);
+  Navigator tiny(map.width, map.height, {}, kBudget);
   roomy.update(map.blocked);
   tiny.update(map.blocked);
   const auto answers = [&](Navigator& navigator) {
