@@ -1,6 +1,6 @@
 #include "engine/simulation.h"
 
-#include <tbb/global_control.h>
+#include <fmt/core.h>
 
 #include "base/timeline.h"
 #include "engine/minds.h"
@@ -13,10 +13,8 @@ namespace {
 
 using script::RuleInfo;
 
-int arena_size(int threads) {
-  // Without this, oneTBB starts no more threads than there are cores.
-  static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, kMaxThreads);
-  return std::min(threads > 0 ? threads : platform::usable_cpus(), kMaxThreads);
+int threads_wanted(const Options& options) {
+  return std::min(options.threads > 0 ? options.threads : platform::usable_cpus(), kMaxThreads);
 }
 
 }  // namespace
@@ -25,16 +23,24 @@ Simulation::State::State(Options options)
     : context(std::move(options)),
       on_interrupt(context.options.interrupt, [this] { context.runtime.halt = runtime::Halt::interrupt; }),
       watchdog(context.options.timeout_seconds, context.runtime.halt),
-      arena(arena_size(context.options.threads)) {}
+      threads(threads_wanted(context.options)) {
+  const int wanted = threads_wanted(context.options);
+  const bool asked_for = context.options.threads > 0;
+  if (threads.count() == wanted || !asked_for || !context.options.warn) return;
+  context.options.warn(fmt::format("warning: running on {} of {} threads: this process's limits leave no room for more",
+                                   threads.count(), wanted));
+}
 
 void Simulation::State::work(const std::function<void()>& job) {
   const StandardArithmetic arithmetic;
   const Watchdog::Stretch stretch(watchdog);
   try {
-    arena.execute(job);
+    threads.run(job);
   } catch (Fault& fault) {
     context.sources.add_source_line(fault);
     throw;
+  } catch (const world::Stopped&) {
+    throw Fault(context.halt_cause());
   }
 }
 
@@ -116,34 +122,26 @@ int64_t Simulation::tick() const { return state_->context.tick(); }
 bool Simulation::stopped() const { return state_->context.runtime.last_tick; }
 
 uint64_t Simulation::hash() {
-  return state_->arena.execute([&] { return world::hash(state_->context.world()); });
+  return state_->threads.run([&] { return world::hash(state_->context.world()); });
 }
 
 const std::shared_ptr<const protocol::Schema>& Simulation::schema() const { return state_->schema; }
 
 std::shared_ptr<const protocol::Frame> Simulation::frame(const protocol::FrameRequest& request) {
   protocol::Frame frame{.tick = tick(), .schema = state_->schema, .params = state_->params, .stopped = stopped()};
-  state_->arena.execute([&] { frame.kinds = state_->frames.copy(state_->context.world(), request); });
+  state_->threads.run([&] { frame.kinds = state_->frames.copy(state_->context.world(), request); });
   for (const Rule& rule : state_->rules) {
     if (rule.info.role == RuleInfo::Role::metric) frame.metrics.push_back(rule.value);
     if (rule.info.role == RuleInfo::Role::module)
       frame.modules.push_back({rule.analysis().is_compiled(), rule.total_ms});
   }
-  frame.minds_ms = minds_ms();
-  frame.metrics_ms = metrics_ms();
+  frame.minds_ms = state_->context.minds_ms;
+  for (const Rule* metric : state_->metrics.rules()) frame.metrics_ms += metric->total_ms;
   if (request.hash) frame.hash = hash();
   return std::make_shared<const protocol::Frame>(std::move(frame));
 }
 
 double Simulation::compile_ms() const { return state_->context.compile_ms; }
-
-double Simulation::minds_ms() const { return state_->context.minds_ms; }
-
-double Simulation::metrics_ms() const {
-  double total = 0;
-  for (const Rule* metric : state_->metrics.rules()) total += metric->total_ms;
-  return total;
-}
 
 const std::map<std::string, std::string>& Simulation::files() const { return state_->context.sources.files(); }
 

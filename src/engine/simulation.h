@@ -69,9 +69,6 @@ class Simulation {
   [[nodiscard]] std::shared_ptr<const protocol::Frame> frame(const protocol::FrameRequest& request = {});
   /// Time spent so far on analysing and compiling the model's functions.
   [[nodiscard]] double compile_ms() const;
-  /// Time spent so far in minds' turns, less compiling, and in metrics.
-  [[nodiscard]] double minds_ms() const;
-  [[nodiscard]] double metrics_ms() const;
   /// Every file that the model has read, sources and data, by its path relative to the main file's folder.
   [[nodiscard]] const std::map<std::string, std::string>& files() const;
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <tbb/task_arena.h>
-
 #include <deque>
 
 #include "engine/plan.h"
+#include "engine/threads.h"
 #include "engine/watchdog.h"
 #include "world/snapshot.h"
 
 namespace skein::engine {
 
+/// All that a Simulation holds, for the files that make it up.
 struct Simulation::State {
   explicit State(Options options);
 
@@ -22,7 +22,7 @@ struct Simulation::State {
   Context context;
   std::stop_callback<std::function<void()>> on_interrupt;
   Watchdog watchdog;
-  tbb::task_arena arena;
+  Threads threads;
   std::deque<Rule> rules;
   Plan setup;
   Plan modules;

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
 #include <thread>
 
 #include "runtime/runtime.h"
@@ -10,29 +8,37 @@
 namespace skein::engine {
 
 /// Halts a run when one stretch of work takes too long.
+/// Threads: one at a time may make stretches. It has a thread of its own to watch them.
 class Watchdog {
  public:
-  /// No limit if `seconds` is 0.
+  /// No limit if `seconds` is 0. Throws Fault if its thread cannot be started.
   Watchdog(double seconds, std::atomic<runtime::Halt>& halt);
 
   /// Times the work done while it lives. Inside another it does nothing.
   class Stretch {
    public:
-    explicit Stretch(Watchdog& dog) : dog_(dog), outermost_(dog.stretch_ % 2 == 0) { count(); }
+    explicit Stretch(Watchdog& dog) : dog_(dog), outermost_(!is_running(dog.edges_)) { mark_edge(); }
     Stretch(const Stretch&) = delete;
-    ~Stretch() { count(); }
+    ~Stretch() { mark_edge(); }
 
    private:
-    void count() {
-      dog_.stretch_.store(dog_.stretch_.load(std::memory_order_relaxed) + (outermost_ ? 1 : 0),
-                          std::memory_order_relaxed);
+    // Only one thread writes the count, so it needs no atomic addition.
+    void mark_edge() {
+      if (!outermost_) return;
+      const uint64_t edges = dog_.edges_.load(std::memory_order_relaxed);
+      dog_.edges_.store(edges + 1, std::memory_order_relaxed);
     }
+
     Watchdog& dog_;
-    bool outermost_;
+    const bool outermost_;
   };
 
  private:
-  std::atomic<uint64_t> stretch_{0};  ///< Odd while one is running. Counting costs a tick less than reading the clock.
+  [[nodiscard]] static bool is_running(uint64_t edges) { return edges % 2 == 1; }
+  void watch(const std::stop_token& stop, double seconds, std::atomic<runtime::Halt>& halt) const;
+
+  /// How often a stretch has begun or ended. Counting costs a tick less than reading the clock would.
+  std::atomic<uint64_t> edges_{0};
   std::jthread thread_;
 };
 
