@@ -1,0 +1,1 @@
+skein_tests(platform skein_platform)
