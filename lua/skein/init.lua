@@ -1,75 +1,87 @@
 -- `require "skein"`: the whole public surface of the language. docs/language.md describes it.
+-- The methods of kinds are listed in declare/kinds.lua, and those of agents in declare/agents.lua.
 local agents = require "skein.private.declare.agents"
-local data = require "skein.private.declare.data"
 local chain = require "skein.private.minds.chain"
+local data = require "skein.private.declare.data"
 local effects = require "skein.private.world.effects"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local keys = require "skein.private.host.keys"
 local kinds = require "skein.private.declare.kinds"
+local maps = require "skein.private.declare.maps"
 local maths = require "skein.private.values.maths"
 local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
 local native = require "skein.native"
+local noise = require "skein.private.values.noise"
 local params = require "skein.private.declare.params"
-local post = require "skein.private.minds.post"
 local rules = require "skein.private.declare.rules"
 local spaces = require "skein.private.values.space"
 local types = require "skein.private.world.types"
+local values = require "skein.private.queries.values"
 local vector = require "skein.private.values.vector"
+local view = require "skein.private.declare.view"
 local waits = require "skein.private.minds.waits"
 
-agents.methods.values, kinds.methods.keys = keys.values, keys.keys
-agents.methods.order, agents.methods.members = post.order, chain.members
-kinds.methods.mind = require("skein.private.minds.declare").mind
-
-local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
+---Ends the run after this tick.
+local function stop()
+  if intrinsics.current().depth > 0 then fields.must_not_be_pure() end
+  intrinsics.C.stop(intrinsics.worker)
+end
 
 local sk = {
   params = params.declare,
   space = spaces.declare,
   kind = kinds.kind,
-  cells = function(name, space, given, options) return kinds.cells(name, space, given, options) end,
-  map = require("skein.private.declare.maps").declare,
+  cells = kinds.cells,
+  map = maps.declare,
   globals = kinds.globals,
   log = kinds.log,
+  module = rules.module,
+  setup = rules.setup,
+  metric = rules.metric,
+  view = view.declare,
   read_csv = data.read_csv,
   read_text = data.read_text,
+
   enum = types.enum,
   ref = types.ref,
   leader = chain.leader,
   array = types.array,
   field = types.field,
-  module = rules.module,
-  setup = rules.setup,
-  metric = rules.metric,
-  view = require("skein.private.declare.view").declare,
+
   vec2 = vector.vec2,
   vec3 = vector.vec3,
   direction = vector.direction,
   normal = maths.normal,
-  noise = require "skein.private.values.noise",
+  noise = noise,
+
+  tick = model.tick,
+  stop = stop,
   add = effects.add,
   keep_min = effects.keep_min,
   keep_max = effects.keep_max,
   claim = effects.claim,
   get = keys.get,
-  null = keys.null,
+  null = values.null,
+
+  die = agents.methods.die,
+  alive = agents.methods.alive,
+  values = agents.methods.values,
+  order = agents.methods.order,
+  members = agents.methods.members,
+
+  wait = waits.wait,
+  wait_until = waits.wait_until,
+  wait_while_alive = waits.wait_while_alive,
+  await = waits.await,
+  defer = waits.defer,
 }
 
----@return integer
-function sk.tick() return intrinsics.load(tick, 0) end
-
----Ends the run after this tick.
-function sk.stop()
-  if intrinsics.current().depth > 0 then fields.must_not_be_pure() end
-  intrinsics.C.stop(intrinsics.worker)
-end
-
-for name, call in pairs(waits.calls) do sk[name] = call end
-for name, method in pairs(agents.methods) do sk[name] = method end
-for _, library in ipairs { sk, vector.methods } do
-  for name in pairs(library) do native.may_fail(name) end
-end
+-- A model's tail call of one of these must keep its line on the stack, for the error to name. "cancel" is a ticket's.
+for name in pairs(sk) do native.may_fail(name) end
+for name in pairs(vector.methods) do native.may_fail(name) end
+native.may_fail("cancel")
 
 return setmetatable(sk, {
   __index = function(_, name)

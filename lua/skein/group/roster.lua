@@ -1,11 +1,12 @@
 -- Who is in a group, and who of them is in its hands.
 local placement = require "skein.private.host.placement"
 local sk = require "skein"
-local standing = require "skein.private.minds.standing"
+local standing = require "skein.private.host.standing"
 
 local M = {}
 
-local GROUP, ERRAND = 10, 15
+local GROUP = standing.PRIORITIES.group
+local ERRAND = 15 -- A priority above the group's, and below a player's.
 
 ---Spawns a leader, and has the units join it.
 ---@param Kind table

@@ -34,12 +34,17 @@ end
 ---@param more table<string, any>?  also worth suggesting
 ---@return string
 function M.unknown(owner, noun, name, known, more)
-  local names, candidates = M.sorted_keys(known), M.sorted_keys(known)
-  for _, other in ipairs(M.sorted_keys(more or {})) do candidates[#candidates + 1] = other end
-  local message = ("%s has no %s '%s'"):format(owner, noun, type(name) == "string" and name or M.describe(name))
+  local names = M.sorted_keys(known)
+  local candidates = M.sorted_keys(known)
+  for _, other in ipairs(M.sorted_keys(more or {})) do table.insert(candidates, other) end
+
+  local shown = type(name) == "string" and name or M.describe(name)
+  local message = ("%s has no %s '%s'"):format(owner, noun, shown)
   if #candidates == 0 then return message end
-  message = ("%s; did you mean '%s'?"):format(message, native.nearest_name(tostring(name), candidates))
-  return #names == 0 and message or ("%s\nIts %ss are: %s."):format(message, noun, table.concat(names, ", "))
+  local guess = native.nearest_name(tostring(name), candidates)
+  if guess ~= "" then message = ("%s; did you mean '%s'?"):format(message, guess) end
+  if #names == 0 then return message end
+  return ("%s\nIts %ss are: %s."):format(message, noun, table.concat(names, ", "))
 end
 
 ---Checks a table of options: `types` gives the Lua types that each may have, as in "number|string".

@@ -13,12 +13,41 @@ local M = {
   params = {},
   param_values = {},
   rules = {}, ---@type Rule[]
-  metrics = {}, ---@type table<string, number?>  their last values
-  ---Called in order as loading ends.
-  finishers = {}, ---@type function[]
   ---What stands behind each table that a model holds for a space, a kind, a log or a type.
   inner = {},
 }
+
+local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
+
+---The tick that is running: 0 while loading and in setup.
+---@return integer
+function M.tick() return intrinsics.load(tick, 0) end
+
+local finishers = {} ---@type function[]
+
+---Puts off what needs the whole model until its file has run. Such steps run in the order that they were given.
+---@param step function
+function M.when_loaded(step) table.insert(finishers, step) end
+
+---The same, for a step that the others rely on: it runs before all that have been given so far.
+---@param step function
+function M.first_when_loaded(step) table.insert(finishers, 1, step) end
+
+function M.finish_loading()
+  for _, step in ipairs(finishers) do step() end
+  M.loading = false
+  if intrinsics.current().draws > 0 then M.loaded_by_chance = true end
+end
+
+---The kinds whose members a model or a command can name: not the logs, nor the globals.
+---@return table<string, Kind>
+function M.kinds_of_agents()
+  local kinds = {}
+  for _, kind in ipairs(M.kinds) do
+    if kind.role == "agents" or kind.role == "cells" then kinds[kind.name] = kind end
+  end
+  return kinds
+end
 
 ---@param what string
 function M.must_be_loading(what)
@@ -55,7 +84,8 @@ end
 ---@param methods table<string, function>
 ---@return table
 function M.publish(inner, description, fields, methods)
-  local public, bound = fields, {}
+  local public = fields
+  local bound = {}
   for name, method in pairs(methods) do
     native.may_fail(name)
     bound[name] = function(self, a, b, c, d)
@@ -63,7 +93,10 @@ function M.publish(inner, description, fields, methods)
       return method(inner, a, b, c, d)
     end
   end
-  M.inner[public], inner.public, inner.description = inner, public, description
+
+  M.inner[public] = inner
+  inner.public = public
+  inner.description = description
   return setmetatable(public, {
     __index = function(_, key)
       return bound[key]

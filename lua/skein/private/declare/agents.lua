@@ -1,20 +1,35 @@
 -- The metatables that make a record an agent.
 local accessors = require "skein.private.world.accessors"
 local cells = require "skein.private.queries.cells"
+local chain = require "skein.private.minds.chain"
 local effects = require "skein.private.world.effects"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
+local post = require "skein.private.minds.post"
+local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
+local turns = require "skein.private.minds.turns"
+local values = require "skein.private.queries.values"
 local vector = require "skein.private.values.vector"
 
 local M = {}
-local meta_of, refuse, type = intrinsics.meta_of, intrinsics.refuse, type
+local refuse = intrinsics.refuse
+local kill, note_death = effects.kill, turns.note_death
+local ID = records.ID
+local type = type
 
 ---What every agent can do; each is also `sk.NAME(agent, ...)`.
 ---@type table<string, function>
-M.methods = { die = effects.die, alive = effects.alive }
+M.methods = {
+  die = function(agent) kill(agent, note_death) end,
+  alive = effects.alive,
+  values = values.of,
+  order = post.order,
+  members = chain.members,
+}
 
--- See rows.lua. Only a `held` agent can be captured by compiled code, so the rest have no `__parts` to capture.
+-- world/rows.lua describes them. `__parts` is how many numbers compiled code takes of a record that it captures, and
+-- it can capture only a `held` agent.
 local ROLES = {
   held = { held = true, __parts = 2 },
   row = {},
@@ -24,17 +39,9 @@ local ROLES = {
   unborn = { newborn = true, unborn = true },
 }
 
-local function equal(a, b)
-  local first, second = meta_of(a), meta_of(b)
-  if first.kind ~= second.kind or first.unborn ~= second.unborn then return false end
-  if intrinsics.compiling() and (first.held or second.held) then
-    return rows.id_of(first, a) == rows.id_of(second, b)
-  end
-  return a[1] == b[1] and (intrinsics.compiling() or first.unborn or a[2] == b[2])
-end
-
+-- `__get` and `__set` say what an index does. The compiler calls them, and LuaJIT does when it has no shortcut.
 local function new_meta(kind, role)
-  local meta = { kind = kind, __parts = 0, description = "an agent of kind '" .. kind.name .. "'", __eq = equal }
+  local meta = { kind = kind, __parts = 0, description = "an agent of kind '" .. kind.name .. "'", __eq = rows.equal }
   for name, value in pairs(role) do meta[name] = value end
   local known, methods = kind.fields, kind.agent_methods
 
@@ -60,8 +67,9 @@ local function new_meta(kind, role)
   end
 
   function meta.__tostring(agent)
-    return kind.role == "globals" and "globals" or kind.name .. "/"
-      .. (meta.unborn and "unborn" or ("%d"):format(agent[2]))
+    if kind.role == "globals" then return "globals" end
+    if meta.unborn then return kind.name .. "/unborn" end
+    return ("%s/%d"):format(kind.name, agent[ID])
   end
   accessors.install(meta)
   return meta

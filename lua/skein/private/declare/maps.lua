@@ -1,4 +1,5 @@
 -- Maps: cells whose walls come from a file, and the ways across them.
+local abi = require "skein.private.core.abi"
 local cells = require "skein.private.queries.cells"
 local intrinsics = require "skein.private.core.intrinsics"
 local kinds = require "skein.private.declare.kinds"
@@ -10,12 +11,11 @@ local vector = require "skein.private.values.vector"
 
 local M = {}
 local C, worker, item, fail = intrinsics.C, intrinsics.worker, intrinsics.item, intrinsics.fail
-
--- What `next_square` gives, other than a row.
-local NO_PATH, SAME_SQUARE = -1, -2
+local NO_PATH, SAME_SQUARE = abi.step.NO_PATH, abi.step.SAME_SQUARE
+local READ = abi.touch.READ
 
 local function ends(map, from, to)
-  intrinsics.touch(map.fields.blocked, intrinsics.READ)
+  intrinsics.touch(map.fields.blocked, READ)
   local x, y = spaces.coordinates(map.space, from)
   local to_x, to_y = spaces.coordinates(map.space, to)
   return x, y, to_x, to_y
@@ -31,11 +31,13 @@ local methods = {}
 function methods.path(map, from, to)
   intrinsics.interpret("it asks for a whole path, where 'toward' would give the next step")
   local list = C.path(worker, intrinsics.scratch(), map.map_index, ends(map, from, to))
+  -- The list is pairs of numbers: first the count and the distance, and then each point.
   local count = item(list, 0)
   if count == 0 then return nil end
+  local distance = item(list, 1)
   local points = {}
   for i = 1, count do points[i] = vector.make(2, item(list, 2 * i), item(list, 2 * i + 1)) end
-  return points, item(list, 1)
+  return points, distance
 end
 
 ---@param map Kind
@@ -68,7 +70,7 @@ function M.declare(name, file, given)
   if type(file) ~= "string" then fail("sk.map needs a name and then a file, not " .. messages.describe(file)) end
   local width, height, walls = native.read_map(file)
   local space = spaces.declare { size = { width, height }, edges = "clamp" }
-  local public = kinds.cells(name, space, with_blocked(given or {}), nil, methods)
+  local public = kinds.cells_with(name, space, with_blocked(given or {}), nil, methods)
   local map = model.inner[public]
   map.fields.blocked.versioned = true
   map.map_index = native.add_map(map.fields.blocked.resource, walls)

@@ -5,7 +5,9 @@ local model = require "skein.private.core.model"
 local native = require "skein.native"
 
 local M = {}
-local fail, describe, values = intrinsics.fail, messages.describe, model.param_values
+local fail = intrinsics.fail
+local describe = messages.describe
+local values = model.param_values
 
 local OPTIONS = { "number|boolean|string", min = "number", max = "number", step = "number", doc = "string",
   choices = "table" }
@@ -14,19 +16,22 @@ local OPTIONS = { "number|boolean|string", min = "number", max = "number", step 
 ---@param value any
 ---@return string?  why the param cannot have that value
 function M.objection(param, value)
-  local name, wanted = "param '" .. param.name .. "'", type(param.default)
+  local name = "param '" .. param.name .. "'"
+  local wanted = type(param.default)
   if type(value) ~= wanted or value ~= value then
-    return ("%s must be %s, not %s"):format(name, wanted == "boolean" and "true or false" or "a " .. wanted,
-      describe(value))
+    local in_words = wanted == "boolean" and "true or false" or "a " .. wanted
+    return ("%s must be %s, not %s"):format(name, in_words, describe(value))
   end
   if param.min and value < param.min then return ("%s must be at least %s, not %s"):format(name, param.min, value) end
   if param.max and value > param.max then return ("%s must be at most %s, not %s"):format(name, param.max, value) end
+  if not param.choices then return nil end
+
   local listed = {}
-  for i, choice in ipairs(param.choices or {}) do
+  for i, choice in ipairs(param.choices) do
     if choice == value then return nil end
     listed[i] = describe(choice)
   end
-  return param.choices and ("%s must be one of %s, not %s"):format(name, table.concat(listed, ", "), describe(value))
+  return ("%s must be one of %s, not %s"):format(name, table.concat(listed, ", "), describe(value))
 end
 
 local function from_text(param, text)
@@ -39,6 +44,7 @@ local function declare_one(name, given)
   model.check_name("a param", name)
   if type(given) ~= "table" then given = { given } end
   messages.check_options("param '" .. name .. "'", given, OPTIONS)
+
   local param = { name = name, default = given[1] }
   for option in pairs(OPTIONS) do param[option] = given[option] end
   if param.default == nil then param.default = param.choices and param.choices[1] end
@@ -50,11 +56,13 @@ local function declare_one(name, given)
     if model.params[name].default ~= param.default then fail(("param '%s' is declared twice"):format(name)) end
     return
   end
+
   local value = param.default
   if native.settings[name] then value = from_text(param, native.settings[name]) end
   local objection = M.objection(param, param.default) or M.objection(param, value)
   if objection then fail(objection) end
-  model.params[name], values[name] = param, value
+  model.params[name] = param
+  values[name] = value
 end
 
 -- Every table of params shows them all, so the files of a model can share them.
@@ -82,7 +90,8 @@ function M.declare(given)
   return setmetatable({}, meta)
 end
 
-model.finishers[#model.finishers + 1] = function()
+---Fails if the run was given a setting for a param that the model has not declared.
+function M.check_settings()
   for _, name in ipairs(messages.sorted_keys(native.settings)) do
     if not model.params[name] then error(messages.unknown("the model", "param", name, model.params), 0) end
   end

@@ -1,13 +1,14 @@
 -- Declares modules, setup steps and metrics.
+local declared_fields = require "skein.private.declare.fields"
 local intrinsics = require "skein.private.core.intrinsics"
-local kinds = require "skein.private.declare.kinds"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
 local types = require "skein.private.world.types"
 
 local M = {}
-local fail, describe = intrinsics.fail, messages.describe
+local fail = intrinsics.fail
+local describe = messages.describe
 
 ---@class Rule  Read by src/script/declarations.cpp.
 ---@field name string
@@ -20,8 +21,10 @@ local OPTIONS = {
   each = "table", run = "function", when = "string", every = "number", stagger = "boolean", passes = "number|string",
   turns = "string", compiled = "boolean", reads = "table", writes = "table", modifies = "table", creates = "table",
 }
+-- Of an entry in an access list.
 local ENTRY = { "string", type = "any", meaning = "string", per_element = "boolean" }
 local LARGEST_COUNT = 2 ^ 31 - 1
+local UNTIL_STABLE = 0 -- In place of a number of passes.
 
 local names = { module = {}, metric = {}, setup = {} }
 
@@ -31,9 +34,9 @@ local function add(rule)
   end
   if names[rule.role][rule.name] then fail(("there is already a %s named '%s'"):format(rule.role, rule.name)) end
   if type(rule.run) ~= "function" then fail(("%s '%s' needs a function to run"):format(rule.role, rule.name)) end
-  names[rule.role][rule.name], rule.place = true, native.place()
-  model.rules[#model.rules + 1] = rule
-  return rule
+  names[rule.role][rule.name] = true
+  rule.place = native.place()
+  table.insert(model.rules, rule)
 end
 
 local function is_count(value) return intrinsics.is_whole(value) and value >= 1 and value <= LARGEST_COUNT end
@@ -49,42 +52,58 @@ local function split(key, blame)
 end
 
 local function check_entry(entry, list, rule, blame)
-  local kind, name = split(entry[1], blame)
+  local kind, name = split(entry.key, blame)
   if name == "id" or (name == "pos" and kind.role == "cells") then return end
   local field = kind.fields[name]
-  if not field then blame("needs " .. entry[1] .. ", but " .. messages.unknown(kind.name, "field", name, kind.keys)) end
+  if not field then
+    blame("needs " .. entry.key .. ", but " .. messages.unknown(kind.name, "field", name, kind.keys))
+  end
+
   if entry.type then
     -- A bare "vec3" is any vec3, however it is stored.
     local wanted, found = types.text(entry.type), types.text(field)
     if wanted ~= found and not (entry.bare and found:find(wanted .. " of ", 1, true) == 1) then
-      blame(("needs %s to be %s, but it is %s"):format(entry[1], wanted, found))
+      blame(("needs %s to be %s, but it is %s"):format(entry.key, wanted, found))
     end
   end
   if entry.meaning and entry.meaning ~= field.meaning then
     local found = field.meaning and "means \"" .. field.meaning .. "\"" or "has no meaning"
-    blame(("needs %s to mean \"%s\", but it %s"):format(entry[1], entry.meaning, found))
+    blame(("needs %s to mean \"%s\", but it %s"):format(entry.key, entry.meaning, found))
   end
   table.insert(rule[list], { resource = field.resource, per_element = entry.per_element })
 end
 
+local function parse_entry(given, list)
+  local owner = "an entry of '" .. list .. "'"
+  if type(given) ~= "table" then given = { given } end
+  messages.check_options(owner, given, ENTRY)
+  return {
+    key = given[1],
+    type = given.type ~= nil and types.parse(given.type, owner),
+    bare = type(given.type) == "string",
+    meaning = given.meaning,
+    per_element = given.per_element,
+  }
+end
+
+-- Fields are created at once. The lists are checked once the model has loaded, since they may name later fields.
 local function declare_access(rule, options)
   local here = model.blame_here()
   local function blame(message) here(("module '%s' %s"):format(rule.name, message)) end
+
   rule.creates = {}
   for _, key in ipairs(messages.sorted_keys(options.creates or {})) do
     local kind, name = split(key, blame)
     if kind.keys[name] then blame(("creates %s, which already exists"):format(key)) end
-    table.insert(rule.creates, kinds.add_field(kind, name, types.parse(options.creates[key], key)).resource)
+    local field = declared_fields.add(kind, name, types.parse(options.creates[key], key))
+    table.insert(rule.creates, field.resource)
   end
+
   for _, list in ipairs { "reads", "writes", "modifies" } do
     rule[list] = options[list] and {}
     for _, given in ipairs(options[list] or {}) do
-      if type(given) ~= "table" then given = { given } end
-      messages.check_options("an entry of '" .. list .. "'", given, ENTRY)
-      local entry = { given[1], meaning = given.meaning, per_element = given.per_element,
-        bare = type(given.type) == "string" }
-      entry.type = given.type ~= nil and types.parse(given.type, "an entry of '" .. list .. "'")
-      table.insert(model.finishers, function() check_entry(entry, list, rule, blame) end)
+      local entry = parse_entry(given, list)
+      model.when_loaded(function() check_entry(entry, list, rule, blame) end)
     end
   end
 end
@@ -96,7 +115,10 @@ local function declare_module(name, options)
   local function must(holds, complaint)
     if not holds then fail(owner .. ": " .. complaint) end
   end
-  local kind, when, passes = model.inner[options.each], options.when or "tick", options.passes or 1
+
+  local kind = model.inner[options.each]
+  local when = options.when or "tick"
+  local passes = options.passes or 1
   must(options.each == nil or (kind and (kind.role == "agents" or kind.role == "cells")), "'each' must be a kind")
   must(when == "tick" or when == "setup", "'when' must be \"tick\" or \"setup\"")
   must(is_count(options.every or 1), "'every' must be a whole number from 1")
@@ -105,16 +127,27 @@ local function declare_module(name, options)
   must(options.turns == nil or options.turns == "id" or options.turns == "random",
     "'turns' must be \"id\" or \"random\"")
   must(kind or not (options.turns or options.stagger), "'turns' and 'stagger' need 'each'")
-  declare_access(add {
-    name = name, role = "module", run = options.run, kind = kind, kind_index = kind and kind.index,
-      turns = options.turns,
-    in_setup = when == "setup", every = options.every, stagger = options.stagger, compiled = options.compiled,
-    passes = passes == "until_stable" and 0 or passes,
-  }, options)
+
+  local rule = {
+    name = name,
+    role = "module",
+    run = options.run,
+    kind = kind,
+    kind_index = kind and kind.index,
+    turns = options.turns,
+    in_setup = when == "setup",
+    every = options.every,
+    stagger = options.stagger,
+    compiled = options.compiled,
+    passes = passes == "until_stable" and UNTIL_STABLE or passes,
+  }
+  add(rule)
+  declare_access(rule, options)
 end
 
 ---@param name string
 ---@param options table?
+---@return fun(options: table)?  if they are not given here
 function M.module(name, options)
   model.must_be_loading("sk.module")
   if type(name) ~= "string" then fail("a module needs a name first, as in sk.module \"move\" { ... }") end

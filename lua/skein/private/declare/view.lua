@@ -10,6 +10,7 @@ local describe, unknown = messages.describe, messages.unknown
 ---Goes to the viewer as JSON: `View` in viewer/src/protocol.ts.
 M.settings = {}
 
+local SCENE_OPTIONS = { background = "string|table", up = "string", zoom = "number" }
 local UPS = { y = true, ["-y"] = true, z = true }
 
 ---@param blame Blame
@@ -19,21 +20,13 @@ local function within(blame, part)
   return function(message) blame(part .. ": " .. message) end
 end
 
----@return table<string, Kind>
-local function drawable_kinds()
-  local kinds = {}
-  for _, kind in ipairs(model.kinds) do
-    if kind.role == "agents" or kind.role == "cells" then kinds[kind.name] = kind end
-  end
-  return kinds
-end
-
 ---@param blame Blame
 ---@return table<string, string>?
 local function orders_of(given, kind, blame)
   if given == nil then return nil end
   if type(given) ~= "table" then blame('it needs a table such as { point = "move" }, not ' .. describe(given)) end
-  local targets, orders = drawable_kinds(), {}
+  local targets = model.kinds_of_agents()
+  local orders = {}
   for _, target in ipairs(messages.sorted_keys(given)) do
     if target ~= "point" and not targets[target] then
       blame(unknown("the model", "kind", target, targets, { point = true }))
@@ -70,8 +63,11 @@ end
 ---@return table|false
 local function view_of(given, kind, blame)
   if given == false then return false end
-  local layers, position = {}, nil
-  for i = 1, type(given) == "table" and math.max(#given, 1) or 1 do
+  local layers = {}
+  local position
+  -- With no list of layers, the kind's own keys are its one layer. With one, they are every layer's defaults.
+  local count = type(given) == "table" and math.max(#given, 1) or 1
+  for i = 1, count do
     local layer = {}
     read_layer(layer, given, kind, blame, true)
     if given[i] ~= nil then read_layer(layer, given[i], kind, within(blame, "layer " .. i)) end
@@ -102,11 +98,10 @@ function M.declare(given, scene)
   local here = model.blame_here()
   if type(given) ~= "table" then here("sk.view needs a table, not " .. describe(given)) end
   local blame = within(here, "sk.view")
-  local options = { background = "string|table", up = "string", zoom = "number" }
-  messages.check_options("sk.view's scene", scene or {}, options)
+  messages.check_options("sk.view's scene", scene or {}, SCENE_OPTIONS)
   read_scene(scene or {}, blame)
-  table.insert(model.finishers, function()
-    local kinds = drawable_kinds()
+  model.when_loaded(function()
+    local kinds = model.kinds_of_agents()
     for _, name in ipairs(messages.sorted_keys(given)) do
       local kind = kinds[name] or blame(unknown("the model", "kind", name, kinds))
       M.settings.kinds = M.settings.kinds or {}

@@ -28,6 +28,7 @@ M.names = set_of [[
   whitesmoke yellow yellowgreen transparent
 ]]
 
+-- Of #rgb, #rgba, #rrggbb and #rrggbbaa.
 local HEX_LENGTHS = { [4] = true, [5] = true, [7] = true, [9] = true }
 
 ---@param given any
@@ -35,7 +36,8 @@ local HEX_LENGTHS = { [4] = true, [5] = true, [7] = true, [9] = true }
 function M.css(given)
   if type(given) == "string" then
     local text = given:lower()
-    return (M.names[text] or (text:find("^#%x+$") and HEX_LENGTHS[#text])) and text or nil
+    local is_hex = text:find("^#%x+$") and HEX_LENGTHS[#text]
+    return (M.names[text] or is_hex) and text or nil
   end
   if type(given) ~= "table" or (#given ~= 3 and #given ~= 4) then return nil end
   local text = "#"

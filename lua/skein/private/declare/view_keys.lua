@@ -15,6 +15,7 @@ local SHAPES = {
   circle = "circle", sphere = "circle", dot = "circle", point = "circle", square = "square", cube = "square",
   box = "square", arrow = "arrow", triangle = "triangle", cone = "triangle", diamond = "diamond", ring = "ring",
 }
+-- The fewest components of a vector that has each part.
 local PARTS = { x = 2, y = 2, z = 3, angle = 2 }
 
 local function is_finite(value) return type(value) == "number" and math.abs(value) < math.huge end
@@ -51,16 +52,19 @@ local function by_field(given, options, kind, blame, suits, wanted)
   local name, part = given.field, nil
   if type(name) == "string" and name:find(".", 1, true) then name, part = name:match("^(.-)%.(.*)$") end
   local field = field_of(name, kind, blame, suits, wanted)
-  if part and (PARTS[part] or blame(unknown("a vector", "part", part, PARTS))) > field.components then
+  if part and not PARTS[part] then blame(unknown("a vector", "part", part, PARTS)) end
+  if part and PARTS[part] > field.components then
     blame(("'%s' is %s, which has no %s"):format(name, types.text(field), part))
   end
   return { field = name, part = part, range = pair_of(given.range, "range", blame) }, field, given
 end
 
 local function color_of(given, blame)
-  local hint = type(given) == "string" and unknown("CSS", "colour", given, {}, colors.names)
-  return colors.css(given)
-    or blame((hint or describe(given) .. " is not a colour") .. '\nUse a name, "#rrggbb", or { r, g, b } from 0 to 1.')
+  local css = colors.css(given)
+  if css then return css end
+  local complaint = describe(given) .. " is not a colour"
+  if type(given) == "string" then complaint = unknown("CSS", "colour", given, {}, colors.names) end
+  blame(complaint .. '\nUse a name, "#rrggbb", or { r, g, b } from 0 to 1.')
 end
 
 local function palette_of(given, field, blame)
@@ -103,7 +107,8 @@ function M.size(given, kind, blame)
   end
   local rule, _, options = by_field(given, { field = true, scale = true, range = true, to = true }, kind, blame,
     is_number, "a number field")
-  rule.scale, rule.to = options.scale, pair_of(options.to, "to", blame)
+  rule.scale = options.scale
+  rule.to = pair_of(options.to, "to", blame)
   if rule.scale ~= nil and not (is_finite(rule.scale) and rule.scale > 0) then blame("'scale' must be above 0") end
   if rule.to and rule.scale then blame("give 'scale' or 'to', not both") end
   if rule.range and not rule.to then blame("'range' needs 'to', the sizes at its two ends") end
@@ -148,14 +153,21 @@ function M.opacity(given, _, blame)
   blame("it must be from 0 to 1, not " .. describe(given))
 end
 
+---The Lua type of the values of a field that is neither a vector, an array nor a ref.
+local function lua_type_of(field)
+  if is_number(field) then return "number" end
+  return field.element == "bool" and "boolean" or "string"
+end
+
 function M.where(given, kind, blame)
   if type(given) ~= "table" then blame('it needs a table such as { class = "tank" }, not ' .. describe(given)) end
   local function is_single(field) return field.components == 1 and not field.length and field.element ~= "ref" end
   local where = {}
   for _, name in ipairs(messages.sorted_keys(given)) do
-    local field, value = field_of(name, kind, blame, is_single, "a number, boolean, enum or string field"), given[name]
+    local field = field_of(name, kind, blame, is_single, "a number, boolean, enum or string field")
+    local value = given[name]
     if field.codes and not field.codes[value] then blame(unknown(field.label, "value", value, field.codes)) end
-    if type(value) ~= (is_number(field) and "number" or field.element == "bool" and "boolean" or "string") then
+    if type(value) ~= lua_type_of(field) then
       blame(("'%s' is %s, so it is never %s"):format(name, types.text(field), describe(value)))
     end
     where[name] = value

@@ -1,4 +1,5 @@
 -- What the engine calls. The compiler starts from the same functions that LuaJIT runs.
+local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
 local environment = require "skein.private.host.environment"
 local ffi = require "ffi"
@@ -7,18 +8,27 @@ local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
+local params = require "skein.private.declare.params"
 local post = require "skein.private.minds.post"
 local reductions = require "skein.private.queries.reductions"
 local rows = require "skein.private.world.rows"
 local turns = require "skein.private.minds.turns"
 local view = require "skein.private.declare.view"
 
-local M = { helpers = environment.helpers, globals = environment.globals, rules = model.rules }
-local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
-
-local GENTLE_COLLECTION = 40
-
+-- It names the calls that may fail, which must be known before a model's source is rewritten.
 require "skein"
+
+local M = {
+  helpers = environment.helpers,
+  globals = environment.globals,
+  rules = model.rules,
+  param_values = model.param_values,
+}
+local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
+local READ = abi.touch.READ
+
+-- The collector's speed, as a percentage of the speed of allocation. Lua's own is 200.
+local GENTLE_COLLECTION = 40
 
 ---Starts a stretch of code that runs for no agent.
 ---@param key number
@@ -27,9 +37,20 @@ require "skein"
 ---@return Context
 function M.begin(key, frozen, deferred)
   local now = current()
-  now.key, now.frozen, now.deferred, now.pure, now.depth = key, frozen, deferred, frozen and not deferred, 0
-  now.me, now.id, now.who, now.draws, now.births = nil, 0, 0, intrinsics.int(0), 0
-  if not compiling() then now.run, now.mind = (now.run or 0) + 1, nil end
+  now.key = key
+  now.frozen = frozen
+  now.deferred = deferred
+  now.pure = frozen and not deferred
+  now.depth = 0
+  now.me = nil
+  now.id = 0
+  now.who = 0
+  now.draws = intrinsics.int(0)
+  now.births = 0
+  if not compiling() then
+    now.run = (now.run or 0) + 1
+    now.mind = nil
+  end
   return now
 end
 
@@ -41,13 +62,20 @@ end
 local function take_turn(rule, now, row)
   local kind = rule.kind
   if not rows.is_alive(kind, row) then return end
-  intrinsics.touch(kind, intrinsics.READ)
-  local me, id = rows.agent(kind, row, now.deferred and "own" or "self"), rows.id(kind, row)
-  now.me, now.id, now.who = me, id, births.stream(kind, id)
-  now.draws, now.births, now.died = intrinsics.int(0), 0, false
-  if compiling() then now.own = {} end
+  intrinsics.touch(kind, READ)
+  local me = rows.agent(kind, row, now.deferred and "own" or "self")
+  local id = rows.id(kind, row)
+  now.me = me
+  now.id = id
+  now.who = births.stream(kind, id)
+  now.draws = intrinsics.int(0)
+  now.births = 0
+  now.died = false
+  if compiling() and now.deferred then now.own = {} end -- By column, what `me` has written.
+
   rule.run(me)
-  if compiling() and now.deferred then fields.write_back(kind, row) end
+
+  if now.own then fields.write_back(kind, row) end
   rows.release(kind, me)
 end
 
@@ -70,12 +98,14 @@ function M.kernel(rule, row, key)
   if not now.deferred then post.check_compiled_turns() end
 end
 
+---Runs a rule on LuaJIT.
 ---@param index integer  of the rule
 ---@param key number
 ---@param address number  of the rows to run, as int32s
 ---@param count integer
 function M.interpret(index, key, address, count)
-  local rule, list = model.rules[index], ffi.cast("const int32_t*", address)
+  local rule = model.rules[index]
+  local list = ffi.cast("const int32_t*", address)
   local now = begin_rule(rule, key)
   post.deliver() -- Compiled code may have taken the first turns.
   if not rule.kind then return run_once(rule) end
@@ -102,7 +132,8 @@ function M.tell_minds(key, burial_key)
   turns.bury_the_killed(burial_key)
 end
 
--- Kernels for large jobs within code that is not compiled.
+-- Kernels for large jobs within code that is not compiled. Every kernel's last two arguments are a row, which these
+-- do not use, and the key.
 
 ---@param kind Kind
 ---@param count integer
@@ -116,30 +147,30 @@ end
 ---@param kind Kind
 ---@param how integer
 ---@param f function
+---@param frozen boolean
 ---@param key number
 function M.reduce(kind, how, f, frozen, _, key)
   M.begin(key, frozen, false)
-  local shape, x, y, z = reductions.of_function(kind, how, f)
-  C.give(worker, shape == "vec2" and 2 or shape == "vec3" and 3 or 1)
-  C.give(worker, x)
-  C.give(worker, y)
-  C.give(worker, z)
+  reductions.give_of_function(kind, how, f)
 end
 
 ---@param chunk function  the model's main file
 ---@return table  all that it declared
 function M.load(chunk)
   M.begin(native.key_of("load"), false, false)
+  model.when_loaded(params.check_settings)
   chunk()
-  for _, finish in ipairs(model.finishers) do finish() end
-  model.loading, model.loaded_by_chance = false, model.loaded_by_chance or current().draws > 0
-  local params = {}
-  for i, name in ipairs(messages.sorted_keys(model.params)) do params[i] = model.params[name] end
-  return { params = params, values = model.param_values, rules = model.rules, view = view.settings }
+  model.finish_loading()
+
+  local sorted = {}
+  for i, name in ipairs(messages.sorted_keys(model.params)) do sorted[i] = model.params[name] end
+  return { params = sorted, values = model.param_values, rules = model.rules, view = view.settings }
 end
 
+---Calls a function of host/outside.lua, which most runs never need to load.
 ---@param name string
 ---@param argument any
+---@return any
 function M.outside(name, argument)
   M.begin(0, false, false)
   local f = require("skein.private.host.outside")[name]
@@ -147,13 +178,12 @@ function M.outside(name, argument)
   return f(argument)
 end
 
-M.param_values = model.param_values
-
 ---For running the model again with another seed.
 ---@return table?  what leads to all of Lua's state; nil if loading took anything from the seed
 ---@return table[]  what is set afresh before each use, and so may differ
 function M.lasting_state()
-  return not model.loaded_by_chance and package.loaded or nil, { current(), model.seeded }
+  local root = not model.loaded_by_chance and package.loaded or nil
+  return root, { current(), model.seeded }
 end
 
 function M.reseed() model.seeded.key = native.key_of("noise") end

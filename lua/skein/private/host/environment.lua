@@ -7,9 +7,11 @@ local tables = require "skein.private.values.tables"
 local waits = require "skein.private.minds.waits"
 
 local M = {}
-local fail, meta_of, current, type = intrinsics.fail, intrinsics.meta_of, intrinsics.current, type
+local fail, meta_of, current = intrinsics.fail, intrinsics.meta_of, intrinsics.current
+local type = type
 
-local TURNS_BETWEEN_POLLS, NEGATIVE_NAN = 4096, -math.abs(0 / 0)
+local TURNS_BETWEEN_POLLS = 4096
+local NEGATIVE_NAN = -math.abs(0 / 0)
 
 ---Raises an error if the run must stop. Nothing that catches errors may keep this one.
 function M.check_halt()
@@ -22,10 +24,20 @@ local function poll()
   return TURNS_BETWEEN_POLLS
 end
 
+-- The start or the step of a `for`, on whose sign LuaJIT's interpreter and traces would differ: -0 becomes 0, and every
+-- NaN the same one.
+local function start(from)
+  if from ~= from then return NEGATIVE_NAN end
+  return type(from) == "number" and from + 0 or from
+end
+
 ---What src/syntax/rewrite.h calls for.
 M.helpers = {
-  poll = poll, power = maths.power, key = tables.key, length = tables.length,
-  start = function(from) return from ~= from and NEGATIVE_NAN or type(from) == "number" and from + 0 or from end,
+  poll = poll,
+  power = maths.power,
+  key = tables.key,
+  length = tables.length,
+  start = start,
   pass = function(...) return ... end,
 }
 
@@ -40,15 +52,22 @@ local env = {
   ipairs = tables.ipairs, pairs = tables.pairs, next = tables.next, unpack = tables.unpack,
   math = copy(maths.math), bit = copy(bit), table = copy(table), string = string, coroutine = copy(coroutine),
 }
-env._G, env.table.foreach, string.dump = env, nil, nil -- luacheck: ignore 122
+env._G = env
+env.table.foreach = nil -- It walks a table in no set order.
 M.globals = env
+
+-- Every string's methods are Lua's own `string` table, so a model cannot be given a copy. It is changed in place:
+-- here, and for `format` below.
+string.dump = nil -- luacheck: ignore 122
 
 -- An address differs from run to run.
 local function text_of(value)
+  if value == native.null then return "null" end
   local is, meta = type(value), getmetatable(value)
   local addressed = is == "table" or is == "function" or is == "thread" or is == "userdata"
-  if value == native.null then return "null" end
-  return addressed and not (type(meta) == "table" and rawget(meta, "__tostring")) and is or tostring(value)
+  local has_own_text = type(meta) == "table" and rawget(meta, "__tostring")
+  if addressed and not has_own_text then return is end
+  return (tostring(value))
 end
 
 function env.tostring(value)
@@ -111,7 +130,9 @@ local function catching(name, call)
     return caught(current().depth, current().who, call(...))
   end
 end
-env.pcall, env.xpcall = catching("it calls pcall", pcall), catching("it calls xpcall", xpcall)
+
+env.pcall = catching("it calls pcall", pcall)
+env.xpcall = catching("it calls xpcall", xpcall)
 env.coroutine.resume = catching("it uses a coroutine", function(thread, ...)
   return waits.pass_on(thread, coroutine.resume(thread, ...))
 end)
@@ -134,10 +155,11 @@ function env.loadstring(source, name)
 end
 env.load = env.loadstring
 
-local loaded, LOADING = { bit = env.bit, math = env.math, table = env.table, string = string }, {}
+local loaded = { bit = env.bit, math = env.math, table = env.table, string = string }
+local LOADING = {}
 
 -- What the public library shares with the private one.
-local SHARED = { skein = true, ["skein.private.host.placement"] = true, ["skein.private.minds.standing"] = true }
+local SHARED = { skein = true, ["skein.private.host.placement"] = true, ["skein.private.host.standing"] = true }
 
 function env.require(name)
   intrinsics.interpret("it calls require")
@@ -153,6 +175,7 @@ function env.require(name)
   return loaded[name]
 end
 
+-- A model's tail call of one of these must keep its line on the stack, for the error to name.
 for _, library in ipairs { env, env.math, env.bit } do
   for name in pairs(library) do native.may_fail(name) end
 end

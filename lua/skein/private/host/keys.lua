@@ -1,5 +1,4 @@
 -- Everything by key: "params/sight", "globals/eaten", "metrics/x", "bird/17/vel".
-local effects = require "skein.private.world.effects"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
@@ -8,43 +7,10 @@ local model = require "skein.private.core.model"
 local native = require "skein.native"
 local rows = require "skein.private.world.rows"
 local rules = require "skein.private.declare.rules"
+local values = require "skein.private.queries.values"
 
 local M = {}
 local fail, meta_of = intrinsics.fail, intrinsics.meta_of
-
----Stands for nil in a table of values.
-M.null = native.null
-
-local function or_null(value)
-  if value == nil then return M.null end
-  return value
-end
-
--- An array is copied, so that what is returned does not change later.
-local function plain(value)
-  local meta = meta_of(value)
-  if not (meta and meta.length) then return value end
-  local list = {}
-  for i = 1, meta.length do list[i] = or_null(meta.__index(value, i)) end
-  return list
-end
-
----The keys that each agent of a kind has, in order.
----@param kind Kind
----@return string[]
-function M.keys(kind)
-  intrinsics.interpret("it calls keys")
-  return messages.sorted_keys(kind.keys)
-end
-
----@param agent Agent
----@return table<string, any>
-function M.values(agent)
-  intrinsics.interpret("it calls values")
-  local values = {}
-  for name in pairs(effects.meta_of_agent(agent, "values").kind.keys) do values[name] = or_null(plain(agent[name])) end
-  return values
-end
 
 ---Splits a key into its parts, and finds the agent or the globals that it starts with.
 ---@param key string
@@ -55,20 +21,26 @@ function M.split(key)
   local parts = {}
   for part in (key .. "/"):gmatch("(.-)/") do parts[#parts + 1] = part end
   if parts[1] == "params" or parts[1] == "metrics" then return parts end
-  local kind = model.kind_named[parts[1]]
+
+  local name, id = parts[1], parts[2]
+  local kind = model.kind_named[name]
   if not kind or kind.role == "log" then
-    fail(messages.unknown("the model", "kind", parts[1], model.kind_named, { params = true, metrics = true }))
+    fail(messages.unknown("the model", "kind", name, model.kind_named, { params = true, metrics = true }))
   end
   if kind.role == "globals" then return { unpack(parts, 2) }, rows.agent(kind, 0) end
-  if #parts == 1 then return parts end
-  local agent = parts[2]:find("^%d+$") and loops.get(kind, tonumber(parts[2]))
-  if not agent then fail(("there is no living %s with id %s"):format(kind.name, parts[2])) end
+  if not id then return parts end
+  local agent = id:find("^%d+$") and loops.get(kind, tonumber(id))
+  if not agent then fail(("there is no living %s with id %s"):format(kind.name, id)) end
   return { unpack(parts, 3) }, agent
 end
 
+---@param group "params"|"metrics"
+local function names_in(group) return group == "params" and model.params or rules.metric_names end
+
 local function named_value(group, name)
-  local known = group == "params" and model.params or rules.metric_names
-  if not known[name] then fail(messages.unknown("the model", group:sub(1, -2), name, known)) end
+  local known = names_in(group)
+  local noun = group == "params" and "param" or "metric"
+  if not known[name] then fail(messages.unknown("the model", noun, name, known)) end
   if group == "metrics" then return native.metric(name) end
   if model.loading then known[name].read_at = known[name].read_at or native.place() end
   return model.param_values[name]
@@ -85,24 +57,26 @@ local function step_into(value, part, key)
   return value[part]
 end
 
+-- For a key that names no agent.
+local function get_of_group(parts)
+  local group = table.remove(parts, 1)
+  if model.kind_named[group] then return values.keys(model.kind_named[group]) end
+  if #parts > 0 then return named_value(group, table.concat(parts, "/")) end
+  local all = {}
+  for name in pairs(names_in(group)) do all[name] = values.or_null(named_value(group, name)) end
+  return all
+end
+
 ---@param key string
 ---@return any
 function M.get(key)
   intrinsics.interpret("it calls sk.get")
-  local parts, value = M.split(key)
-  if value == nil then
-    local group = table.remove(parts, 1)
-    if model.kind_named[group] then return M.keys(model.kind_named[group]) end
-    if #parts > 0 then return named_value(group, table.concat(parts, "/")) end
-    local all = {}
-    for name in pairs(group == "params" and model.params or rules.metric_names) do
-      all[name] = or_null(named_value(group, name))
-    end
-    return all
-  end
-  if #parts == 0 then return M.values(value) end
+  local parts, agent = M.split(key)
+  if agent == nil then return get_of_group(parts) end
+  if #parts == 0 then return values.of(agent) end
+  local value = agent
   for _, part in ipairs(parts) do value = step_into(value, part, key) end
-  return plain(value)
+  return values.detached(value)
 end
 
 return M

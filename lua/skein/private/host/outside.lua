@@ -1,13 +1,14 @@
--- What `Simulation::call` can call. Arguments come from JSON and results go to it; `keys.null` is JSON's null.
+-- What `Simulation::call` can call. Arguments come from JSON and results go to it; `sk.null` is JSON's null.
 local births = require "skein.private.world.births"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local keys = require "skein.private.host.keys"
 local messages = require "skein.private.core.messages"
-local minds = require "skein.private.minds.outside"
+local mind_reports = require "skein.private.host.mind_reports"
 local model = require "skein.private.core.model"
 local params = require "skein.private.declare.params"
 local plain = require "skein.private.host.plain"
+local post = require "skein.private.minds.post"
 local rows = require "skein.private.world.rows"
 
 local M = {}
@@ -23,13 +24,22 @@ local function prepare_param(name, value)
   local objection = params.objection(param, plain.to_lua(value, {}))
   if objection then fail(objection) end
   if param.read_at then
-    fail(("param '%s' cannot change during a run, because %s:%d read it while the model loaded\n"):format(name,
-      param.read_at.file, param.read_at.line) .. "Give it its value at the start, as with --set.")
+    local message = "param '%s' cannot change during a run, because %s:%d read it while the model loaded\n"
+      .. "Give it its value at the start, as with --set."
+    fail(message:format(name, param.read_at.file, param.read_at.line))
   end
   return function() model.param_values[name] = value end
 end
 
 local AXES = { x = 1, y = 2, z = 3 }
+
+---The parts of a vector field as they stand. An agent that is missing has only zeros, and its command will fail.
+local function parts_of(agent, field, index)
+  local held = { 0, 0, 0 }
+  if agent then held = agent[field.name] end
+  if agent and index then held = held[index] end
+  return { unpack(held, 1, field.components) }
+end
 
 ---`rest` is what follows the field in the key: perhaps an array's index, then perhaps an axis.
 local function prepare_field(agent, field, rest, value, missing)
@@ -43,11 +53,12 @@ local function prepare_field(agent, field, rest, value, missing)
   if #rest > 0 then fail(("%s has no part '%s' that can be set"):format(field.label, rest[1])) end
 
   if axis then
-    local now = agent and (index and agent[field.name][index] or agent[field.name]) or { 0, 0, 0 }
-    local parts = { unpack(now, 1, field.components) }
-    parts[axis], value = messages.number(plain.to_lua(value, missing), "a part of " .. field.label), parts
+    local parts = parts_of(agent, field, index)
+    parts[axis] = messages.number(plain.to_lua(value, missing), "a part of " .. field.label)
+    value = parts
   end
-  value = (index and plain.to_item or plain.to_field)(field, value, missing)
+  local convert = index and plain.to_item or plain.to_field
+  value = convert(field, value, missing)
   return function()
     if index then agent[field.name][index] = value else agent[field.name] = value end
   end
@@ -57,7 +68,9 @@ function prepare.set(command, missing)
   local group, rest = command.set:match("^([^/]*)/?(.*)$")
   if group == "params" then return prepare_param(rest, command.value) end
   if group == "metrics" then fail("a metric is measured, and cannot be set") end
-  local kind, agent = model.kind_named.globals
+
+  local kind = model.kind_named.globals
+  local agent
   if group == "globals" and kind then
     agent = rows.agent(kind, 0)
   else
@@ -65,6 +78,7 @@ function prepare.set(command, missing)
     id, rest = rest:match("^([^/]*)/?(.*)$")
     agent, kind = plain.to_agent(group .. "/" .. id, missing)
   end
+
   local parts = {}
   for part in rest:gmatch("[^/]+") do parts[#parts + 1] = part end
   local name = table.remove(parts, 1) or fail(("the key '%s' needs a field at its end"):format(command.set))
@@ -73,8 +87,10 @@ function prepare.set(command, missing)
 end
 
 function prepare.spawn(command, missing)
-  local kind, given, values = plain.to_kind(command.spawn), command.fields or {}, {}
+  local kind = plain.to_kind(command.spawn)
   if kind.fixed_count then fail(("the members of '%s' are fixed, so none can be born"):format(kind.name)) end
+  local given = command.fields or {}
+  local values = {}
   for _, name in ipairs(messages.sorted_keys(given)) do
     values[name] = plain.to_field(fields.named(kind, name), given[name], missing)
   end
@@ -84,10 +100,18 @@ function prepare.spawn(command, missing)
   return function() births.spawn(kind, values) end
 end
 
-prepare.order = minds.prepare_order
+function prepare.order(command, missing)
+  local agent, kind = plain.to_agent(command.to, missing)
+  post.code_of(kind, command.order) -- It fails if the kind has no such order.
+  local options = { priority = post.priority_of(command.priority or "player"), replace = command.replace }
+  local argument = plain.to_lua(command.arg, missing)
+  return function() post.order(agent, command.order, argument, options) end
+end
 
 local function prepared(command, missing)
-  return prepare[command.set and "set" or command.spawn and "spawn" or "order"](command, missing)
+  if command.set then return prepare.set(command, missing) end
+  if command.spawn then return prepare.spawn(command, missing) end
+  return prepare.order(command, missing)
 end
 
 ---Fails if the command is wrong for the model.
@@ -107,7 +131,7 @@ end
 ---@return any
 function M.get(key) return plain.from_lua(keys.get(key)) end
 
-M.mind = minds.describe
+M.mind = mind_reports.describe
 
 ---For benchmarks and tests of leaks.
 ---@return number  bytes that are in use

@@ -1,4 +1,4 @@
--- What skein.steer needs to know of any agent or kind, and a model has no need to ask.
+-- What skein.steer and skein.group need to know of any agent or kind, and a model has no need to ask.
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
@@ -67,7 +67,7 @@ function M.shape_of(public)
   if not (kind and kind.role) then return nil end
   local components = {}
   for name, field in pairs(kind.fields) do
-    components[name] = types.NUMBERS[field.element] and not field.length and field.components or nil
+    if types.NUMBERS[field.element] and not field.length then components[name] = field.components end
   end
   return {
     dimensions = kind.position and kind.space.dimensions, is_map = kind.map_index ~= nil, components = components,

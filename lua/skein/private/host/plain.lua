@@ -1,12 +1,11 @@
 -- Values as JSON has them, to and from values as a model has them.
 -- Whatever finds agents takes `missing`, a list to which it adds the key of any that is not alive.
-local fields = require "skein.private.world.fields"
+local fitting = require "skein.private.world.fitting"
 local intrinsics = require "skein.private.core.intrinsics"
-local keys = require "skein.private.host.keys"
 local loops = require "skein.private.queries.loops"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
-local types = require "skein.private.world.types"
+local values = require "skein.private.queries.values"
 local vector = require "skein.private.values.vector"
 
 local M = {}
@@ -27,10 +26,7 @@ end
 ---@param name string
 ---@return Kind  of agents or cells
 function M.to_kind(name)
-  local known = {}
-  for _, kind in ipairs(model.kinds) do
-    if kind.role == "agents" or kind.role == "cells" then known[kind.name] = kind end
-  end
+  local known = model.kinds_of_agents()
   return known[name] or fail(messages.unknown("the model", "kind", name, known))
 end
 
@@ -70,7 +66,7 @@ end
 ---@param missing string[]
 ---@return any
 function M.to_lua(value, missing)
-  if value == keys.null then return nil end
+  if value == values.null then return nil end
   if type(value) ~= "table" then return value end
   local tag = tag_of(value)
   if tag == "agent" then return (M.to_agent(value.agent, missing)) end
@@ -92,17 +88,17 @@ function M.to_item(field, given, missing)
   if field.element == "ref" and tag_of(given) == "agent" then
     local agent, kind = M.to_agent(given.agent, missing)
     if kind == field.target then return agent end
-    types.misfit(field, given.agent, "an agent of kind '" .. field.target_name .. "'")
+    fitting.misfit(field, given.agent, "an agent of kind '" .. field.target_name .. "'")
   end
-  if field.element == "ref" and given ~= keys.null then
-    types.misfit(field, given, ("null or an agent, such as {\"agent\": \"%s/1\"}"):format(field.target_name))
+  if field.element == "ref" and given ~= values.null then
+    fitting.misfit(field, given, ("null or an agent, such as {\"agent\": \"%s/1\"}"):format(field.target_name))
   end
   local value = M.to_lua(given, missing)
   if field.components > 1 and is_list(given) then
     value = to_vector(given, field.components) or fail(field.label .. " needs " .. field.components .. " numbers")
   end
   -- Encoding a string would add it to the world.
-  if field.element ~= "string" or type(value) ~= "string" then fields.encode(field, value) end
+  if field.element ~= "string" or type(value) ~= "string" then fitting.encode(field, value) end
   return value
 end
 
@@ -113,13 +109,16 @@ end
 ---@return any
 function M.to_field(field, given, missing)
   if not field.length then return M.to_item(field, given, missing) end
-  local size = is_list(given) and field.components > 1 and type(given[1]) == "number" and field.components
-  if not is_list(given) or #given ~= field.length * (size or 1) then
+  local flat = is_list(given) and field.components > 1 and type(given[1]) == "number"
+  local size = flat and field.components or 1
+  if not is_list(given) or #given ~= field.length * size then
     fail(("%s needs a list of %d"):format(field.label, field.length))
   end
+
   local list = {}
   for i = 1, field.length do
-    list[i] = M.to_item(field, size and { unpack(given, (i - 1) * size + 1, i * size) } or given[i], missing)
+    local item = flat and { unpack(given, (i - 1) * size + 1, i * size) } or given[i]
+    list[i] = M.to_item(field, item, missing)
   end
   return list
 end

@@ -1,5 +1,4 @@
 -- The chain of command: `sk.leader` and `members`.
-local effects = require "skein.private.world.effects"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local model = require "skein.private.core.model"
@@ -9,15 +8,18 @@ local types = require "skein.private.world.types"
 local M = {}
 local C, worker, load, fail = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.fail
 
+-- In the message about a circle.
 local MOST_NAMED = 8
+-- For `C.rerank`: who leads whom has changed, and not only who is alive.
+local REGROUPS = 1
 
 ---@param kind string|table
 ---@return table
 function M.leader(kind)
   model.must_be_loading("sk.leader")
-  local type = types.ref(kind)
-  model.inner[type].leads = true
-  return type
+  local ref = types.ref(kind)
+  model.inner[ref].leads = true
+  return ref
 end
 
 local function name_of(kind, row) return ("%s/%d"):format(kind.name, rows.id(kind, row)) end
@@ -29,24 +31,29 @@ local function climb(kind, slot, visit)
     if not rows.is_alive(kind, row) then return false end
     if visit(kind, row) then return true end
     if not kind.leader then return false end
-    kind, slot = kind.leader.target, load(kind.leader.columns[1].now, row)
+    slot = load(kind.leader.columns[1].now, row)
+    kind = kind.leader.target
   end
   return false
 end
 
--- Modules' changes are checked when they end, by src/minds/chain.h.
+-- Refuses a leader that would close a circle. Modules' changes are checked when they end, by src/minds/chain.h.
 local function before_mind_writes(field, row, slot)
-  C.rerank(worker, 1)
+  C.rerank(worker, REGROUPS)
   local function is_follower(kind, at) return kind == field.kind and at == row end
   if not (field.kind.led and climb(field.target, slot, is_follower)) then return end
+
   local names = { name_of(field.kind, row) }
   climb(field.target, slot, function(kind, at)
-    if #names <= MOST_NAMED and not is_follower(kind, at) then
-      names[#names + 1] = #names < MOST_NAMED and name_of(kind, at) or "..."
+    if is_follower(kind, at) then return true end
+    if #names < MOST_NAMED then
+      table.insert(names, name_of(kind, at))
+    elseif #names == MOST_NAMED then
+      table.insert(names, "...")
     end
-    return is_follower(kind, at)
+    return false
   end)
-  names[#names + 1] = names[1]
+  table.insert(names, names[1])
   fail("a circle of leaders: " .. table.concat(names, " -> ") .. "\nSomebody in it must have no leader.")
 end
 
@@ -60,20 +67,28 @@ function M.add(field)
   if kind.leader then
     fail(("%s has two leaders, '%s' and '%s'\nUse sk.ref for one."):format(kind.name, kind.leader.name, field.name))
   end
-  kind.leader, field.before_mind_writes = field, before_mind_writes
-  table.insert(model.finishers, function()
+
+  kind.leader = field
+  field.before_mind_writes = before_mind_writes
+  model.when_loaded(function()
     local led = field.target.led or {}
-    field.target.led, led[#led + 1] = led, field
+    field.target.led = led
+    table.insert(led, field)
     table.sort(led, function(a, b) return a.kind.index < b.kind.index end)
     C.add_leader(worker, field.resource)
   end)
 end
 
+-- A walk holds one loop for each kind that is led, as a step and its state side by side in one flat list.
+local STEP, STATE = 1, 2
+local LOOP = 2
+
 local function next_member(walk)
   while walk.at < #walk do
-    local member = walk[walk.at + 1](walk[walk.at + 2])
+    local step, state = walk[walk.at + STEP], walk[walk.at + STATE]
+    local member = step(state)
     if member then return member end
-    walk.at = walk.at + 2
+    walk.at = walk.at + LOOP
   end
 end
 
@@ -88,18 +103,23 @@ local function compiled_members(led, leader)
   end)
 end
 
+---What a `for` takes to loop over those whom an agent leads, by kind and then by id.
 ---@param leader Agent
 function M.members(leader)
-  local kind = effects.meta_of_agent(leader, "members").kind
+  local kind = rows.meta_of_agent(leader, "members").kind
   local led = kind.led
   if not led then
     intrinsics.refuse("nobody can be led by " .. kind.metas.held.description
       .. "\nGive a kind the field leader = sk.leader \"" .. kind.name .. "\".")
   end
+
   if not led[2] then return loops.with(led[1].kind, led[1].name, leader) end
   if intrinsics.compiling() then return compiled_members(led, leader) end
   local walk = { at = 0 }
-  for i = 1, #led do walk[2 * i - 1], walk[2 * i] = loops.with(led[i].kind, led[i].name, leader) end
+  for i = 1, #led do
+    local at = (i - 1) * LOOP
+    walk[at + STEP], walk[at + STATE] = loops.with(led[i].kind, led[i].name, leader)
+  end
   return next_member, walk
 end
 

@@ -1,31 +1,55 @@
 -- `agent:order`. Where LuaJIT runs agents one at a time, an order goes straight to its queue. Otherwise it is written
 -- down, as numbers, and delivered when the module ends.
-local effects = require "skein.private.world.effects"
+--
+-- The engine sorts what was written by the giver's id, and keeps each giver's parts in their order. So orders arrive
+-- in the same order however the givers were spread over threads and lanes.
+local abi = require "skein.private.core.abi"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local queue = require "skein.private.minds.queue"
-local report = require "skein.private.minds.report"
 local rows = require "skein.private.world.rows"
+local tracebacks = require "skein.private.minds.tracebacks"
 local vector = require "skein.private.values.vector"
 
 local M = {}
 local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
 local fail, captured, at_compile_time = intrinsics.fail, intrinsics.captured, intrinsics.at_compile_time
-local describe, meta_of, touched, type = messages.describe, intrinsics.meta_of, intrinsics.touched, type
+local meta_of, touched = intrinsics.meta_of, intrinsics.touched
+local describe = messages.describe
+local type = type
+local READ_OWN, READ, ORDER = abi.touch.READ_OWN, abi.touch.READ, abi.touch.ORDER
+local ALIVE = abi.life.ALIVE
 
 local PRIORITIES = { group = 10, player = 20, fate = 30 }
+M.PRIORITIES = PRIORITIES
 local OPTIONS = { priority = true, replace = true }
 
--- The forms of a world::OrderPart. An order is a head, its agent and its argument. A table is its keys and values in
--- turn, closed by a nil.
-local HEAD, HEAD_AFTER_DEATHS = 0, 1
-local NIL, BOOLEAN, NUMBER, VEC2, VEC3, AGENT, TABLE, CONSTANT, KEPT = 2, 3, 4, 5, 6, 7, 8, 9, 10
-local PART = 5
+-- An order is written as parts: a head, its agent and its argument. A part is a form and up to three numbers.
+local PART = abi.order_part.SIZE
+local FORM, FIRST, SECOND, THIRD = abi.order_part.FORM, abi.order_part.A, abi.order_part.B, abi.order_part.C
 
+-- The forms, and what their numbers are.
+local HEAD = 0 -- The order's code, its priority, and 1 to replace.
+local HEAD_AFTER_DEATHS = 1 -- The same, but it is dropped if its agent died in the module.
+local NIL = 2
+local BOOLEAN = 3 -- 1 or 0.
+local NUMBER = 4
+local VEC2 = 5
+local VEC3 = 6
+local AGENT = 7 -- The kind's index, the slot and the id.
+local TABLE = 8 -- None. Its keys and values follow in turn, closed by a NIL.
+local CONSTANT = 9 -- Its place in `constants`.
+local KEPT = 10 -- Its place in `kept`.
+
+-- The source of a part where agents take turns, in place of the giver's id.
+local IN_TURN = 0
+
+-- The strings, tables and functions that compiled code gives as they are.
 local constants, number_of_constant = {}, {}
-local kept = {} -- The arguments that LuaJIT has given in this module.
+-- The arguments that LuaJIT has given in this module. Any may be nil, so they are counted apart.
+local kept, kept_count = {}, 0
 
 ---@param kind Kind
 ---@param name any
@@ -34,7 +58,7 @@ function M.code_of(kind, name)
   if not kind.brain then fail("kind '" .. kind.name .. "' has no mind, so it takes no orders") end
   if type(name) ~= "string" then fail("an order goes by its name, not " .. describe(name)) end
   local code = kind.brain.doing.codes[name]
-  if not code then report.fail(at_compile_time(messages.unknown, kind.name, "order", name, kind.brain.handlers)) end
+  if not code then tracebacks.fail(at_compile_time(messages.unknown, kind.name, "order", name, kind.brain.handlers)) end
   return code
 end
 
@@ -58,10 +82,14 @@ end
 -- With no loop, which would keep LuaJIT from tracing an order.
 local function has_only_options(options)
   local first = next(options)
-  local second = OPTIONS[first] and next(options, first)
-  return OPTIONS[first] and (second == nil or OPTIONS[second] and next(options, second) == nil)
+  if not OPTIONS[first] then return false end
+  local second = next(options, first)
+  if second == nil then return true end
+  return OPTIONS[second] and next(options, second) == nil
 end
 
+---@return number priority
+---@return boolean replace
 local function read_options(options)
   if options == nil then return PRIORITIES.group, false end
   if type(options) ~= "table" or meta_of(options) then
@@ -78,16 +106,14 @@ end
 
 local function put(form, a, b, c)
   local now = current()
-  if C.put_order(worker, now.deferred and now.id or 0, form, a or 0, b or 0, c or 0) == 0 then
-    fail("too many orders in one module\nIs this in a loop that never ends?")
-  end
+  local source = now.deferred and now.id or IN_TURN
+  local written = C.put_order(worker, source, form, a or 0, b or 0, c or 0)
+  if written == 0 then fail("too many orders in one module\nIs this in a loop that never ends?") end
 end
 
 local function put_agent(meta, agent)
-  local kind = meta.kind
-  if meta.held or not compiling() then return put(AGENT, kind.index, agent[1], rows.id_of(meta, agent)) end
-  local row = rows.find(meta, agent)
-  put(AGENT, kind.index, rows.slot(kind, row), rows.id(kind, row))
+  local slot, id = rows.slot_and_id(meta, agent)
+  put(AGENT, meta.kind.index, slot, id)
 end
 
 local function constant_number(value)
@@ -126,6 +152,12 @@ local function put_compiled(value)
   end
 end
 
+local function put_kept(value)
+  kept_count = kept_count + 1
+  kept[kept_count] = value
+  put(KEPT, kept_count)
+end
+
 local function uses_ticket() intrinsics.interpret("it uses a ticket") end
 
 -- What compiled code gets for a ticket, and may only drop.
@@ -139,27 +171,25 @@ local NoTicket = {
 ---@param options { priority: (number|string)?, replace: boolean? }?
 ---@return Ticket?  nil where agents act all at once
 function M.order(agent, name, argument, options)
-  local meta, deferred = effects.meta_of_agent(agent, "order"), current().deferred
+  local meta = rows.meta_of_agent(agent, "order")
   local kind = meta.kind
   fields.must_not_be_pure()
   local code = M.code_of(kind, name)
   local priority, replace = read_options(options)
   local row = rows.find(meta, agent)
   local alive = (not meta.held or row >= 0) and rows.is_alive(kind, row)
+
+  local deferred = current().deferred
   if not deferred and not compiling() then
     local ticket = queue.give(kind, alive and row or nil, name, argument, priority, replace)
-    return ticket
+    return ticket -- As a tail call it would end a trace.
   end
-  intrinsics.touch(kind, intrinsics.ORDER)
+
+  intrinsics.touch(kind, ORDER)
   if alive then
     put(deferred and HEAD_AFTER_DEATHS or HEAD, code, priority, replace and 1 or 0)
     put_agent(meta, agent)
-    if compiling() then
-      put_compiled(argument)
-    else
-      kept[#kept + 1] = { argument }
-      put(KEPT, #kept)
-    end
+    if compiling() then put_compiled(argument) else put_kept(argument) end
   end
   if deferred then return nil end
   return intrinsics.record(NoTicket)
@@ -168,17 +198,23 @@ end
 ---Agents that take turns must see their orders at once, and compiled code delivers them only at its end.
 function M.check_compiled_turns()
   intrinsics.each(model.minded_kinds, function(_, kind)
-    if not touched(kind, intrinsics.ORDER) then return end
+    if not touched(kind, ORDER) then return end
     intrinsics.each({ kind.brain.doing, kind.brain.queued }, function(_, field)
-      if touched(field, intrinsics.READ) or touched(field, intrinsics.READ_OWN) then
+      if touched(field, READ) or touched(field, READ_OWN) then
         intrinsics.interpret("it gives orders one at a time, and also reads '" .. field.name .. "'")
       end
     end)
   end)
 end
 
+local function read_part(parts, at)
+  return parts[at + FORM], parts[at + FIRST], parts[at + SECOND], parts[at + THIRD]
+end
+
+---@return any value
+---@return integer at  where the part after it starts
 local function read_value(parts, at)
-  local form, a, b, c = parts[at + 1], parts[at + 2], parts[at + 3], parts[at + 4]
+  local form, a, b, c = read_part(parts, at)
   at = at + PART
   if form == NIL then return nil, at end
   if form == BOOLEAN then return a == 1, at end
@@ -186,9 +222,10 @@ local function read_value(parts, at)
   if form == VEC2 or form == VEC3 then return vector.make(form == VEC2 and 2 or 3, a, b, c), at end
   if form == AGENT then return intrinsics.record(model.kinds[a + 1].metas.held, b, c), at end
   if form == CONSTANT then return constants[a], at end
-  if form == KEPT then return kept[a][1], at end
+  if form == KEPT then return kept[a], at end
+
   local table = {}
-  while parts[at + 1] ~= NIL do
+  while parts[at + FORM] ~= NIL do
     local key
     key, at = read_value(parts, at)
     table[key], at = read_value(parts, at)
@@ -200,16 +237,21 @@ end
 function M.deliver()
   local size = C.count_order_parts(worker) * PART
   if size == 0 then return end
-  local parts, at = C.take_order_parts(worker), 0
+
+  local parts = C.take_order_parts(worker)
+  local at = 0
   while at < size do
-    local kind, slot = model.kinds[parts[at + PART + 2] + 1], parts[at + PART + 3]
-    local row, argument, next_at = intrinsics.load(kind.row_of_slot, slot), read_value(parts, at + 2 * PART)
-    if parts[at + 1] == HEAD or intrinsics.load(kind.dead, row) == 0 then
-      queue.give(kind, row, kind.brain.doing.names[parts[at + 2] + 1], argument, parts[at + 3], parts[at + 4] == 1)
+    local head, code, priority, replace = read_part(parts, at)
+    local _, kind_index, slot = read_part(parts, at + PART)
+    local argument, next_at = read_value(parts, at + 2 * PART)
+    local kind = model.kinds[kind_index + 1]
+    local row = intrinsics.load(kind.row_of_slot, slot)
+    if head == HEAD or intrinsics.load(kind.dead, row) == ALIVE then
+      queue.give(kind, row, kind.brain.doing.names[code + 1], argument, priority, replace == 1)
     end
     at = next_at
   end
-  kept = {}
+  kept, kept_count = {}, 0
 end
 
 return M

@@ -1,13 +1,23 @@
 -- A mind's orders: its queue, the one that is running, and their tickets. Nothing here runs a model's code; what a
 -- change means for the coroutine is settled at the mind's next turn.
+--
+-- The queue is a list of tickets linked both ways, the highest priority first. A new ticket goes behind all that are
+-- at least as high, and an interrupted one ahead of its equals, so equals always run in the order that they were given.
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
+local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
 
 local M = {}
 local C, worker, load, store, fail = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.store, intrinsics.fail
-local now, getmetatable, setmetatable = intrinsics.current(), getmetatable, setmetatable
+local getmetatable, setmetatable = getmetatable, setmetatable
+local SLOT = records.SLOT
+local now = intrinsics.current()
+
+-- The raw value of the field `doing` while no order runs.
+local NO_ORDER = 0
+M.NO_ORDER = NO_ORDER
 
 ---@class Mind  It has eight members, so that its table stays small.
 ---@field agent Agent
@@ -31,6 +41,18 @@ local now, getmetatable, setmetatable = intrinsics.current(), getmetatable, setm
 
 local Ticket = {}
 
+---The mind in a slot, if it has been made.
+---@param kind Kind
+---@param slot integer
+---@return Mind|false?
+function M.existing_mind(kind, slot) return kind.brain and kind.brain.minds[slot + 1] end
+
+---Frees the slot of a mind whose agent has died.
+---@param kind Kind
+---@param slot integer
+function M.forget_mind(kind, slot) kind.brain.minds[slot + 1] = false end
+
+---The mind in a slot, made if need be.
 ---@param kind Kind
 ---@param slot integer
 ---@return Mind
@@ -47,24 +69,28 @@ function M.mind_at(kind, slot)
 end
 
 local function wake(mind)
-  if mind ~= now.mind then C.wake(worker, getmetatable(mind.agent).kind.index, mind.agent[1]) end
+  if mind ~= now.mind then C.wake(worker, getmetatable(mind.agent).kind.index, mind.agent[SLOT]) end
 end
 
 -- These columns are not a rule's own writes, so its access lists need not have them.
 local function show(field, mind, raw)
-  store(field.columns[1].now, load(field.kind.row_of_slot, mind.agent[1]), raw)
+  store(field.columns[1].now, load(field.kind.row_of_slot, mind.agent[SLOT]), raw)
   C.raise_version(worker, field.resource)
 end
 
 local function brain_of(mind) return getmetatable(mind.agent).kind.brain end
 
+---@return integer  the queue's new length
 local function count(mind, change)
   local queued = brain_of(mind).queued
-  local length = load(queued.columns[1].now, load(queued.kind.row_of_slot, mind.agent[1])) + change
+  local row = load(queued.kind.row_of_slot, mind.agent[SLOT])
+  local length = load(queued.columns[1].now, row) + change
   show(queued, mind, length)
   return length
 end
 
+---Puts a ticket behind `before`, or first if that is false.
+---@return integer  the queue's new length
 local function link(mind, ticket, before)
   local after = mind.first
   if before then after = before._after end
@@ -88,9 +114,14 @@ end
 function M.finish(ticket, state)
   local mind, waiters = ticket._mind, ticket._waiters
   if not mind then return end
-  if ticket._state == "queued" then unlink(mind, ticket) else show(brain_of(mind).doing, mind, 0) end
-  ticket._state, ticket._mind, ticket._argument, ticket._waiters = state, false, false, false
-  for i = 1, waiters and #waiters or 0 do
+  if ticket._state == "queued" then unlink(mind, ticket) else show(brain_of(mind).doing, mind, NO_ORDER) end
+  ticket._state = state
+  ticket._mind = false
+  ticket._argument = false
+  ticket._waiters = false
+
+  if not waiters then return end
+  for i = 1, #waiters do
     local wait = waiters[i].wait
     wait.pending = wait.pending - 1
     if wait.pending == 0 then wake(waiters[i]) end
@@ -100,9 +131,11 @@ end
 ---@param mind Mind
 ---@return Ticket
 function M.start_first(mind)
-  local ticket, brain = mind.first, brain_of(mind)
+  local ticket = mind.first
+  local brain = brain_of(mind)
   unlink(mind, ticket)
-  ticket._state, mind.running = "running", ticket
+  ticket._state = "running"
+  mind.running = ticket
   show(brain.doing, mind, brain.doing.codes[ticket._name])
   return ticket
 end
@@ -110,11 +143,12 @@ end
 ---Puts the running order back, ahead of its equals.
 ---@param mind Mind
 function M.interrupt(mind)
-  local ticket, before, after = mind.running, false, mind.first
+  local ticket = mind.running
+  local before, after = false, mind.first
   while after and after._priority > ticket._priority do before, after = after, after._after end
   ticket._state = "queued"
   link(mind, ticket, before)
-  show(brain_of(mind).doing, mind, 0)
+  show(brain_of(mind).doing, mind, NO_ORDER)
 end
 
 local function cancel_up_to(mind, priority)
@@ -123,10 +157,18 @@ local function cancel_up_to(mind, priority)
 end
 
 local MOST_OWN_ORDERS = 100000
-local orderer, orderer_run, own_orders = nil, 0, 0
+
+-- The mind that last gave itself an order, the round of turns in which it did, and how many it gave in that.
+local orderer
+local orderer_run = 0
+local own_orders = 0
 
 local function count_own_order(mind)
-  if orderer ~= mind or orderer_run ~= now.run then orderer, orderer_run, own_orders = mind, now.run, 0 end
+  if orderer ~= mind or orderer_run ~= now.run then
+    orderer = mind
+    orderer_run = now.run
+    own_orders = 0
+  end
   own_orders = own_orders + 1
   if own_orders > MOST_OWN_ORDERS then
     fail(("this mind orders itself without end: %d times in one turn\nPause in between, with sk.wait(1).")
@@ -150,11 +192,15 @@ function M.give(kind, row, name, argument, priority, replace)
   if not mind then return ticket end
   if mind == now.mind then count_own_order(mind) end
   if replace then cancel_up_to(mind, priority) end
+
   local before = mind.last
   while before and before._priority < priority do before = before._before end
-  if link(mind, ticket, before) > kind.brain.max_orders then M.finish(mind.last, "failed") end
+  local length = link(mind, ticket, before)
+  if length > kind.brain.max_orders then M.finish(mind.last, "failed") end
+
   local running = mind.running
-  if not running or not running._mind or priority > running._priority then wake(mind) end
+  local is_busy = running and running._mind and running._priority >= priority
+  if not is_busy then wake(mind) end
   return ticket
 end
 
@@ -176,6 +222,7 @@ end
 
 local MEMBERS = { status = true, cancel = true }
 
+-- An order that has no argument has nil for `_argument`, so our own uses of that member come here too.
 function Ticket.__index(ticket, key)
   intrinsics.interpret("it uses a ticket")
   if key == "status" then return ticket._state end

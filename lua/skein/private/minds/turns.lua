@@ -1,30 +1,52 @@
--- Runs minds: each one's turn, and its end. src/minds/agenda.h says whose turn it is.
+-- Runs minds: each one's turn, and its end.
+--
+-- The agenda (src/minds/agenda.h) names the minds that are awake one by one: by their rank in the chain of command,
+-- then by kind, then by id. Nothing else decides the order, and each turn runs to its end on one thread, so a tick's
+-- turns are the same in every run. In its turn a mind does the first of these that applies, over and over:
+--   it has no coroutine           it starts its first order, or else idle, or else sleeps
+--   what it runs must give way    it drops the coroutine, and calls what that deferred
+--   its wait is over              it goes on from where it paused
+--   its wait is not over          it sleeps
+-- Those who die in a turn stay readable until it ends, and their minds are then ended in the order of their deaths.
+local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
-local effects = require "skein.private.world.effects"
 local intrinsics = require "skein.private.core.intrinsics"
 local model = require "skein.private.core.model"
-local native = require "skein.native"
 local queue = require "skein.private.minds.queue"
-local report = require "skein.private.minds.report"
+local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
+local tracebacks = require "skein.private.minds.tracebacks"
 local waits = require "skein.private.minds.waits"
 
 local M = {}
-local C, worker, load, now = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.current()
-local resume, yield, PAUSED, outcome = coroutine.resume, coroutine.yield, waits.PAUSED, waits.outcome
+local C, worker, load = intrinsics.C, intrinsics.worker, intrinsics.load
+local resume, yield = coroutine.resume, coroutine.yield
+local PAUSED, outcome = waits.PAUSED, waits.outcome
+local SLOT, ID = records.SLOT, records.ID
+local NO_TURN, ONLY_DEATH = abi.minds.NO_TURN, abi.minds.ONLY_DEATH
+local KIND_RADIX = abi.kinds.RADIX
+local UNREADABLE = abi.life.UNREADABLE
+local DYING = abi.state.DYING
+local now = intrinsics.current()
 
-local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
-local KINDS, ONLY_DEATH, UNREADABLE = 1024, -1, 2
+-- What a coroutine yields when its function has returned.
 local DONE, FAILED = {}, {}
+-- For `C.rerank`: only who is alive has changed, and not who leads whom.
+local SAME_GROUPS = 0
 
 local spare = {} ---@type thread[]
-local dying = {} ---@type (Kind|integer)[]  a kind and a row for each who died in this turn
+-- Those who died in this turn, in two lists side by side.
+local dying_kinds = {} ---@type Kind[]
+local dying_rows = {} ---@type integer[]
 local ending ---@type Ticket|false|nil  while deferred functions run: their order, or false for idle
 local traceback, place -- Of an error.
 
 -- A coroutine is dear to make, so each runs one function after another.
 local function serve(f, me, argument)
-  while true do f, me, argument = yield(f(me, argument) == false and FAILED or DONE) end
+  while true do
+    local signal = f(me, argument) == false and FAILED or DONE
+    f, me, argument = yield(signal)
+  end
 end
 
 local function free_thread()
@@ -40,20 +62,27 @@ local function check_return(thread, ok, signal)
     spare[#spare + 1] = thread
     return
   end
-  traceback, place = report.traceback(thread, signal), report.place(thread)
+  traceback = tracebacks.text(thread, signal)
+  place = tracebacks.place(thread)
   error(ok and "a mind pauses with sk.wait, not with coroutine.yield" or signal, 0)
 end
 
----Drops a mind's coroutine and calls what it deferred, the last first.
+---Drops a mind's coroutine and calls what it deferred, the last first. None of those may pause.
 local function unwind(mind)
-  local deferred, pausing = mind.deferred, now.pausing
+  local deferred = mind.deferred
+  local pausing = now.pausing
   waits.stop(mind)
-  ending, mind.thread, mind.running, now.pausing = mind.running, false, false, false
+  ending = mind.running
+  mind.thread, mind.running = false, false
+  now.pausing = false
+
   while deferred and deferred[1] do
     local thread = free_thread()
     check_return(thread, resume(thread, table.remove(deferred)))
   end
-  ending, now.pausing = nil, pausing
+
+  ending = nil
+  now.pausing = pausing
 end
 
 local function end_function(mind, ok, signal)
@@ -62,36 +91,48 @@ local function end_function(mind, ok, signal)
   if mind.deferred then unwind(mind) else mind.thread, mind.running = false, false end
 end
 
-local function run(mind, f, me, argument)
-  local ok, signal = resume(mind.thread, f, me, argument)
+---Resumes a mind's coroutine: a free one with a function to start, or a paused one with what its wait returns.
+local function run(mind, f_or_answer, me, argument)
+  local ok, signal = resume(mind.thread, f_or_answer, me, argument)
   if signal ~= PAUSED then end_function(mind, ok, signal) end
 end
 
 local function act_as(mind, kind)
   local me = mind.agent
-  local who = births.stream(kind, me[2])
-  now.mind, now.me, now.id, now.who, now.pausing, now.draws, now.births = mind, me, me[2], who, who, 0, 0
+  local id = me[ID]
+  local who = births.stream(kind, id)
+  now.mind = mind
+  now.me = me
+  now.id = id
+  now.who = who
+  now.pausing = who
+  now.draws = 0
+  now.births = 0
 end
 
 ---Goes on until the mind sleeps or dies. Idle runs once a turn at most.
 local function go_on(mind, kind, idled)
-  local brain, me = kind.brain, mind.agent
-  while not dying[1] or rows.is_alive(kind, load(kind.row_of_slot, me[1])) do
+  local brain = kind.brain
+  local me = mind.agent
+  while not dying_kinds[1] or rows.is_alive(kind, load(kind.row_of_slot, me[SLOT])) do
     local first, running = mind.first, mind.running
     if not mind.thread then
       if first then
         mind.thread = free_thread()
-        run(mind, brain.handlers[queue.start_first(mind)._name], me, first._argument)
+        queue.start_first(mind)
+        run(mind, brain.handlers[first._name], me, first._argument)
       elseif not brain.idle then
         return
       elseif idled then
-        C.set_alarm(worker, kind.index, me[1], now.tick + 1)
+        C.set_alarm(worker, kind.index, me[SLOT], now.tick + 1)
         return
       else
-        mind.thread, idled = free_thread(), true
+        mind.thread = free_thread()
+        idled = true
         run(mind, brain.idle, me)
       end
-    elseif running and not running._mind or first and not running then
+    elseif (running and not running._mind) or (first and not running) then
+      -- Its order has been cancelled, or it was idling and has been given one.
       unwind(mind)
     elseif first and first._priority > running._priority then
       queue.interrupt(mind)
@@ -108,90 +149,104 @@ local function go_on(mind, kind, idled)
   end
 end
 
--- Most turns are of a mind with no order, from one timer to the next. LuaJIT traces those best with no loop in them.
+-- Most turns are of a mind with no order, from one timer to the next. LuaJIT traces those best with no loop in them,
+-- so they are taken here, just as `go_on` would take them.
 local function take_turn(mind, kind)
-  local idle, me, idled = kind.brain.idle, mind.agent, false
+  local idle = kind.brain.idle
+  local me = mind.agent
+  local idled = false
   if idle and not (mind.first or mind.running or mind.wait) and (not mind.thread or mind.wake_at <= now.tick) then
-    mind.thread, idled = mind.thread or free_thread(), true
-    run(mind, idle, me)
-    if not (mind.first or mind.wait or dying[1]) then
-      C.set_alarm(worker, kind.index, me[1], mind.thread and mind.wake_at or now.tick + 1)
+    mind.thread = mind.thread or free_thread()
+    idled = true
+    run(mind, idle, me) -- A paused `sk.wait` ignores what it is resumed with.
+    if not (mind.first or mind.wait or dying_kinds[1]) then
+      C.set_alarm(worker, kind.index, me[SLOT], mind.thread and mind.wake_at or now.tick + 1)
       return
     end
   end
   go_on(mind, kind, idled)
 end
 
-local function note_death(kind, row)
+---Wakes those who wait on an agent that is dying, and fails its orders. Its mind is ended later, by `bury`.
+---@param kind Kind
+---@param row integer
+function M.note_death(kind, row)
   local slot = load(kind.slots, row)
-  dying[#dying + 1] = kind
-  dying[#dying + 1] = row
-  C.rerank(worker, 0)
+  local count = #dying_kinds + 1
+  dying_kinds[count], dying_rows[count] = kind, row
+  C.rerank(worker, SAME_GROUPS)
   C.wake_watchers(worker, kind.index, slot, ONLY_DEATH)
-  local mind = kind.brain and kind.brain.minds[slot + 1]
+
+  local mind = queue.existing_mind(kind, slot)
   if not mind then return end
   -- An order that kills its own agent may still return, and be done.
   if mind.running and mind ~= now.mind then queue.finish(mind.running, "failed") end
   while mind.first do queue.finish(mind.first, "failed") end
 end
-effects.before_death_by_mind = note_death
 
----Ends the minds of the dying. What they deferred may kill more.
+---Ends the minds of the dying. What they deferred may kill more, so the lists may grow meanwhile.
 local function bury(key)
-  local at, turn_key = 1, now.key
+  local turn_key = now.key
   now.key = key
-  while dying[at] do
-    local kind = dying[at]
-    local slot = load(kind.slots, dying[at + 1])
-    local mind = kind.brain and kind.brain.minds[slot + 1]
+  local at = 1
+  while dying_kinds[at] do
+    local kind = dying_kinds[at]
+    local slot = load(kind.slots, dying_rows[at])
+    local mind = queue.existing_mind(kind, slot)
     if mind then
       act_as(mind, kind)
       if mind.running then queue.finish(mind.running, "failed") end
       unwind(mind)
-      kind.brain.minds[slot + 1] = false
+      queue.forget_mind(kind, slot)
     end
-    at = at + 2
+    at = at + 1
   end
   now.key = turn_key
 end
 
 local function hide_the_dead()
-  for at = 1, #dying, 2 do intrinsics.store(dying[at].dead, dying[at + 1], UNREADABLE) end
-  dying = {}
+  for at = 1, #dying_kinds do intrinsics.store(dying_kinds[at].dead, dying_rows[at], UNREADABLE) end
 end
+
+-- Only `dying_kinds` says how many there are, so `dying_rows` is simply written over.
+local function forget_the_dead() dying_kinds = {} end
 
 ---@param burial_key number  of the random streams of what the dead deferred
 function M.take_turns(burial_key)
-  now.tick = load(tick, 0)
+  now.tick = model.tick()
   local kinds = model.kinds
   while true do
     local turn = C.next_turn(worker)
-    if turn < 0 then break end
-    local index = turn % KINDS
+    if turn == NO_TURN then break end
+    local index = turn % KIND_RADIX
+    local slot = (turn - index) / KIND_RADIX
     local kind = kinds[index + 1]
-    local mind = queue.mind_at(kind, (turn - index) / KINDS)
+    local mind = queue.mind_at(kind, slot)
+
     act_as(mind, kind)
     take_turn(mind, kind)
-    if dying[1] then
+    if dying_kinds[1] then
       bury(burial_key)
       hide_the_dead()
+      forget_the_dead()
     end
   end
   now.mind, now.me = nil, nil
 end
 
----Ends the minds of those whom a module killed.
+---Ends the minds of those whom a module killed, by kind and then by id.
 ---@param burial_key number
 function M.bury_the_killed(burial_key)
-  now.tick = load(tick, 0)
+  now.tick = model.tick()
   for _, kind in ipairs(model.kinds) do
-    if kind.brain and load(kind.state, rows.DYING) > 0 then
-      local list = C.dying_rows(worker, 0, kind.index)
-      for i = 1, list[0] do note_death(kind, list[i]) end
+    if kind.brain and load(kind.state, DYING) > 0 then
+      local list = C.dying_rows(worker, intrinsics.scratch(), kind.index)
+      for i = 1, list[0] do M.note_death(kind, list[i]) end
     end
   end
   bury(burial_key)
-  dying, now.mind, now.me = {}, nil, nil
+  forget_the_dead()
+  now.mind, now.me = nil, nil
 end
 
 ---Adds to the report of an error what the running mind, if any, was doing.
@@ -200,8 +255,10 @@ function M.blame(culprit)
   local mind = now.mind
   if not mind then return end
   local ticket = mind.running or ending
-  culprit.rule = (ticket and ("order '%s'"):format(ticket._name) or "idle") .. (ending ~= nil and " (deferred)" or "")
-  culprit.traceback, culprit.place = traceback, place
+  culprit.rule = ticket and ("order '%s'"):format(ticket._name) or "idle"
+  if ending ~= nil then culprit.rule = culprit.rule .. " (deferred)" end
+  culprit.traceback = traceback
+  culprit.place = place
 end
 
 return M

@@ -1,4 +1,5 @@
 -- Kinds with one fixed member a square, numbered along x first.
+local abi = require "skein.private.core.abi"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local messages = require "skein.private.core.messages"
@@ -7,7 +8,9 @@ local rows = require "skein.private.world.rows"
 local spaces = require "skein.private.values.space"
 
 local M = {}
-local int, real, meta_of, fail, floor = intrinsics.int, intrinsics.real, intrinsics.meta_of, intrinsics.fail, math.floor
+local int, real, meta_of, fail = intrinsics.int, intrinsics.real, intrinsics.meta_of, intrinsics.fail
+local floor = math.floor
+local READ = abi.touch.READ
 
 ---Counted from 0 along each axis. The half keeps rounding away from the whole numbers.
 ---@param cells Kind
@@ -31,7 +34,8 @@ function M.centre(cells, row)
 end
 
 local function along(cells, axis, at)
-  local square, last = floor(at / cells.side), cells.squares[axis] - 1
+  local square = floor(at / cells.side)
+  local last = cells.squares[axis] - 1
   return square < last and square or last
 end
 
@@ -39,15 +43,18 @@ local function is_inside(axis, at) return axis.wraps or (at >= 0 and at < axis.s
 
 ---@return integer? row  nil outside a clamped space
 local function row_at(cells, place)
-  local meta, space = meta_of(place), cells.space
+  local meta = meta_of(place)
   if meta and meta.kind == cells then return rows.of(meta, place) end
+
+  local space = cells.space
   local x, y, z = spaces.locate(space, place)
   local surely_inside = meta.kind and meta.kind.position and meta.kind.space == space
   if not surely_inside and not (is_inside(space[1], x) and is_inside(space[2], y) and is_inside(space[3], z)) then
     return nil
   end
-  local line = space.dimensions == 3 and along(cells, 3, z) * cells.squares[2] + along(cells, 2, y)
-    or along(cells, 2, y)
+
+  local line = along(cells, 2, y)
+  if space.dimensions == 3 then line = along(cells, 3, z) * cells.squares[2] + line end
   return int(line * cells.squares[1] + along(cells, 1, x))
 end
 
@@ -78,7 +85,11 @@ local function span(cells, axis, at, steps)
   local count = cells.squares[axis]
   if axis > cells.space.dimensions then return int(0), int(0) end
   local first, last = int(at) - steps, int(at) + steps
-  if not cells.space[axis].wraps then return first > 0 and first or 0, last < count and last or count - 1 end
+  if not cells.space[axis].wraps then
+    local low = first > 0 and first or 0
+    local high = last < count and last or count - 1
+    return low, high
+  end
   if 2 * steps < count then return first, last end
   return int(0), int(count - 1)
 end
@@ -86,15 +97,23 @@ end
 local function wrapped(cells, axis, square)
   local count = cells.squares[axis]
   if not cells.space[axis].wraps then return square end
-  return square < 0 and square + count or square >= count and square - count or square
+  if square < 0 then
+    square = square + count
+  elseif square >= count then
+    square = square - count
+  end
+  return square
 end
 
+-- Both ways through give the squares in one order, along x first, so it does not matter who runs beside an agent.
 local function emit_block(emit, cells, home, steps)
   local x, y, z = M.square(cells, home)
-  local across, up, deep, margin = cells.squares[1], cells.squares[2], cells.squares[3], real(steps)
+  local across, up, deep = cells.squares[1], cells.squares[2], cells.squares[3]
+  local margin = real(steps)
   local inner = x >= margin and x < across - margin and y >= margin and y < up - margin
     and (cells.space.dimensions == 2 or (z >= margin and z < deep - margin))
   if intrinsics.everyone(inner) then return emit_inner_block(emit, cells, home, steps) end
+
   local x0, x1 = span(cells, 1, x, steps)
   local y0, y1 = span(cells, 2, y, steps)
   local z0, z1 = span(cells, 3, z, steps)
@@ -119,7 +138,9 @@ function M.around(cells, place, steps)
   end
   local home = row_at(cells, place)
   if not home then fail("'around' needs a place inside the space") end
-  return loops.over(cells, emit_block, int(home), int(steps < cells.fixed_count and steps or cells.fixed_count))
+  -- More steps than there are cells reach no further, and might not fit in an integer.
+  local bounded = steps < cells.fixed_count and steps or cells.fixed_count
+  return loops.over(cells, emit_block, int(home), int(bounded))
 end
 
 local function list_on(kind, cell)
@@ -129,7 +150,7 @@ local function list_on(kind, cell)
   if not kind.position or kind.space ~= cells.space then
     intrinsics.refuse("kind '" .. kind.name .. "' has no position in the space of '" .. cells.name .. "'")
   end
-  intrinsics.touch(kind.position, intrinsics.READ)
+  intrinsics.touch(kind.position, READ)
   return intrinsics.C.on_list(intrinsics.worker, intrinsics.scratch(), kind.index, cells.index, rows.of(meta, cell))
 end
 

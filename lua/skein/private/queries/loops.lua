@@ -1,7 +1,7 @@
 -- Loops over agents. A loop is written as a generator, which calls `emit(row [, x, y, z, distance2])` for each member.
 -- The compiler puts the loop's body in place of `emit`. LuaJIT gathers the members first and then hands them out, so
 -- a generator must not read anything that a body could change.
-local effects = require "skein.private.world.effects"
+local abi = require "skein.private.core.abi"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
@@ -11,29 +11,57 @@ local vector = require "skein.private.values.vector"
 local M = {}
 local C, worker, load, int, item = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.int, intrinsics.item
 local compiling, current, record = intrinsics.compiling, intrinsics.current, intrinsics.record
+local READ = abi.touch.READ
+local COUNT = abi.state.COUNT
+local ALIVE = abi.life.ALIVE
 
-local spare, filling = {}, nil
+---@class Gathered  A loop's members in LuaJIT: MEMBER items for each, in one flat list that is used again and again.
+---@field kind Kind
+---@field at integer    how many items have been handed out
+---@field size integer  how many there are, or SPARE once the loop is over
+
+-- Rows may move while a mind pauses in a loop, so a member is kept by its slot and id. One with no offset has false.
+local SLOT, ID, X, Y, Z, DISTANCE2 = 1, 2, 3, 4, 5, 6
+local MEMBER = 6
+local SPARE = -1
+
+local spare = {} ---@type Gathered[]
+local filling ---@type Gathered  the one that `gather` adds to; a closure in its place would keep LuaJIT from tracing
 
 local function gather(row, x, y, z, distance2)
   local list = filling
   local at, kind = list.size, list.kind
-  list[at + 1], list[at + 2] = load(kind.slots, row), load(kind.ids, row)
-  list[at + 3], list[at + 4], list[at + 5], list[at + 6] = x or false, y or false, z or false, distance2 or false
-  list.size = at + 6
+  list[at + SLOT] = load(kind.slots, row)
+  list[at + ID] = load(kind.ids, row)
+  list[at + X] = x or false
+  list[at + Y] = y or false
+  list[at + Z] = z or false
+  list[at + DISTANCE2] = distance2 or false
+  list.size = at + MEMBER
 end
 
+---The next member who is still alive.
+---@param list Gathered
+---@return Agent?, Vector?, number?
 local function hand_out(list)
   local at, kind = list.at, list.kind
   if at >= list.size then
-    if list.size >= 0 then spare[#spare + 1], list.size = list, -1 end
+    if list.size >= 0 then
+      list.size = SPARE
+      spare[#spare + 1] = list
+    end
     return nil
   end
-  list.at = at + 6
-  local row = load(kind.row_of_slot, list[at + 1])
-  if load(kind.ids, row) ~= list[at + 2] or load(kind.dead, row) ~= 0 then return hand_out(list) end
-  local agent = record(kind.metas.held, list[at + 1], list[at + 2])
-  if not list[at + 3] then return agent end
-  return agent, vector.make(kind.space.dimensions, list[at + 3], list[at + 4], list[at + 5]), list[at + 6]
+
+  list.at = at + MEMBER
+  local slot, id = list[at + SLOT], list[at + ID]
+  local row = load(kind.row_of_slot, slot)
+  if load(kind.ids, row) ~= id or load(kind.dead, row) ~= ALIVE then return hand_out(list) end
+
+  local agent = record(kind.metas.held, slot, id)
+  local x = list[at + X]
+  if not x then return agent end
+  return agent, vector.make(kind.space.dimensions, x, list[at + Y], list[at + Z]), list[at + DISTANCE2]
 end
 
 local function inlined(kind, generate, a, b, c, d, e, f)
@@ -46,13 +74,16 @@ local function inlined(kind, generate, a, b, c, d, e, f)
   end)
 end
 
----What a `for` takes to loop over all that `generate(emit, kind, ...)` emits and that are still alive.
+---What a `for` takes to loop over all that `generate(emit, kind, a, b, ...)` emits and that are still alive.
 ---@param kind Kind
 ---@param generate function
 function M.over(kind, generate, a, b, c, d, e, f)
   if compiling() then return inlined(kind, generate, a, b, c, d, e, f) end
   local list = table.remove(spare) or {}
-  list.kind, list.at, list.size, filling = kind, 0, 0, list
+  list.kind = kind
+  list.at = 0
+  list.size = 0
+  filling = list
   generate(gather, kind, a, b, c, d, e, f)
   return hand_out, list
 end
@@ -77,6 +108,7 @@ function M.check_test(test)
   end
 end
 
+---Whether an agent is alive, and passes the test if there is one.
 ---@param kind Kind
 ---@param row integer
 ---@param test function?
@@ -102,15 +134,17 @@ end
 -- A mind may pause in the loop while ranks shift, so the cursor checks its place by the last id that it gave.
 local function next_by_id(cursor)
   local kind, rank = cursor.kind, cursor.rank
-  local count = load(kind.state, rows.COUNT)
+  local count = load(kind.state, COUNT)
   if rank > 0 and (rank > count or load(kind.ids, rows.by_id(kind, rank - 1)) ~= cursor.id) then
     rank = rank_from(kind, cursor.id + 1)
   end
   if rank >= count then return nil end
+
   local row = rows.by_id(kind, rank)
-  cursor.rank, cursor.id = rank + 1, load(kind.ids, row)
-  if cursor.id > cursor.last_id then return nil end
-  if load(kind.dead, row) ~= 0 then return next_by_id(cursor) end
+  cursor.rank = rank + 1
+  cursor.id = load(kind.ids, row)
+  if cursor.id > cursor.last_id then return nil end -- It was born after the loop began.
+  if load(kind.dead, row) ~= ALIVE then return next_by_id(cursor) end
   return rows.agent(kind, row)
 end
 
@@ -131,7 +165,8 @@ end
 ---@return Agent?
 function M.get(kind, id)
   messages.number(id, "an id")
-  local count, rank = rows.count(kind), nil
+  local count = rows.count(kind)
+  local rank
   -- Until somebody dies, an id is its rank.
   if id >= 1 and id <= count and rows.id(kind, rows.by_id(kind, int(math.floor(id)) - 1)) == id then
     rank = int(id) - 1
@@ -143,7 +178,7 @@ function M.get(kind, id)
   return rows.agent(kind, row)
 end
 
----The generator for a list of rows from C.
+---The generator for a list of rows from C, which starts with their number.
 ---@param emit function
 ---@param list ffi.cdata*
 function M.emit_rows(emit, _, list)
@@ -154,12 +189,14 @@ end
 ---@param name string
 ---@param agent Agent
 function M.with(kind, name, agent)
-  local field, meta = fields.named(kind, name), effects.meta_of_agent(agent, "with")
+  local field = fields.named(kind, name)
+  local meta = rows.meta_of_agent(agent, "with")
   if field.element ~= "ref" or field.length then intrinsics.refuse("'with' needs a ref field, not " .. field.label) end
   if meta.kind ~= field.target then
     intrinsics.fail(field.label .. " holds agents of kind '" .. field.target.name .. "', not " .. meta.description)
   end
-  intrinsics.touch(field, intrinsics.READ)
+
+  intrinsics.touch(field, READ)
   local slot = rows.slot(meta.kind, rows.of(meta, agent))
   return M.over(kind, M.emit_rows, C.with_list(worker, intrinsics.scratch(), field.resource, slot))
 end

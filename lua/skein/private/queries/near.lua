@@ -1,4 +1,6 @@
--- Who is near a place.
+-- Who is near a place. The order of `near` is the index's, which depends only on positions, ids and the radius.
+-- The searches for the nearest rank by distance and then by id, so that order cannot show in them.
+local abi = require "skein.private.core.abi"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local messages = require "skein.private.core.messages"
@@ -11,25 +13,46 @@ local vector = require "skein.private.values.vector"
 local M = {}
 local C, worker, load, item, int = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.item, intrinsics.int
 local touch, current, rarely, fail = intrinsics.touch, intrinsics.current, intrinsics.rarely, intrinsics.fail
-local shorter, HUGE = spaces.shorter, math.huge
+local READ, NEAR = abi.touch.READ, abi.touch.NEAR
+local shorter = spaces.shorter
+local NOBODY = rows.NOBODY
+local HUGE = math.huge
 
--- How many numbers C's lists have before a group of candidates, and for each neighbour.
-local GROUP_HEAD, NEIGHBOUR = 3, 5
+-- C's list of neighbours is their number, and then an entry of this size for each.
+local NEIGHBOUR = abi.neighbour.SIZE
+local ROW, DISTANCE2 = abi.neighbour.ROW, abi.neighbour.DISTANCE2
+local DX, DY, DZ = abi.neighbour.OFFSET, abi.neighbour.OFFSET + 1, abi.neighbour.OFFSET + 2
+
+-- Its list of candidates is where the list ends, and then groups, each a head and its rows. The head says where the
+-- group ends, which lanes it is for, and whether an offset may cross a wrapped edge.
+local GROUP_HEAD = abi.neighbour.GROUP_HEAD
+local GROUP_END, GROUP_LANES, GROUP_SEAM = 0, 1, 2
+
+-- How the searches widen. These change how long one takes, and never what it finds.
+local FIRST_SIDES = 1.5 -- The first reach among cells, in their sides.
+local NEAREST_GROWTH = 3
+local NEARLY_THERE = 1.5 -- A radius within this many reaches is searched at once.
+local FEW_GROWTH = 1.7
 local MOST_IN_REGISTERS = 12
+local ASKED_GROWTH = 3
 
+---Checks what every search is given, and says what it reads.
 ---@return number x, number y, number z
----@return integer except  the row to leave out, or -1
+---@return integer except  the row to leave out, or NOBODY
 local function query(kind, from, radius)
   if not kind.space then intrinsics.refuse("kind '" .. kind.name .. "' has no position, so nobody of it is near") end
   local x, y, z = spaces.locate(kind.space, from)
   if messages.number(radius, "a radius") < 0 or radius ~= radius then
     fail("a radius cannot be negative or NaN, but this is " .. radius)
   end
-  touch(kind, intrinsics.READ)
-  if kind.position then touch(kind.position, intrinsics.READ) end
-  if current().frozen and kind.position then touch(kind, intrinsics.NEAR) end
+
+  touch(kind, READ)
+  if kind.position then touch(kind.position, READ) end
+  if current().frozen and kind.position then touch(kind, NEAR) end
+
   local meta = intrinsics.meta_of(from)
-  return x, y, z, meta.kind == kind and not meta.unborn and rows.of(meta, from) or int(-1)
+  local is_member = meta.kind == kind and not meta.unborn
+  return x, y, z, is_member and rows.of(meta, from) or int(NOBODY)
 end
 
 local function position_at(kind, row)
@@ -39,12 +62,18 @@ end
 
 -- Agents that run together walk their common candidates once, and each keeps those within its radius.
 local function emit_from_grid(emit, kind, x, y, z, radius, except)
-  local space, list = kind.space, C.near_candidates(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
-  local solid, wraps = space.dimensions == 3, space[1].wraps or space[2].wraps or space[3].wraps
-  local group, left_out = int(1), intrinsics.real(except)
+  local space = kind.space
+  local list = C.near_candidates(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
+  local solid = space.dimensions == 3
+  local wraps = space[1].wraps or space[2].wraps or space[3].wraps
+  local left_out = intrinsics.real(except)
+
+  local group = int(1)
   while group < int(item(list, 0)) do
-    local limit = intrinsics.in_lanes(item(list, group + 1)) and radius * radius or -1
-    local seam, group_end = wraps and int(item(list, group + 2)) ~= 0, int(item(list, group))
+    -- No distance is below 0, so an agent keeps nobody of a group that is not for it.
+    local limit = intrinsics.in_lanes(item(list, group + GROUP_LANES)) and radius * radius or -1
+    local seam = wraps and int(item(list, group + GROUP_SEAM)) ~= 0
+    local group_end = int(item(list, group + GROUP_END))
     for place = group + GROUP_HEAD, group_end - 1 do
       local candidate = item(list, place)
       local row = int(candidate)
@@ -58,18 +87,21 @@ local function emit_from_grid(emit, kind, x, y, z, radius, except)
   end
 end
 
+-- An entry that `C.reject` has struck out has a negative row.
 local function emit_listed(emit, _, list)
   for entry = 0, int(item(list, 0)) - 1 do
     local at = 1 + entry * NEIGHBOUR
-    local row = int(item(list, at))
-    if row >= 0 then emit(row, item(list, at + 1), item(list, at + 2), item(list, at + 3), item(list, at + 4)) end
+    local row = int(item(list, at + ROW))
+    if row >= 0 then
+      emit(row, item(list, at + DX), item(list, at + DY), item(list, at + DZ), item(list, at + DISTANCE2))
+    end
   end
 end
 
 local function near_list(kind, x, y, z, radius, except)
   local find = current().frozen and C.frozen_near_list or C.near_list
   local list = find(worker, intrinsics.scratch(), kind.index, x, y, z, radius, except)
-  return list
+  return list -- As a tail call it would end a trace.
 end
 
 -- For one agent, C's list has the same members in the same order as the walk of the grid.
@@ -89,11 +121,13 @@ function M.near(kind, from, radius)
   return within(kind, x, y, z, radius, except)
 end
 
+-- More than the distance from a point, even one outside the space, to anyone in it.
 local function farthest(space, x, y, z)
   return space[1].size + space[2].size + space[3].size + math.abs(x) + math.abs(y) + math.abs(z)
 end
 
----Looks close by first, and further only if nobody is there.
+---Searches a circle that should hold a few agents, and wider ones only while nobody in it passes. Whoever is outside a
+---circle is further than anyone inside, so the best of the first circle that has any is the best of all.
 ---@param kind Kind
 ---@param from Agent|Vector
 ---@param radius number?
@@ -103,24 +137,27 @@ function M.nearest(kind, from, radius, test)
   radius = radius or HUGE
   local x, y, z, except = query(kind, from, radius)
   loops.check_test(test)
+
   local space = kind.space
-  local reach = kind.side and kind.side * 1.5 or C.first_reach(worker, kind.index, current().frozen and 1 or 0)
+  local reach = kind.side and kind.side * FIRST_SIDES or C.first_reach(worker, kind.index, current().frozen and 1 or 0)
   local best, best_id, best_offset, least = nil, HUGE, vector.make(space.dimensions, 0, 0, 0), HUGE
   repeat
-    local last = reach * 1.5 >= radius or reach > farthest(space, x, y, z)
+    local last = reach * NEARLY_THERE >= radius or reach > farthest(space, x, y, z)
     for other, offset, distance2 in within(kind, x, y, z, last and radius or reach, except) do
       local id = rows.id_of(intrinsics.meta_of(other), other)
-      if (distance2 < least or (distance2 == least and id < best_id)) and (not test or loops.ask(test, other)) then
+      local nearer = distance2 < least or (distance2 == least and id < best_id)
+      if nearer and (not test or loops.ask(test, other)) then
         best, best_id, best_offset, least = other, id, offset, distance2
       end
     end
-    reach = reach * 3
+    reach = reach * NEAREST_GROWTH
   until best or last
   if not best then return nil end
   return best, best_offset, least
 end
 
--- Puts a candidate into sorted lists that live in registers, from place `j` on.
+-- Puts a candidate into sorted lists that live in registers, from place `j` on. Whoever it displaces goes on down.
+-- This and `clear` recurse in place of looping, so that the compiler unrolls them and every index is a constant.
 local function insert(best, j, distance2, id, row)
   if j > #best.rows then return end
   local old_distance2, old_id, old_row = best.distances2[j], best.ids[j], best.rows[j]
@@ -133,25 +170,29 @@ end
 
 local function clear(best, k)
   if k == 0 then return end
-  best.distances2[k], best.ids[k], best.rows[k] = HUGE, HUGE, int(-1)
+  best.distances2[k], best.ids[k], best.rows[k] = HUGE, HUGE, int(NOBODY)
   clear(best, k - 1)
 end
 
--- A small, fixed k lets agents that run together search together. It finds just what C's list would hold.
+-- A small, fixed k lets agents that run together search together. It finds just what C's list would hold: it starts
+-- afresh in ever wider circles until one holds k, and those are then the nearest of all.
 local function emit_few_nearest(emit, kind, x, y, z, radius, except, k)
-  local space, best = kind.space, { distances2 = {}, ids = {}, rows = {} }
+  local space = kind.space
+  local best = { distances2 = {}, ids = {}, rows = {} }
   -- The first circle should hold about twice as many as are wanted.
   local reach = C.first_reach(worker, kind.index, 1) * intrinsics.portable.pow((k + 1) / 4, 1 / space.dimensions)
   local function consider(row, _, _, _, distance2)
     if distance2 <= best.distances2[k] then insert(best, 1, distance2, load(kind.ids, row), row) end
   end
-  clear(best, k)
+
+  clear(best, k) -- The lists must have their size before the loop.
   repeat
     local last = reach >= radius or reach > farthest(space, x, y, z)
     clear(best, k)
     emit_from_grid(consider, kind, x, y, z, last and radius or reach, except)
-    reach = reach * 1.7
+    reach = reach * FEW_GROWTH
   until best.rows[k] >= 0 or last
+
   for j = 1, k do
     local row = best.rows[j]
     if not row or row < 0 then break end
@@ -164,6 +205,26 @@ local function nearest_list(scratch, kind, x, y, z, radius, except, count)
   return C.nearest_list(worker, scratch, kind.index, x, y, z, radius, except, count, current().frozen and 1 or 0)
 end
 
+-- C cannot call a test. So it is asked for ever more of the nearest, until k of them pass or there are no more, and
+-- all but those k are struck out of its list.
+local function nearest_who_pass(scratch, kind, x, y, z, radius, except, k, test)
+  local asked = k
+  local list
+  repeat
+    asked = asked * ASKED_GROWTH + 1
+    list = nearest_list(scratch, kind, x, y, z, radius, except, asked)
+    local kept = 0
+    for entry = 0, int(item(list, 0)) - 1 do
+      if kept < k and loops.passes(kind, int(item(list, 1 + entry * NEIGHBOUR + ROW)), test) then
+        kept = kept + 1
+      else
+        C.reject(worker, scratch, entry)
+      end
+    end
+  until kept == k or item(list, 0) < asked
+  return list
+end
+
 ---@param kind Kind
 ---@param from Agent|Vector
 ---@param k integer
@@ -174,26 +235,14 @@ function M.k_nearest(kind, from, k, radius, test)
   local x, y, z, except = query(kind, from, radius)
   if messages.number(k, "k") < 0 or k ~= math.floor(k) then fail("k must be whole and not negative, not " .. k) end
   loops.check_test(test)
+
   local few = not test and current().deferred and kind.position and intrinsics.pinned(k)
   if few and few >= 1 and few <= MOST_IN_REGISTERS then
     return loops.over(kind, emit_few_nearest, x, y, z, radius, except, few)
   end
   local scratch = intrinsics.scratch()
   if not test then return loops.over(kind, emit_listed, nearest_list(scratch, kind, x, y, z, radius, except, k)) end
-  local asked, list = k
-  repeat
-    asked = asked * 3 + 1
-    list = nearest_list(scratch, kind, x, y, z, radius, except, asked)
-    local kept = 0
-    for entry = 0, int(item(list, 0)) - 1 do
-      if kept < k and loops.passes(kind, int(item(list, 1 + entry * NEIGHBOUR)), test) then
-        kept = kept + 1
-      else
-        C.reject(worker, scratch, entry)
-      end
-    end
-  until kept == k or item(list, 0) < asked
-  return loops.over(kind, emit_listed, list)
+  return loops.over(kind, emit_listed, nearest_who_pass(scratch, kind, x, y, z, radius, except, k, test))
 end
 
 ---@param kind Kind

@@ -1,21 +1,28 @@
--- Picks an agent at random.
+-- Picks an agent at random. A draw picks a place in an order that no run can change: that of the ids, or of a list
+-- from C. Rows, which move, are never drawn.
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local maths = require "skein.private.values.maths"
 local rows = require "skein.private.world.rows"
 
 local M = {}
-local int, real, item, floor, unit = intrinsics.int, intrinsics.real, intrinsics.item, math.floor, maths.unit
+local int, real, item = intrinsics.int, intrinsics.real, intrinsics.item
+local floor = math.floor
+local unit = maths.unit
 
 -- After this many blind draws, everyone is asked.
 local TRIES = 100
 
+---Counts those who pass, draws once, and goes through them again to find the one drawn. That needs no list.
+---@param row_at fun(kind: Kind, i: integer, list: ffi.cdata*?, stride: integer?): integer  `i` is from 0
+---@return Agent?
 local function among(kind, count, test, row_at, list, stride)
   local passing = 0
   for i = 0, count - 1 do
     if loops.passes(kind, row_at(kind, i, list, stride), test) then passing = passing + 1 end
   end
   if passing == 0 then return nil end
+
   local left = floor(unit() * passing)
   for i = 0, count - 1 do
     local row = row_at(kind, i, list, stride)
@@ -30,8 +37,8 @@ end
 local function listed_row(_, i, list, stride) return int(item(list, 1 + i * stride)) end
 
 ---@param kind Kind
----@param list ffi.cdata*  of the living, from C
----@param stride integer
+---@param list ffi.cdata*  of the living, from C: their number, then an entry for each that starts with its row
+---@param stride integer   the size of an entry
 ---@param test function?
 ---@return Agent?
 function M.from_list(kind, list, stride, test)

@@ -4,12 +4,19 @@ local messages = require "skein.private.core.messages"
 
 local M = {}
 local portable, fail, refuse, current = intrinsics.portable, intrinsics.fail, intrinsics.refuse, intrinsics.current
-local draw, is_whole, describe = intrinsics.draw, intrinsics.is_whole, messages.describe
-local floor, ceil, sqrt, abs, type, PI, HUGE = math.floor, math.ceil, math.sqrt, math.abs, type, math.pi, math.huge
+local draw, is_whole = intrinsics.draw, intrinsics.is_whole
+local floor, ceil, sqrt, abs, PI, HUGE = math.floor, math.ceil, math.sqrt, math.abs, math.pi, math.huge
+local describe = messages.describe
+local type = type
 
+-- Twice the exponents of the least and the greatest power of two that a double holds.
+local LEAST_SCALE, MOST_SCALE = 2 * -1074, 2 * 1023
+
+---The `math` of a model. Its functions take and give what Lua's own do.
 local lib = { floor = floor, sqrt = sqrt, abs = abs, pi = PI, huge = HUGE }
 M.math = lib
 
+-- An argument as Lua's own functions take it, and refused in their words.
 local function number(value, name, position)
   if type(value) == "number" then return value end
   if type(value) == "string" and tonumber(value) then return tonumber(value) end
@@ -47,14 +54,21 @@ function lib.pow(x, y) return raise(number(x, "pow", 1), number(y, "pow", 2)) en
 
 -- In two steps, since 2 ^ e alone may be out of range.
 function lib.ldexp(x, e)
-  x, e = number(x, "ldexp", 1), floor(number(e, "ldexp", 2))
-  e = e > 2046 and 2046 or e < -2148 and -2148 or e
+  x = number(x, "ldexp", 1)
+  e = floor(number(e, "ldexp", 2))
+  if e > MOST_SCALE then
+    e = MOST_SCALE
+  elseif e < LEAST_SCALE then
+    e = LEAST_SCALE
+  end
   return x * portable.pow(2, floor(e / 2)) * portable.pow(2, ceil(e / 2))
 end
 
 function lib.frexp(x)
   x = number(x, "frexp", 1)
-  if x == 0 or x - x ~= 0 then return x, 0 end
+  local finite = x - x == 0
+  if x == 0 or not finite then return x, 0 end
+  -- Just below a power of two the logarithm may round up, so the fraction decides.
   local e = floor(portable.log2(abs(x)))
   local fraction = lib.ldexp(x, -e)
   if abs(fraction) < 1 then return fraction, e end
@@ -62,6 +76,9 @@ function lib.frexp(x)
 end
 
 ---The `^` of a model.
+---@param x any
+---@param y any
+---@return any
 function M.power(x, y)
   if type(x) == "number" and type(y) == "number" then return raise(x, y) end
   if type(x) == "table" or type(y) == "table" or type(x) == "string" or type(y) == "string" then
@@ -70,7 +87,8 @@ function M.power(x, y)
     local meta = type(x) == "table" and getmetatable(x) or getmetatable(y)
     if meta and meta.__pow then return meta.__pow(x, y) end
   end
-  fail("attempt to perform arithmetic on a " .. type(type(x) == "number" and y or x) .. " value")
+  local culprit = type(x) == "number" and y or x
+  fail("attempt to perform arithmetic on a " .. type(culprit) .. " value")
 end
 
 function lib.modf(x)
@@ -81,10 +99,13 @@ end
 
 -- Long division in binary, in which every step is exact.
 function lib.fmod(x, y)
-  x, y = number(x, "fmod", 1), abs(number(y, "fmod", 2))
-  local rest, part = abs(x), y
+  x = number(x, "fmod", 1)
+  y = abs(number(y, "fmod", 2))
+  local rest = abs(x)
   if rest - rest ~= 0 or y ~= y or y == 0 then return 0 / 0 end
   if rest < y then return x end
+
+  local part = y
   while part * 2 <= rest do part = part * 2 end
   while part >= y do
     if rest >= part then rest = rest - part end
@@ -124,7 +145,12 @@ M.unit = unit
 function lib.random(low, high)
   if low == nil then return unit() end
   low = number(low, "random", 1)
-  if high == nil then low, high = 1, low else high = number(high, "random", 2) end
+  if high == nil then
+    high = low
+    low = 1
+  else
+    high = number(high, "random", 2)
+  end
   if not (is_whole(floor(low)) and is_whole(floor(high)) and low <= high) then
     fail("math.random has no whole number from " .. describe(low) .. " to " .. describe(high))
   end
@@ -133,11 +159,13 @@ end
 
 function lib.randomseed() refuse("a model does not seed itself\nGive the run a seed instead, with --seed.") end
 
+---Box and Muller's method, which takes two draws whatever they are.
 ---@param mean number?
 ---@param sd number?
 ---@return number
 function M.normal(mean, sd)
-  mean, sd = messages.number(mean or 0, "the mean"), messages.number(sd or 1, "the standard deviation")
+  mean = messages.number(mean or 0, "the mean")
+  sd = messages.number(sd or 1, "the standard deviation")
   local distance = sqrt(-2 * portable.log(1 - unit()))
   return mean + sd * (distance * portable.cos(2 * PI * unit()))
 end

@@ -7,10 +7,13 @@ local native = require "skein.native"
 local vector = require "skein.private.values.vector"
 
 local M = {}
-local fail, rarely, describe, unit = intrinsics.fail, intrinsics.rarely, messages.describe, maths.unit
-local portable, sqrt, PI = intrinsics.portable, math.sqrt, math.pi
+local fail, rarely, portable = intrinsics.fail, intrinsics.rarely, intrinsics.portable
+local sqrt, PI = math.sqrt, math.pi
+local describe = messages.describe
+local unit = maths.unit
 
 local LARGEST, SMALLEST = 1e15, 1e-15
+local DOUBLE_BITS = 53
 
 ---@class Axis
 ---@field size number
@@ -19,26 +22,44 @@ local LARGEST, SMALLEST = 1e15, 1e-15
 
 ---@class Space
 ---@field dimensions integer
----@field [integer] Axis
+---@field [integer] Axis  always three; in two dimensions the third is clamped, and holds only 0
 
+---The same offset, or the one across a wrapped edge if that is shorter.
 ---@param axis Axis
 ---@param offset number  a difference of two positions
 ---@return number
 function M.shorter(axis, offset)
   if not axis.wraps then return offset end
   local size = axis.size
-  return offset > size / 2 and offset - size or offset < -size / 2 and offset + size or offset
+  local shorter = offset
+  if offset > size / 2 then
+    shorter = offset - size
+  elseif offset < -size / 2 then
+    shorter = offset + size
+  end
+  return shorter
 end
 
----Brings a number inside the axis. It stays NaN, as does infinity where the axis wraps.
+---Brings a number inside the axis. It stays NaN, and infinity becomes NaN where the axis wraps. Adding 0 turns -0 to 0.
 ---@param axis Axis
 ---@param at number
 ---@return number
 function M.inside(axis, at)
   local size = axis.size
-  if not axis.wraps then return at < 0 and 0 or at >= size and axis.last or at + 0 end
+  if not axis.wraps then
+    if at < 0 then
+      at = 0
+    elseif at >= size then
+      at = axis.last
+    else
+      at = at + 0
+    end
+    return at
+  end
+
   if rarely(at < 0 or at >= size) then
     at = at % size
+    -- Rounding can leave the remainder on or beyond an edge.
     if at < 0 or at >= size then at = 0 end
   end
   return at + 0
@@ -69,7 +90,9 @@ function M.locate(space, place)
   local x, y, z = M.coordinates(space, place)
   local meta = intrinsics.meta_of(place)
   if meta.kind and meta.kind.space == space and not meta.newborn then return x, y, z end
-  if (x - x) + (y - y) + (z - z) ~= 0 then fail("this position is NaN or infinite, or was never given") end
+
+  local finite = (x - x) + (y - y) + (z - z) == 0
+  if not finite then fail("this position is NaN or infinite, or was never given") end
   if space[1].wraps then x = M.inside(space[1], x) end
   if space[2].wraps then y = M.inside(space[2], y) end
   if space[3].wraps then z = M.inside(space[3], z) end
@@ -78,22 +101,37 @@ end
 
 local methods = {}
 
+---@param space Space
+---@param from Vector|Agent
+---@param to Vector|Agent
+---@return Vector
 function methods.offset(space, from, to)
   local ax, ay, az = M.coordinates(space, from)
   local bx, by, bz = M.coordinates(space, to)
-  local shorter = M.shorter
-  return vector.make(space.dimensions, shorter(space[1], bx - ax), shorter(space[2], by - ay),
-    shorter(space[3], bz - az))
+  local dx = M.shorter(space[1], bx - ax)
+  local dy = M.shorter(space[2], by - ay)
+  local dz = M.shorter(space[3], bz - az)
+  return vector.make(space.dimensions, dx, dy, dz)
 end
 
+---@param space Space
+---@param from Vector|Agent
+---@param to Vector|Agent
+---@return number
 function methods.distance(space, from, to) return vector.methods.length(methods.offset(space, from, to)) end
 
+---@param space Space
+---@return Vector
 function methods.random_point(space)
   local x = M.inside(space[1], unit() * space[1].size)
   local y = M.inside(space[2], unit() * space[2].size)
-  return vector.make(space.dimensions, x, y, space.dimensions == 3 and M.inside(space[3], unit() * space[3].size))
+  local z = space.dimensions == 3 and M.inside(space[3], unit() * space[3].size)
+  return vector.make(space.dimensions, x, y, z)
 end
 
+---On a sphere, equal bands of height have equal areas, so the height is drawn evenly.
+---@param space Space
+---@return Vector
 function methods.random_direction(space)
   local angle = unit() * (2 * PI)
   if space.dimensions == 2 then return vector.direction(angle) end
@@ -102,9 +140,11 @@ function methods.random_direction(space)
   return vector.make(3, across * portable.cos(angle), across * portable.sin(angle), z)
 end
 
+-- The greatest double below `size`. Below a power of two, doubles lie twice as close.
 local function just_below(size)
   local fraction, exponent = math.frexp(size)
-  return size - math.ldexp(1, exponent - (fraction == 0.5 and 54 or 53))
+  local bits = fraction == 0.5 and DOUBLE_BITS + 1 or DOUBLE_BITS
+  return size - math.ldexp(1, exponent - bits)
 end
 
 ---@param options { size: number[]|Vector, edges: string|string[]? }
@@ -112,18 +152,22 @@ end
 function M.declare(options)
   model.must_be_loading("sk.space")
   messages.check_options("sk.space", options, { size = "table", edges = "string|table" })
-  local sizes, edges = options.size or {}, options.edges or "clamp"
-  local space = { dimensions = #sizes, is_space = true, [3] = { size = 1, last = 0, wraps = false } }
+  local sizes = options.size or {}
+  local edges = options.edges or "clamp"
   if #sizes ~= 2 and #sizes ~= 3 then fail("a space needs size = { width, height } or { width, height, depth }") end
   if type(edges) == "table" and #edges ~= #sizes then fail("a list of edges needs one for each axis") end
+
+  local space = { dimensions = #sizes, is_space = true, [3] = { size = 1, last = 0, wraps = false } }
   for axis = 1, #sizes do
-    local size, edge = sizes[axis], type(edges) == "table" and edges[axis] or edges
+    local size = sizes[axis]
+    local edge = type(edges) == "table" and edges[axis] or edges
     if type(size) ~= "number" or not (size >= SMALLEST and size <= LARGEST) then
       fail("the size of a space must be above 0 and at most 1e15, not " .. describe(size))
     end
     if edge ~= "wrap" and edge ~= "clamp" then fail("edges must be \"wrap\" or \"clamp\", not " .. describe(edge)) end
     space[axis] = { size = size, last = just_below(size), wraps = edge == "wrap" }
   end
+
   space.index = native.add_space(space)
   local size = vector.make(space.dimensions, space[1].size, space[2].size, space[3].size)
   return model.publish(space, "a space", { size = size }, methods)

@@ -1,10 +1,12 @@
--- Immutable vectors of two and three numbers.
+-- Immutable vectors of two and three numbers. Here a vector's parts go by the number of their axis: x is `v[1]`.
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 
 local M = {}
 local record, meta_of, fail, refuse = intrinsics.record, intrinsics.meta_of, intrinsics.fail, intrinsics.refuse
-local portable, describe, number, sqrt, type = intrinsics.portable, messages.describe, messages.number, math.sqrt, type
+local describe, number = messages.describe, messages.number
+local portable, sqrt = intrinsics.portable, math.sqrt
+local type = type
 
 ---@class Vector
 ---@field x number
@@ -35,8 +37,15 @@ local function dimensions_of(value)
 end
 M.dimensions_of = dimensions_of
 
+---@param x number
+---@param y number
+---@return Vector
 function M.vec2(x, y) return record(Vec2, number(x, "the x of a vector"), number(y, "the y of a vector")) end
 
+---@param x number
+---@param y number
+---@param z number
+---@return Vector
 function M.vec3(x, y, z)
   return record(Vec3, number(x, "the x of a vector"), number(y, "the y of a vector"), number(z, "the z of a vector"))
 end
@@ -47,6 +56,7 @@ function M.direction(angle) return record(Vec2, portable.cos(number(angle, "an a
 
 local function mismatch(a, verb, b) fail("cannot " .. verb .. " " .. describe(a) .. " and " .. describe(b)) end
 
+---The dimensions of two vectors that must have the same.
 local function alike(a, verb, b)
   local dimensions = dimensions_of(a)
   if not dimensions or meta_of(a) ~= meta_of(b) then mismatch(a, verb, b) end
@@ -93,32 +103,56 @@ local function checked(v)
   return v
 end
 
+---@param a Vector
+---@param b Vector
+---@return number
 function methods.dot(a, b)
   if alike(checked(a), "take the dot product of", b) == 2 then return a[1] * b[1] + a[2] * b[2] end
   return a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
 end
 
+---@param a Vector
+---@param b Vector
+---@return Vector|number  a number in two dimensions
 function methods.cross(a, b)
   if alike(checked(a), "take the cross product of", b) == 2 then return a[1] * b[2] - a[2] * b[1] end
   return record(Vec3, a[2] * b[3] - a[3] * b[2], a[3] * b[1] - a[1] * b[3], a[1] * b[2] - a[2] * b[1])
 end
 
 local dot = methods.dot
+
+---@param v Vector
+---@return number
 function methods.length2(v) return dot(v, v) end
+
+---@param v Vector
+---@return number
 function methods.length(v) return sqrt(dot(v, v)) end
+
+---@param v Vector
+---@return number
 function methods.angle(v) return portable.atan2(checked(v)[2], v[1]) end
 
+---@param v Vector
+---@return Vector
 function methods.normalized(v)
   local length = sqrt(dot(v, v))
   return divide(v, length == 0 and 1 or length)
 end
 
+---@param v Vector
+---@param most number
+---@return Vector
 function methods.limit(v, most)
   local length = sqrt(dot(v, v))
-  return multiply(v, length > number(most, "a limit") and length > 0 and most / length or 1)
+  local scale = length > number(most, "a limit") and length > 0 and most / length or 1
+  return multiply(v, scale)
 end
 
--- In three dimensions, about the z axis.
+---In three dimensions, about the z axis.
+---@param v Vector
+---@param angle number
+---@return Vector
 function methods.rotated(v, angle)
   local x, y, z = parts(checked(v))
   local cos, sin = portable.cos(number(angle, "an angle")), portable.sin(angle)
@@ -134,7 +168,11 @@ local function equal(a, b)
 end
 
 for _, meta in pairs(M.metas) do
-  meta.__add, meta.__sub, meta.__mul, meta.__div, meta.__eq = add, subtract, multiply, divide, equal
+  meta.__add = add
+  meta.__sub = subtract
+  meta.__mul = multiply
+  meta.__div = divide
+  meta.__eq = equal
   function meta.__unm(v) return multiply(v, -1) end
   function meta.__newindex() refuse("a vector cannot be changed\nMake a new one, as in sk.vec2(v.x + 1, v.y).") end
   function meta.__tostring(v) return ("vec%d(%s)"):format(meta.dimensions, table.concat(v, ", ")) end

@@ -1,4 +1,5 @@
 -- New agents, and new rows of logs.
+local abi = require "skein.private.core.abi"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
@@ -7,20 +8,25 @@ local rows = require "skein.private.world.rows"
 
 local M = {}
 local C, worker, current, fail = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.fail
-local describe, floor = messages.describe, math.floor
+local describe = messages.describe
+local floor = math.floor
+local BIRTH = abi.touch.BIRTH
+local PAST_LIMIT = abi.growth.PAST_LIMIT
+local KIND_RADIX = abi.kinds.RADIX
 
 -- Fewer agents than this are not worth compiling for.
 M.WORTH_COMPILING = 50000
-local KINDS, STREAMS = 1024, 2 ^ 52
+-- Makes a draw into the name of a stream.
+local STREAMS = 2 ^ 52
 
 ---Names an agent's stream of random numbers.
 ---@param kind Kind
 ---@param id number
 ---@return number
-function M.stream(kind, id) return id * KINDS + kind.index end
+function M.stream(kind, id) return id * KIND_RADIX + kind.index end
 
 local function check_growth(kind, outcome)
-  if outcome < 0 then fail(outcome == -1 and kind.past_limit or kind.out_of_memory) end
+  if outcome < 0 then fail(outcome == PAST_LIMIT and kind.past_limit or kind.out_of_memory) end
 end
 
 ---@return Agent newborn
@@ -40,6 +46,7 @@ end
 local function finish(kind, newborn, row)
   if kind.position then
     local x = fields.get(kind.position, intrinsics.meta_of(newborn), newborn)[1]
+    -- A position is NaN until it is given.
     if x ~= x then fail("a new " .. kind.name .. " needs its position, '" .. kind.position.name .. "'") end
   end
   if row then rows.release(kind, newborn) end
@@ -78,18 +85,23 @@ local function spawn_one(kind, values)
 end
 
 ---@param kind Kind
----@param count integer
+---@param count integer  for which there is room
 ---@param initialise fun(me: Agent, i: integer)?
 function M.spawn_many(kind, count, initialise)
   local now = current()
-  intrinsics.touch(kind, intrinsics.BIRTH)
+  intrinsics.touch(kind, BIRTH)
   for i = intrinsics.int(1), intrinsics.int(count) do
     local newborn, row = begin(kind)
     if initialise then
-      -- One whose birth is put off has no id yet, so its stream comes from its parent's.
-      if not row then now.births = now.births + 1 end
-      local who, draws, births = now.who, now.draws, now.births
-      now.who = row and M.stream(kind, rows.id(kind, row)) or floor(intrinsics.draw(now.key, who, -births) * STREAMS)
+      -- The initialiser draws as the newborn. One whose birth is put off has no id yet, so its stream is a draw of
+      -- its parent's, at a negative count, which the parent's own draws never reach.
+      local who, draws = now.who, now.draws
+      if row then
+        now.who = M.stream(kind, rows.id(kind, row))
+      else
+        now.births = now.births + 1
+        now.who = floor(intrinsics.draw(now.key, who, -now.births) * STREAMS)
+      end
       now.draws = intrinsics.int(0)
       initialise(newborn, intrinsics.real(i))
       now.who, now.draws = who, draws
@@ -105,13 +117,15 @@ end
 function M.spawn(kind, what, initialise)
   fields.must_not_be_pure()
   if kind.fixed_count then intrinsics.refuse("the members of '" .. kind.name .. "' are fixed, so none can be born") end
-  intrinsics.touch(kind, intrinsics.BIRTH)
+  intrinsics.touch(kind, BIRTH)
+
   if type(what) ~= "number" then
     if what ~= nil and (type(what) ~= "table" or intrinsics.meta_of(what)) then
       fail("spawn needs a table of fields, or a count and a function, not " .. describe(what))
     end
     return spawn_one(kind, what or {})
   end
+
   if what < 0 or what ~= floor(what) then fail("the number to spawn must be whole and not negative, not " .. what) end
   if initialise ~= nil and type(initialise) ~= "function" then
     fail("after a count, spawn needs a function, not " .. describe(initialise))
@@ -120,10 +134,8 @@ function M.spawn(kind, what, initialise)
     if what > kind.limit then fail(kind.past_limit) end
   else
     check_growth(kind, C.make_room(worker, kind.index, what))
-    if not intrinsics.compiling() and what >= M.WORTH_COMPILING and not current().mind
-      and native.run_compiled("spawn", current().key, kind, what, initialise) then
-      return nil
-    end
+    local worth_compiling = not intrinsics.compiling() and what >= M.WORTH_COMPILING and not current().mind
+    if worth_compiling and native.run_compiled("spawn", current().key, kind, what, initialise) then return nil end
   end
   M.spawn_many(kind, what, initialise)
 end

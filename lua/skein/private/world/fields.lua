@@ -1,19 +1,45 @@
 -- Reads and writes an agent's fields, as its role and the running rule allow.
+--
+-- Where agents act all at once, others must not see what `me` writes. Its writes go to each column's `next` buffer,
+-- which takes the place of `now` as the rule ends. Compiled code keeps them in registers until its turn ends, but for
+-- arrays, whose items it could not tell apart.
+local abi = require "skein.private.core.abi"
+local fitting = require "skein.private.world.fitting"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
+local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
-local spaces = require "skein.private.values.space"
-local types = require "skein.private.world.types"
 local vector = require "skein.private.values.vector"
 
 local M = {}
 local C, worker, load, store = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.store
-local compiling, current = intrinsics.compiling, intrinsics.current
-local record, meta_of = intrinsics.record, intrinsics.meta_of
+local compiling, current, meta_of = intrinsics.compiling, intrinsics.current, intrinsics.meta_of
 local touch, int, fail, refuse = intrinsics.touch, intrinsics.int, intrinsics.fail, intrinsics.refuse
-local READ_OWN, READ, WRITE_OWN, WRITE = intrinsics.READ_OWN, intrinsics.READ, intrinsics.WRITE_OWN, intrinsics.WRITE
+local READ_OWN, READ, WRITE_OWN, WRITE = abi.touch.READ_OWN, abi.touch.READ, abi.touch.WRITE_OWN, abi.touch.WRITE
+local FOLLOWED = abi.state.FOLLOWED
+local STAGED_AT = records.STAGED_AT
 local type = type
+
+---@class Column  One component of a field.
+---@field now View
+---@field next View
+---@field offset integer  among the numbers of a birth that is put off
+
+---@class Field: Type
+---@field name string
+---@field label string  "field 'vel' of bird"
+---@field kind Kind
+---@field target Kind?
+---@field resource integer
+---@field columns Column[]
+---@field encode fun(field: Field, value: any): number
+---@field decode fun(field: Field, raw: number): any
+---@field holds_ids boolean   a ref in a log, which outlives its agent
+---@field indexed boolean     an index may be following it, and must then hear of each change
+---@field versioned boolean?  something is cached from it, and must be dropped at any change
+---@field read_only boolean?
+---@field before_mind_writes fun(field: Field, row: integer, raw: number)?  for a write that may wake or reorder minds
 
 ---@param kind Kind
 ---@param name any
@@ -25,16 +51,12 @@ function M.named(kind, name)
   refuse(intrinsics.at_compile_time(messages.unknown, kind.name, "field", name, kind.keys, kind.agent_methods))
 end
 
+---Fails unless the code that is running may change the world.
 function M.must_not_be_pure()
   local now = current()
   if now.depth > 0 then refuse("a test or a reduced function may not change anything") end
   if now.pure then refuse("a metric may not change anything") end
   model.must_have_loaded("the world cannot change")
-end
-
----@param field Field
-function M.must_not_be_read_only(field)
-  if field.read_only then refuse(field.label .. " follows its orders, and cannot be assigned to") end
 end
 
 ---Where an agent's element stands in its columns, or in the effect log.
@@ -44,25 +66,26 @@ end
 ---@param element integer
 ---@return integer
 local function place_of(field, meta, agent, element)
-  if meta.unborn then return agent[1] + element end
+  if meta.unborn then return agent[STAGED_AT] + element end
   return rows.of(meta, agent) * (field.length or 1) + element
 end
 
--- Compiled code keeps what `me` has written in registers until its turn ends; arrays go through memory.
 local function read(field, column, meta, at)
   if meta.unborn then return C.staged(worker, at + column.offset) end
-  if meta.own and compiling() and not field.length then
-    local written = current().own[column]
+  local registers = meta.own and not field.length and current().own
+  if registers then
+    local written = registers[column]
     if written then return written end
   end
   if not meta.newborn then touch(field, meta.mine and READ_OWN or READ) end
-  return load(meta.own and (field.length or not compiling()) and column.next or column.now, at)
+  return load(meta.own and not registers and column.next or column.now, at)
 end
 
 local function write(field, column, meta, at, raw)
   if meta.unborn then return C.stage(worker, at + column.offset, raw) end
-  if meta.own and compiling() and not field.length then
-    current().own[column] = raw
+  local registers = meta.own and not field.length and current().own
+  if registers then
+    registers[column] = raw
   else
     store(meta.own and column.next or column.now, at, raw)
   end
@@ -74,37 +97,13 @@ end
 ---@param element integer  from 0
 ---@return any
 local function get_element(field, meta, agent, element)
-  local at, columns, decode = place_of(field, meta, agent, element), field.columns, field.decode
+  local at = place_of(field, meta, agent, element)
+  local columns, decode = field.columns, field.decode
   local x = decode(field, read(field, columns[1], meta, at))
   if field.components == 1 then return x end
   local y = decode(field, read(field, columns[2], meta, at))
-  return vector.make(field.components, x, y, field.components == 3 and decode(field, read(field, columns[3], meta, at)))
-end
-
-local function position_along(field, axis, value)
-  local inside = spaces.inside(field.space[axis], value[axis])
-  if inside ~= inside then
-    fail(field.label .. " is a position, which cannot be " .. (value[axis] ~= value[axis] and "NaN" or "infinite"))
-  end
-  return inside
-end
-
----The raw numbers of a value, one for each component.
----@param field Field
----@param value any
----@return number, number?, number?
-function M.encode(field, value)
-  M.must_not_be_read_only(field)
-  local components, encode = field.components, field.encode
-  if components == 1 then return encode(field, value) end
-  if vector.dimensions_of(value) ~= components then
-    types.misfit(field, value, components == 2 and "a vec2" or "a vec3")
-  end
-  if field.space then
-    return position_along(field, 1, value), position_along(field, 2, value), components == 3
-      and position_along(field, 3, value)
-  end
-  return encode(field, value[1]), encode(field, value[2]), components == 3 and encode(field, value[3])
+  local z = field.components == 3 and decode(field, read(field, columns[3], meta, at))
+  return vector.make(field.components, x, y, z)
 end
 
 local function must_be_writable(field, meta)
@@ -115,6 +114,7 @@ local function must_be_writable(field, meta)
     refuse("this module assigns to " .. whose .. "\nAgents act all at once here, so the result would depend on who went"
       .. " last.\nUse sk.add(target, \"" .. field.name .. "\", amount), or give the module turns = \"random\".")
   end
+  -- The engine gives a kernel its second buffers before it starts. LuaJIT asks for each at its first write.
   if meta.own and not compiling() and not intrinsics.touched(field, WRITE_OWN) then C.detach(worker, field.resource) end
   touch(field, meta.mine and WRITE_OWN or WRITE)
 end
@@ -126,29 +126,19 @@ end
 ---@param value any
 local function set_element(field, meta, agent, element, value)
   must_be_writable(field, meta)
-  local at, columns = place_of(field, meta, agent, element), field.columns
-  local x, y, z = M.encode(field, value)
-  if field.before_mind_writes and not compiling() and current().mind then field.before_mind_writes(field, at, x) end
+  local at = place_of(field, meta, agent, element)
+  local x, y, z = fitting.encode(field, value)
+  if field.before_mind_writes and current().mind then field.before_mind_writes(field, at, x) end
+
+  local columns = field.columns
   write(field, columns[1], meta, at, x)
   if field.components > 1 then write(field, columns[2], meta, at, y) end
   if field.components > 2 then write(field, columns[3], meta, at, z) end
+
   if field.versioned and not current().deferred then C.raise_version(worker, field.resource) end
-  if field.indexed and not current().deferred and load(field.kind.state, rows.FOLLOWED) ~= 0 then
+  if field.indexed and not current().deferred and load(field.kind.state, FOLLOWED) ~= 0 then
     C.changed(worker, field.resource, at)
   end
-end
-
--- Compiled, an array is its agent's record under another metatable. In LuaJIT a record's parts would hide items 1
--- and 2, so the array holds its agent instead.
-local function recast(meta, held)
-  if not compiling() then return setmetatable({ __agent = held }, meta) end
-  if meta.held then return record(meta, held[1], held[2]) end
-  return record(meta, held[1])
-end
-
-local function agent_of(array)
-  if compiling() then return array end
-  return array.__agent
 end
 
 ---@param field Field
@@ -157,18 +147,20 @@ end
 ---@return any
 function M.get(field, meta, agent)
   if not field.length then return get_element(field, meta, agent, 0) end
-  place_of(field, meta, agent, 0)
-  return recast(field.array_metas[meta], agent)
+  place_of(field, meta, agent, 0) -- It fails if the agent is gone.
+  return rows.array_of(field.array_metas[meta], agent)
 end
 
 local function set_array(field, meta, agent, list)
   local from = meta_of(list)
-  local length = from and from.length or not from and type(list) == "table" and intrinsics.extent(list)
+  local is_plain_list = not from and type(list) == "table"
+  local length = is_plain_list and intrinsics.extent(list) or from and from.length
   -- A list of refs may have holes, and so look shorter.
   if not length or length > field.length or (length < field.length and field.element ~= "ref") then
-    fail(field.label .. " holds a list of " .. field.length .. ", not "
-      .. (length and "of " .. length or messages.describe(list)))
+    local given = length and "of " .. length or messages.describe(list)
+    fail(field.label .. " holds a list of " .. field.length .. ", not " .. given)
   end
+
   for i = 1, field.length do
     local item
     if from then item = from.__index(list, i) else item = intrinsics.captured(list, i) end
@@ -194,18 +186,20 @@ function M.array_meta(field, owner)
     __parts = owner.__parts, held = owner.held, unborn = owner.unborn,
     length = field.length, field = field, description = "an array",
   }
+  local owner_of = rows.owner_of
   local function element(index)
     if type(index) ~= "number" or not (index >= 1 and index <= field.length and index == math.floor(index)) then
       fail("index " .. messages.describe(index) .. " is outside " .. field.label .. ", an array of " .. field.length)
     end
     return int(index) - 1
   end
-  function meta.__index(array, index) return get_element(field, owner, agent_of(array), element(index)) end
-  function meta.__newindex(array, index, value) set_element(field, owner, agent_of(array), element(index), value) end
+  function meta.__index(array, index) return get_element(field, owner, owner_of(array), element(index)) end
+  function meta.__newindex(array, index, value) set_element(field, owner, owner_of(array), element(index), value) end
   return meta
 end
 
----Stores what `me` has written. A second buffer needs every row, so what it did not write is copied.
+---For compiled code: stores what `me` has written.
+---A second buffer needs every row, so what it did not write is copied.
 ---@param kind Kind
 ---@param row integer
 function M.write_back(kind, row)

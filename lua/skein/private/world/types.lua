@@ -1,16 +1,14 @@
--- Field types: how they are declared, and how values become the numbers that columns hold.
+-- Field types, as a model declares them. fitting.lua says how each is stored.
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
-local native = require "skein.native"
-local rows = require "skein.private.world.rows"
 local vector = require "skein.private.values.vector"
 
 local M = {}
-local fail, int, real, meta_of = intrinsics.fail, intrinsics.int, intrinsics.real, intrinsics.meta_of
-local describe, floor, abs, type, HUGE = messages.describe, math.floor, math.abs, type, math.huge
+local fail = intrinsics.fail
+local describe = messages.describe
 
-local MAX_ARRAY, ONE, I32_LEAST, I32_MOST = 4096, 65536, -2147483648, 2147483647
+local MAX_ARRAY = 4096
 
 ---@class Type
 ---@field element string
@@ -21,100 +19,13 @@ local MAX_ARRAY, ONE, I32_LEAST, I32_MOST = 4096, 65536, -2147483648, 2147483647
 ---@field space Space?
 ---@field default any
 ---@field meaning string?
-
----@class Field: Type
----@field name string
----@field label string  "field 'vel' of bird"
----@field kind Kind
----@field target Kind?
-
----@param field Field
----@param value any
----@param holds string
-local function misfit(field, value, holds)
-  fail(describe(value) .. " does not fit in " .. field.label .. ", which holds " .. holds)
-end
-M.misfit = misfit
-
-local function whole(field, value, least, most, holds)
-  if type(value) ~= "number" then misfit(field, value, holds) end
-  if not (value == floor(value) and value >= least and value <= most) then misfit(field, value, holds) end
-  return int(value)
-end
-
----@type table<string, fun(field: Field, value: any): number>
-M.encoders = {
-  f64 = function(field, value)
-    if type(value) ~= "number" then misfit(field, value, "a number") end
-    return value
-  end,
-  f32 = function(field, value)
-    if type(value) ~= "number" then misfit(field, value, "a number") end
-    local rounded = intrinsics.to_f32(value)
-    if abs(rounded) == HUGE and abs(value) ~= HUGE then misfit(field, value, "an f32, up to about 3.4e38") end
-    return rounded
-  end,
-  i32 = function(field, value)
-    return whole(field, value, I32_LEAST, I32_MOST, "an i32: a whole number from -2147483648 to 2147483647")
-  end,
-  u8 = function(field, value) return whole(field, value, 0, 255, "a u8: a whole number from 0 to 255") end,
-  q16 = function(field, value)
-    local holds = "a q16: a number from -32768 up to 32768"
-    if type(value) ~= "number" then misfit(field, value, holds) end
-    local raw = floor(value * ONE + 0.5)
-    if not (raw >= I32_LEAST and raw <= I32_MOST) then misfit(field, value, holds) end
-    return int(raw)
-  end,
-  bool = function(field, value)
-    if type(value) ~= "boolean" then misfit(field, value, "true or false") end
-    return value and int(1) or int(0)
-  end,
-  string = function(field, value)
-    intrinsics.interpret("it stores a free string; an sk.enum can be compiled")
-    if type(value) ~= "string" then misfit(field, value, "a string") end
-    return native.intern(value)
-  end,
-  enum = function(field, value)
-    local code = type(value) == "string" and field.codes[value]
-    if not code then misfit(field, value, field.choices) end
-    return int(code)
-  end,
-  ref = function(field, value)
-    if value == nil then return int(field.holds_ids and 0 or -1) end
-    local meta = meta_of(value)
-    if not meta or meta.kind ~= field.target then
-      misfit(field, value, "an agent of kind '" .. field.target_name .. "', or nil")
-    end
-    if field.holds_ids then return rows.id_of(meta, value) end
-    local row = rows.find(meta, value)
-    if meta.held and row < 0 then return int(-1) end
-    return rows.slot(field.target, row)
-  end,
-}
-
-local function as_number(_, raw) return real(raw) end
-
----@type table<string, fun(field: Field, raw: number): any>
-M.decoders = {
-  f64 = as_number, f32 = as_number, i32 = as_number, u8 = as_number,
-  q16 = function(_, raw) return real(raw) * (1 / ONE) end,
-  bool = function(_, raw) return raw ~= 0 end,
-  string = function(_, raw)
-    intrinsics.interpret("it reads a free string; an sk.enum can be compiled")
-    return native.text(raw)
-  end,
-  enum = function(field, raw) return intrinsics.pick(field.names, raw) end,
-  ref = function(field, raw)
-    if raw < 0 then return nil end
-    local row = rows.of_slot(field.target, int(raw))
-    if not rows.is_alive(field.target, row) then return nil end
-    return rows.agent(field.target, row)
-  end,
-}
+---@field leads boolean?  whether it is an sk.leader
 
 local NUMBERS = { f64 = true, f32 = true, i32 = true, u8 = true, q16 = true }
-local NAMED = { f64 = 1, f32 = 1, i32 = 1, u8 = 1, q16 = 1, bool = 1, string = 1, vec2 = 2, vec3 = 3 }
 M.NUMBERS = NUMBERS
+
+-- The components of each type that a model can name with a string.
+local NAMED = { f64 = 1, f32 = 1, i32 = 1, u8 = 1, q16 = 1, bool = 1, string = 1, vec2 = 2, vec3 = 3 }
 
 ---A fresh description of whatever a model gave as a type.
 ---@param given any
@@ -128,9 +39,11 @@ function M.parse(given, owner)
     for key, value in pairs(inner) do copy[key] = value end
     return copy
   end
+
   if type(given) == "number" then return { element = "f64", components = 1, default = given } end
   if type(given) == "boolean" then return { element = "bool", components = 1, default = given } end
   if vector.dimensions_of(given) then return { element = "f64", components = #given, default = given } end
+
   if type(given) ~= "string" then
     fail(("%s needs a type or a default value, not %s"):format(owner, describe(given)))
   end
@@ -154,6 +67,7 @@ end
 function M.publish(described) return model.publish(described, "a type", {}, {}) end
 
 ---@param names string[]
+---@return table
 function M.enum(names)
   model.must_be_loading("sk.enum")
   if type(names) ~= "table" or #names == 0 then fail("sk.enum needs a list of names") end
@@ -162,13 +76,15 @@ function M.enum(names)
     local name = names[i]
     if type(name) ~= "string" then fail("the names of an enum are strings, not " .. describe(name)) end
     if codes[name] then fail(("this enum has \"%s\" twice"):format(name)) end
-    copy[i], codes[name] = name, i - 1
+    copy[i] = name
+    codes[name] = i - 1
   end
   local choices = "one of \"" .. table.concat(copy, "\", \"") .. "\""
   return M.publish { element = "enum", components = 1, names = copy, codes = codes, choices = choices }
 end
 
 ---@param kind string|table
+---@return table
 function M.ref(kind)
   model.must_be_loading("sk.ref")
   local name = model.inner[kind] and model.inner[kind].name or kind
@@ -178,6 +94,7 @@ end
 
 ---@param item any
 ---@param length integer
+---@return table
 function M.array(item, length)
   model.must_be_loading("sk.array")
   local described = M.parse(item, "sk.array")
@@ -190,6 +107,7 @@ function M.array(item, length)
 end
 
 ---@param options { [1]: any, of: string?, default: any, meaning: string? }
+---@return table
 function M.field(options)
   model.must_be_loading("sk.field")
   messages.check_options("sk.field", options, { "any", of = "string", default = "any", meaning = "string" })

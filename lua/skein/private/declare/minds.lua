@@ -1,12 +1,14 @@
 -- `Kind:mind`.
+local declared_fields = require "skein.private.declare.fields"
 local intrinsics = require "skein.private.core.intrinsics"
-local kinds = require "skein.private.declare.kinds"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
-local native = require "skein.native"
+local queue = require "skein.private.minds.queue"
 
 local M = {}
-local C, worker, fail, describe = intrinsics.C, intrinsics.worker, intrinsics.fail, messages.describe
+local C, worker, fail = intrinsics.C, intrinsics.worker, intrinsics.fail
+local describe = messages.describe
+local NO_ORDER = queue.NO_ORDER
 
 ---@class Brain  What the minds of one kind share.
 ---@field idle function?
@@ -20,14 +22,17 @@ local OPTIONS = { idle = "function", orders = "table", max_orders = "number" }
 local DEFAULT_MAX_ORDERS = 64
 
 local function decode_doing(field, raw)
-  if raw == 0 then return nil end
+  if raw == NO_ORDER then return nil end
   return intrinsics.pick(field.names, raw)
 end
 
 local function wake_watchers(field, row, raw)
-  if raw ~= 0 then C.wake_watchers(worker, field.kind.index, intrinsics.load(field.kind.slots, row), field.resource) end
+  if raw == 0 then return end
+  local slot = intrinsics.load(field.kind.slots, row)
+  C.wake_watchers(worker, field.kind.index, slot, field.resource)
 end
 
+-- Any bool field may be waited on.
 local function let_bools_wake()
   for _, kind in ipairs(model.kinds) do
     for _, field in ipairs(kind.field_list) do
@@ -36,9 +41,27 @@ local function let_bools_wake()
   end
 end
 
+---@return table<string, function> handlers
+---@return Type doing  an enum of the orders' names, after one for NO_ORDER
+local function read_orders(kind, orders)
+  local handlers = {}
+  local doing = { element = "enum", components = 1, names = { "" }, codes = {} }
+  for code, name in ipairs(messages.sorted_keys(orders)) do
+    local handler = orders[name]
+    if type(name) ~= "string" or name == "" then fail("an order needs a name, as in move = function(me) ... end") end
+    if type(handler) ~= "function" then
+      fail(("order '%s' of %s must be a function, not %s"):format(name, kind.name, describe(handler)))
+    end
+    handlers[name] = handler
+    doing.names[code + 1] = name
+    doing.codes[name] = code
+  end
+  return handlers, doing
+end
+
 ---@param kind Kind
 ---@param options { idle: function?, orders: table<string, function>?, max_orders: integer? }
-function M.mind(kind, options)
+function M.declare(kind, options)
   local owner = ("the mind of %s"):format(kind.name)
   model.must_be_loading("Kind:mind")
   messages.check_options(owner, options, OPTIONS)
@@ -47,29 +70,23 @@ function M.mind(kind, options)
   if not intrinsics.is_whole(most) or most < 1 then
     fail(("'max_orders' of %s must be a whole number from 1, not %s"):format(owner, describe(most)))
   end
-  local handlers, names, codes = {}, { "" }, {}
-  for code, name in ipairs(messages.sorted_keys(options.orders or {})) do
-    local handler = options.orders[name]
-    if type(name) ~= "string" or name == "" then fail("an order needs a name, as in move = function(me) ... end") end
-    if type(handler) ~= "function" then
-      fail(("order '%s' of %s must be a function, not %s"):format(name, kind.name, describe(handler)))
-    end
-    handlers[name], names[code + 1], codes[name] = handler, name, code
-  end
+  local handlers, doing_type = read_orders(kind, options.orders or {})
+
   for _, name in ipairs { "doing", "queued" } do
     if kind.keys[name] then fail(("%s has a field '%s', which its mind needs for itself"):format(kind.name, name)) end
   end
-  local doing = kinds.add_field(kind, "doing", { element = "enum", components = 1, names = names, codes = codes })
-  local queued = kinds.add_field(kind, "queued", { element = "i32", components = 1 })
-  doing.decode, doing.read_only, queued.read_only = decode_doing, true, true
+  local doing = declared_fields.add(kind, "doing", doing_type)
+  local queued = declared_fields.add(kind, "queued", { element = "i32", components = 1 })
+  doing.decode = decode_doing
+  doing.read_only = true
+  queued.read_only = true
+
   kind.brain = {
     idle = options.idle, handlers = handlers, max_orders = most, doing = doing, queued = queued, minds = {},
   }
   table.insert(model.minded_kinds, kind)
   C.give_mind(worker, kind.index, options.idle and 1 or 0)
-  table.insert(model.finishers, let_bools_wake)
+  model.when_loaded(let_bools_wake)
 end
-
-native.may_fail("cancel")
 
 return M
