@@ -11,6 +11,15 @@ local OPTIONS = {
 local REPLACE = { replace = true }
 -- One who is stuck holds the rest up for only so many strides.
 local PATIENCE = 8
+local DEFAULT_STRIDE_TICKS = 10
+-- On a map, a stride asks the way this often in each square, so that it cuts no corner.
+local ASKS_A_SQUARE = 2
+
+---@class March
+---@field centre Vector?   nil until somebody is at hand
+---@field facing Vector
+---@field arrived boolean  the centre has; the units may not have yet
+---@field waited integer   strides, for stragglers
 
 local function centre_of(units)
   local sum = sk.vec2(0, 0)
@@ -29,11 +38,14 @@ end
 local function stride(centre, left, length, map)
   if left:length() <= length then return centre + left, left end
   if not map then return centre + left:limit(length), left end
-  local to, at = centre + left, centre
-  for _ = 1, math.ceil(length * 2) do
+
+  local to = centre + left
+  local at = centre
+  local steps = math.ceil(length * ASKS_A_SQUARE)
+  for _ = 1, steps do
     local way = map:toward(at, to)
     if not way then return nil end
-    at = at + way * (length / math.ceil(length * 2))
+    at = at + way * (length / steps)
   end
   return at, at - centre
 end
@@ -52,6 +64,33 @@ local function lag(units, places)
   return furthest
 end
 
+---Moves the centre on by a stride, unless there are stragglers to wait for.
+---@param march March
+---@param places table<Agent, Vector>  where the units were last sent
+---@param length number  of a stride
+---@return "marching"|"there"|"no way"
+local function advance(march, units, places, to, length, spacing, map)
+  march.centre = march.centre or centre_of(units)
+  if map and not is_open(map, march.centre) then march.centre = placement.position_of(units[1]) end
+
+  local slack = march.arrived and spacing / 2 or length + spacing
+  if march.waited < PATIENCE and lag(units, places) > slack then
+    march.waited = march.waited + 1
+    return "marching"
+  end
+  if march.arrived then return "there" end
+  march.waited = 0
+
+  -- Both offsets start from a unit, so that they go the short way round a wrapped space.
+  local left = placement.offset_to(units[1], to) - placement.offset_to(units[1], march.centre)
+  local centre, way = stride(march.centre, left, length, map)
+  if not centre then return "no way" end
+  march.centre = centre
+  march.arrived = left:length() <= length
+  if way:length2() > 0 then march.facing = way end
+  return "marching"
+end
+
 ---@param leader Agent
 ---@param to Vector
 ---@param options table?
@@ -61,36 +100,31 @@ return function(leader, to, options)
   placement.check_options("group.march", options, OPTIONS)
   if placement.dimensions_of(to) ~= 2 then placement.fail("group.march needs a leader and then a vec2") end
   local ranks = formation.new { shape = options.shape, spacing = options.spacing, width = options.width }
-  local every, map = options.every or 10, options.map
+  local every = options.every or DEFAULT_STRIDE_TICKS
+  local map = options.map
   if every < 1 or every % 1 ~= 0 then placement.fail("'every' of group.march is a whole number of ticks from 1") end
-  local tickets, places, waited, centre, facing, arrived = {}, {}, 0, nil, sk.vec2(1, 0), false
+
+  local tickets = {}
   local function call_off()
     for _, ticket in ipairs(tickets) do ticket:cancel() end
     tickets = {}
   end
   sk.defer(call_off)
 
+  local march = { facing = sk.vec2(1, 0), arrived = false, waited = 0 }
+  local places = {}
   while not (options.halt and options.halt()) do
     local units = roster.at_hand(leader)
     if #units > 0 then
       local length = slowest(units, options.speed or "speed") * every
-      centre = centre or centre_of(units)
-      if map and not is_open(map, centre) then centre = placement.position_of(units[1]) end
-      local slack = arrived and ranks.spacing / 2 or length + ranks.spacing
-      local behind = waited < PATIENCE and lag(units, places) > slack
-      if arrived and not behind then return true end
-      waited = behind and waited + 1 or 0
-      if not behind then
-        local left = placement.offset_to(units[1], to) - placement.offset_to(units[1], centre)
-        local next_centre, way = stride(centre, left, length, map)
-        if not next_centre then break end
-        centre, arrived = next_centre, left:length() <= length
-        if way:length2() > 0 then facing = way end
-      end
-      places = ranks:places(units, centre, facing)
+      local progress = advance(march, units, places, to, length, ranks.spacing, map)
+      if progress == "there" then return true end
+      if progress == "no way" then break end
+
+      places = ranks:places(units, march.centre, march.facing)
       call_off()
       for i, unit in ipairs(units) do
-        if map and not is_open(map, places[unit]) then places[unit] = centre end
+        if map and not is_open(map, places[unit]) then places[unit] = march.centre end
         tickets[i] = sk.order(unit, options.order or "move", places[unit], REPLACE)
       end
     elseif not roster.has_members(leader) then

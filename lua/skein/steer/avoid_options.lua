@@ -36,10 +36,12 @@ return function(Unit, options)
   for _, name in ipairs { "want", "vel" } do
     must(shape.components[name] == 2, ("kind '%s' needs a vec2 field '%s'"):format(Unit.name, name))
   end
+
   local field = type(options.radius) == "string" and options.radius or nil
   if field then must(shape.components[field] == 1, ("kind '%s' has no number field '%s'"):format(Unit.name, field)) end
   must(field or not options.max_radius, "max_radius is only for a radius that names a field")
   must(options.map == nil or (placement.shape_of(options.map) or {}).is_map, "map must come from sk.map")
+
   return {
     Unit = Unit,
     radius = positive(options, field and "max_radius" or "radius"),

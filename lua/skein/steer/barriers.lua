@@ -2,8 +2,8 @@
 local geometry = require "skein.steer.geometry"
 local placement = require "skein.private.host.placement"
 
-local position_of, per_axis, zero_like = placement.position_of, geometry.per_axis, geometry.zero_like
-local clamp = geometry.clamp
+local per_axis, zero_like, clamp = geometry.per_axis, geometry.zero_like, geometry.clamp
+local position_of = placement.position_of
 
 local OBSTACLE_OPTIONS = { sight = true, clearance = true, radius = true }
 
@@ -22,10 +22,12 @@ function barriers.keep_within(me, low, high, speed, margin)
     local room = math.min(from_low, from_high)
     if room >= margin then return 0 end
     local urgency = room > 0 and 1 - room / margin or 1
-    return ((from_low < from_high and speed or -speed) - me.vel[axis]) * urgency
+    local inward = from_low < from_high and speed or -speed
+    return (inward - me.vel[axis]) * urgency
   end)
 end
 
+---Finds the first obstacle whose circle of clearance the line ahead enters, and turns away from its centre.
 ---@param me Agent
 ---@param Obstacle table
 ---@param options { sight: number, clearance: number, radius: string? }
@@ -37,6 +39,7 @@ function barriers.avoid_obstacles(me, Obstacle, options)
   for obstacle, offset, distance2 in Obstacle:near(me, options.sight) do
     local clearance = options.clearance + (options.radius and obstacle[options.radius] or 0)
     local along = offset:dot(forward)
+    -- The square of half the chord that the line ahead cuts from the circle.
     local spare2 = clearance * clearance - (distance2 - along * along)
     if along > 0 and spare2 > 0 then
       local reached = along - math.sqrt(spare2)
@@ -44,6 +47,7 @@ function barriers.avoid_obstacles(me, Obstacle, options)
     end
   end
   if soonest == math.huge then return escape end
+
   local urgency = clamp(1 - soonest / options.sight, 0, 1)
   return (geometry.sideways(escape, forward) - forward * (urgency * urgency)) * (speed * urgency)
 end
@@ -56,7 +60,7 @@ function barriers.bounce(me, low, high)
   local next_position = position_of(me) + me.vel
   return per_axis(me.vel, function(axis)
     local at, velocity = next_position[axis], me.vel[axis]
-    local leaving = velocity < 0 and at < low[axis] or velocity > 0 and at > high[axis]
+    local leaving = (velocity < 0 and at < low[axis]) or (velocity > 0 and at > high[axis])
     return leaving and -2 * velocity or 0
   end)
 end

@@ -1,12 +1,14 @@
 -- One force from several, no stronger than a budget.
 local combine = {}
 
+local WEIGHT, FORCE = 1, 2
+
 ---@param budget number
 ---@param weighted { [1]: number, [2]: Vector }[] a weight and a force each
 ---@return Vector
 function combine.by_weight(budget, weighted)
-  local total = weighted[1][2] * weighted[1][1]
-  for i = 2, #weighted do total = total + weighted[i][2] * weighted[i][1] end
+  local total = weighted[1][FORCE] * weighted[1][WEIGHT]
+  for i = 2, #weighted do total = total + weighted[i][FORCE] * weighted[i][WEIGHT] end
   return total:limit(budget)
 end
 

@@ -4,13 +4,24 @@ local dimensions_of = require("skein.private.host.placement").dimensions_of
 
 local vec2, vec3 = sk.vec2, sk.vec3
 
+local NEXT_TO_NOTHING2 = 1e-18 -- a squared length
+local STEEP = 0.9 -- the z of a direction that is too near to straight up or down to have a right
+
 local geometry = {}
 
 ---@param value number
 ---@param least number
 ---@param most number
 ---@return number
-function geometry.clamp(value, least, most) return value < least and least or value > most and most or value end
+function geometry.clamp(value, least, most)
+  local clamped = value
+  if value < least then
+    clamped = least
+  elseif value > most then
+    clamped = most
+  end
+  return clamped
+end
 
 ---@param v Vector
 ---@return Vector
@@ -30,9 +41,10 @@ end
 ---@param forward Vector
 ---@return Vector
 function geometry.sideways(aside, forward)
-  if aside:length2() > 1e-18 then return aside:normalized() end
+  if aside:length2() > NEXT_TO_NOTHING2 then return aside:normalized() end
   if dimensions_of(forward) == 2 then return vec2(forward.y, -forward.x) end
-  return forward:cross(math.abs(forward.z) < 0.9 and vec3(0, 0, 1) or vec3(1, 0, 0)):normalized()
+  local up = math.abs(forward.z) < STEEP and vec3(0, 0, 1) or vec3(1, 0, 0)
+  return forward:cross(up):normalized()
 end
 
 return geometry

@@ -3,13 +3,17 @@ local sk = require "skein"
 local geometry = require "skein.steer.geometry"
 local placement = require "skein.private.host.placement"
 
-local offset_to, position_of, clamp = placement.offset_to, placement.position_of, geometry.clamp
+local offset_to, position_of = placement.offset_to, placement.position_of
+local clamp = geometry.clamp
 local min, max = math.min, math.max
 
 local goals = {}
 
 local SLOWING_TICKS = 10
 local WANDER_TICKS = 50
+local WHIM = 0.5 -- how strongly a whim pulls, beside the present heading
+local WHIMS_APART = 7.31 -- between two ids' tracks through the noise, so that their whims are unrelated
+local MOST_ACROSS = 0.9 -- of a pursuer's speed, so that some is always left to close in with
 local PATH_TICKS_AHEAD = 10
 
 -- The velocity that covers `offset`, slowing evenly over the last `slowing` of it and never overshooting.
@@ -52,8 +56,9 @@ end
 function goals.pursue(me, quarry, speed)
   local direction = offset_to(me, quarry):normalized()
   -- Match the quarry's motion across the line of sight and close along it with what is left: a collision course.
-  local across = (quarry.vel - direction * quarry.vel:dot(direction)):limit(0.9 * speed)
-  return across + direction * math.sqrt(max(speed * speed - across:length2(), 0)) - me.vel
+  local across = (quarry.vel - direction * quarry.vel:dot(direction)):limit(MOST_ACROSS * speed)
+  local closing = math.sqrt(max(speed * speed - across:length2(), 0))
+  return across + direction * closing - me.vel
 end
 
 ---@param me Agent
@@ -71,8 +76,10 @@ end
 ---@return Vector
 function goals.wander(me, speed, ticks)
   local moment = sk.tick() / (ticks or WANDER_TICKS)
-  local whim = geometry.per_axis(me.vel, function(_, axis) return sk.noise(sk.vec2(moment, me.id * 7.31), axis) end)
-  return (me.vel:normalized() + whim * 0.5):normalized() * speed - me.vel
+  local whim = geometry.per_axis(me.vel, function(_, axis)
+    return sk.noise(sk.vec2(moment, me.id * WHIMS_APART), axis)
+  end)
+  return (me.vel:normalized() + whim * WHIM):normalized() * speed - me.vel
 end
 
 -- The segment of `path` that is nearest to `point`, and how far along it the nearest place is.
@@ -99,14 +106,18 @@ function goals.follow_path(me, path, speed, ahead)
   ahead = ahead or PATH_TICKS_AHEAD * speed
   local here = position_of(me)
   local circuit = count > 2 and path[1] == path[count]
+
+  -- The aim is `along` from the start of segment `i`. It moves on a segment at a time, once round at most.
   local i, along = nearest_on(path, here)
   along = along + ahead
   for _ = 2, count do
     local span = path[i + 1] - path[i]
     if along < span:length() then
-      return (path[i] + span:normalized() * along - here):normalized() * speed - me.vel
+      local aim = path[i] + span:normalized() * along
+      return (aim - here):normalized() * speed - me.vel
     end
-    along, i = along - span:length(), i + 1
+    along = along - span:length()
+    i = i + 1
     if i == count then
       if not circuit then break end
       i = 1
@@ -125,10 +136,11 @@ function goals.follow_leader(me, leader, speed, distance)
   local forward = (leader.vel:length2() > 0 and leader.vel or offset):normalized()
   local lead = -offset:dot(forward)
   local aside = -offset - forward * lead
-  if lead > 0 and lead < 2 * distance and aside:length() < distance then
-    return geometry.sideways(aside, forward) * speed - me.vel
-  end
-  return (leader.vel + approach(offset - forward * distance, speed, SLOWING_TICKS * speed)):limit(speed) - me.vel
+  local in_its_way = lead > 0 and lead < 2 * distance and aside:length() < distance
+  if in_its_way then return geometry.sideways(aside, forward) * speed - me.vel end
+
+  local to_place = offset - forward * distance
+  return (leader.vel + approach(to_place, speed, SLOWING_TICKS * speed)):limit(speed) - me.vel
 end
 
 return goals

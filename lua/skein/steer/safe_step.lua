@@ -5,20 +5,25 @@ local vec2 = sk.vec2
 
 local ZERO = vec2(0, 0)
 local ROUNDS = 5
-local PARALLEL = 1e-9
+local PARALLEL = 1e-9 -- the sine of the angle between two limits that count as parallel
+local TOLERANCE = 1e-12 -- of the preferred step: by how much a limit may be broken, for rounding
 
 ---Each limit is `step:dot(normal) <= room`, with a unit normal and no negative room, so standing still is always safe.
 ---A round finds the limit that is most broken and moves onto it, keeping within the two that held before. That needs
 ---no list of limits, which a compiled module has nowhere to keep. If the rounds run out, the step is shortened.
+---Of limits that are equally broken the first counts, and `each_limit` gives them in an order that no run can change.
 ---@param preferred Vector
 ---@param each_limit fun(limit: fun(normal: Vector, room: number)) gives every limit, the same each time
 ---@return Vector step no longer than `preferred`
 local function safe_step(preferred, each_limit)
-  local tolerance = 1e-12 * preferred:length()
+  local tolerance = TOLERANCE * preferred:length()
   local step = preferred
-  local newer, newer_room, older, older_room = ZERO, 0, ZERO, 0
+  -- The two limits that the step was last moved onto.
+  local newer, newer_room = ZERO, 0
+  local older, older_room = ZERO, 0
   for round = 1, ROUNDS do
-    local worst, normal, room, safe_part = tolerance, ZERO, 0, 1
+    local worst, normal, room = tolerance, ZERO, 0
+    local safe_part = 1
     each_limit(function(its_normal, its_room)
       local excess = step:dot(its_normal) - its_room
       if excess > tolerance then safe_part = math.min(safe_part, its_room / (its_room + excess)) end
@@ -26,10 +31,12 @@ local function safe_step(preferred, each_limit)
     end)
     if worst == tolerance or round == ROUNDS then return step * safe_part end
 
+    -- Slide along the worst limit to the place nearest the preferred step, as far as the other two allow.
     local along = vec2(normal.y, -normal.x)
     local slide = preferred:dot(along)
     local function stopped_by(its_normal, its_room)
-      local rate, left = its_normal:dot(along), its_room - room * its_normal:dot(normal)
+      local rate = its_normal:dot(along)
+      local left = its_room - room * its_normal:dot(normal)
       local stopped = rate * slide > left and math.abs(rate) > PARALLEL
       if stopped then slide = left / rate end
       return stopped

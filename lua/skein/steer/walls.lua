@@ -3,12 +3,16 @@ local sk = require "skein"
 local geometry = require "skein.steer.geometry"
 local placement = require "skein.private.host.placement"
 
-local vec2, clamp = sk.vec2, geometry.clamp
+local vec2 = sk.vec2
+local clamp = geometry.clamp
 local floor, min, max = math.floor, math.min, math.max
 
 local ZERO = vec2(0, 0)
-local KEPT = 3
+local KEPT = 3 -- of the nearest walls; the step is shortened to keep clear of any others
 local ESCAPE_SQUARES = 2
+local AT_CORNER = 0.1 -- the gap, in squares, within which a unit is up against a corner
+local CLEAR = 0.01 -- the gap that it needs to the next wall, to slide past
+local HEAD_ON = 0.7 -- the cosine of the angle between its course and the corner
 
 local walls = {}
 
@@ -21,8 +25,10 @@ local function offset_to_square(from, x, y) return vec2(clamp(from.x, x, x + 1),
 
 -- A square behind another wall adds nothing, and its corner would snag a unit that slides along the face.
 local function is_exposed(Ground, from, x, y)
-  local across, down = clamp(floor(from.x) - x, -1, 1), clamp(floor(from.y) - y, -1, 1)
-  return not (across ~= 0 and is_wall(Ground, x + across, y) or down ~= 0 and is_wall(Ground, x, y + down))
+  local across = clamp(floor(from.x) - x, -1, 1)
+  local down = clamp(floor(from.y) - y, -1, 1)
+  local hidden = (across ~= 0 and is_wall(Ground, x + across, y)) or (down ~= 0 and is_wall(Ground, x, y + down))
+  return not hidden
 end
 
 ---@class Walls
@@ -39,6 +45,8 @@ end
 function walls.around(me, Ground, radius, step)
   local from = placement.position_of(me)
   local near = { normals = { ZERO, ZERO, ZERO }, gaps = { step, step, step }, speed = step }
+
+  -- Keeps the lists sorted by gap. Squares are seen in a fixed order, so equal gaps always fall the same way.
   local function add(normal, gap)
     for i = 1, KEPT do
       if gap < near.gaps[i] then
@@ -51,9 +59,11 @@ function walls.around(me, Ground, radius, step)
   local function add_edge(axis, at, size)
     if size and min(at, size - at) < step then add(at < size - at and -axis or axis, min(at, size - at)) end
   end
+
   add_edge(vec2(1, 0), from.x, placement.edge(me, 1))
   add_edge(vec2(0, 1), from.y, placement.edge(me, 2))
   if not Ground or is_wall(Ground, from.x, from.y) then return near end
+
   local reach = radius + step
   for y = floor(from.y - reach), floor(from.y + reach) do
     for x = floor(from.x - reach), floor(from.x + reach) do
@@ -75,8 +85,8 @@ end
 ---@return Vector
 function walls.round_corner(near, course, velocity)
   local normal = near.normals[1]
-  local at_corner = normal.x ~= 0 and normal.y ~= 0 and near.gaps[1] < 0.1 and near.gaps[2] > 0.01
-  if not at_corner or course:dot(normal) < 0.7 then return course end
+  local at_corner = normal.x ~= 0 and normal.y ~= 0 and near.gaps[1] < AT_CORNER and near.gaps[2] > CLEAR
+  if not at_corner or course:dot(normal) < HEAD_ON then return course end
   local along = vec2(normal.y, -normal.x)
   return velocity:dot(along) < 0 and -along or along
 end
@@ -90,7 +100,8 @@ function walls.way_out(Ground, from)
   local best, least = ZERO, math.huge
   for y = floor(from.y) - ESCAPE_SQUARES, floor(from.y) + ESCAPE_SQUARES do
     for x = floor(from.x) - ESCAPE_SQUARES, floor(from.x) + ESCAPE_SQUARES do
-      local cell, offset = Ground:at(vec2(x, y)), vec2(x + 0.5, y + 0.5) - from
+      local cell = Ground:at(vec2(x, y))
+      local offset = vec2(x + 0.5, y + 0.5) - from
       if cell and not cell.blocked and offset:length2() < least then best, least = offset, offset:length2() end
     end
   end
