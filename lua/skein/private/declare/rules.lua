@@ -1,4 +1,5 @@
 -- Declares modules, setup steps and metrics.
+local abi = require "skein.private.core.abi"
 local declared_fields = require "skein.private.declare.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
@@ -24,7 +25,7 @@ local OPTIONS = {
 -- Of an entry in an access list.
 local ENTRY = { "string", type = "any", meaning = "string", per_element = "boolean" }
 local LARGEST_COUNT = 2 ^ 31 - 1
-local UNTIL_STABLE = 0 -- In place of a number of passes.
+local UNTIL_STABLE = abi.passes.UNTIL_STABLE
 
 local names = { module = {}, metric = {}, setup = {} }
 
