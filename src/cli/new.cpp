@@ -7,6 +7,7 @@
 #include "base/embedded.h"
 #include "base/fault.h"
 #include "cli/subcommands.h"
+#include "run/whole_file.h"
 
 namespace skein {
 
@@ -21,9 +22,15 @@ void write_new_file(const fs::path& path, std::string_view bytes) {
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
   if (error) throw Fault("cannot make this folder: " + error.message(), {path.parent_path()});
-  std::ofstream file(path, std::ios::binary);
-  file << bytes << std::flush;
-  if (!file) throw Fault("cannot write this file: " + std::generic_category().message(errno), {path});
+
+  run::WholeFile whole(path);
+  whole.write([&](const std::string& draft) {
+    std::ofstream file(draft, std::ios::binary);
+    file << bytes;
+    file.close();
+    if (!file) throw Fault("cannot write this file: " + std::generic_category().message(errno), {path});
+  });
+  whole.commit();
 }
 
 std::string for_the_shell(const std::string& word) {

@@ -8,19 +8,22 @@
 #include "cli/subcommands.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
+#include "run/trace.h"
 
 namespace skein::cli {
 namespace {
 
 int run_model(RunOptions& options) {
   run::read_commands(options.request);
-  run::Run job(options.request);
-  Terminal terminal;
-  job.open_outputs();
-  const run::Summary summary = job.go(terminal.remote());
-  terminal.close();
-
-  job.warn_of_unused_commands();
+  run::Summary summary;
+  run::with_trace(options.request, [&](const run::Request& request) {
+    run::Run job(request);
+    Terminal terminal;
+    job.prepare_outputs();
+    summary = job.go(terminal.remote());
+    terminal.close();
+    job.warn_of_unused_commands();
+  });
   fmt::print(options.summary_stream(), "{}", summary_text(summary, options.json));
   return 0;
 }

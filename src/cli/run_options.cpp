@@ -21,6 +21,8 @@ void add_output_options(Subcommand& subcommand, run::OutputFiles& files) {
       {"--metrics", "FILE.csv", "Write every tick's metrics", [&](Text text) { files.metrics = file_name(text); }},
       table_option("--dump", "KIND=FILE.csv", "Write a kind's agents as they are at the end", files.dumps),
       table_option("--log", "NAME=FILE.csv", "Write a log's rows", files.logs),
+      {"--trace", "FILE.json", "Write which thread ran what and when, for Perfetto or chrome://tracing",
+       [&](Text text) { files.trace = file_name(text); }},
   });
 }
 
@@ -88,11 +90,7 @@ void add_run_options(Subcommand& subcommand, RunOptions& options) {
        [&](Text text) { request.commands_file = file_name(text); }},
   });
   add_output_options(subcommand, request.outputs);
-  subcommand.add({
-      {"--trace", "FILE.json", "Write which thread ran what and when, for Perfetto or chrome://tracing",
-       [&](Text text) { options.timeline = std::make_shared<Timeline>(file_name(text)); }},
-      json_option(options.json),
-  });
+  subcommand.add({json_option(options.json)});
 }
 
 void print_warning(const std::string& text) {

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdio>
-#include <memory>
 #include <string>
 
-#include "base/timeline.h"
 #include "cli/subcommand.h"
 #include "run/request.h"
 
@@ -13,7 +11,6 @@ namespace skein::cli {
 
 /// What `run` takes, and `view` with it.
 struct RunOptions {
-  std::shared_ptr<Timeline> timeline;
   run::Request request;
   bool json = false;
 

@@ -12,6 +12,7 @@
 #include "live/reel.h"
 #include "platform/process.h"
 #include "platform/signals.h"
+#include "run/trace.h"
 #include "serve/guard.h"
 #include "serve/server.h"
 
@@ -72,9 +73,8 @@ void watch(const std::stop_token& over, live::LiveHost& host, const platform::St
   }
 }
 
-int view_model(ViewOptions& options, serve::Feed& feed) {
-  run::Request& request = options.run.request;
-  run::read_commands(request);
+// True unless the latest run failed.
+bool host_model(const run::Request& request, const ViewOptions& options, serve::Feed& feed) {
   // Whoever asks for a summary of so many ticks is a script, and nobody would come to end it.
   const bool once = options.run.json && request.plan.ticks;
   live::LiveHost host(request, once, feed);
@@ -91,7 +91,14 @@ int view_model(ViewOptions& options, serve::Feed& feed) {
     print_now(options.run.summary_stream(), summary_text(summary, options.run.json));
   };
   run::Remote remote;
-  const bool ended_well = host.run(remote, {on_ready, on_summary});
+  return host.run(remote, {on_ready, on_summary});
+}
+
+int view_model(ViewOptions& options, serve::Feed& feed) {
+  run::read_commands(options.run.request);
+  bool ended_well = false;
+  run::with_trace(options.run.request,
+                  [&](const run::Request& request) { ended_well = host_model(request, options, feed); });
   return ended_well ? 0 : 1;
 }
 

@@ -192,6 +192,7 @@ class Runner::Loop {
   }
 
   void publish() {
+    if (plan_.before_publishing) plan_.before_publishing();
     tick_.store(simulation_.tick(), std::memory_order_relaxed);
     for (Channel& channel : channels_) {
       const Milliseconds held = channel.publish(simulation_, stepper_.outcomes());

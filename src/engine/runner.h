@@ -26,6 +26,8 @@ struct RunPlan {
   size_t inbox_capacity = 1024;
   /// Called on the tick's thread with each command that fails alone.
   OnOutcome on_failed_command;
+  /// Called on the tick's thread after setup and each tick. If it throws, the run ends and no observer gets that tick.
+  std::function<void()> before_publishing;
 };
 
 /// Drives one simulation: commands in, ticks at a pace, frames out.

@@ -1,10 +1,10 @@
 #include "live/live_host.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <tuple>
 #include <utility>
+
+#include "live/numbering.h"
 
 namespace skein::live {
 namespace {
@@ -15,23 +15,6 @@ using Action = serve::Control::Action;
 
 constexpr std::chrono::seconds kPatience{2};
 constexpr size_t kMostErrands = 1024;
-
-std::string numbered(const std::string& file, int number) {
-  fs::path path(file);
-  std::error_code ignored;
-  if (number == 1 || file.empty() || file == "-" || fs::is_other(path, ignored)) return file;
-  path.replace_filename(fmt::format("{}-{}{}", path.stem().string(), number, path.extension().string()));
-  return path;
-}
-
-// Run 2 writes out-2.csv, so that a restart never loses what an earlier run wrote.
-run::OutputFiles numbered(run::OutputFiles files, int number) {
-  files.metrics = numbered(files.metrics, number);
-  files.recording = numbered(files.recording, number);
-  for (run::TableFile& dump : files.dumps) dump.file = numbered(dump.file, number);
-  for (run::TableFile& log : files.logs) log.file = numbered(log.file, number);
-  return files;
-}
 
 }  // namespace
 
@@ -45,7 +28,9 @@ bool LiveHost::run(run::Remote& remote, const Callbacks& callbacks) {
     std::unique_ptr<LiveRun> loaded = load(begin_loading(), first);
     if (first) callbacks.on_ready();
     if (loaded) {
+      const LiveRun& played = *loaded;
       const std::optional<run::Summary> summary = play(std::move(loaded), remote);
+      if (played.has_written()) last_written_ = number_;
       if (summary) callbacks.on_summary(*summary);
     }
 
@@ -67,11 +52,11 @@ run::Request LiveHost::begin_loading() {
 
 std::unique_ptr<LiveRun> LiveHost::load(run::Request request, bool first) {
   try {
-    request.outputs = numbered(request.outputs, runs_with_files_ + 1);
+    number_ = next_free_number(request.outputs, last_written_);
+    request.outputs = numbered(request.outputs, number_);
     auto loaded = std::make_unique<LiveRun>(std::move(request), feed_);
     watch_files_of(loaded->simulation());
-    loaded->open_outputs();
-    ++runs_with_files_;
+    loaded->prepare_outputs();
     return loaded;
   } catch (const Fault& fault) {
     const bool an_edit_may_mend_it = fault.place.line > 0 && !once_;

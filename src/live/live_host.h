@@ -66,7 +66,8 @@ class LiveHost final : public serve::Host {
   const bool once_;
   serve::Feed& feed_;
   FileWatch files_;
-  int runs_with_files_ = 0;
+  int number_ = 0;        // Of the latest run's files.
+  int last_written_ = 0;  // The latest number whose files were made.
 
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable asked_;

@@ -9,14 +9,15 @@
 namespace skein::live {
 
 /// One run under `skein view`: it leaves each tick in the feed, and answers questions between ticks.
-/// Threads: `open_outputs` and `go` on one, and the rest from any. Nothing is answered until `go` has been called.
+/// Threads: `prepare_outputs` and `go` on one, and the rest from any. Nothing is answered until `go` has been called.
 class LiveRun final : public protocol::Observer {
  public:
   /// Loads the model, and throws Fault if it is wrong.
   LiveRun(run::Request request, serve::Feed& feed);
 
   /// These are as in run::Run.
-  void open_outputs() { run_.open_outputs(); }
+  void prepare_outputs() { run_.prepare_outputs(); }
+  [[nodiscard]] bool has_written() const { return run_.has_written(); }
   [[nodiscard]] run::Summary go(run::Remote& remote) { return run_.go(remote); }
   [[nodiscard]] engine::Simulation& simulation() { return run_.simulation(); }
   [[nodiscard]] engine::Runner& runner() { return run_.runner(); }

@@ -10,6 +10,9 @@
 namespace skein::platform {
 namespace {
 
+namespace fs = std::filesystem;
+
+constexpr int kMostLinks = 40;                // In one path, on Linux.
 constexpr mode_t kReadAndWriteForAll = 0666;  // Less the user's umask.
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
@@ -17,7 +20,34 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
 // For the calls that return 0 or set errno.
 std::error_code error_of(int status) { return status == 0 ? std::error_code() : last_error(); }
 
+// The path with its folder made canonical, and its last part left alone.
+fs::path in_real_folder(const fs::path& path) {
+  std::error_code error;
+  const fs::path whole = fs::absolute(path, error);
+  const fs::path folder = fs::weakly_canonical(whole.parent_path(), error);
+  return error ? whole : folder / whole.filename();
+}
+
+bool is_among_descriptors(const fs::path& path) {
+  const fs::path folder = path.parent_path();
+  return folder == "/dev/fd" || (folder.filename() == "fd" && folder.string().starts_with("/proc/"));
+}
+
 }  // namespace
+
+bool names_a_descriptor(const fs::path& path) { return is_among_descriptors(follow_links(path)); }
+
+fs::path follow_links(const fs::path& path) {
+  fs::path reached = in_real_folder(path);
+  // A descriptor looks like a link, but what it says may be no path, or no longer the file's.
+  for (int links = 0; links < kMostLinks && !is_among_descriptors(reached); ++links) {
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(reached, not_a_link);
+    if (not_a_link) break;
+    reached = in_real_folder(reached.parent_path() / target);
+  }
+  return reached;
+}
 
 std::error_code write_access(const std::filesystem::path& path) { return error_of(access(path.c_str(), W_OK)); }
 

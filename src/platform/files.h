@@ -9,6 +9,15 @@
 // What the standard library lacks for files. All of it is POSIX, but for the lock, which has a POSIX form too.
 namespace skein::platform {
 
+/// A path that opens standard output again.
+inline constexpr const char* kStandardOutput = "/dev/stdout";
+
+/// Whether the path leads to a file that the process has open already, as /dev/stdout and /dev/fd/3 do.
+[[nodiscard]] bool names_a_descriptor(const std::filesystem::path& path);
+
+/// The absolute path of the file that writing to `path` would change or make, even through a link to nothing.
+[[nodiscard]] std::filesystem::path follow_links(const std::filesystem::path& path);
+
 /// Why this process may not write to a file or in a folder. No error if it may.
 [[nodiscard]] std::error_code write_access(const std::filesystem::path& path);
 

@@ -1,8 +1,11 @@
 #include "run/csv_outputs.h"
 
 #include <chrono>
+#include <condition_variable>
 
+#include "platform/assert.h"
 #include "protocol/csv_tables.h"
+#include "run/whole_file.h"
 
 namespace skein::run {
 namespace {
@@ -10,51 +13,32 @@ namespace {
 using protocol::Delivery;
 using protocol::Frame;
 using protocol::FrameRequest;
-using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds kFlushEvery{100};
+constexpr std::chrono::milliseconds kFlushEvery{50};
 constexpr size_t kLogBacklog = 64;
-
-// A file that grows during the run, and can be watched as it does.
-class GrowingTable : public protocol::Observer {
- public:
-  explicit GrowingTable(const std::string& file) : csv_(file) {}
-
-  void caught_up() override {
-    const auto now = Clock::now();
-    if (now < next_flush_) return;
-    csv_.flush();
-    next_flush_ = now + kFlushEvery;
-  }
-  void finish(const std::shared_ptr<const Frame>& /*last*/) override { csv_.close(); }
-
- protected:
-  CsvWriter& csv() { return csv_; }
-
- private:
-  CsvWriter csv_;
-  Clock::time_point next_flush_;
-};
 
 class MetricsOutput final : public GrowingTable {
  public:
-  MetricsOutput(const protocol::Schema& schema, const std::string& file) : GrowingTable(file) {
-    write_metric_names(csv(), schema);
-  }
+  using GrowingTable::GrowingTable;
   [[nodiscard]] Delivery delivery() const override { return Delivery::immediate; }
-  void observe(const protocol::Update& update) override { write_metrics(csv(), *update.frame); }
+
+ private:
+  void write_header(CsvWriter& csv, const protocol::Schema& schema) const override { write_metric_names(csv, schema); }
+  void write_rows(CsvWriter& csv, const Frame& frame) const override { write_metrics(csv, frame); }
 };
 
 class LogOutput final : public GrowingTable {
  public:
-  LogOutput(const protocol::Schema& schema, int log, const std::string& file) : GrowingTable(file), log_(log) {
-    write_names_after_tick(csv(), schema, log);
-  }
+  LogOutput(int log, const std::string& file) : GrowingTable(file), log_(log) {}
   [[nodiscard]] Delivery delivery() const override { return Delivery::lossless; }
   [[nodiscard]] size_t backlog() const override { return kLogBacklog; }
-  void observe(const protocol::Update& update) override { write_rows_after_tick(csv(), *update.frame, log_); }
 
  private:
+  void write_header(CsvWriter& csv, const protocol::Schema& schema) const override {
+    write_names_after_tick(csv, schema, log_);
+  }
+  void write_rows(CsvWriter& csv, const Frame& frame) const override { write_rows_after_tick(csv, frame, log_); }
+
   int log_;
 };
 
@@ -80,10 +64,34 @@ class DumpOutput final : public protocol::Observer {
 
 }  // namespace
 
-void write_csv_file(const std::string& file, const std::function<void(CsvWriter&)>& write) {
-  CsvWriter csv(file);
-  write(csv);
-  csv.close();
+void GrowingTable::open(const protocol::Schema& schema) {
+  SKEIN_ASSERT(!csv_);
+  csv_.emplace(file_);
+  write_header(*csv_, schema);
+  flusher_ = std::jthread([this](const std::stop_token& stop) { keep_flushing(stop); });
+}
+
+void GrowingTable::observe(const protocol::Update& update) {
+  const std::scoped_lock lock(mutex_);
+  SKEIN_ASSERT(csv_.has_value());
+  if (flush_error_) std::rethrow_exception(flush_error_);
+  write_rows(*csv_, *update.frame);
+}
+
+void GrowingTable::finish(const std::shared_ptr<const Frame>& /*last*/) {
+  flusher_ = {};
+  if (flush_error_) std::rethrow_exception(flush_error_);
+  if (csv_) csv_->close();
+}
+
+void GrowingTable::keep_flushing(const std::stop_token& stop) {
+  std::condition_variable_any timer;
+  std::unique_lock lock(mutex_);
+  try {
+    while (!timer.wait_for(lock, stop, kFlushEvery, [&] { return stop.stop_requested(); })) csv_->flush();
+  } catch (const std::exception&) {
+    flush_error_ = std::current_exception();
+  }
 }
 
 void write_names_after_tick(CsvWriter& csv, const protocol::Schema& schema, int kind) {
@@ -113,12 +121,10 @@ void write_dump(const std::string& file, const Frame& frame, int kind) {
   });
 }
 
-std::unique_ptr<protocol::Observer> metrics_output(const protocol::Schema& schema, const std::string& file) {
-  return std::make_unique<MetricsOutput>(schema, file);
-}
+std::unique_ptr<GrowingTable> metrics_output(const std::string& file) { return std::make_unique<MetricsOutput>(file); }
 
-std::unique_ptr<protocol::Observer> log_output(const protocol::Schema& schema, int log, const std::string& file) {
-  return std::make_unique<LogOutput>(schema, log, file);
+std::unique_ptr<GrowingTable> log_output(int log, const std::string& file) {
+  return std::make_unique<LogOutput>(log, file);
 }
 
 std::unique_ptr<protocol::Observer> dump_output(const protocol::Schema& schema, int kind, const std::string& file) {

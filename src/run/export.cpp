@@ -8,6 +8,7 @@
 #include "record/recording.h"
 #include "run/csv_outputs.h"
 #include "run/file_guard.h"
+#include "run/whole_file.h"
 
 namespace skein::run {
 namespace {
@@ -20,12 +21,12 @@ void check_names_and_files(const ExportRequest& request, const protocol::Schema&
   for (const TableFile& frames : request.frames) find_kind(schema, frames.table);
   for (const TableFile& dump : request.dumps) find_kind(schema, dump.table);
 
-  std::vector<std::string> files;
-  if (!request.metrics.empty()) files.push_back(request.metrics);
+  FileGuard guard;
+  guard.add_input_recording(request.recording);
+  if (!request.metrics.empty()) guard.add_output(request.metrics);
   for (const TableFiles* tables : {&request.logs, &request.frames, &request.dumps}) {
-    for (const TableFile& table : *tables) files.push_back(table.file);
+    for (const TableFile& table : *tables) guard.add_output(table.file);
   }
-  check_output_files(files, {request.recording});
 }
 
 void check_has_frame(const Recording& recording, int64_t tick) {

@@ -19,7 +19,7 @@ struct ExportRequest {
   std::function<void(const std::string&)> warn;  ///< May be empty.
 };
 
-/// Writes tables of a recording as CSV. It runs none of the model.
+/// Writes tables of a recording as CSV. Each file is replaced only when it is whole. It runs none of the model.
 /// Failure: throws Fault or UsageError. Every name and file is checked before any is touched.
 void export_tables(const ExportRequest& request);
 

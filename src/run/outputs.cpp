@@ -3,8 +3,7 @@
 #include <filesystem>
 
 #include "record/recorder.h"
-#include "run/csv_outputs.h"
-#include "run/file_guard.h"
+#include "run/trace.h"
 #include "run/usage_error.h"
 
 namespace skein::run {
@@ -12,17 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> input_files(const Request& request, const engine::Simulation& simulation) {
-  std::vector<fs::path> inputs{request.model.model};
-  if (!request.commands_file.empty()) inputs.emplace_back(request.commands_file);
-  const fs::path folder = inputs.front().parent_path();
-  for (const auto& [name, bytes] : simulation.files()) inputs.push_back(folder / name);
-  return inputs;
-}
-
 std::unique_ptr<record::Recorder> recorder(const Request& request, const engine::Simulation& simulation) {
   const OutputFiles& files = request.outputs;
-  if (files.recording == "-") throw UsageError("--record needs a file, not standard output");
   record::Origin origin{.release = SKEIN_VERSION,
                         .model = fs::path(request.model.model).filename(),
                         .seed = request.model.seed,
@@ -35,22 +25,75 @@ std::unique_ptr<record::Recorder> recorder(const Request& request, const engine:
 
 }  // namespace
 
-Outputs open_outputs(const Request& request, engine::Simulation& simulation) {
+Outputs::Outputs(const Request& request, const engine::Simulation& simulation)
+    : request_(request), simulation_(simulation) {
   const OutputFiles& files = request.outputs;
-  const protocol::Schema& schema = *simulation.schema();
-  check_output_files(files.names(), input_files(request, simulation));
+  if (files.recording == "-") throw UsageError("--record needs a file, not standard output");
+  guard_files();
   if (files.record_every && files.recording.empty()) throw UsageError("--record-every needs --record");
-  for (const TableFile& log : files.logs) find_log(schema, log.table);
 
-  Outputs outputs;
+  const protocol::Schema& schema = *simulation.schema();
+  if (!files.metrics.empty()) growing_tables_.push_back(metrics_output(files.metrics));
+  for (const TableFile& log : files.logs) growing_tables_.push_back(log_output(find_log(schema, log.table), log.file));
   for (const TableFile& dump : files.dumps) {
-    outputs.push_back(dump_output(schema, find_kind(schema, dump.table), dump.file));
+    whole_outputs_.push_back(dump_output(schema, find_kind(schema, dump.table), dump.file));
   }
-  if (!files.recording.empty()) outputs.push_back(recorder(request, simulation));
-  // From here on, files are made.
-  if (!files.metrics.empty()) outputs.push_back(metrics_output(schema, files.metrics));
-  for (const TableFile& log : files.logs) outputs.push_back(log_output(schema, find_log(schema, log.table), log.file));
-  return outputs;
+  if (!files.recording.empty()) whole_outputs_.push_back(recorder(request, simulation));
+}
+
+void Outputs::guard_files() {
+  const OutputFiles& files = request_.outputs;
+  // The trace is first, so that it is given up even if another output is refused too.
+  if (!files.trace.empty()) guard_.add_output(files.trace);
+  if (!request_.commands_file.empty()) guard_.add_input(request_.commands_file);
+  check_new_inputs();
+
+  if (!files.recording.empty()) guard_.add_output_recording(files.recording);
+  if (!files.metrics.empty()) guard_.add_output(files.metrics);
+  for (const TableFile& dump : files.dumps) guard_.add_output(dump.file);
+  for (const TableFile& log : files.logs) guard_.add_output(log.file);
+}
+
+void Outputs::attach_to(engine::Runner& runner) {
+  for (const auto& output : whole_outputs_) runner.attach(*output);
+  for (const auto& table : growing_tables_) runner.attach(*table);
+}
+
+void Outputs::before_publishing() {
+  check_new_inputs();
+  if (!have_begun_) begin();
+}
+
+void Outputs::after_failure() {
+  try {
+    check_new_inputs();
+  } catch (const UsageError&) {
+    for (const Backup& backup : backups_) {
+      if (guard_.is_input(backup.file())) backup.restore();
+    }
+    throw;
+  }
+}
+
+void Outputs::check_new_inputs() {
+  const auto& inputs = simulation_.files();
+  if (inputs.size() == inputs_checked_) return;  // The list only grows.
+  try {
+    guard_.add_inputs(request_.model.model, inputs);
+  } catch (const UsageError&) {
+    if (request_.trace != nullptr && guard_.is_input(request_.outputs.trace)) request_.trace->give_up();
+    throw;
+  }
+  inputs_checked_ = inputs.size();
+}
+
+void Outputs::begin() {
+  have_begun_ = true;
+  if (request_.trace != nullptr) request_.trace->allow_replacing();
+  for (const auto& table : growing_tables_) {
+    backups_.emplace_back(table->file());
+    table->open(*simulation_.schema());
+  }
 }
 
 }  // namespace skein::run

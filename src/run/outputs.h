@@ -1,18 +1,48 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <vector>
 
-#include "protocol/observer.h"
+#include "run/csv_outputs.h"
+#include "run/file_guard.h"
 #include "run/request.h"
+#include "run/whole_file.h"
 
 namespace skein::run {
 
-using Outputs = std::vector<std::unique_ptr<protocol::Observer>>;
+/// The files that one run writes. None is touched until setup has shown what the model reads.
+/// Threads:  the tick's.
+/// Lifetime: the request and the simulation outlive it, and it outlives the runner.
+/// Failure:  throws Fault or UsageError.
+class Outputs {
+ public:
+  /// Throws if a name is unknown, a file cannot be written, or one would overwrite another output or something that
+  /// the run has read so far.
+  Outputs(const Request& request, const engine::Simulation& simulation);
 
-/// An observer for each file that the request asks for, to attach to the runner of a loaded simulation.
-/// Failure: throws before any file is touched if a name is unknown, a file cannot be written, or one would overwrite
-///          another output or something that the run reads.
-[[nodiscard]] Outputs open_outputs(const Request& request, engine::Simulation& simulation);
+  void attach_to(engine::Runner& runner);
+  /// Call it after setup and each tick, before the observers get it. Throws if the model has now read an output.
+  void before_publishing();
+  /// Call it when the run has failed. If the model read an output, which may be why it failed, this puts the file back
+  /// as it was and throws.
+  void after_failure();
+
+  [[nodiscard]] bool have_begun() const { return have_begun_; }
+
+ private:
+  void guard_files();
+  void check_new_inputs();
+  void begin();
+
+  const Request& request_;
+  const engine::Simulation& simulation_;
+  FileGuard guard_;
+  size_t inputs_checked_ = 0;
+  std::vector<std::unique_ptr<protocol::Observer>> whole_outputs_;  // Dumps and the recording.
+  std::vector<std::unique_ptr<GrowingTable>> growing_tables_;
+  std::list<Backup> backups_;
+  bool have_begun_ = false;
+};
 
 }  // namespace skein::run

@@ -13,6 +13,7 @@ std::vector<std::string> OutputFiles::names() const {
   if (!metrics.empty()) files.push_back(metrics);
   for (const TableFile& dump : dumps) files.push_back(dump.file);
   for (const TableFile& log : logs) files.push_back(log.file);
+  if (!trace.empty()) files.push_back(trace);
   return files;
 }
 

@@ -12,6 +12,8 @@
 
 namespace skein::run {
 
+class Trace;
+
 /// Takes one warning, with its place and the word "warning" but no line end. An empty one drops it.
 using Warn = std::function<void(const std::string&)>;
 
@@ -23,6 +25,7 @@ struct OutputFiles {
   std::string recording;
   std::optional<int64_t> record_every;
   bool replace_recording = false;
+  std::string trace;
 
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] bool use_standard_output() const;
@@ -34,6 +37,7 @@ struct Request {
   engine::RunPlan plan;
   std::string commands_file;  ///< Where `plan.script` came from, if from a file.
   OutputFiles outputs;
+  Trace* trace = nullptr;  ///< `with_trace` sets it, for `outputs.trace`.
 };
 
 /// Reads the request's file of commands, if it has one, into its plan. Throws Fault if the file is wrong.

@@ -4,28 +4,34 @@
 
 #include <utility>
 
-namespace skein::run {
-namespace {
+#include "platform/assert.h"
 
-engine::RunPlan plan_of(const Request& request) {
-  engine::RunPlan plan = request.plan;
-  plan.on_failed_command = warn_of_failed_commands(request.model.warn);
+namespace skein::run {
+
+Run::Run(Request request) : request_(std::move(request)), simulation_(request_.model), runner_(simulation_, plan()) {}
+
+engine::RunPlan Run::plan() {
+  engine::RunPlan plan = request_.plan;
+  plan.on_failed_command = warn_of_failed_commands(request_.model.warn);
+  plan.before_publishing = [this] { outputs_->before_publishing(); };
   return plan;
 }
 
-}  // namespace
-
-Run::Run(Request request)
-    : request_(std::move(request)), simulation_(request_.model), runner_(simulation_, plan_of(request_)) {}
-
-void Run::open_outputs() {
-  outputs_ = run::open_outputs(request_, simulation_);
-  for (const auto& output : outputs_) runner_.attach(*output);
+void Run::prepare_outputs() {
+  outputs_.emplace(request_, simulation_);
+  outputs_->attach_to(runner_);
 }
 
 Summary Run::go(Remote& remote) {
-  remote.drive(simulation_, runner_, request_.plan.ticks);
-  // Other threads may still be asking questions, and this takes its turn among them.
+  SKEIN_ASSERT(outputs_.has_value());
+  // Other threads may still ask questions after the end, so what follows it takes its turn among them.
+  try {
+    remote.drive(simulation_, runner_, request_.plan.ticks);
+  } catch (const std::exception&) {
+    runner_.between_ticks([&](engine::Simulation& /*at_rest*/) { outputs_->after_failure(); });
+    throw;
+  }
+
   Summary summary;
   runner_.between_ticks(
       [&](engine::Simulation& at_rest) { summary = summarise(at_rest, request_.model.seed, runner_.stats()); });

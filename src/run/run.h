@@ -8,28 +8,31 @@
 namespace skein::run {
 
 /// One run of a model, with the files that it writes.
-/// Order:   construct it, `open_outputs`, then `go`; each once.
-/// Threads: those on one. The runner may be steered from any.
+/// Threads: `go` on one. The runner may be steered from any.
 /// Failure: throws Fault or UsageError.
 class Run {
  public:
   /// Loads the model.
   explicit Run(Request request);
 
-  /// Checks every name and file, and only then makes any.
-  void open_outputs();
-  /// Sets up, runs to the end and closes the outputs.
+  /// Checks every name and file of the outputs, and touches none. Call it before `go`.
+  void prepare_outputs();
+  /// Sets up, runs to the end and closes the outputs. Call it once.
   [[nodiscard]] Summary go(Remote& remote);
   /// After `go`: warns of the first command in the file whose tick never came.
   void warn_of_unused_commands() const;
 
+  /// Whether it got far enough to touch its files.
+  [[nodiscard]] bool has_written() const { return outputs_ && outputs_->have_begun(); }
   [[nodiscard]] engine::Simulation& simulation() { return simulation_; }
   [[nodiscard]] engine::Runner& runner() { return runner_; }
 
  private:
+  [[nodiscard]] engine::RunPlan plan();
+
   const Request request_;
   engine::Simulation simulation_;
-  Outputs outputs_;
+  std::optional<Outputs> outputs_;
   engine::Runner runner_;
 };
 

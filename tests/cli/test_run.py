@@ -121,7 +121,7 @@ def test_help_version_and_mistaken_commands(skein):
 
 
 @pytest.mark.parametrize("option, value", [("--metrics", "/dev/full"), ("--dump", "animal=/dev/full"),
-                                           ("--log", "births=/dev/full")])
+                                           ("--log", "births=/dev/full"), ("--trace", "/dev/full")])
 def test_a_full_disk_is_an_error(skein, zoo, option, value):
     assert "No space left" in skein("run", zoo, "--ticks", 3, option, value, status=1).stderr
 

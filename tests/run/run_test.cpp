@@ -45,7 +45,7 @@ class RunLibrary : public testing::Test {
   Summary run_to(int64_t tick) {
     request.plan.ticks = tick;
     run::Run job(request);
-    job.open_outputs();
+    job.prepare_outputs();
     return job.go(remote);
   }
 
@@ -88,7 +88,7 @@ TEST_F(RunLibrary, AStopThatComesEarlyIsKeptAndWarningsGoToTheCaller) {
   request.outputs.metrics = path("m.csv");
   remote.stop();
   run::Run job(request);
-  job.open_outputs();
+  job.prepare_outputs();
   EXPECT_EQ(job.go(remote).last->tick, 0);
   EXPECT_EQ(read_text_file(path("m.csv")), "tick,total\n0,0\n");
   job.warn_of_unused_commands();
