@@ -23,8 +23,11 @@ Admission Inbox::submit(Letter letter) {
   const int64_t next = taken_through_ + 1;
   const int64_t tick = letter.command.tick.value_or(next);
   if (tick < next) return Admission::late;
-  if (letters_.size() >= capacity_) return Admission::full;
-  letters_.emplace(tick, std::move(letter));
+
+  const bool came_early = tick > next;
+  if (count_of(came_early) >= capacity_) return Admission::full;
+  letters_.emplace(tick, Waiting{std::move(letter), came_early});
+  ++count_of(came_early);
   return Admission::accepted;
 }
 
@@ -44,7 +47,9 @@ std::vector<Inbox::Letter> Inbox::take(int64_t tick) {
   if (!active_) return batch;
   const std::scoped_lock lock(mutex_);
   while (!letters_.empty() && letters_.begin()->first <= tick) {
-    batch.push_back(std::move(letters_.begin()->second));
+    Waiting& first = letters_.begin()->second;
+    --count_of(first.came_early);
+    batch.push_back(std::move(first.letter));
     letters_.erase(letters_.begin());
   }
   active_ = !letters_.empty();
@@ -55,7 +60,7 @@ std::vector<Inbox::Letter> Inbox::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
   std::vector<Letter> left;
-  for (auto& [tick, letter] : letters_) left.push_back(std::move(letter));
+  for (auto& [tick, waiting] : letters_) left.push_back(std::move(waiting.letter));
   letters_.clear();
   return left;
 }

@@ -17,6 +17,8 @@ enum class Admission : uint8_t { accepted, full, late, ended };
 using OnOutcome = std::function<void(const protocol::Outcome&)>;
 
 /// The commands that wait for their tick: a script of any length, and a bounded number that come during the run.
+/// Those for the next tick and those for later ones have `capacity` each, so plans for the far future keep nothing
+/// urgent out.
 /// Order:   a tick's commands are the script's as written, then the others as they came.
 /// Threads: `submit` from any; the rest on the tick's.
 class Inbox {
@@ -39,12 +41,21 @@ class Inbox {
   [[nodiscard]] std::vector<Letter> close();
 
  private:
+  struct Waiting {
+    Letter letter;
+    bool came_early;  ///< It was not for the next tick when it came.
+  };
+
+  [[nodiscard]] size_t& count_of(bool came_early) { return came_early ? early_count_ : prompt_count_; }
+
   std::vector<protocol::Command> script_;
   size_t next_scripted_ = 0;
   const size_t capacity_;
 
-  std::mutex mutex_;                        // Guards the next two.
-  std::multimap<int64_t, Letter> letters_;  // By tick. Equal keys keep the order in which they came.
+  std::mutex mutex_;                         // Guards the next four.
+  std::multimap<int64_t, Waiting> letters_;  // By tick. Equal keys keep the order in which they came.
+  size_t early_count_ = 0;
+  size_t prompt_count_ = 0;
   bool closed_ = false;
   std::atomic<bool> active_{false};  // Whether there may be letters.
   std::atomic<int64_t> taken_through_{0};

@@ -23,7 +23,7 @@ struct RunPlan {
   /// Commands known beforehand. One from a file that is wrong for the model (not merely late for its agent) ends the
   /// run with a Fault at its line; any other command fails alone.
   std::vector<protocol::Command> script;
-  size_t inbox_capacity = 1024;
+  size_t inbox_capacity = 1024;  ///< For the next tick, and again for all later ones.
   /// Called on the tick's thread with each command that fails alone.
   OnOutcome on_failed_command;
   /// Called on the tick's thread after setup and each tick. If it throws, the run ends and no observer gets that tick.

@@ -156,16 +156,19 @@ TEST_F(Running, CommandsComeBeforeTheirTicksModulesWithTheScriptsFirst) {
 }
 
 TEST_F(Running, TheInboxIsBoundedAndAnswersEveryCommandThatItTakes) {
-  plan({.paused = true, .inbox_capacity = 2});
+  plan({.paused = true, .inbox_capacity = 1});
   std::vector<std::string> errors;
   const auto note = [&](const Outcome& outcome) { errors.push_back(outcome.error); };
-  EXPECT_EQ(runner->submit(parse_command(R"({"set": "params/nothing", "value": 1})"), note), Admission::accepted);
   EXPECT_EQ(runner->submit(set_by(1, 99), note), Admission::accepted);
+  EXPECT_EQ(runner->submit(set_by(1, 98), note), Admission::full);
+  // What waits for a far tick does not keep out a command for the next.
+  EXPECT_EQ(runner->submit(parse_command(R"({"set": "params/nothing", "value": 1})"), note), Admission::accepted);
   EXPECT_EQ(runner->submit(set_by(1), note), Admission::full);
   auto run = start();
   runner->step(2);
   await_tick(2);
   EXPECT_EQ(runner->submit(set_by(1, 2), note), Admission::late);
+  EXPECT_EQ(runner->submit(set_by(1, 3)), Admission::accepted);
   runner->stop();
   run.get();
   EXPECT_EQ(runner->submit(set_by(1), note), Admission::ended);
