@@ -4,6 +4,7 @@
 
 #include "cli/run_options.h"
 #include "cli/subcommands.h"
+#include "cli/terminal.h"
 
 namespace skein::cli {
 namespace {
@@ -14,6 +15,8 @@ int export_as_asked(run::ExportRequest request) {
   if (request.tick && request.dumps.empty()) throw UsageError("--tick needs --dump");
   const bool asks_for_a_table = !request.logs.empty() || !request.frames.empty() || !request.dumps.empty();
   if (request.metrics.empty() && !asks_for_a_table) request.metrics.push_back('-');
+
+  const Terminal terminal(Terminal::Bar::hidden);  // A signal then leaves no draft behind.
   run::export_tables(request);
   return 0;
 }

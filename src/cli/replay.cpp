@@ -17,9 +17,9 @@ struct ReplayOptions {
 };
 
 int replay(const ReplayOptions& options) {
-  Terminal terminal;
+  Terminal terminal(Terminal::Bar::shown);
   const run::Replayed replayed = run::replay(options.recording, options.model, terminal.remote());
-  terminal.close();
+  terminal.hide_bar();
 
   fmt::print("Every hash matches, from tick 0 to {}", replayed.summary.last->tick);
   if (replayed.other_release) fmt::print(", though release {} made the recording", *replayed.other_release);

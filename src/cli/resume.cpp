@@ -27,9 +27,9 @@ void print_way_back(const run::WayBack& way) {
 }
 
 int resume(const ResumeOptions& options) {
-  Terminal terminal;
+  Terminal terminal(Terminal::Bar::shown);
   const run::Summary summary = run::resume(options.request, terminal.remote());
-  terminal.close();
+  terminal.hide_bar();
 
   fmt::print("{}", summary_text(summary, options.json));
   return 0;

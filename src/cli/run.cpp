@@ -14,14 +14,14 @@ namespace skein::cli {
 namespace {
 
 int run_model(RunOptions& options) {
+  Terminal terminal(Terminal::Bar::shown);
   run::read_commands(options.request);
   run::Summary summary;
   run::with_trace(options.request, [&](const run::Request& request) {
     run::Run job(request);
-    Terminal terminal;
     job.prepare_outputs();
     summary = job.go(terminal.remote());
-    terminal.close();
+    terminal.hide_bar();
     job.warn_of_unused_commands();
   });
   fmt::print(options.summary_stream(), "{}", summary_text(summary, options.json));

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <condition_variable>
 #include <cstdio>
-#include <mutex>
 
 #include "cli/run_options.h"
 #include "cli/summary.h"
+#include "platform/draft.h"
 #include "platform/terminal.h"
 
 namespace skein::cli {
@@ -17,57 +17,89 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kLookEvery = 50ms;
+constexpr auto kLookEvery = 40ms;
 constexpr auto kQuietStart = 300ms;
-constexpr auto kEcho = 300ms;  // `timeout` and `make` pass on a signal that the process group has had already.
-constexpr auto kPatience = 3s;
+constexpr auto kEcho = 300ms;       // `timeout` and `make` pass on a signal that the process group has had already.
+constexpr auto kPatience = 1200ms;  // For the tick to finish.
+constexpr auto kDeadline = 1800ms;
+constexpr auto kExtraTime = 1s;
+constexpr std::clock_t kSignOfWork = CLOCKS_PER_SEC / 50;  // Far more than watching takes in that time.
 constexpr int kBarWidth = 24;
 
 void draw(const std::string& line) { (void)std::fputs(fmt::format("\r{}\x1b[K", line).c_str(), stderr); }
 
 }  // namespace
 
-Terminal::Terminal() : watcher_([this](const std::stop_token& over) { watch(over); }) {}
+Terminal::Terminal(Bar bar)
+    : shows_bar_(bar == Bar::shown && platform::stderr_is_terminal()),
+      watcher_([this](const std::stop_token& over) { watch(over); }) {}
 
-void Terminal::close() {
-  watcher_.request_stop();
-  watcher_.join();
+void Terminal::hide_bar() {
+  const std::scoped_lock lock(bar_mutex_);
+  if (drawn_) draw("");
+  drawn_ = false;
+  shows_bar_ = false;
 }
 
 void Terminal::watch(const std::stop_token& over) {
-  const bool shows_progress = platform::stderr_is_terminal();
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any rest;
   while (!rest.wait_for(lock, over, kLookEvery, [&] { return over.stop_requested(); })) {
-    answer_signals();
-    if (shows_progress && !asked_at_) show_progress();
+    if (signals_.count() > 0) {
+      answer_signals();
+    } else {
+      show_progress();
+    }
   }
-  if (drawn_) draw("");
+  hide_bar();
 }
 
 void Terminal::answer_signals() {
-  const int signals = signals_.count();
-  if (signals == 0) return;
-  if (!asked_at_) {
-    asked_at_ = Clock::now();
+  const auto now = Clock::now();
+  if (!stopping_) {
+    if (!remote_.has_begun()) leave();
+    stopping_ = Stopping{.asked_at = now, .deadline = now + kDeadline, .processor_time = std::clock()};
     remote_.stop();
   }
 
-  const auto waited = Clock::now() - *asked_at_;
-  if (waited < kEcho) {
-    first_signals_ = signals;
-  } else if (!told_) {
-    print_warning("Stopping after this tick. Press Ctrl-C again to give it up.");
-    told_ = true;
-  } else if (signals > first_signals_ + 1) {
-    signals_.obey();  // Stuck outside the model, as on a pipe that nobody reads.
-  } else if (signals > first_signals_ || waited > kPatience) {
-    remote_.interrupt();
+  const auto waited = now - stopping_->asked_at;
+  if (waited < kEcho || stopping_->first_signals == 0) {
+    stopping_->first_signals = signals_.count();
+    return;
   }
+
+  const bool writing = remote_.is_closing_outputs();
+  if (!stopping_->told) {
+    stopping_->told = true;
+    const char* const note = writing ? "Writing the outputs. Press Ctrl-C again to give them up."
+                                     : "Stopping after this tick. Press Ctrl-C again to give it up.";
+    // Standard error may be the very pipe that is stuck, so this thread must not wait for it.
+    std::thread([note] { print_warning(note); }).detach();
+  }
+
+  const bool insisted = signals_.count() > stopping_->first_signals;
+  if (writing && !insisted) allow_time_for_writing();
+  if (!writing && (insisted || waited > kPatience)) remote_.interrupt();
+  if (now > stopping_->deadline) leave();
+}
+
+// A large dump is worth waiting for, and a blocked pipe is not. Only the first uses the processor.
+void Terminal::allow_time_for_writing() {
+  const std::clock_t processor_time = std::clock();
+  if (processor_time - stopping_->processor_time < kSignOfWork) return;
+  stopping_->processor_time = processor_time;
+  stopping_->deadline = std::max(stopping_->deadline, Clock::now() + kExtraTime);
+}
+
+void Terminal::leave() const {
+  platform::remove_drafts();
+  signals_.obey();
 }
 
 void Terminal::show_progress() {
+  const std::scoped_lock lock(bar_mutex_);
+  if (!shows_bar_) return;
   const std::optional<run::Remote::Progress> progress = remote_.progress();
   const bool worth_showing = progress && progress->elapsed > kQuietStart;
   if (worth_showing) {

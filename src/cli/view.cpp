@@ -8,10 +8,10 @@
 #include "cli/run_options.h"
 #include "cli/subcommands.h"
 #include "cli/summary.h"
+#include "cli/terminal.h"
 #include "live/live_host.h"
 #include "live/reel.h"
 #include "platform/process.h"
-#include "platform/signals.h"
 #include "run/trace.h"
 #include "serve/guard.h"
 #include "serve/server.h"
@@ -24,7 +24,6 @@ using Text = const std::string&;
 
 constexpr double kDefaultRate = 60;
 constexpr std::chrono::milliseconds kLookEvery{50};
-constexpr int kLooksBeforeGivingUp = 100;
 
 struct ViewOptions {
   RunOptions run;
@@ -59,46 +58,40 @@ void announce(const serve::Server& server, const ViewOptions& options) {
   if (options.open) platform::open_in_browser(server.url());
 }
 
-void watch(const std::stop_token& over, live::LiveHost& host, const platform::StopSignals& signals) {
-  int looks_since_signal = 0;
+void keep_polling(const std::stop_token& over, live::LiveHost& host, const run::Remote& remote) {
   while (!over.stop_requested()) {
+    if (remote.was_stopped()) host.quit();
     host.poll();
-    if (signals.count() > 0) {
-      host.quit();
-      ++looks_since_signal;
-    }
-    // Stuck where it cannot be interrupted, as in a load that never ends.
-    if (looks_since_signal == kLooksBeforeGivingUp) signals.obey();
     std::this_thread::sleep_for(kLookEvery);
   }
 }
 
 // True unless the latest run failed.
-bool host_model(const run::Request& request, const ViewOptions& options, serve::Feed& feed) {
+bool host_model(const run::Request& request, const ViewOptions& options, serve::Feed& feed, run::Remote& remote) {
   // Whoever asks for a summary of so many ticks is a script, and nobody would come to end it.
   const bool once = options.run.json && request.plan.ticks;
   live::LiveHost host(request, once, feed);
   const serve::Server server(feed, host, options.server);
 
-  std::optional<platform::StopSignals> signals;
-  std::jthread watcher;
+  const std::jthread poller([&](const std::stop_token& over) { keep_polling(over, host, remote); });
+
   const auto on_ready = [&] {
-    signals.emplace();
-    watcher = std::jthread([&](const std::stop_token& over) { watch(over, host, *signals); });
+    remote.begin();
     announce(server, options);
   };
   const auto on_summary = [&](const run::Summary& summary) {
     print_now(options.run.summary_stream(), summary_text(summary, options.run.json));
   };
-  run::Remote remote;
   return host.run(remote, {on_ready, on_summary});
 }
 
 int view_model(ViewOptions& options, serve::Feed& feed) {
+  Terminal terminal(Terminal::Bar::hidden);
   run::read_commands(options.run.request);
   bool ended_well = false;
-  run::with_trace(options.run.request,
-                  [&](const run::Request& request) { ended_well = host_model(request, options, feed); });
+  run::with_trace(options.run.request, [&](const run::Request& request) {
+    ended_well = host_model(request, options, feed, terminal.remote());
+  });
   return ended_well ? 0 : 1;
 }
 
@@ -114,9 +107,10 @@ int view_recording(const ViewOptions& options, serve::Feed& feed) {
   feed.update([&](serve::State& state) { state.seed = recording.origin().seed; });
   serve::Playback playback(feed, live::reel_of(recording), request.plan.rate);
   const serve::Server server(feed, playback, options.server);
-  const platform::StopSignals signals;
+  Terminal terminal(Terminal::Bar::hidden);
+  terminal.remote().begin();
   announce(server, options);
-  while (signals.count() == 0) std::this_thread::sleep_for(kLookEvery);
+  while (!terminal.remote().was_stopped()) std::this_thread::sleep_for(kLookEvery);
   return 0;
 }
 

@@ -64,6 +64,7 @@ class Runner::Loop {
       error = std::current_exception();
     }
 
+    past_last_tick = true;
     Simulation* const if_sound = error ? nullptr : &simulation_;
     for (Channel& channel : channels_) {
       const std::exception_ptr observers_error = channel.close(if_sound);
@@ -109,6 +110,7 @@ class Runner::Loop {
   }
 
   Inbox inbox;
+  std::atomic<bool> past_last_tick{false};
 
  private:
   void begin() {
@@ -291,5 +293,7 @@ void Runner::refresh() {
 void Runner::stop() { loop_->stop(); }
 
 protocol::RunStats Runner::stats() const { return loop_->stats(); }
+
+bool Runner::is_past_last_tick() const { return loop_->past_last_tick; }
 
 }  // namespace skein::engine

@@ -68,6 +68,8 @@ class Runner {
   void stop();
 
   [[nodiscard]] protocol::RunStats stats() const;
+  /// Whether the last tick is over, though observers may still be at work.
+  [[nodiscard]] bool is_past_last_tick() const;
 
  private:
   class Loop;

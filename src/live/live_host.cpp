@@ -13,7 +13,9 @@ namespace fs = std::filesystem;
 using serve::Phase;
 using Action = serve::Control::Action;
 
-constexpr std::chrono::seconds kPatience{2};
+// How long a run has to end by itself.
+constexpr std::chrono::milliseconds kPatienceToRestart{2000};
+constexpr std::chrono::milliseconds kPatienceToQuit{1200};
 constexpr size_t kMostErrands = 1024;
 
 }  // namespace
@@ -47,6 +49,8 @@ run::Request LiveHost::begin_loading() {
   ending_since_.reset();
   enter(Phase::loading);
   last_run = std::move(run_);
+  interrupter_ = std::stop_source();
+  next_.model.interrupt = interrupter_.get_token();
   return next_;
 }
 
@@ -156,8 +160,11 @@ void LiveHost::poll() {
     next_.model.settings = given_.model.settings;
     end_this_run();
   }
-  const bool overdue = ending_since_ && Clock::now() - *ending_since_ > kPatience;
-  if (overdue && is_ticking()) run_->simulation().interrupt();
+  const auto patience = quitting_ ? kPatienceToQuit : kPatienceToRestart;
+  const bool overdue = ending_since_ && Clock::now() - *ending_since_ > patience;
+  if (!overdue) return;
+  const bool closing_outputs = run_ && run_->runner().is_past_last_tick();
+  if (!closing_outputs) interrupter_.request_stop();
 }
 
 void LiveHost::restart(const serve::Control& control) {

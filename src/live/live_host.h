@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 #include <vector>
 
 #include "live/file_watch.h"
@@ -31,7 +32,8 @@ class LiveHost final : public serve::Host {
   /// can mend.
   [[nodiscard]] bool run(run::Remote& remote, const Callbacks& callbacks);
   void quit();
-  /// Call it several times a second: it reloads a saved model, and cuts short a tick that is holding things up.
+  /// Call it several times a second: it reloads a saved model, and cuts short a load or a tick that is holding things
+  /// up.
   void poll();
 
   void control(const serve::Control& control) override;
@@ -76,6 +78,7 @@ class LiveHost final : public serve::Host {
   serve::Phase phase_ = serve::Phase::loading;
   std::vector<Errand> errands_;
   std::optional<Clock::time_point> ending_since_;
+  std::stop_source interrupter_;  // Of the latest run, from the start of its loading.
   bool quitting_ = false;
 };
 

@@ -18,6 +18,16 @@ bool Remote::was_stopped() const {
   return stopped_;
 }
 
+bool Remote::has_begun() const {
+  const std::scoped_lock lock(mutex_);
+  return begun_;
+}
+
+bool Remote::is_closing_outputs() const {
+  const std::scoped_lock lock(mutex_);
+  return stretch_ && stretch_->runner->is_past_last_tick();
+}
+
 std::optional<Remote::Progress> Remote::progress() const {
   const std::scoped_lock lock(mutex_);
   if (!stretch_) return std::nullopt;
@@ -27,7 +37,13 @@ std::optional<Remote::Progress> Remote::progress() const {
                   .elapsed = Clock::now() - stretch_->begun};
 }
 
+void Remote::begin() {
+  const std::scoped_lock lock(mutex_);
+  begun_ = true;
+}
+
 void Remote::drive(engine::Simulation& simulation, engine::Runner& runner, std::optional<int64_t> last_tick) {
+  begin();
   set_stretch(Stretch{&simulation, &runner, simulation.tick(), last_tick, Clock::now()});
   try {
     runner.run();

@@ -10,7 +10,7 @@
 namespace skein::run {
 
 /// Lets other threads follow a job and end it. A job may have several stretches of ticks, as `resume` has.
-/// Threads: `drive` on the job's; the rest from any, at any time.
+/// Threads: `begin` and `drive` on the job's; the rest from any, at any time.
 class Remote {
  public:
   /// Of the stretch that is under way.
@@ -26,9 +26,15 @@ class Remote {
   /// Fails the tick that is under way.
   void interrupt();
   [[nodiscard]] bool was_stopped() const;
+  /// Until a job has begun it has touched no file, so it can be abandoned.
+  [[nodiscard]] bool has_begun() const;
+  /// Whether a stretch has had its last tick, and only waits for its observers.
+  [[nodiscard]] bool is_closing_outputs() const;
   /// Nothing between stretches.
   [[nodiscard]] std::optional<Progress> progress() const;
 
+  /// For a job that is to count as begun before its first stretch.
+  void begin();
   /// Calls `runner.run()`, within reach of the calls above.
   void drive(engine::Simulation& simulation, engine::Runner& runner, std::optional<int64_t> last_tick);
 
@@ -46,6 +52,7 @@ class Remote {
 
   mutable std::mutex mutex_;  // Guards the rest.
   std::optional<Stretch> stretch_;
+  bool begun_ = false;
   bool stopped_ = false;
 };
 
