@@ -65,16 +65,19 @@ std::string json_summary(const run::Summary& summary) {
   for (const auto& [name, count] : populations(frame)) agents[name] = count;
 
   const protocol::TickTimes& times = summary.stats.tick_ms;
-  const Json all{{"ticks", frame.tick},
-                 {"seed", summary.seed},
-                 {"hash", hash_text(frame)},
-                 {"agents", agents},
-                 {"metrics", metrics_json(frame)},
-                 {"compile_ms", to_the_nanosecond(summary.compile_ms)},
-                 {"run_ms", to_the_nanosecond(summary.stats.run_ms)},
-                 {"tick_ms", {{"p50", times.p50}, {"p95", times.p95}, {"p99", times.p99}, {"max", times.max}}},
-                 {"overruns", summary.stats.overruns},
-                 {"modules", modules_json(frame)}};
+  Json all{{"ticks", frame.tick},
+           {"seed", summary.seed},
+           {"hash", hash_text(frame)},
+           {"agents", agents},
+           {"metrics", metrics_json(frame)},
+           {"compile_ms", to_the_nanosecond(summary.compile_ms)},
+           {"run_ms", to_the_nanosecond(summary.stats.run_ms)},
+           {"tick_ms", {{"p50", times.p50}, {"p95", times.p95}, {"p99", times.p99}, {"max", times.max}}},
+           {"overruns", summary.stats.overruns},
+           {"modules", modules_json(frame)},
+           {"minds_ms", to_the_nanosecond(frame.minds_ms)},
+           {"metrics_ms", to_the_nanosecond(frame.metrics_ms)}};
+  if (summary.replay_ms) all["replay_ms"] = to_the_nanosecond(*summary.replay_ms);
   return all.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -101,12 +104,22 @@ std::vector<std::string> slowest_modules(const Frame& frame) {
   return shown;
 }
 
+// Where the time went that no module took.
+std::vector<std::string> other_times(const run::Summary& summary) {
+  const Frame& frame = *summary.last;
+  std::vector<std::string> times;
+  if (frame.minds_ms > 0) times.push_back("minds " + duration_text(frame.minds_ms));
+  if (frame.metrics_ms > 0) times.push_back("metrics " + duration_text(frame.metrics_ms));
+  if (summary.replay_ms) times.push_back("replay " + duration_text(*summary.replay_ms));
+  return times;
+}
+
 std::string summary_for_people(const run::Summary& summary) {
   const Frame& frame = *summary.last;
   const protocol::RunStats& stats = summary.stats;
   std::string text =
       fmt::format("{} tick{} in {}, and {} compiling; seed {}, hash {}\n", frame.tick, frame.tick == 1 ? "" : "s",
-                  duration_text(stats.run_ms), duration_text(summary.compile_ms), summary.seed, hash_text(frame));
+                  duration_text(summary.total_ms), duration_text(summary.compile_ms), summary.seed, hash_text(frame));
   const auto line = [&](std::string_view label, const std::vector<std::string>& items) {
     if (!items.empty()) text += fmt::format("  {:<9}{}\n", label, fmt::join(items, ", "));
   };
@@ -121,6 +134,7 @@ std::string summary_for_people(const run::Summary& summary) {
   line("agents", agents);
   line("metrics", metrics);
   line("modules", slowest_modules(frame));
+  line("besides", other_times(summary));
   if (const protocol::TickTimes& times = stats.tick_ms; times.max > 0) {
     line("a tick", {"p50 " + duration_text(times.p50), "p95 " + duration_text(times.p95),
                     "p99 " + duration_text(times.p99), "max " + duration_text(times.max)});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "record/recorder.h"
 #include "run/request.h"
@@ -10,6 +11,8 @@
 
 namespace skein::run {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 // Goes to the last stored frame at or before `tick`, if that can be done exactly.
 WayBack skip_ahead(engine::Simulation& simulation, const record::Recording& recording, int64_t tick) {
@@ -46,21 +49,31 @@ Summary resume(const ResumeRequest& request, Remote& remote) {
   Rerun rerun(*recording, request.model, remote);
   engine::Simulation& simulation = rerun.simulation();
 
+  const Clock::time_point begun = Clock::now();
+  const double compile_ms_before = simulation.compile_ms();
   // Setup always runs, since it may leave Lua values that the modules read.
   rerun.advance_to(0);
   const WayBack way = skip_ahead(simulation, *recording, std::min(request.ticks, last_tick));
   if (request.on_way_back) request.on_way_back(way);
   protocol::RunStats stats = rerun.advance_to(way.tick);
+  const std::chrono::duration<double, std::milli> spent = Clock::now() - begun;
+  const double replay_ms = spent.count() - (simulation.compile_ms() - compile_ms_before);
   recording.reset();  // The recorder needs the file to itself.
 
+  double total_ms = replay_ms;
   const bool wants_more = request.ticks > last_tick;
   if (wants_more && !simulation.stopped()) {
     stats = record_more(request, origin, simulation, remote);
+    total_ms += stats.run_ms;
   } else if (wants_more && request.model.warn) {
     request.model.warn(
         fmt::format("warning: the model stopped itself at tick {}, so there is nothing to add", last_tick));
   }
-  return summarise(simulation, origin.seed, stats);
+
+  Summary summary = summarise(simulation, origin.seed, stats);
+  summary.replay_ms = replay_ms;
+  summary.total_ms = total_ms;
+  return summary;
 }
 
 }  // namespace skein::run

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "engine/simulation.h"
 #include "protocol/run_stats.h"
@@ -13,12 +14,18 @@ struct Summary {
   std::shared_ptr<const protocol::Frame> last;  ///< With its hash, and no fields.
   uint64_t seed = 0;
   double compile_ms = 0;
-  protocol::RunStats stats;
+  protocol::RunStats stats;  ///< Of the last stretch of ticks.
+  /// What `resume` took to get back to the recorded run, less compiling.
+  std::optional<double> replay_ms;
+  double total_ms = 0;  ///< Of all stretches, and the getting back.
 };
 
 [[nodiscard]] inline Summary summarise(engine::Simulation& simulation, uint64_t seed, const protocol::RunStats& stats) {
-  return {
-      .last = simulation.frame({.hash = true}), .seed = seed, .compile_ms = simulation.compile_ms(), .stats = stats};
+  return {.last = simulation.frame({.hash = true}),
+          .seed = seed,
+          .compile_ms = simulation.compile_ms(),
+          .stats = stats,
+          .total_ms = stats.run_ms};
 }
 
 }  // namespace skein::run

@@ -9,6 +9,11 @@ import time
 import pytest
 
 ENDLESS = 'local sk = require "skein"\nsk.module "spin" { run = function() while sk.tick() == 3 do end end }\n'
+MINDS = """local sk = require "skein"
+local Monk = sk.kind("monk")
+Monk:mind { idle = function() sk.wait(1) end }
+sk.setup(function() Monk:spawn() end)
+"""
 
 
 def rows(skein, name):
@@ -25,7 +30,7 @@ def wait_for(holds):
 def test_json_has_the_promised_fields(skein, zoo):
     summary = skein.summary(zoo, "--ticks", 4, "--seed", 7, "--set", "animals=5")
     assert list(summary) == ["ticks", "seed", "hash", "agents", "metrics", "compile_ms", "run_ms", "tick_ms",
-                             "overruns", "modules"]
+                             "overruns", "modules", "minds_ms", "metrics_ms"]
     assert (summary["ticks"], summary["seed"], summary["overruns"]) == (4, 7, 0)
     assert re.fullmatch("[0-9a-f]{16}", summary["hash"])
     assert summary["agents"] == {"animal": 5, "plot": 8}
@@ -33,6 +38,16 @@ def test_json_has_the_promised_fields(skein, zoo):
     times = summary["tick_ms"]
     assert 0 < times["p50"] <= times["p95"] <= times["p99"] <= times["max"] <= summary["run_ms"]
     assert [(module["name"], module["compiled"]) for module in summary["modules"]] == [("walk", True), ("keep", False)]
+
+
+def test_the_summary_has_the_time_in_minds_metrics_and_replaying(skein, zoo):
+    summary = skein.summary(zoo, "--ticks", 4, "--record", "run.db")
+    assert summary["minds_ms"] == 0 < summary["metrics_ms"] < summary["run_ms"]
+    assert json.loads(skein("resume", "run.db", "--ticks", 6, "--json").stdout.splitlines()[-1])["replay_ms"] > 0
+    assert re.search(r"besides +metrics .*, replay \d", skein("resume", "run.db", "--ticks", 8).stdout)
+    model = skein.write("minds.lua", MINDS)
+    assert skein.summary(model, "--ticks", 2)["minds_ms"] > 0
+    assert re.search(r"besides +minds \d", skein("run", model, "--ticks", 2).stdout)
 
 
 def test_only_the_seed_and_params_change_the_hash(skein, flock):
