@@ -6,6 +6,7 @@
 
 #include "capi/boundary.h"
 #include "capi/catalogue.h"
+#include "capi/own_luajit.h"
 #include "capi/snapshot.h"
 #include "capi/values.h"
 #include "run/session.h"
@@ -94,6 +95,7 @@ skein_status skein_open(const char* model, const skein_options* options, skein_s
     static constexpr skein_options kDefaults = SKEIN_DEFAULTS;
     const skein_options& chosen = options != nullptr ? *options : kDefaults;
     skein::engine::Options checked = engine_options(GIVEN(model), chosen);
+    skein::capi::load_own_luajit();
     *simulation = new skein_simulation(std::move(checked), chosen.history != 0);
   });
 }
