@@ -6,6 +6,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <iostream>
+#include <system_error>
 
 #include "base/fault.h"
 #include "cli/subcommand.h"
@@ -16,6 +17,8 @@ namespace {
 constexpr int kFaultStatus = 1;
 constexpr int kUsageStatus = 2;
 constexpr size_t kHelpColumn = 32;
+constexpr const char* kNoThread =
+    "cannot start a thread\n  Raise the limit on memory or on processes: see ulimit -v and -u.";
 
 void declare(CLI::App& app, const Option& option) {
   const bool positional = option.is_positional();
@@ -123,6 +126,10 @@ int dispatch(const std::vector<Subcommand>& subcommands, int argc, char** argv) 
     std::cerr << fault.what() << '\n';
   } catch (const std::bad_alloc&) {
     std::cerr << "error: out of memory\n";
+  } catch (const std::system_error& error) {
+    // That is how std::thread fails, and its own message does not say what was tried.
+    const bool no_thread = error.code() == std::errc::resource_unavailable_try_again;
+    std::cerr << "error: " << (no_thread ? kNoThread : error.what()) << '\n';
   } catch (const std::logic_error& error) {
     std::cerr << "internal error: " << error.what() << "\nThis is a bug in Skein, not in the model.\n";
   } catch (const std::exception& error) {

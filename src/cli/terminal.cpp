@@ -6,6 +6,7 @@
 #include <cmath>
 #include <condition_variable>
 #include <cstdio>
+#include <system_error>
 
 #include "cli/run_options.h"
 #include "cli/summary.h"
@@ -27,6 +28,15 @@ constexpr std::clock_t kSignOfWork = CLOCKS_PER_SEC / 50;  // Far more than watc
 constexpr int kBarWidth = 24;
 
 void draw(const std::string& line) { (void)std::fputs(fmt::format("\r{}\x1b[K", line).c_str(), stderr); }
+
+// Standard error may be the very pipe that is stuck.
+void say_without_waiting(const char* note) {
+  try {
+    std::thread([note] { print_warning(note); }).detach();
+  } catch (const std::system_error&) {
+    // There is no thread to spare, and stopping matters more than saying so.
+  }
+}
 
 }  // namespace
 
@@ -72,10 +82,8 @@ void Terminal::answer_signals() {
   const bool writing = remote_.is_closing_outputs();
   if (!stopping_->told) {
     stopping_->told = true;
-    const char* const note = writing ? "Writing the outputs. Press Ctrl-C again to give them up."
-                                     : "Stopping after this tick. Press Ctrl-C again to give it up.";
-    // Standard error may be the very pipe that is stuck, so this thread must not wait for it.
-    std::thread([note] { print_warning(note); }).detach();
+    say_without_waiting(writing ? "Writing the outputs. Press Ctrl-C again to give them up."
+                                : "Stopping after this tick. Press Ctrl-C again to give it up.");
   }
 
   const bool insisted = signals_.count() > stopping_->first_signals;
