@@ -73,6 +73,9 @@ The same model, params, seed and commands give the same bits on every tick, on a
 .B SKEIN_CACHE
 The folder that keeps compiled rules between runs: \fI~/.cache/skein\fR unless given, and none if empty.
 .TP
+.B SKEIN_JOURNAL
+wal or rollback: how a recording is kept safe while it is written. Unless given, it depends on the disk.
+.TP
 .B SKEIN_LANES
 1, 2, 4 or 8 forces a vector width. Results do not depend on it.
 .SH FILES

@@ -36,14 +36,14 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// From the environment, or else a new one if other machines can reach the address.
-std::string token_for(const std::string& address) {
+// From the environment, or else a new one if other machines can reach the server.
+std::string token_for(const serve::ServerOptions& server) {
   constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
   std::string token = environment("SKEIN_TOKEN");
   if (token.find_first_not_of(kAllowed) != std::string::npos) {
     throw UsageError("SKEIN_TOKEN goes into an address, so it may hold only letters, digits, - and _");
   }
-  if (token.empty() && !serve::is_loopback(address)) return serve::make_token();
+  if (token.empty() && serve::needs_token(server)) return serve::make_token();
   return token;
 }
 
@@ -100,7 +100,8 @@ int view_recording(const ViewOptions& options, serve::Feed& feed) {
   const bool steers = !request.model.settings.empty() || request.plan.ticks || !request.commands_file.empty();
   const bool writes = !request.outputs.names().empty() || options.run.json;
   if (steers || writes) {
-    throw UsageError("a recording is only played, so it takes just --rate, --port, --listen and --no-open");
+    throw UsageError(
+        "a recording is only played, so it takes just --rate, --port, --listen, --public-url and --no-open");
   }
 
   const record::Recording recording(request.model.model);
@@ -117,7 +118,7 @@ int view_recording(const ViewOptions& options, serve::Feed& feed) {
 int view(ViewOptions& options) {
   const fs::path file = fs::absolute(options.run.request.model.model);
   options.server.folder = file.parent_path();
-  options.server.token = token_for(options.server.address);
+  options.server.token = token_for(options.server);
   serve::Feed feed;
   feed.update([&](serve::State& state) { state.title = file.filename(); });
   return record::is_recording(file) ? view_recording(options, feed) : view_model(options, feed);
@@ -137,6 +138,8 @@ Subcommand view_subcommand() {
        [&](Text text) { server.port = whole_number(text, 0, std::numeric_limits<uint16_t>::max()); }},
       {"--listen", "ADDRESS", "The IP address to serve on; any but loopback needs the token that is printed",
        [&](Text text) { server.address = text == "localhost" ? "127.0.0.1" : text; }},
+      {"--public-url", "URL", "The address at which a proxy, such as Jupyter or Open OnDemand, shows the viewer",
+       [&](Text text) { server.public_url = text; }},
       {"--no-open", "", "Do not open a browser", [&open = options->open](Text) { open = false; }},
   });
   subcommand.run = [options] { return view(*options); };
