@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <locale>
 #include <numeric>
 #include <vector>
 
@@ -45,6 +46,37 @@ size_t slips_between(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// A name as it is compared: in small letters, and without the dashes of a flag.
+std::string comparable(std::string_view name) {
+  name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
+  std::string small(name);
+  std::use_facet<std::ctype<char>>(std::locale::classic()).tolower(small.data(), small.data() + small.size());
+  return small;
+}
+
+constexpr size_t kMostSlips = 2;
+constexpr size_t kLettersPerSlip = 3;
+constexpr size_t kFar = SIZE_MAX;
+
+// "vel" for "velocity".
+bool abbreviates(std::string_view part, std::string_view whole) {
+  if (part.size() < kLettersPerSlip || !whole.starts_with(part)) return false;
+  return std::isalpha(whole[part.size()], std::locale::classic());
+}
+
+// The number of slips, if they leave most of the name as it was. An abbreviation comes after those, and all else is
+// far.
+size_t distance_between(std::string_view a, std::string_view b) {
+  const std::string_view shorter = a.size() < b.size() ? a : b;
+  const std::string_view longer = a.size() < b.size() ? b : a;
+  const size_t allowed = std::min(longer.size() / kLettersPerSlip, kMostSlips);
+  if (longer.size() - shorter.size() <= allowed) {
+    const size_t slips = slips_between(a, b);
+    if (slips <= allowed) return slips;
+  }
+  return abbreviates(shorter, longer) ? kMostSlips + 1 : kFar;
+}
+
 // "in module 'fly', tick 2, agent bird/7", or as much of that as is known.
 std::string what_was_running(const Fault& fault) {
   std::string text;
@@ -83,9 +115,20 @@ std::string number_text(double value) { return std::isnan(value) ? "nan" : fmt::
 
 std::string nearest_name(std::string_view wanted, std::span<const std::string> names) {
   constexpr size_t kLongest = 200;
-  const auto slips = [&](const std::string& name) { return slips_between(wanted.substr(0, kLongest), name); };
-  const auto best = std::ranges::min_element(names, {}, slips);
-  return best == names.end() ? "" : *best;
+  const bool spelled_rightly = std::ranges::find(names, wanted) != names.end();
+  if (spelled_rightly || wanted.size() > kLongest) return "";
+
+  const std::string sought = comparable(wanted);
+  std::string nearest;
+  size_t least = kFar;
+  for (const std::string& name : names) {
+    const size_t distance = distance_between(sought, comparable(name));
+    if (distance < least) {
+      least = distance;
+      nearest = name;
+    }
+  }
+  return nearest;
 }
 
 }  // namespace skein

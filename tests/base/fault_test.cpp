@@ -22,4 +22,16 @@ TEST(Fault, SuggestsTheNearestName) {
   EXPECT_EQ(nearest_name("sen", names), "seen");
 }
 
+TEST(Fault, SuggestsOnlyWhatIsClose) {
+  const std::vector<std::string> names{"noise", "--help", "--ticks", "l", "x", "vel", "bird", "bird/pos", "max_speed"};
+  for (const char* far : {"poisson", "--set", "l", "y", "", "vel", "sum", "bird/age"}) {
+    EXPECT_EQ(nearest_name(far, names), "") << far;
+  }
+  EXPECT_EQ(nearest_name("X", names), "x");
+  EXPECT_EQ(nearest_name("-ticks", names), "--ticks");
+  EXPECT_EQ(nearest_name("maxSpede", names), "max_speed");
+  EXPECT_EQ(nearest_name("velocity", names), "vel");
+  EXPECT_EQ(nearest_name("a", {}), "");
+}
+
 }  // namespace skein
