@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "base/fault.h"
 
@@ -12,9 +12,8 @@ void Tokens::fail(const std::string& cause) const {
   if (token_.kind == Token::Kind::end) {
     throw Fault(fmt::format("syntax error: {} at the end of the file", cause), {chunk_.name, last_.line});
   }
-  constexpr size_t kLongest = 40;
-  const std::string near = chunk_.source.substr(token_.begin, std::min(token_.end - token_.begin, kLongest));
-  throw Fault(fmt::format("syntax error: {} near '{}'", cause, near), {chunk_.name, token_.line});
+  const std::string near = chunk_.source.substr(token_.begin, token_.end - token_.begin);
+  throw Fault(fmt::format("syntax error: {} near '{:.40}'", cause, near), {chunk_.name, token_.line});
 }
 
 void Tokens::advance() {

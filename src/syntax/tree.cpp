@@ -1,5 +1,7 @@
 #include "syntax/tree.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace skein::syntax {
@@ -13,10 +15,10 @@ std::string Chunk::line_text(int line) const {
     begin = line_end + 1;
   }
 
-  constexpr size_t kLongest = 160;
   const size_t end = std::min(source.find('\n', begin), source.size());
   const size_t after_indent = std::min(source.find_first_not_of(" \t", begin), end);
-  return source.substr(after_indent, std::min(end - after_indent, kLongest));
+  const std::string_view text = std::string_view(source).substr(after_indent, end - after_indent);
+  return fmt::format("{:.160}", text);  // fmt cuts between characters.
 }
 
 }  // namespace skein::syntax
