@@ -1,16 +1,15 @@
 #include "space/map_file.h"
 
 #include <fmt/core.h>
-#include <png.h>
 
 #include <algorithm>
 #include <charconv>
-#include <memory>
 #include <utility>
 
 #include "base/fault.h"
 #include "data/text_file.h"
 #include "data/unicode.h"
+#include "space/map_image.h"
 
 namespace skein::space {
 namespace {
@@ -123,43 +122,10 @@ class TextReader {
   MapFile map_;
 };
 
-// Whether a pixel laid over white is darker than middle grey. The weights of the colours are those of ITU-R BT.601, in
-// thousandths, so that all is done in whole numbers.
-bool is_dark(const uint8_t* rgba) {
-  constexpr int kFull = 255;
-  constexpr int kWhite = kFull * 1000;
-  const int luma = (299 * rgba[0]) + (587 * rgba[1]) + (114 * rgba[2]);
-  const int darkness = (kWhite - luma) * rgba[3];
-  return 2 * darkness > kWhite * kFull;
-}
-
-MapFile read_image(const std::string& name, std::string_view bytes) {
-  png_image image{.version = PNG_IMAGE_VERSION};
-  const std::unique_ptr<png_image, void (*)(png_image*)> owner(&image, png_image_free);
-  const auto damaged = [&] {
-    return Fault(fmt::format("the image is cut off or damaged ({})", static_cast<const char*>(image.message)), {name});
-  };
-  if (png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()) == 0) throw damaged();
-  if (std::cmp_greater(std::max(image.width, image.height), kLongestMapSide)) {
-    throw Fault(fmt::format("the image is {} by {} pixels, but a map's side is at most {}\nScale the image down.",
-                            image.width, image.height, kLongestMapSide),
-                {name});
-  }
-  image.format = PNG_FORMAT_RGBA;
-  image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;  // Or 16-bit greys would read lighter than the same 8-bit ones.
-  const size_t area = size_t{image.width} * image.height;
-  std::vector<uint8_t> pixels(area * 4);
-  if (png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr) == 0) throw damaged();
-
-  MapFile map{static_cast<int>(image.width), static_cast<int>(image.height), std::vector<uint8_t>(area)};
-  for (size_t i = 0; i < area; ++i) map.blocked[i] = is_dark(&pixels[i * 4]) ? 1 : 0;
-  return map;
-}
-
 }  // namespace
 
 MapFile read_map(const std::string& name, std::string_view bytes) {
-  if (bytes.starts_with("\x89PNG")) return read_image(name, bytes);
+  if (bytes.starts_with("\x89PNG")) return read_map_image(name, bytes);
   if (lower_case(name).ends_with(".png")) throw Fault("this is not a PNG image\nExport it again as PNG.", {name});
   return TextReader(name, decode_text(bytes, name)).read();
 }
