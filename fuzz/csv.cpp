@@ -4,7 +4,8 @@
 #include "target.h"
 
 void skein::fuzz::read(std::string_view input) {
-  static const std::array<CsvOptions, 4> options{{{},
+  static const std::array<CsvOptions, 5> options{{{},
+                                                  {.comment = "#"},
                                                   {.header = 0, .blank = {"-"}},
                                                   {.decimal = ',', .header = 2, .last = 5},
                                                   {.separator = ' ', .numbers = {"a"}}}};

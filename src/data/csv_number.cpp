@@ -6,8 +6,12 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <set>
 #include <span>
 #include <string>
+
+#include "data/csv_reader.h"
+#include "data/unicode.h"
 
 namespace skein::csv {
 namespace {
@@ -33,8 +37,12 @@ bool take_sign(std::string_view& text) {
   return false;
 }
 
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool is_nan(std::string_view word) { return word == "nan" || word == "NaN"; }
+bool is_infinity(std::string_view word) { return word == "inf" || word == "Inf" || word == "Infinity"; }
+
 std::string_view take_digits(std::string_view& text) {
-  const auto* const end = std::ranges::find_if(text, [](char letter) { return letter < '0' || letter > '9'; });
+  const auto* const end = std::ranges::find_if_not(text, is_digit);
   const std::string_view digits(text.begin(), end);
   text.remove_prefix(digits.size());
   return digits;
@@ -62,8 +70,8 @@ std::string_view trimmed(std::string_view text) {
 std::optional<double> parse_number(std::string_view cell, char decimal) {
   cell = trimmed(cell);
   const bool negative = take_sign(cell);
-  if (cell == "nan" || cell == "NaN") return NAN;
-  if (cell == "inf" || cell == "Inf" || cell == "Infinity") return negative ? -INFINITY : INFINITY;
+  if (is_nan(cell)) return NAN;
+  if (is_infinity(cell)) return negative ? -INFINITY : INFINITY;
 
   // The number is spelled again in the one way that from_chars reads.
   constexpr size_t kGroup = 3;
@@ -92,6 +100,24 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
 }
 
 bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
+
+bool is_number_in_letters(std::string_view cell) {
+  cell = trimmed(cell);
+  take_sign(cell);
+  return is_nan(cell) || is_infinity(cell);
+}
+
+bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+
+bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
+
+bool is_wordy(std::string_view cell) {
+  static const std::set<std::string> missing{"na", "n/a", "null", "none"};
+  const auto letter = [](char each) {
+    return !is_ascii(each) || (each >= 'A' && each <= 'Z') || (each >= 'a' && each <= 'z');
+  };
+  return std::ranges::any_of(cell, letter) && !cell.starts_with('#') && !missing.contains(folded_name(cell));
+}
 
 std::optional<bool> parse_truth(std::string_view cell) {
   cell = trimmed(cell);

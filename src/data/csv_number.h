@@ -15,6 +15,16 @@ namespace skein::csv {
 /// Whether a cell is a number with either decimal mark.
 [[nodiscard]] bool is_number(std::string_view cell);
 
+/// Whether a cell is one of the numbers that are written in letters: `nan` or `inf`, in the spellings that are read.
+[[nodiscard]] bool is_number_in_letters(std::string_view cell);
+
+/// Whether text is one or more digits, and nothing else.
+[[nodiscard]] bool is_digits(std::string_view text);
+[[nodiscard]] bool has_digit(std::string_view text);
+
+/// False for what stands among numbers without making the column text: "n/a", "#DIV/0!", "(12)", "-".
+[[nodiscard]] bool is_wordy(std::string_view cell);
+
 /// `true` or `false`, as Lua, Python and spreadsheets spell them.
 [[nodiscard]] std::optional<bool> parse_truth(std::string_view cell);
 

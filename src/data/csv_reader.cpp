@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/fault.h"
+#include "data/csv_lists.h"
 #include "data/csv_number.h"
 #include "data/csv_table.h"
 #include "data/text_file.h"
@@ -47,15 +48,6 @@ struct DecimalMarks {
   Witness either;
 };
 
-// False for what stands among numbers without making the column text: "n/a", "#DIV/0!", "(12)", "-".
-bool is_wordy(std::string_view cell) {
-  static const std::set<std::string> missing{"na", "n/a", "null", "none"};
-  const auto letter = [](char each) {
-    return !is_ascii(each) || (each >= 'A' && each <= 'Z') || (each >= 'a' && each <= 'z');
-  };
-  return std::ranges::any_of(cell, letter) && !cell.starts_with('#') && !missing.contains(folded_name(cell));
-}
-
 // Whether a column's last value is the sum of the others, give or take their rounding.
 bool adds_up(const CsvColumn& column) {
   constexpr double kRounding = 0.01;
@@ -74,6 +66,12 @@ class ValueReader {
       : table_(table), file_(file), options_(options) {
     for (const csv::Column& column : table.columns) columns_.push_back({column, type_of(column)});
     decimal_ = options.decimal ? *options.decimal : find_decimal();
+
+    std::vector<csv::Column> numeric;
+    for (const Column& column : columns_) {
+      if (column.type == Type::number) numeric.push_back({column.name, column.index});
+    }
+    csv::refuse_lists(table, numeric, decimal_, file, options);
   }
 
   [[nodiscard]] std::vector<CsvColumn> read() const {
@@ -96,8 +94,22 @@ class ValueReader {
   [[nodiscard]] size_t count_words(const csv::Column& column) const {
     return std::ranges::count_if(table_.rows, [&](const Row& row) {
       const Cell& cell = row.cells[column.index];
-      return !is_missing(cell) && !csv::is_number(cell.raw) && is_wordy(cell.raw);
+      return !is_missing(cell) && !csv::is_number(cell.raw) && csv::is_wordy(cell.raw);
     });
+  }
+
+  // Whether `inf` and `nan` are words here: there are no numbers in digits, and there are other words, or they have
+  // quotes where the column's name has none.
+  [[nodiscard]] bool only_spells_numbers(const csv::Column& column) const {
+    const bool name_is_bare = !table_.header.cells[column.index].quoted;
+    bool quoted = false;
+    for (const Row& row : table_.rows) {
+      const Cell& cell = row.cells[column.index];
+      if (is_missing(cell) || !csv::is_number(cell.raw)) continue;
+      if (!csv::is_number_in_letters(cell.raw)) return false;
+      if (cell.quoted) quoted = true;
+    }
+    return (quoted && name_is_bare) || count_words(column) > 0;
   }
 
   // The type of most cells. One that does not fit it is refused later, rather than turning a column of numbers to text.
@@ -121,7 +133,7 @@ class ValueReader {
     }
 
     if (truths * 2 > filled) return Type::boolean;
-    if (numbers == 0) return Type::text;
+    if (numbers == 0 || only_spells_numbers(column)) return Type::text;
     if (numbers * 2 >= filled) return Type::number;
     return numbers >= count_words(column) ? Type::number : Type::text;
   }
@@ -161,7 +173,8 @@ class ValueReader {
     }
     if (!point.found() && !comma.found() && either.found()) {
       throw Fault(
-          fmt::format("{} could be {} or {}\nGive decimal = \".\" for the first, or decimal = \",\" for the second.",
+          fmt::format("{} could be {} or {}\nGive decimal = \".\" for the first, or decimal = \",\" for the second.\n"
+                      "If it is a list, give text = {{ \"COLUMN\" }}.",
                       shown(either.cell), csv::parse_number(either.cell, '.').value_or(0),
                       csv::parse_number(either.cell, ',').value_or(0)),
           {file_, either.line});
@@ -192,7 +205,11 @@ class ValueReader {
         "Correct it, or give blank = {{ {0} }} if it means no value, or text = {{ {1} }}.",
         shown(row.cells[column.index].raw), shown(column.name), expected);
     const bool like_header = std::ranges::none_of(row.cells, [](const Cell& each) { return csv::is_number(each.raw); });
-    if (like_header) cause += fmt::format("\nIf this line is the header, give header = {}.", row.line);
+    if (csv::is_marked(row) && row.cells[0].raw.find(' ') != npos) {
+      cause += fmt::format("\nIf this line is a comment, give comment = \"{}\".", csv::comment_mark(row.cells[0].raw));
+    } else if (like_header) {
+      cause += fmt::format("\nIf this line is the header, give header = {}.", row.line);
+    }
     throw Fault(cause, {file_, row.line});
   }
 
@@ -218,7 +235,7 @@ class ValueReader {
 }  // namespace
 
 std::vector<CsvColumn> read_csv(std::string_view bytes, const std::string& file, const CsvOptions& options) {
-  const std::string text = decode_text(bytes, file, options.encoding);
+  const std::string text = decode_data(bytes, file, options.encoding);
   const csv::Table table = csv::find_table(text, file, options);
   return ValueReader(table, file, options).read();
 }

@@ -14,6 +14,8 @@ struct CsvOptions {
   std::optional<char> decimal;
   std::optional<int> header;  ///< The header's line, or 0 for none: the columns are then named "1", "2", ...
   std::optional<int> last;    ///< The table's last line.
+  /// Lines that start with this are skipped. With "", none is a comment.
+  std::optional<std::string> comment;
   std::string encoding;
   std::vector<std::string> text;     ///< Columns to keep as text.
   std::vector<std::string> numbers;  ///< Columns that must be numbers.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/fault.h"
+#include "data/csv_number.h"
 #include "data/unicode.h"
 
 namespace skein {
@@ -28,8 +29,14 @@ bool is_truth_value(std::string_view text) {
 
 // A number, a date, a time or an amount. "E2" is a name, and "2E2" is not.
 bool is_in_digits(std::string_view text) {
-  if (text.find_first_not_of("0123456789.,:/+-eE%$() ") != npos) return false;
+  if (!csv::has_digit(text)) return false;
+  if (text.find_first_not_of("0123456789.,:/+-eE%$() ") != npos) return csv::is_number(text);  // Such as 1'234.
   return text.find_first_of("0123456789") < text.find_first_of("eE");
+}
+
+// Semicolons and tabs are quoted too: some spreadsheets split on them, and what follows could be a formula.
+bool needs_quotes(std::string_view text) {
+  return text.find_first_of(",;\t\"\r\n") != npos || csv::trimmed(text).size() != text.size();
 }
 
 }  // namespace
@@ -39,7 +46,7 @@ bool needs_text_guard(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of("' "), text.size()));
   if (text.empty()) return false;
   const bool starts_formula = std::string_view("=+-@\t\r\n").find(text[0]) != npos;
-  return starts_formula || is_truth_value(text) || is_in_digits(text);
+  return starts_formula || is_truth_value(csv::trimmed(text)) || is_in_digits(text);
 }
 
 CsvWriter::CsvWriter(std::string path) : path_(std::move(path)) {
@@ -59,8 +66,16 @@ std::string& CsvWriter::next_cell() {
 }
 
 CsvWriter& CsvWriter::text(std::string_view value) {
-  // Semicolons and tabs are quoted too: some spreadsheets split on them, and what follows could be a formula.
-  const bool quoted = value.find_first_of(",;\t\"\r\n") != npos || value.starts_with(' ') || value.ends_with(' ');
+  write_text(value, needs_quotes(value));
+  return *this;
+}
+
+CsvWriter& CsvWriter::string(std::string_view value) {
+  write_text(value, needs_quotes(value) || csv::is_number_in_letters(value));
+  return *this;
+}
+
+void CsvWriter::write_text(std::string_view value, bool quoted) {
   std::string& out = next_cell();
   if (quoted) out += '"';
   if (needs_text_guard(value)) out += '\'';
@@ -69,7 +84,6 @@ CsvWriter& CsvWriter::text(std::string_view value) {
     out += letter;
   }
   if (quoted) out += '"';
-  return *this;
 }
 
 CsvWriter& CsvWriter::number(std::optional<double> value) {

@@ -23,6 +23,8 @@ class CsvWriter {
   explicit CsvWriter(std::string path);
 
   CsvWriter& text(std::string_view value);
+  /// As `text`, for a value in a column of strings: `inf` and `nan` get quotes, to tell them from the numbers.
+  CsvWriter& string(std::string_view value);
   /// No value is a blank.
   CsvWriter& number(std::optional<double> value);
   CsvWriter& integer(int64_t value);
@@ -38,6 +40,7 @@ class CsvWriter {
 
  private:
   std::string& next_cell();
+  void write_text(std::string_view value, bool quoted);
   void write_out();
   [[noreturn]] void fail() const;
 

@@ -20,6 +20,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr size_t npos = std::string_view::npos;
+constexpr char kEndOfDosFile = '\x1A';
 constexpr size_t kBufferBytes = size_t{1} << 16;
 
 // Programs that translate line ends twice leave "\r\r\n", which is one line end.
@@ -67,27 +68,100 @@ Utf8Survey survey_utf8(std::string_view bytes) {
   return survey;
 }
 
-std::string converted(std::string_view bytes, const std::string& encoding, const std::string& file) {
+// Where the first line is that was surely saved as UTF-8. Windows-1252 can spell a character of UTF-8 by chance, as the
+// end of „groß“ does, so one on a line that is otherwise invalid counts only if it is Latin-1, punctuation or a mark.
+size_t first_utf8_line(std::string_view bytes) {
+  constexpr std::string_view kLeadsOfThose = "\xC2\xC3\xE2\xEF";
+  const auto ends_line = [](char byte) { return byte == '\n' || byte == '\r'; };
+  size_t at = 0;
+  while (at < bytes.size()) {
+    const std::string_view rest = bytes.substr(at);
+    const std::string_view line(rest.begin(), std::ranges::find_if(rest, ends_line));
+    const Utf8Survey survey = survey_utf8(line);
+    const bool has_utf8 = survey.first_good != npos;
+    if (has_utf8 && (survey.first_bad == npos || kLeadsOfThose.find(line[survey.first_good]) != npos)) return at;
+    at += line.size() + 1;
+  }
+  return npos;
+}
+
+// Western words are ASCII letters with accents among them. In other scripts no word has two ASCII letters running.
+bool is_western(std::string_view word) {
+  const auto both_ascii = [](char a, char b) { return is_ascii(a) && is_ascii(b); };
+  return is_ascii(word[0]) || std::ranges::adjacent_find(word, both_ascii) != word.end();
+}
+
+// For a word that is not plainly western. One that is short ("½°"), repeats a sign ("€€€€"), or has ASCII between
+// accented letters ("Åmål") may still be right.
+bool is_nonsense(std::string_view word) {
+  constexpr size_t kShortest = 4;
+  constexpr unsigned char kFirstAccentedLetter = 0xC0;
+  const auto is_sign = [](char byte) {
+    return !is_ascii(byte) && static_cast<unsigned char>(byte) < kFirstAccentedLetter;
+  };
+  if (word.size() < kShortest || word.find_first_not_of(word[0]) == npos) return false;
+  return std::ranges::none_of(word, is_ascii) || std::ranges::any_of(word, is_sign);
+}
+
+// Nearly any bytes are valid Windows-1252, so Japanese or Russian would pass as garble. This finds the first word of
+// garble, unless western words outnumber those. It does not say what the encoding is.
+size_t first_nonsense_in_1252(std::string_view bytes) {
+  const auto in_word = [](char byte) { return !is_ascii(byte) || (byte >= '@' && byte != '|'); };
+  size_t first = npos;
+  size_t nonsense = 0;
+  size_t western = 0;
+  size_t at = 0;
+  while (at < bytes.size()) {
+    const std::string_view rest = bytes.substr(at);
+    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, in_word));
+    if (!std::ranges::all_of(word, is_ascii)) {
+      if (is_western(word)) {
+        ++western;
+      } else if (is_nonsense(word)) {
+        ++nonsense;
+        first = std::min(first, at);
+      }
+    }
+    at += word.size() + 1;
+  }
+  return nonsense >= western ? first : npos;
+}
+
+// What decoding one file needs in order to refuse it.
+struct Source {
+  const std::string& file;
+  bool has_option = false;  // Its reader takes `encoding`.
+
+  [[noreturn]] void refuse(const std::string& cause, int line) const {
+    const char* way_out = has_option ? "Save the whole file as UTF-8, or name its encoding, as in encoding = \"cp932\"."
+                                     : "Save the whole file as UTF-8.";
+    throw Fault(fmt::format("{}\n{}", cause, way_out), {file, line});
+  }
+};
+
+std::string converted(std::string_view bytes, const std::string& encoding, const Source& source) {
   iconv_t opened = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<intptr_t>(opened) == -1) {
-    throw Fault(fmt::format("there is no encoding named '{}'\n`iconv --list` names them all.", encoding), {file});
+    throw Fault(fmt::format("there is no encoding named '{}'\n`iconv --list` names them all.", encoding),
+                {source.file});
   }
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
 
   std::string out;
   std::array<char, kBufferBytes> buffer{};
-  char* from = const_cast<char*>(bytes.data());  // iconv only reads through it.
-  size_t left = bytes.size();
-  while (left > 0) {
+  const auto convert = [&](char** from, size_t* left) {
     char* to = buffer.data();
     size_t room = buffer.size();
-    const size_t result = iconv(opened, &from, &left, &to, &room);
+    const size_t result = iconv(opened, from, left, &to, &room);
     const bool stuck = result == SIZE_MAX && errno != E2BIG;
     out.append(buffer.data(), to);
-    if (stuck) {
-      throw Fault(fmt::format("this line is not {} text\nSave the file as UTF-8.", encoding), {file, line_after(out)});
-    }
-  }
+    if (stuck) source.refuse(fmt::format("this line is not {} text", encoding), line_after(out));
+  };
+
+  char* from = const_cast<char*>(bytes.data());  // iconv only reads through it.
+  size_t left = bytes.size();
+  while (left > 0) convert(&from, &left);
+  convert(nullptr, nullptr);  // Some encodings hold back their last letter, in case an accent follows.
   return out;
 }
 
@@ -113,22 +187,60 @@ std::string wide_encoding(std::string_view bytes) {
 
 void refuse_known_binaries(std::string_view bytes, const std::string& file) {
   if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
-    throw Fault("this is a workbook or a zip file, not text\nSave it as CSV or as plain text.", {file});
+    throw Fault("this is not text, but a binary file: a workbook or a zip file\nSave it as CSV or as plain text.",
+                {file});
   }
-  if (bytes.starts_with("\x1F\x8B")) throw Fault("this file is compressed\nUnpack it with gunzip first.", {file});
+  if (bytes.starts_with("\x1F\x8B")) {
+    throw Fault("this is not text, but a binary file: it is compressed\nUnpack it with gunzip first.", {file});
+  }
 }
 
-std::string as_utf8(std::string_view bytes, const std::string& file) {
-  refuse_known_binaries(bytes, file);
-  const std::string wide = wide_encoding(bytes);
-  if (!wide.empty()) return converted(bytes, wide, file);
+void refuse_zero_byte(std::string_view text, const std::string& file) {
+  const size_t zero = text.find('\0');
+  if (zero == npos) return;
+  throw Fault("this is not text, but a binary file: the line holds a zero byte",
+              {file, line_after(text.substr(0, zero))});
+}
 
-  const Utf8Survey survey = survey_utf8(bytes);
-  if (survey.first_bad == npos) return std::string(bytes);
-  if (survey.first_good == npos) return converted(bytes, "Windows-1252", file);
-  throw Fault(fmt::format("this line is not UTF-8, though line {} is\nSave the whole file as UTF-8.",
-                          line_after(bytes.substr(0, survey.first_good))),
-              {file, line_after(bytes.substr(0, survey.first_bad))});
+// For bytes that are not UTF-8. One random byte in eleven is a control code that text has no use for.
+void refuse_binary(std::string_view bytes, const std::string& file) {
+  constexpr size_t kMostOneIn = 32;
+  const auto is_control = [](char letter) {
+    const auto byte = static_cast<unsigned char>(letter);
+    return byte < '\t' || (byte > '\r' && byte < kEndOfDosFile);
+  };
+  refuse_zero_byte(bytes, file);
+  const size_t controls = std::ranges::count_if(bytes, is_control);
+  if (controls * kMostOneIn > bytes.size()) throw Fault("this is not text, but a binary file", {file});
+}
+
+std::string as_utf8(std::string_view bytes, const Source& source) {
+  refuse_known_binaries(bytes, source.file);
+  const std::string wide = wide_encoding(bytes);
+  if (!wide.empty()) return converted(bytes, wide, source);
+  const size_t first_bad = survey_utf8(bytes).first_bad;
+  if (first_bad == npos) return std::string(bytes);
+
+  refuse_binary(bytes, source.file);
+  const size_t utf8_line = first_utf8_line(bytes);
+  if (utf8_line != npos) {
+    const int good = line_after(bytes.substr(0, utf8_line));
+    const int bad = line_after(bytes.substr(0, first_bad));
+    if (good == bad) source.refuse("only part of this line is UTF-8", bad);
+    source.refuse(fmt::format("this line is not UTF-8, though line {} is", good), bad);
+  }
+  const size_t nonsense = source.has_option ? first_nonsense_in_1252(bytes) : npos;
+  if (nonsense != npos) {
+    source.refuse("this line is not UTF-8, and makes no sense in Windows-1252", line_after(bytes.substr(0, nonsense)));
+  }
+  return converted(bytes, "Windows-1252", source);
+}
+
+std::string tidied(std::string_view utf8, const std::string& file) {
+  while (utf8.starts_with(kByteOrderMark)) utf8.remove_prefix(kByteOrderMark.size());
+  if (utf8.ends_with(kEndOfDosFile)) utf8.remove_suffix(1);
+  refuse_zero_byte(utf8, file);
+  return with_plain_line_ends(utf8);
 }
 
 std::string size_text(size_t bytes) {
@@ -157,17 +269,13 @@ std::string read_file(const std::string& path, size_t limit) {
   return bytes;
 }
 
-std::string decode_text(std::string_view bytes, const std::string& file, std::string_view encoding) {
-  const std::string utf8 = encoding.empty() ? as_utf8(bytes, file) : converted(bytes, std::string(encoding), file);
-  std::string_view text = utf8;
-  while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  if (text.ends_with('\x1A')) text.remove_suffix(1);  // How DOS ends a file.
+std::string decode_text(std::string_view bytes, const std::string& file) {
+  return tidied(as_utf8(bytes, {file}), file);
+}
 
-  const size_t zero = text.find('\0');
-  if (zero != npos) {
-    throw Fault("this is not text: the line holds a zero byte", {file, line_after(text.substr(0, zero))});
-  }
-  return with_plain_line_ends(text);
+std::string decode_data(std::string_view bytes, const std::string& file, const std::string& encoding) {
+  const Source source{.file = file, .has_option = true};
+  return tidied(encoding.empty() ? as_utf8(bytes, source) : converted(bytes, encoding, source), file);
 }
 
 std::string read_text_file(const std::string& path, size_t limit) { return decode_text(read_file(path, limit), path); }

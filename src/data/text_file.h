@@ -13,9 +13,13 @@ inline constexpr size_t kMaxFileBytes = size_t{256} << 20;
 [[nodiscard]] std::string read_file(const std::string& path, size_t limit = kMaxFileBytes);
 
 /// Text as people save it, turned into UTF-8 with "\n" line ends and no byte-order mark.
-/// Tells UTF-8, UTF-16, UTF-32 and Windows-1252 apart, unless `encoding` gives one by its iconv name.
+/// It is UTF-16 or UTF-32 if it shows that, or else UTF-8 if it is valid, or else Windows-1252.
 /// Throws a Fault that names the line of `file` for what is not text, or mixes two encodings.
-[[nodiscard]] std::string decode_text(std::string_view bytes, const std::string& file, std::string_view encoding = {});
+[[nodiscard]] std::string decode_text(std::string_view bytes, const std::string& file);
+
+/// As `decode_text`, for a file whose reader has the option `encoding`: an iconv name, or "" if it was not given.
+/// Without it, text that would be nonsense in Windows-1252 is refused too.
+[[nodiscard]] std::string decode_data(std::string_view bytes, const std::string& file, const std::string& encoding);
 
 /// `decode_text` of `read_file`.
 [[nodiscard]] std::string read_text_file(const std::string& path, size_t limit = kMaxFileBytes);

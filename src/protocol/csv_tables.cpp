@@ -28,8 +28,8 @@ void write_ref(CsvWriter& csv, int64_t id) {
 void write_value(CsvWriter& csv, const FieldInfo& field, const FieldValues& values, double number) {
   switch (field.element) {
     case Element::boolean: csv.boolean(number != 0); break;
-    case Element::string: csv.text(values.strings.at(static_cast<size_t>(number))); break;
-    case Element::enumeration: csv.text(field.names.at(static_cast<size_t>(number))); break;
+    case Element::string: csv.string(values.strings.at(static_cast<size_t>(number))); break;
+    case Element::enumeration: csv.string(field.names.at(static_cast<size_t>(number))); break;
     case Element::ref: write_ref(csv, static_cast<int64_t>(number)); break;
     default: csv.number(number);
   }

@@ -16,6 +16,12 @@ std::optional<int> line(const LuaTable& value) {
   return value.whole();
 }
 
+// False reads as "".
+std::optional<std::string> comment_mark(const LuaTable& value) {
+  if (value.is_nil()) return std::nullopt;
+  return value.text();
+}
+
 std::vector<std::string> texts(const LuaTable& list) {
   std::vector<std::string> all;
   if (!list.is_nil()) list.for_each([&](const LuaTable& item) { all.push_back(item.text()); });
@@ -29,6 +35,7 @@ CsvOptions csv_options(lua_State* lua, int index) {
           .decimal = letter(given["decimal"]),
           .header = line(given["header"]),  // False reads as 0.
           .last = line(given["last"]),
+          .comment = comment_mark(given["comment"]),
           .encoding = given["encoding"].text(),
           .text = texts(given["text"]),
           .numbers = texts(given["numbers"]),
@@ -83,7 +90,7 @@ int csv_rows(lua_State* lua, Script& script) {
 int file_text(lua_State* lua, Script& script) {
   const std::string name = text_at(lua, 1);
   const std::string encoding = text_at(lua, 2);
-  push_text(lua, decode_text(script.sources.read(name, kMaxFileBytes), script.sources.shown(name), encoding));
+  push_text(lua, decode_data(script.sources.read(name, kMaxFileBytes), script.sources.shown(name), encoding));
   return 1;
 }
 

@@ -1,4 +1,4 @@
-"""sk.read_csv and sk.read_text, from a model. tests/base has the reader's own tests."""
+"""sk.read_csv and sk.read_text, from a model. tests/data has the reader's own tests."""
 
 import pytest
 
@@ -40,12 +40,32 @@ def test_an_error_names_the_line_of_the_data_and_an_option_settles_it(skein):
         assert(#rows == 2 and rows[1][1] == "a" and rows[2][2] == 1)""", data)
 
 
+def test_comments_are_skipped_or_kept_as_asked(skein):
+    run(skein, """assert(#sk.read_csv("data.csv", { comment = "#" }) == 1)
+        assert(sk.read_csv("data.csv", { comment = false })[2].a == "# y")""", b"# us\na,b\nx,1\n# y,2\n")
+
+
+@pytest.mark.parametrize("states", ['"inf", "inf", "sus"', '"inf", "inf", "inf"'])
+def test_a_dump_reads_back(skein, states):
+    values = f"""local states = {{ {states} }}
+        local notes = {{ "2,3", "1'234", 'a;"b"\\nc;d\\ne;f' }}\n"""
+    skein.write("w.lua", 'local sk = require "skein"\n' + values + """
+        local Ant = sk.kind("ant", { state = sk.enum { "sus", "inf" }, note = "string", far = 1 / 0 })
+        sk.setup(function() for i = 1, 3 do Ant:spawn { state = states[i], note = notes[i] } end end)""")
+    skein("run", "w.lua", "--ticks", 1, "--dump", "ant=ants.csv")
+    run(skein, values + """local rows = sk.read_csv "data.csv"
+        assert(#rows == 3)
+        for i, row in ipairs(rows) do assert(row.state == states[i] and row.note == notes[i] and row.far == 1 / 0) end
+        """, (skein.folder / "ants.csv").read_bytes())
+
+
 @pytest.mark.parametrize("code, error", [
     ('sk.read_csv "absent.csv"', "model/absent.csv: error: cannot read this file"),
     ("sk.read_csv()", "m.lua:2: error: sk.read_csv needs a file's path"),
     ('sk.read_csv("data.csv", { seperator = ";" })', "did you mean 'separator'?"),
     ('sk.read_csv("data.csv", { separator = "" })', "must be one character"),
     ('sk.read_csv("data.csv", { header = 0.5 })', "must be a line's number, or false"),
+    ('sk.read_csv("data.csv", { comment = true })', "must be what a comment starts with"),
     ('sk.read_csv("data.csv", { text = { ab = true } })', "must be a list of strings"),
     ('sk.read_text("data.csv", { encoding = "runes" })', "no encoding named 'runes'"),
     ('print(sk.read_csv("data.csv")[1].Ab)', "'Ab' could be the column 'ab' or 'AB'"),

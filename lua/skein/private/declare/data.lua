@@ -11,7 +11,7 @@ local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
 local TEXT_OPTIONS = { encoding = "string" }
 local CSV_OPTIONS = {
   separator = "string", decimal = "string", header = "number|boolean", last = "number", encoding = "string",
-  text = "table", numbers = "table", blank = "table",
+  comment = "string|boolean", text = "table", numbers = "table", blank = "table",
 }
 
 ---@param name string
@@ -37,6 +37,8 @@ local function check_csv_options(options)
   must(not options.decimal or options.decimal:find("^[.,]$"), "decimal", '"." or ","')
   must(not options.header or is_line(options.header), "header", "a line's number, or false")
   must(not options.last or is_line(options.last), "last", "a line's number")
+  local is_mark = type(options.comment) == "string" and options.comment:find('^[^%s"][^\r\n]*$')
+  must(not options.comment or is_mark, "comment", 'what a comment starts with, such as "#", or false')
   for _, option in ipairs { "text", "numbers", "blank" } do
     local list = options[option] or {}
     for key, item in pairs(list) do
