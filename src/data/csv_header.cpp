@@ -25,6 +25,14 @@ bool has_number(const Row& row) {
   return std::ranges::any_of(row.cells, [](const Cell& cell) { return is_number(cell.raw); });
 }
 
+// For two rows of one width.
+bool has_word_above_number(const Row& upper, const Row& lower) {
+  for (size_t i = 0; i < upper.cells.size(); ++i) {
+    if (!upper.cells[i].blank() && !is_number(upper.cells[i].raw) && is_number(lower.cells[i].raw)) return true;
+  }
+  return false;
+}
+
 // Whether some cell of the first row is a name, and all that is filled in below it is data.
 bool heads(Rows rows, bool (*is_name)(std::string_view), bool (*is_data)(std::string_view)) {
   if (!is_all_names(rows[0])) return false;
@@ -166,7 +174,7 @@ size_t count_comments(Rows rows, const std::string& file) {
     if (!is_marked(row)) break;
     const bool could_be_row = !is_comment(row) && row.cells.size() == model.cells.size();
     if (could_be_row && (values_have_marks || has_number(row))) break;
-    if (could_be_row && !has_number(model)) {
+    if (could_be_row && !has_word_above_number(row, model)) {
       throw Fault(fmt::format("this line could be a comment or a row\nGive comment = \"{}\" or comment = false.",
                               comment_mark(row.cells[0].raw)),
                   {file, row.line});

@@ -20,6 +20,9 @@ using namespace std::string_view_literals;
 
 constexpr std::array kSpaces{" "sv, "\t"sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv, "\u3000"sv, "\u200B"sv, "\uFEFF"sv};
 
+// A double holds any whole number of this many digits.
+constexpr size_t kExactDigits = 15;
+
 // Removes whichever of `marks` begins the text, and says whether one did.
 bool take_any(std::string_view& text, std::span<const std::string_view> marks) {
   for (const std::string_view mark : marks) {
@@ -99,11 +102,14 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
   return negative ? -value : value;
 }
 
-bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
+bool is_number(std::string_view cell) {
+  if (cell.size() <= kExactDigits && is_digits(cell)) return true;  // The commonest, and much quicker.
+  return parse_number(cell, '.') || parse_number(cell, ',');
+}
 
 bool is_number_in_letters(std::string_view cell) {
   cell = trimmed(cell);
-  take_sign(cell);
+  if (!cell.empty() && !is_ascii_letter(cell[0])) take_sign(cell);
   return is_nan(cell) || is_infinity(cell);
 }
 
@@ -113,9 +119,7 @@ bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digi
 
 bool is_wordy(std::string_view cell) {
   static const std::set<std::string> missing{"na", "n/a", "null", "none"};
-  const auto letter = [](char each) {
-    return !is_ascii(each) || (each >= 'A' && each <= 'Z') || (each >= 'a' && each <= 'z');
-  };
+  const auto letter = [](char each) { return !is_ascii(each) || is_ascii_letter(each); };
   return std::ranges::any_of(cell, letter) && !cell.starts_with('#') && !missing.contains(folded_name(cell));
 }
 
@@ -127,7 +131,6 @@ std::optional<bool> parse_truth(std::string_view cell) {
 }
 
 bool is_code(std::string_view cell) {
-  constexpr size_t kExactDigits = 15;
   cell = trimmed(cell);
   const std::string_view digits = take_digits(cell);
   if (!cell.empty() || digits.size() < 2) return false;

@@ -18,6 +18,10 @@ namespace skein::csv {
 /// Whether a cell is one of the numbers that are written in letters: `nan` or `inf`, in the spellings that are read.
 [[nodiscard]] bool is_number_in_letters(std::string_view cell);
 
+[[nodiscard]] constexpr bool is_ascii_letter(char byte) {
+  return (byte >= 'A' && byte <= 'Z') || (byte >= 'a' && byte <= 'z');
+}
+
 /// Whether text is one or more digits, and nothing else.
 [[nodiscard]] bool is_digits(std::string_view text);
 [[nodiscard]] bool has_digit(std::string_view text);

@@ -34,14 +34,21 @@ bool is_in_digits(std::string_view text) {
   return text.find_first_of("0123456789") < text.find_first_of("eE");
 }
 
-// Semicolons and tabs are quoted too: some spreadsheets split on them, and what follows could be a formula.
+// Semicolons and tabs count too: some spreadsheets split on them, and what follows could be a formula.
+bool breaks_cell(char letter) {
+  return letter == ',' || letter == ';' || letter == '\t' || letter == '"' || letter == '\r' || letter == '\n';
+}
+
 bool needs_quotes(std::string_view text) {
-  return text.find_first_of(",;\t\"\r\n") != npos || csv::trimmed(text).size() != text.size();
+  return std::ranges::any_of(text, breaks_cell) || csv::trimmed(text).size() != text.size();
 }
 
 }  // namespace
 
 bool needs_text_guard(std::string_view text) {
+  // Most strings start with a letter, and those are neither formulas nor in digits.
+  if (!text.empty() && csv::is_ascii_letter(text[0])) return is_truth_value(csv::trimmed(text));
+
   // Apostrophes are skipped so that a string which already looks guarded gets one more, and reads back unchanged.
   text.remove_prefix(std::min(text.find_first_not_of("' "), text.size()));
   if (text.empty()) return false;
