@@ -15,9 +15,10 @@ constexpr std::string_view kHeading = "Finished runs of a Skein sweep. Start the
 
 }  // namespace
 
-Journal::Journal(const Plan& plan, const std::string& path)
+Journal::Journal(const Plan& plan, const std::string& path, OnInput on_input)
     : plan_(plan),
       path_(path),
+      on_input_(std::move(on_input)),
       file_(path),
       extents_(plan.runs()),
       end_(kHeading.size()),
@@ -48,7 +49,10 @@ void Journal::read_earlier_results() {
     const std::optional<Result> result = decode(file_.read(extent->offset, extent->size));
     if (!result) break;
     const auto unchanged = [&](const auto& file) { return is_unchanged(file.first, file.second); };
-    if (result->error.empty() && std::ranges::all_of(result->files, unchanged)) usable[result->key] = *extent;
+    if (result->error.empty() && std::ranges::all_of(result->files, unchanged)) {
+      usable[result->key] = *extent;
+      for (const auto& [file, sum] : result->files) on_input_(file);
+    }
     end_ = extent->offset + extent->size;
   }
   if (usable.empty()) return;
@@ -84,6 +88,7 @@ std::optional<size_t> Journal::take() {
 void Journal::check_belongs(size_t run, const Result& result) {
   if (result.key != plan_.key_of(run)) throw Fault("the ranks were not all given the same command and release");
   for (const auto& [file, sum] : result.files) {
+    on_input_(file);
     const auto first_seen = checksums_.try_emplace(file, sum).first;
     if (first_seen->second != sum)
       throw Fault("this file changed during the sweep, or differs between machines", {file});

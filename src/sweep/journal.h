@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -25,7 +26,10 @@ struct Progress {
 /// Failure: the constructor throws Fault. After that a failure ends the handing out, and `check` throws it.
 class Journal final : public RunSource {
  public:
-  Journal(const Plan& plan, const std::string& path);
+  using OnInput = std::function<void(const std::string&)>;
+
+  /// `on_input` is told of each file that a result was made from, and may throw Fault.
+  Journal(const Plan& plan, const std::string& path, OnInput on_input);
 
   [[nodiscard]] std::optional<size_t> take() override;
   void give(size_t run, const Result& result) override;
@@ -51,6 +55,7 @@ class Journal final : public RunSource {
 
   const Plan& plan_;
   std::string path_;
+  OnInput on_input_;
   LockedFile file_;
   mutable std::mutex mutex_;
   std::vector<Extent> extents_;                               // By run.

@@ -11,7 +11,7 @@ namespace skein::sweep {
 /// What a colon means in a param's values. Each is a letter, by which rank 0 tells the others.
 enum class Colons : char {
   ranges = 'r',  ///< An item that starts with a number and a colon must be FROM:TO:STEP.
-  text = 't',    ///< Nothing.
+  text = 't',    ///< No item is a range.
   either = 'e',  ///< An item is a range if it is a sound one that does not look like a time or a date.
 };
 

@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -163,6 +164,44 @@ def test_a_mistake_is_found_before_any_run(skein, arguments, status, error):
 def test_the_model_is_not_overwritten(skein):
     assert "an input of the sweep" in skein(*SWEEP[:-1], "m.lua", status=1).stderr
     assert skein.read("m.lua") == MODEL
+
+
+@pytest.mark.parametrize("code, error", [
+    ('if p.step == 2 then require "part" end', "an input of the sweep"),
+    ('sk.setup(function() require "part" end)', "an input of the sweep"),
+    ('if p.step == 2 then require "part"; error "no" end', "may have read it"),
+])
+@pytest.mark.parametrize("output", ["part.lua", "link.csv"])
+def test_a_file_that_only_some_runs_read_is_not_overwritten(skein, code, error, output):
+    skein.write("m.lua", MODEL + code)
+    skein.write("part.lua", "return 1")
+    (skein.folder / "link.csv").symlink_to("part.lua")
+    assert error in skein(*SWEEP[:-1], output, "--vary", "step=1,2", status=1).stderr
+    assert skein.read("part.lua") == "return 1"
+
+
+def test_the_journal_and_the_draft_take_no_other_files_place(skein):
+    for name in ("out.csv.partial", "out.csv.partial.new"):
+        skein.write(name, MODEL)
+    assert "an input of the sweep" in skein("sweep", "out.csv.partial", *SWEEP[2:], status=1).stderr
+    assert "Move the file away" in skein(*SWEEP, status=1).stderr
+    assert skein.read("out.csv.partial") == MODEL
+    (skein.folder / "out.csv.partial").unlink()
+    skein("sweep", "out.csv.partial.new", *SWEEP[2:])
+    assert skein.read("out.csv.partial.new") == MODEL
+
+
+def test_a_full_disk_keeps_the_old_table_and_the_finished_runs(skein):
+    def little_room():  # For the journal, but not for the table, which repeats the long word in every row.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    skein.write("out.csv", "seed,x\n")
+    arguments = [*SWEEP, "--vary", "word=" + "w" * 50_000, "--seeds", 2, "--every-tick"]
+    no_scratch = {**os.environ, "TMPDIR": os.devnull}  # The thread sanitizer would map a larger file there.
+    assert "out.csv: error" in skein(*arguments, status=1, preexec_fn=little_room, env=no_scratch).stderr
+    assert sorted(file.name for file in skein.folder.iterdir()) == ["m.lua", "out.csv", "out.csv.partial"]
+    assert skein.read("out.csv") == "seed,x\n"
+    assert "2 of 2 runs were done earlier" in skein(*arguments).stderr and len(rows(skein)) == 8
 
 
 def interrupt_after_three_runs(skein, how):
