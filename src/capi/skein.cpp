@@ -100,7 +100,10 @@ skein_status skein_open(const char* model, const skein_options* options, skein_s
   });
 }
 
-void skein_close(skein_simulation* simulation) { delete simulation; }
+void skein_close(skein_simulation* simulation) {
+  const skein::capi::StandardSurroundings surroundings;  // Closing runs the model's finalisers.
+  delete simulation;
+}
 
 skein_status skein_step(skein_simulation* simulation, int64_t ticks) {
   return guarded([&] { GIVEN(simulation)->step(ticks); });

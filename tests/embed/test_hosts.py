@@ -40,3 +40,24 @@ def test_a_host_with_its_own_lua(skein, zoo, gcc, build, version):
                 ["-Wl,--no-as-needed", "-lskein", "-lgame"]):
         gcc(*way, "-o", "host")
         assert output_of(skein.folder / "host", zoo, build / "libskein.so") == expected, way
+
+
+def test_a_host_with_its_own_rounding_and_a_decimal_comma(skein, gcc):
+    model = skein.write("m.lua", """local sk = require "skein"
+local p = sk.params { step = 1 }
+local g = sk.globals { given = 0, total = 0, text = "string" }
+local rows = sk.read_csv "data.csv"
+sk.module "compiled" { run = function() g.total = g.total / 3 + g.given * p.step + "0.1" + 0x0.1p0 end }
+sk.module "on LuaJIT" { compiled = false, run = function()
+  g.total = g.total + tonumber("0.7") + rows[1].w + g.given % 0.07 + math.fmod(10.1, 0.3) + 0.3 ^ 1.7
+  g.text = ("%.3f "):format(g.total) .. g.total
+end }
+""")
+    skein.write("data.csv", "w\n0.3\n")
+    skein.write("c.jsonl", '{"set": "globals/given", "value": 0.3}\n{"tick": 2, "set": "params/step", "value": 0.1}')
+    expected = skein.summary(model, "--set", "step=0.7", "--commands", "c.jsonl", "--ticks", 3)["hash"]
+    gcc(HERE / "odd_host.c", "-lskein", "-lm", "-o", "host")
+    output_of("localedef", "-i", "de_DE", "-f", "ISO-8859-1", skein.folder / "comma")
+    for rounding, (locale, half) in enumerate([("comma", "0,5"), ("C", "0.5"), ("comma", "0,5"), ("C", "0.5")]):
+        environment = {**os.environ, "LOCPATH": str(skein.folder), "LC_ALL": locale}
+        assert output_of("./host", model, rounding, cwd=skein.folder, env=environment) == f"{expected} {half}\n"
