@@ -132,6 +132,8 @@ def test_help_version_and_mistaken_commands(skein):
     assert "explain" in skein(status=2).stderr
     assert "MODEL" in skein("run", status=2).stderr
     assert "skein run" in skein("rnu", status=2).stderr
+    assert skein("frobnicate", status=2).stderr == "error: unknown command 'frobnicate'\nSee 'skein --help'.\n"
+    assert skein("export", "x", "--set", status=2).stderr == "error: unknown option --set\nSee 'skein export --help'.\n"
     assert "absent.lua" in skein("run", "absent.lua", status=1).stderr
 
 
