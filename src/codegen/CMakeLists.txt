@@ -2,11 +2,11 @@ find_program(LLVM_CONFIG NAMES llvm-config-19 REQUIRED)
 execute_process(COMMAND ${LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_include OUTPUT_STRIP_TRAILING_WHITESPACE)
 execute_process(COMMAND ${LLVM_CONFIG} --link-shared --libfiles OUTPUT_VARIABLE llvm_library OUTPUT_STRIP_TRAILING_WHITESPACE)
 
-skein_room(codegen USES skein_ir HIDES ${llvm_library})
+skein_room(codegen USES skein_kernels HIDES ${llvm_library})
 target_include_directories(skein_codegen SYSTEM PRIVATE ${llvm_include})
 
 # Kernels on disk are keyed by the sources of the code generator, so no other build's are ever taken for ours.
-file(GLOB generator CONFIGURE_DEPENDS *.cpp *.h)
+file(GLOB generator CONFIGURE_DEPENDS *.cpp *.h ../ir/spread.* ../kernels/launch.h ../platform/instruction_set.*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator})
 set(digests "")
 foreach(file IN LISTS generator)

@@ -8,37 +8,43 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Config/llvm-config.h>
 
-#include <atomic>
-#include <mutex>
+#include <bit>
 #include <stdexcept>
 
-#include "base/random.h"
-#include "codegen/disk_cache.h"
 #include "codegen/emitter.h"
+#include "platform/cpus.h"
+#include "platform/instruction_set.h"
 
 namespace skein::codegen {
 namespace {
 
 // Lanes are already made and calls inlined, so this is the part of -O2 that cleans up and hoists.
 constexpr const char* kPasses =
-    "function(sroa<modify-cfg>,lower-expect,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-"
-    "threading,"
-    "correlated-propagation,simplifycfg,loop-mssa(licm,loop-rotate,licm),simplifycfg,gvn,sccp,"
+    "function(sroa<modify-cfg>,lower-expect,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "jump-threading,correlated-propagation,simplifycfg,loop-mssa(licm,loop-rotate,licm),simplifycfg,gvn,sccp,"
     "instcombine<no-verify-fixpoint>,jump-threading,loop-mssa(licm,indvars,loop-deletion),dse,adce,simplifycfg,"
     "instcombine<no-verify-fixpoint>)";
-
-std::atomic<int64_t> generated{0};
 
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
+// Copies one of LLVM's messages, and frees it.
 std::string taken(char* message) { return Owned<char>(message, LLVMDisposeMessage).get(); }
 
 void check(LLVMErrorRef error) {
-  if (error != nullptr) throw std::logic_error(Owned<char>(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage).get());
+  if (error == nullptr) return;
+  const Owned<char> message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
+  throw std::logic_error(message.get());
 }
 
-class Jit {
+void verify(LLVMModuleRef module) {
+  char* problem = nullptr;
+  const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &problem) != 0;
+  const std::string text = taken(problem);
+  if (broken) throw std::logic_error("a kernel is malformed: " + text);
+}
+
+class Jit final : public kernels::BackEnd {
  public:
   Jit() : processor_(taken(LLVMGetHostCPUName())), features_(taken(LLVMGetHostCPUFeatures())) {
     LLVMInitializeNativeTarget();
@@ -46,76 +52,75 @@ class Jit {
     check(LLVMOrcCreateLLJIT(&linker_, nullptr));
     const char* triple = LLVMOrcLLJITGetTripleString(linker_);
     LLVMTargetRef target = nullptr;
-    if (char* error = nullptr; LLVMGetTargetFromTriple(triple, &target, &error) != 0)
-      throw std::logic_error(taken(error));
+    char* problem = nullptr;
+    const bool failed = LLVMGetTargetFromTriple(triple, &target, &problem) != 0;
+    if (failed) throw std::logic_error(taken(problem));
     machine_ = LLVMCreateTargetMachine(target, triple, processor_.c_str(), features_.c_str(), LLVMCodeGenLevelDefault,
                                        LLVMRelocPIC, LLVMCodeModelSmall);
   }
 
-  Code compile(const ir::Kernel& kernel, Target target) {
-    const std::string identity = fmt::format("{} {} {} {} {} {} {}", SKEIN_GENERATOR, LLVM_VERSION_STRING, processor_,
-                                             features_, target.lanes, target.dense, to_text(kernel));
-    const std::string name = fmt::format("k{:016x}{:016x}", hash_text(identity), hash_text(identity + '.'));
-    const std::scoped_lock lock(mutex_);
-    if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
-    const Spreads spreads = find_spreads(kernel, target.dense);
-    std::optional<std::string> object = find_on_disk(name);
-    if (!object) {
-      object = generate(kernel, spreads, target, name);
-      keep_on_disk(name, *object);
-    }
-    check(LLVMOrcLLJITAddObjectFile(
-        linker_, LLVMOrcLLJITGetMainJITDylib(linker_),
-        LLVMCreateMemoryBufferWithMemoryRangeCopy(object->data(), object->size(), name.c_str())));
-    LLVMOrcExecutorAddress address = 0;
-    check(LLVMOrcLLJITLookup(linker_, &address, name.c_str()));
-    return loaded_[name] = {std::bit_cast<decltype(Code::run)>(address), spreads.memo_words};
+  [[nodiscard]] std::string identity() const override {
+    return fmt::format("{} {} {} {}", SKEIN_GENERATOR, LLVM_VERSION_STRING, processor_, features_);
   }
 
- private:
-  std::string generate(const ir::Kernel& kernel, const Spreads& spreads, Target target, const std::string& name) {
-    ++generated;
+  std::string generate(const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target,
+                       const std::string& name) override {
     const Owned<LLVMOpaqueContext> context(LLVMContextCreate(), LLVMContextDispose);
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("kernel", context.get());
     LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(linker_));
     LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(linker_));
     LLVMValueRef function = Emitter(module, kernel, spreads, target).emit(name);
-    for (const char* width : {"prefer-vector-width", "min-legal-vector-width"})
-      LLVMAddTargetDependentFunctionAttr(function, width, "512");
-    // A narrower width is asked for by tests, which should see the code that a narrower processor gets.
-    if (target.lanes > 1 && target.lanes < native_lanes())
-      LLVMAddTargetDependentFunctionAttr(function, "target-features",
-                                         (features_ + (target.lanes == 4 ? ",-avx512f" : ",-avx")).c_str());
-    LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
-    char* problem = nullptr;
-    const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &problem) != 0;
-    if (const std::string text = taken(problem); broken) throw std::logic_error("a kernel is malformed: " + text);
+    set_attributes(function, target.lanes);
+    verify(module);
 
     const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
     check(LLVMRunPasses(module, kPasses, machine_, options.get()));
+    return object_of(module);
+  }
+
+  kernels::Entry load(const std::string& object, const std::string& name) override {
+    LLVMMemoryBufferRef copy = LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), name.c_str());
+    check(LLVMOrcLLJITAddObjectFile(linker_, LLVMOrcLLJITGetMainJITDylib(linker_), copy));
+    LLVMOrcExecutorAddress address = 0;
+    check(LLVMOrcLLJITLookup(linker_, &address, name.c_str()));
+    return std::bit_cast<kernels::Entry>(address);
+  }
+
+ private:
+  void set_attributes(LLVMValueRef function, int lanes) const {
+    // LLVM would otherwise split the widest vectors in two.
+    LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+    LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
+    // A narrower width is asked for by tests, which should see the code that a narrower processor gets.
+    if (lanes > 1 && lanes < platform::native_lanes()) {
+      const std::string narrower = features_ + platform::features_for_fewer_lanes(lanes);
+      LLVMAddTargetDependentFunctionAttr(function, "target-features", narrower.c_str());
+    }
+    // A large frame must not step over the guard page of a thread's stack.
+    LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
+  }
+
+  std::string object_of(LLVMModuleRef module) const {
+    char* problem = nullptr;
     LLVMMemoryBufferRef buffer = nullptr;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine_, module, LLVMObjectFile, &problem, &buffer) != 0)
-      throw std::logic_error(taken(problem));
+    const bool failed = LLVMTargetMachineEmitToMemoryBuffer(machine_, module, LLVMObjectFile, &problem, &buffer) != 0;
+    if (failed) throw std::logic_error(taken(problem));
     const Owned<LLVMOpaqueMemoryBuffer> object(buffer, LLVMDisposeMemoryBuffer);
     return {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
   }
 
-  const std::string processor_, features_;
+  const std::string processor_;
+  const std::string features_;
   LLVMOrcLLJITRef linker_ = nullptr;
   LLVMTargetMachineRef machine_ = nullptr;
-  std::mutex mutex_;
-  std::map<std::string, Code> loaded_;
 };
 
 }  // namespace
 
-int native_lanes() { return __builtin_cpu_supports("avx512dq") ? 8 : __builtin_cpu_supports("avx2") ? 4 : 2; }
-
-Code compile(const ir::Kernel& kernel, Target target) {
-  static Jit& jit = *new Jit;  // Never destroyed: another thread may be inside its code as the process ends.
-  return jit.compile(kernel, target);
+kernels::Cache& native_kernels() {
+  // Never destroyed: another thread may be inside its code as the process ends.
+  static kernels::Cache& cache = *new kernels::Cache(*new Jit);
+  return cache;
 }
-
-int64_t kernels_generated() { return generated; }
 
 }  // namespace skein::codegen

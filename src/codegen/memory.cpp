@@ -1,141 +1,222 @@
-#include <algorithm>
-#include <array>
-
+// Loads and stores. A lane that is not running stores nothing, and loads only from where it cannot fault.
 #include "codegen/emitter.h"
+#include "platform/instruction_set.h"
 
 namespace skein::codegen {
+namespace {
 
-using ir::Instruction;
-using ir::Memory;
+using ir::Op;
+using world::Storage;
 
-LLVMValueRef Emitter::tagged(Value access, int64_t tag) {
-  const auto text = [&](const std::string& name) { return LLVMMDStringInContext2(context_, name.data(), name.size()); };
-  const auto node = [&](std::vector<LLVMMetadataRef> parts) {
-    return LLVMMDNodeInContext2(context_, parts.data(), parts.size());
-  };
-  LLVMMetadataRef zero = LLVMValueAsMetadata(integer(0)),
-                  type = node({text(std::to_string(tag)), node({text("skein")}), zero});
-  LLVMSetMetadata(access, LLVMGetMDKindIDInContext(context_, "tbaa", 4),
-                  LLVMMetadataAsValue(context_, node({type, type, zero})));
+// Names for the memory that is in no buffer.
+constexpr const char* kAddresses = "addresses";  // Of buffers. Only calls change them.
+constexpr const char* kLists = "lists";          // Only calls change them too.
+constexpr const char* kConstants = "constants";
+
+// Nothing is known of where a vector of elements starts.
+LLVMValueRef unaligned(LLVMValueRef access) {
+  LLVMSetAlignment(access, 1);
   return access;
 }
 
-LLVMValueRef Emitter::element(const Instruction& step, bool wide) {
-  const bool bases = is_vector(step.args[0]);
-  Value index = get(step.args[1], wide);
-  return LLVMBuildGEP2(b_, stored_type(step.memory),
-                       LLVMBuildIntToPtr(b_, get(step.args[0]), widened(pointer_, bases), ""), &index, 1, "");
+}  // namespace
+
+LLVMTypeRef Emitter::stored_type(Storage storage) const {
+  switch (storage) {
+    case Storage::f64: return f64_;
+    case Storage::f32: return LLVMFloatTypeInContext(context_);
+    case Storage::i32: return i32_;
+    case Storage::u8: return LLVMInt8TypeInContext(context_);
+  }
+  return nullptr;
 }
 
-LLVMValueRef Emitter::gather(const Instruction& step) {
-  LLVMTypeRef stored = widened(stored_type(step.memory));
-  Value mask = read(mask_), addresses = element(step, true);
+LLVMTypeRef Emitter::stored_type(const Instruction& step) const {
+  return step.op == Op::item ? f64_ : stored_type(ir::storage_of(kernel_.symbols[step.symbol]));
+}
+
+// Accesses for which this differs never overlap.
+std::string Emitter::memory_of(const Instruction& step) const {
+  if (step.op == Op::item) return kLists;
+  const auto* buffer = std::get_if<runtime::BufferName>(&kernel_.symbols[step.symbol]);
+  return buffer != nullptr ? buffer->memory().text() : kConstants;
+}
+
+// Tells LLVM so, by making each memory a type of its own.
+LLVMValueRef Emitter::tagged(Value access, const std::string& memory) {
+  const auto text = [&](std::string_view name) { return LLVMMDStringInContext2(context_, name.data(), name.size()); };
+  const auto node = [&](std::vector<LLVMMetadataRef> parts) {
+    return LLVMMDNodeInContext2(context_, parts.data(), parts.size());
+  };
+  constexpr std::string_view kKind = "tbaa";
+  LLVMMetadataRef offset = LLVMValueAsMetadata(integer(0));
+  LLVMMetadataRef root = node({text("skein")});
+  LLVMMetadataRef type = node({text(memory), root, offset});
+  const Value tag = LLVMMetadataAsValue(context_, node({type, type, offset}));
+  LLVMSetMetadata(access, LLVMGetMDKindIDInContext(context_, kKind.data(), kKind.size()), tag);
+  return access;
+}
+
+LLVMValueRef Emitter::address_in_cell(Value cell) { return tagged(read({cell, pointer_}), kAddresses); }
+
+// Where the elements start. For an item it is a vector if each lane has a list of its own.
+LLVMValueRef Emitter::base_of(const Instruction& step) {
+  if (step.op == Op::item) {
+    const Reg list = step.args[0];
+    return LLVMBuildIntToPtr(b_, get(list), widened(pointer_, is_vector(list)), "");
+  }
+  // A birth may have moved the buffer since it was last used.
+  const bool may_move =
+      std::holds_alternative<runtime::BufferName>(kernel_.symbols[step.symbol]) && !kernel_.buffers_stay;
+  return may_move ? address_in_cell(symbols_[step.symbol]) : symbols_[step.symbol];
+}
+
+LLVMValueRef Emitter::gather(const Instruction& step, Value base, Reg index) {
+  LLVMTypeRef elements = widened(stored_type(step));
+  Value mask = read(mask_);
+  Value addresses = at(stored_type(step), base, get(index, true));
   if (lanes_ < kMaskRegisterLanes) {
-    addresses = LLVMBuildSelect(b_, mask, addresses, splat(LLVMGetParam(function_, 0)), "");
+    // A masked gather would become a branch for each lane, so idle lanes read the launch instead.
+    addresses = LLVMBuildSelect(b_, mask, addresses, splat(launch_), "");
     mask = LLVMConstAllOnes(mask_.type);
   }
-  return tagged(intrinsic("llvm.masked.gather", {stored, widened(pointer_)},
-                          {addresses, LLVMConstInt(i32_, 1, 0), mask, LLVMConstNull(stored)}),
-                step.detail);
+  const Value alignment = int32(1);
+  const Value gathered = llvm_intrinsic("llvm.masked.gather", {elements, widened(pointer_)},
+                                        {addresses, alignment, mask, LLVMConstNull(elements)});
+  return tagged(gathered, memory_of(step));
 }
 
-// Every column has a first row. Masking the row, and not the address, lets fields of one agent share the unpacking.
-LLVMValueRef Emitter::gather_by_lanes(const Instruction& step) {
-  LLVMTypeRef stored = stored_type(step.memory);
-  const Value rows = LLVMBuildSelect(b_, read(mask_), get(step.args[1], true), LLVMConstNull(widened(i64_)), "");
-  const Value column = LLVMBuildIntToPtr(b_, get(step.args[0]), pointer_, "");
-  Value result = LLVMGetPoison(widened(stored));
+// Every buffer has a first row. Masking the row, and not the address, lets fields of one agent share the unpacking.
+LLVMValueRef Emitter::gather_by_lanes(const Instruction& step, Value base, Reg index) {
+  LLVMTypeRef element = stored_type(step);
+  const Value rows = LLVMBuildSelect(b_, read(mask_), get(index, true), LLVMConstNull(widened(i64_)), "");
+  Value result = LLVMGetPoison(widened(element));
   for (unsigned lane = 0; lane < lanes_; ++lane) {
-    Value row = LLVMBuildExtractElement(b_, rows, integer(lane), "");
-    const Value value = LLVMBuildLoad2(b_, stored, LLVMBuildGEP2(b_, stored, column, &row, 1, ""), "");
-    result = LLVMBuildInsertElement(b_, result, tagged(value, step.detail), integer(lane), "");
+    const Value row = LLVMBuildExtractElement(b_, rows, integer(lane), "");
+    const Value value = tagged(read({at(element, base, row), element}), memory_of(step));
+    result = LLVMBuildInsertElement(b_, result, value, integer(lane), "");
   }
   return result;
 }
 
+// Picks the elements at `places` out of two vectors. Floats go as the int32s that have their bits.
+LLVMValueRef Emitter::permute(const Instruction& step, const std::array<Value, 2>& halves, Value places) {
+  const platform::TwoVectorPermutes permutes = platform::two_vector_permutes();
+  if (stored_type(step) == f64_) return llvm_intrinsic(permutes.of_doubles, {}, {halves[0], places, halves[1]});
+
+  // That instruction has twice our lanes, so the places are given twice and half of its result is dropped.
+  const Value narrow = LLVMBuildTrunc(b_, places, widened(i32_), "");
+  const Value twice = LLVMBuildShuffleVector(b_, narrow, narrow, count_up(i32_, 2 * lanes_), "");
+  const Value picked = llvm_intrinsic(permutes.of_int32s, {}, {halves[0], twice, halves[1]});
+  const Value first_half = LLVMBuildShuffleVector(b_, picked, picked, count_up(i32_, lanes_), "");
+  return LLVMBuildBitCast(b_, first_half, widened(stored_type(step)), "");
+}
+
 // Lanes that are neighbours mostly want neighbouring rows. Two vectors and a shuffle then cost a fifth of a gather.
-LLVMValueRef Emitter::gather_nearby(const Instruction& step) {
-  const bool doubles = step.memory == Memory::f64;
-  const int count = doubles ? 8 : 16;
-  LLVMTypeRef whole = doubles ? f64_ : i32_, half = LLVMVectorType(whole, count);
-  const Value indexes = get(step.args[1], true), mask = read(mask_);
-  Value first = LLVMBuildSub(b_, LLVMBuildExtractElement(b_, indexes, integer(0), ""), integer(count / 2), "");
-  Value places = LLVMBuildSub(b_, indexes, splat(first), "");
-  const Value inside =
-      LLVMBuildAnd(b_, mask, LLVMBuildICmp(b_, LLVMIntULT, places, splat(integer(2L * count)), ""), "");
-  const Value fits =
-      LLVMBuildAnd(b_, LLVMBuildICmp(b_, LLVMIntEQ, mask_bits(inside), mask_bits(mask), ""), any(mask), "");
-  const Variable result = variable(widened(stored_type(step.memory)));
-  const Label near = label(), far = label(), end = label();
-  branch(fits, near, far);
-  at(near);
-  const Value window = LLVMBuildGEP2(b_, whole, LLVMBuildIntToPtr(b_, get(step.args[0]), pointer_, ""), &first, 1, "");
-  std::array<Value, 2> halves{};
-  for (const size_t i : {0, 1})
-    LLVMSetAlignment(halves[i] = tagged(LLVMBuildLoad2(b_, half, word(window, 8 * i), ""), step.detail), 1);
-  if (doubles) {
-    write(result, intrinsic("llvm.x86.avx512.vpermi2var.pd.512", {}, {halves[0], places, halves[1]}));
-  } else {
-    places = LLVMBuildTrunc(b_, places, widened(i32_), "");
-    places = LLVMBuildShuffleVector(b_, places, places, count_up(i32_, 0, count), "");
-    const Value picked = intrinsic("llvm.x86.avx512.vpermi2var.d.512", {}, {halves[0], places, halves[1]});
-    write(result, LLVMBuildBitCast(b_, LLVMBuildShuffleVector(b_, picked, picked, count_up(i32_, 0, int(lanes_)), ""),
-                                   result.type, ""));
-  }
-  LLVMBuildBr(b_, end);
-  at(far);
-  write(result, gather(step));
-  LLVMBuildBr(b_, end);
-  at(end);
+// The window is two whole vectors, starting half of one before the first lane's row.
+LLVMValueRef Emitter::gather_nearby(const Instruction& step, Value base, Reg index) {
+  const bool doubles = stored_type(step) == f64_;
+  LLVMTypeRef element = doubles ? f64_ : i32_;
+  const unsigned per_vector = doubles ? lanes_ : 2 * lanes_;
+  const Value indexes = get(index, true);
+  const Value mask = read(mask_);
+  const Value first_index = LLVMBuildExtractElement(b_, indexes, integer(0), "");
+  const Value start = LLVMBuildSub(b_, first_index, integer(per_vector / 2), "");
+  const Value places = LLVMBuildSub(b_, indexes, splat(start), "");
+  const Value in_window = LLVMBuildICmp(b_, LLVMIntULT, places, splat(integer(2L * per_vector)), "");
+  const Value served = LLVMBuildAnd(b_, mask, in_window, "");
+  const Value serves_all = LLVMBuildICmp(b_, LLVMIntEQ, mask_bits(served), mask_bits(mask), "");
+
+  const Variable result = variable(widened(stored_type(step)));
+  const Block near = new_block();
+  const Block far = new_block();
+  const Block end = new_block();
+  // With no lane running, the window may be anywhere.
+  branch(LLVMBuildAnd(b_, serves_all, any(mask), ""), near, far);
+
+  continue_in(near);
+  const Value window = at(element, base, start);
+  const auto half = [&](unsigned offset) {
+    const Variable vector{at(element, window, integer(offset)), LLVMVectorType(element, per_vector)};
+    return unaligned(tagged(read(vector), memory_of(step)));
+  };
+  write(result, permute(step, {half(0), half(per_vector)}, places));
+  jump(end);
+
+  continue_in(far);
+  write(result, gather(step, base, index));
+  jump(end);
+
+  continue_in(end);
   return read(result);
 }
 
+// The elements as they are stored. A buffer has room at both ends, so vectors may be read around any element of one
+// that some lane wants.
+LLVMValueRef Emitter::load_from(const Instruction& step, Value base, Reg index) {
+  LLVMTypeRef element = stored_type(step);
+  if (!is_vector(step.results[0])) return tagged(read({at(element, base, get(index)), element}), memory_of(step));
+
+  const bool is_buffer =
+      step.op == Op::load && std::holds_alternative<runtime::BufferName>(kernel_.symbols[step.symbol]);
+  if (!is_buffer) return gather(step, base, index);
+  if (is_consecutive(index))
+    return unaligned(tagged(read({at(element, base, get(index)), widened(element)}), memory_of(step)));
+  if (lanes_ < kMaskRegisterLanes) return gather_by_lanes(step, base, index);
+  const bool can_permute = element != stored_type(Storage::u8) && platform::two_vector_permutes().of_doubles != nullptr;
+  return can_permute ? gather_nearby(step, base, index) : gather(step, base, index);
+}
+
 LLVMValueRef Emitter::load(const Instruction& step) {
+  const Value stored = load_from(step, base_of(step), step.args.back());
   const Reg result = step.results[0];
-  // Columns have room at both ends, so vectors may be read around any element that some lane wants.
-  const bool column = step.detail >= 0 && !is_vector(step.args[0]);
-  Value value = nullptr;
-  if (!is_vector(result) || (column && is_consecutive(step.args[1]))) {
-    value = tagged(LLVMBuildLoad2(b_, widened(stored_type(step.memory), is_vector(result)), element(step, false), ""),
-                   step.detail);
-    if (is_vector(result)) LLVMSetAlignment(value, 1);
-  } else if (column && step.memory <= Memory::i32 && lanes_ == kMaskRegisterLanes &&
-             native_lanes() == kMaskRegisterLanes) {
-    value = gather_nearby(step);
-  } else if (column && lanes_ < kMaskRegisterLanes) {
-    value = gather_by_lanes(step);
+  if (scalar_type(result) == f64_) return LLVMBuildFPCast(b_, stored, type(result), "");
+  const bool is_signed = stored_type(step) == i32_;
+  return LLVMBuildIntCast2(b_, stored, type(result), is_signed ? 1 : 0, "");
+}
+
+// Narrow vectors have slow masked stores, so there a plain one serves when every lane is running.
+void Emitter::store_consecutive(const Instruction& step, Value value, Value address) {
+  const Value mask = read(mask_);
+  const Block some = new_block();
+  const Block end = new_block();
+  if (lanes_ < kMaskRegisterLanes) {
+    const Block all = new_block();
+    branch(any(LLVMBuildNot(b_, mask, "")), some, all);
+    continue_in(all);
+    unaligned(tagged(LLVMBuildStore(b_, value, address), memory_of(step)));
+    jump(end);
   } else {
-    value = gather(step);
+    jump(some);
   }
-  if (step.memory == Memory::f32) return LLVMBuildFPExt(b_, value, type(result), "");
-  return step.memory == Memory::f64 ? value : LLVMBuildIntCast2(b_, value, type(result), step.memory != Memory::u8, "");
+
+  continue_in(some);
+  const Value alignment = int32(1);
+  tagged(llvm_intrinsic("llvm.masked.store", {LLVMTypeOf(value), pointer_}, {value, address, alignment, mask}),
+         memory_of(step));
+  jump(end);
+  continue_in(end);
 }
 
 void Emitter::store(const Instruction& step) {
-  const bool wide = !std::ranges::all_of(step.args, [&](Reg reg) { return is_shared(reg); });
-  LLVMTypeRef stored = widened(stored_type(step.memory), wide);
-  Value value = get(step.args[2], wide);
-  value = step.memory <= Memory::f32 ? LLVMBuildFPCast(b_, value, stored, "") : LLVMBuildTrunc(b_, value, stored, "");
-  const Value one = LLVMConstInt(i32_, 1, 0), mask = read(mask_);
+  const Reg index = step.args[0];
+  const Reg given = step.args[1];
+  const bool wide = !is_shared(index) || !is_shared(given);
+  LLVMTypeRef element = stored_type(step);
+  LLVMTypeRef stored = widened(element, wide);
+  const Value value = scalar_type(given) == f64_ ? LLVMBuildFPCast(b_, get(given, wide), stored, "")
+                                                 : LLVMBuildTrunc(b_, get(given, wide), stored, "");
+  const Value base = base_of(step);
   if (!wide) {
-    tagged(LLVMBuildStore(b_, value, element(step, false)), step.detail);
-  } else if (!is_consecutive(step.args[1])) {
-    tagged(intrinsic("llvm.masked.scatter", {stored, widened(pointer_)}, {value, element(step, true), one, mask}),
-           step.detail);
+    tagged(LLVMBuildStore(b_, value, at(element, base, get(index))), memory_of(step));
+  } else if (is_consecutive(index)) {
+    store_consecutive(step, value, at(element, base, get(index)));
   } else {
-    const Value address = element(step, false);
-    const Label some = label(), end = label();
-    if (lanes_ < kMaskRegisterLanes) {
-      const Label all = label();
-      branch(any(LLVMBuildNot(b_, mask, "")), some, all);
-      at(all);
-      LLVMSetAlignment(tagged(LLVMBuildStore(b_, value, address), step.detail), 1);
-    }
-    LLVMBuildBr(b_, lanes_ < kMaskRegisterLanes ? end : some);
-    at(some);
-    tagged(intrinsic("llvm.masked.store", {stored, pointer_}, {value, address, one, mask}), step.detail);
-    LLVMBuildBr(b_, end);
-    at(end);
+    const Value addresses = at(element, base, get(index, true));
+    const Value alignment = int32(1);
+    tagged(
+        llvm_intrinsic("llvm.masked.scatter", {stored, widened(pointer_)}, {value, addresses, alignment, read(mask_)}),
+        memory_of(step));
   }
 }
 

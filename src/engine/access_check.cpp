@@ -64,7 +64,7 @@ void AccessCheck::check(int resource, int bit, const Place& place) const {
   }
 }
 
-void AccessCheck::check(const ir::Lowered& lowered) const {
+void AccessCheck::check(const lower::Lowered& lowered) const {
   for (const auto& [resource, touch] : lowered.touched)
     for (const auto& [bit, place] : touch.places) check(resource, bit, place);
 }

@@ -11,7 +11,7 @@ class AccessCheck {
   AccessCheck(const world::World& world, const script::RuleInfo& rule, std::span<const script::RuleInfo> rules);
 
   /// Both throw Fault. The second is for code that the compiler cannot follow, and judges what it has just done.
-  void check(const ir::Lowered& lowered) const;
+  void check(const lower::Lowered& lowered) const;
   void check(std::span<const Touch> touches) const;
 
  private:

@@ -46,7 +46,7 @@ void Analysis::analyse() {
   try {
     kernel_ = std::make_unique<CompiledRule>(context_, rule_, context_.script.request(rule_));
     check_.check(kernel_->lowered());
-  } catch (const ir::NotCompiled& obstacle) {
+  } catch (const lower::NotCompiled& obstacle) {
     obstacle_ = obstacle;
     if (obstacle_.place.file.empty()) obstacle_.place = rule_.place;
     if (rule_.all_at_once()) context_.script.refuse_captured_writes(rule_);
@@ -70,7 +70,7 @@ void Analysis::give_up() {
   warn_once("is not compiled", obstacle_);
 }
 
-void Analysis::warn_once(std::string_view verdict, const ir::NotCompiled& obstacle) {
+void Analysis::warn_once(std::string_view verdict, const lower::NotCompiled& obstacle) {
   const Options& options = context_.options;
   const bool meant_to_compile = rule_.role == RuleInfo::Role::module && rule_.compiled != false && options.compile;
   if (!meant_to_compile || !options.warn || warned_) return;

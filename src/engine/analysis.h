@@ -23,7 +23,7 @@ class Analysis {
   /// Null if the compiler cannot follow the rule. It is there even when compiling is off.
   [[nodiscard]] CompiledRule* kernel() const { return kernel_.get(); }
   /// Why it cannot.
-  [[nodiscard]] const ir::NotCompiled& obstacle() const { return obstacle_; }
+  [[nodiscard]] const lower::NotCompiled& obstacle() const { return obstacle_; }
   [[nodiscard]] bool is_compiled() const { return kernel_ && context_.options.compile && rule_.compiled != false; }
   [[nodiscard]] bool needs_lua() const { return !is_compiled() || kernel_->may_hand_over(); }
   /// Whether minds may have to hear of what the rule did, which takes Lua.
@@ -42,13 +42,13 @@ class Analysis {
   void find_access();
   void generate();
   void give_up();
-  void warn_once(std::string_view verdict, const ir::NotCompiled& obstacle);
+  void warn_once(std::string_view verdict, const lower::NotCompiled& obstacle);
 
   Context& context_;
   const script::RuleInfo& rule_;
   const AccessCheck check_;
   std::unique_ptr<CompiledRule> kernel_;
-  ir::NotCompiled obstacle_;
+  lower::NotCompiled obstacle_;
   schedule::Access access_;
   uint64_t epoch_ = 0;  ///< The script's, when the captured values were last read.
   int kernels_made_ = 0;

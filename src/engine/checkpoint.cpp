@@ -119,7 +119,7 @@ std::string unproven_rule(std::deque<Rule>& rules) {
     if (kernel != nullptr && !kernel->may_hand_over()) continue;
 
     std::string verdict = fmt::format("{} may keep state in Lua", rule.info.title());
-    const ir::NotCompiled& obstacle = rule.analysis().obstacle();
+    const lower::NotCompiled& obstacle = rule.analysis().obstacle();
     if (kernel == nullptr)
       verdict += fmt::format(" ({}:{}: {})", obstacle.place.file, obstacle.place.line, obstacle.reason);
     return verdict;

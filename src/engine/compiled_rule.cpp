@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/timeline.h"
+#include "codegen/jit.h"
 #include "engine/minds.h"
 #include "platform/assert.h"
 #include "world/parallel.h"
@@ -11,7 +12,7 @@
 namespace skein::engine {
 namespace {
 
-using SiteKind = ir::Site::Kind;
+using SiteKind = lower::Site::Kind;
 
 constexpr double kLeastSharedMs = 0.03;  // Waking a thread costs some microseconds, so shorter work stays on one.
 constexpr double kPieceMs = 0.02;        // A piece this long is worth taking.
@@ -26,27 +27,28 @@ size_t piece_size_for(double ms_an_agent) {
 
 }  // namespace
 
-CompiledRule::CompiledRule(Context& context, const script::RuleInfo& rule, const ir::Request& request)
-    : context_(context), rule_(rule), kind_(context.kind_of(rule)), lowered_(ir::lower(request)) {
+CompiledRule::CompiledRule(Context& context, const script::RuleInfo& rule, const lower::Request& request)
+    : context_(context), rule_(rule), kind_(context.kind_of(rule)), lowered_(lower::lower(request)) {
   for (const auto& [resource, touch] : lowered_.touched) {
     touches_.push_back({resource, touch.bits});
     spatial_ |= (touch.bits & runtime::kNear) != 0;
   }
-  may_hand_over_ = std::ranges::count(lowered_.sites, SiteKind::hand_over, &ir::Site::kind) > 0;
+  may_hand_over_ = lowered_.hand_over_site() != nullptr;
 }
 
-ir::NotCompiled CompiledRule::hand_over_cause() const {
+lower::NotCompiled CompiledRule::hand_over_cause() const {
   SKEIN_ASSERT(may_hand_over_);
-  const ir::Site& site = *std::ranges::find(lowered_.sites, SiteKind::hand_over, &ir::Site::kind);
+  const lower::Site& site = *lowered_.hand_over_site();
   return {site.message({}), site.place};
 }
 
 bool CompiledRule::generate() {
-  const codegen::Target target{.lanes = rule_.all_at_once() ? context_.lanes : 1,
+  const kernels::Target target{.lanes = rule_.all_at_once() ? context_.lanes : 1,
                                .dense = rule_.turns == script::RuleInfo::Turns::none && !rule_.stagger};
-  const int64_t before = codegen::kernels_generated();
-  code_ = codegen::compile(lowered_.kernel, target);
-  return codegen::kernels_generated() > before;
+  kernels::Cache& cache = codegen::native_kernels();
+  const int64_t before = cache.generated();
+  code_ = cache.code_for(lowered_.kernel, target);
+  return cache.generated() > before;
 }
 
 std::optional<Place> CompiledRule::place_of(int32_t site) const {
@@ -86,27 +88,17 @@ void CompiledRule::detach_columns() {
 
 void CompiledRule::prepare_threads(int64_t key, Rows rows, size_t threads) {
   while (threads_.size() < threads) {
-    threads_.push_back(std::make_unique<Thread>(runtime::Worker(context_.runtime)));
+    threads_.push_back(std::make_unique<kernels::Launcher>(context_.runtime, lowered_, code_));
     logs_.push_back(&threads_.back()->worker.log);
   }
-  for (size_t i = 0; i < threads; ++i) {
-    Thread& thread = *threads_[i];
-    thread.worker.results.clear();
-    thread.memo.assign(code_.memo_words, 0);
-    thread.launch = {.worker = &thread.worker,
-                     .inputs = lowered_.captures->inputs(),
-                     .rows = rows.list,
-                     .key = key,
-                     .stop = &context_.runtime.halt,
-                     .memo = thread.memo.data()};
-  }
+  for (size_t i = 0; i < threads; ++i) threads_[i]->begin(key, rows.list);
 }
 
 std::optional<Rows> CompiledRule::run_in_turn(int64_t key, Rows rows) {
   prepare_threads(key, rows, 1);
-  codegen::Launch& launch = threads_[0]->launch;
+  const kernels::Launch& launch = threads_[0]->launch;
   const size_t count = kind_ == nullptr ? 1 : rows.count;
-  const auto reached = size_t(code_.run(&launch, 0, int64_t(count)));
+  const size_t reached = threads_[0]->run(0, count);
   if (reached == count) return std::nullopt;
 
   const bool hands_over = lowered_.sites[launch.failed_site].kind == SiteKind::hand_over;
@@ -128,8 +120,8 @@ std::optional<Rows> CompiledRule::run_all_at_once(int64_t key, Rows rows) {
     const Timeline::Span span(rule_.name, true);
     size_t reached = begin;
     if (!failed.load(std::memory_order_relaxed) && context_.runtime.halt == runtime::Halt::none) {
-      Thread& thread = *threads_[shared ? world::thread_index() : 0];
-      reached = code_.run(&thread.launch, int64_t(begin), int64_t(end));
+      kernels::Launcher& thread = *threads_[shared ? world::thread_index() : 0];
+      reached = thread.run(begin, end);
     }
     reached_[begin / size] = reached;
     if (reached < end) failed = true;
@@ -157,10 +149,10 @@ Rows CompiledRule::recover(Rows rows, size_t piece_size) {
 
 // Once the run is halted every loop fails at once, so only an agent that was stuck in one is to blame.
 void CompiledRule::fail_if_halted(Rows rows) const {
-  const auto id_of = [&](const codegen::Launch& launch) { return kind_->id(rows.at(launch.stopped_at)); };
-  const codegen::Launch* stuck = nullptr;
+  const auto id_of = [&](const kernels::Launch& launch) { return kind_->id(rows.at(launch.stopped_at)); };
+  const kernels::Launch* stuck = nullptr;
   for (const auto& thread : threads_) {
-    const codegen::Launch& launch = thread->launch;
+    const kernels::Launch& launch = thread->launch;
     if (launch.stopped_at < 0) continue;
     if (stuck == nullptr || id_of(launch) < id_of(*stuck)) stuck = &launch;
   }
@@ -194,25 +186,25 @@ void CompiledRule::take_back(std::span<const int32_t> rows) {
 }
 
 void CompiledRule::fail_at_first(Rows rows, std::span<const size_t> positions) {
-  codegen::Launch seen = threads_[0]->launch;
+  kernels::Launch seen = threads_[0]->launch;
   for (const auto& thread : threads_)
     if (thread->launch.failed_site > seen.failed_site) seen = thread->launch;
 
-  Thread& thread = *threads_[0];
+  kernels::Launcher& thread = *threads_[0];
   for (const size_t position : positions) {
-    thread.launch.failed_site = -1;
+    thread.launch.failed_site = kernels::Launch::kNone;
     thread.worker.log.clear();
-    code_.run(&thread.launch, int64_t(position), int64_t(position) + 1);
+    thread.run(position, position + 1);
     if (thread.launch.failed_site >= 0) fail(thread.launch, rows.at(position));
   }
   // No agent fails alone, as when together they fill a log.
   fail(seen, std::nullopt);
 }
 
-void CompiledRule::fail(const codegen::Launch& launch, std::optional<int32_t> row) const {
+void CompiledRule::fail(const kernels::Launch& launch, std::optional<int32_t> row) const {
   Fault fault(context_.halt_cause());
   if (launch.failed_site >= 0) {
-    const ir::Site& site = lowered_.sites[launch.failed_site];
+    const lower::Site& site = lowered_.sites[launch.failed_site];
     fault.place = site.place;
     if (site.kind == SiteKind::fault) fault.cause = site.message(launch.failed_values);
   }
@@ -220,7 +212,7 @@ void CompiledRule::fail(const codegen::Launch& launch, std::optional<int32_t> ro
   throw fault;
 }
 
-std::optional<std::vector<double>> run_for_lua(Context& context, const ir::Request& request, int64_t key) {
+std::optional<std::vector<double>> run_for_lua(Context& context, const lower::Request& request, int64_t key) {
   if (!context.options.compile) return std::nullopt;
   const Clock::time_point start = Clock::now();
   const script::RuleInfo once;
@@ -229,7 +221,7 @@ std::optional<std::vector<double>> run_for_lua(Context& context, const ir::Reque
     kernel.emplace(context, once, request);
     const bool needs_lua = kernel->may_hand_over() || concerns_minds(context, kernel->touches());
     if (!needs_lua) kernel->generate();
-  } catch (const ir::NotCompiled&) {
+  } catch (const lower::NotCompiled&) {
     kernel.reset();
   } catch (const Fault&) {
     kernel.reset();  // LuaJIT reports it if it gets there.

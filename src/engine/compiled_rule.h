@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/jit.h"
 #include "engine/context.h"
+#include "kernels/launcher.h"
 
 namespace skein::engine {
 
@@ -10,15 +10,15 @@ namespace skein::engine {
 ///           agents that act all at once over the others.
 class CompiledRule final : public Executor {
  public:
-  /// Lowers `request`, which is to run in the manner of `rule`. Throws what `ir::lower` does.
-  CompiledRule(Context& context, const script::RuleInfo& rule, const ir::Request& request);
+  /// Lowers `request`, which is to run in the manner of `rule`. Throws what `lower::lower` does.
+  CompiledRule(Context& context, const script::RuleInfo& rule, const lower::Request& request);
 
-  [[nodiscard]] const ir::Lowered& lowered() const { return lowered_; }
+  [[nodiscard]] const lower::Lowered& lowered() const { return lowered_; }
   [[nodiscard]] std::span<const Touch> touches() const { return touches_; }
   /// Whether an agent may turn out to need LuaJIT.
   [[nodiscard]] bool may_hand_over() const { return may_hand_over_; }
   /// Why, if it may.
-  [[nodiscard]] ir::NotCompiled hand_over_cause() const;
+  [[nodiscard]] lower::NotCompiled hand_over_cause() const;
   /// Whether it asks the neighbour grid of any kind.
   [[nodiscard]] bool is_spatial() const { return spatial_; }
   /// Reads the captured values again. False if it must be lowered anew.
@@ -33,12 +33,6 @@ class CompiledRule final : public Executor {
   [[nodiscard]] std::optional<Place> place_of(int32_t site) const override;
 
  private:
-  struct Thread {
-    runtime::Worker worker;
-    codegen::Launch launch;
-    std::vector<int64_t> memo;
-  };
-
   void prepare_indexes();
   void detach_columns();
   void prepare_threads(int64_t key, Rows rows, size_t threads);
@@ -51,17 +45,17 @@ class CompiledRule final : public Executor {
   [[nodiscard]] std::vector<size_t> unfinished_by_id(Rows rows, size_t piece_size) const;
   void take_back(std::span<const int32_t> rows);
   [[noreturn]] void fail_at_first(Rows rows, std::span<const size_t> positions);
-  [[noreturn]] void fail(const codegen::Launch& launch, std::optional<int32_t> row) const;
+  [[noreturn]] void fail(const kernels::Launch& launch, std::optional<int32_t> row) const;
 
   Context& context_;
   const script::RuleInfo& rule_;
   world::Kind* const kind_;  ///< Null if it runs once.
-  ir::Lowered lowered_;
-  codegen::Code code_;
+  lower::Lowered lowered_;
+  kernels::Code code_;
   std::vector<Touch> touches_;
   bool may_hand_over_ = false;
   bool spatial_ = false;
-  std::vector<std::unique_ptr<Thread>> threads_;
+  std::vector<std::unique_ptr<kernels::Launcher>> threads_;
   std::vector<world::EffectLog*> logs_;  ///< Each thread's.
   std::vector<size_t> reached_;          ///< How far each piece of the work got.
   std::vector<int32_t> left_;
@@ -70,6 +64,7 @@ class CompiledRule final : public Executor {
 
 /// Runs a function for Lua as a kernel for no agent, and gives what it gave. What it touches counts as Lua's.
 /// Nothing if LuaJIT must run it.
-[[nodiscard]] std::optional<std::vector<double>> run_for_lua(Context& context, const ir::Request& request, int64_t key);
+[[nodiscard]] std::optional<std::vector<double>> run_for_lua(Context& context, const lower::Request& request,
+                                                             int64_t key);
 
 }  // namespace skein::engine

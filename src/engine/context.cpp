@@ -33,7 +33,7 @@ world::Split choose_split() {
 
 // The context is still being made: only its options may be read yet.
 script::ScriptOptions script_options(Context& context) {
-  const auto run_compiled = [&context](const ir::Request& request, int64_t key) {
+  const auto run_compiled = [&context](const lower::Request& request, int64_t key) {
     return run_for_lua(context, request, key);
   };
   const auto metric = [&context](const std::string& name) -> std::optional<double> {

@@ -31,7 +31,7 @@ std::string verdict_on(const Rule& rule) {
   if (rule.info.compiled == false) return "not compiled: it says compiled = false";
   if (analysis.is_compiled()) return "compiled";
   if (analysis.kernel() != nullptr) return "not compiled: compiling is off";
-  const ir::NotCompiled& obstacle = analysis.obstacle();
+  const lower::NotCompiled& obstacle = analysis.obstacle();
   return fmt::format("not compiled: {} ({}:{})", obstacle.reason, obstacle.place.file, obstacle.place.line);
 }
 

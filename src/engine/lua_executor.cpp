@@ -14,7 +14,7 @@ Outcome LuaExecutor::run(int64_t key, Rows rows) {
 }
 
 std::optional<Place> LuaExecutor::place_of(int32_t site) const {
-  constexpr int32_t kFirstSite = -2;  // Lua counts down from here, clear of a kernel's sites and of -1 for none.
+  constexpr int32_t kFirstSite = script::Script::kFirstSite;
   if (site > kFirstSite) return std::nullopt;
   return context_.script.sites[kFirstSite - site];
 }

@@ -1,1 +1,1 @@
-skein_room(ir USES skein_base skein_syntax)
+skein_room(ir USES skein_runtime)

@@ -35,8 +35,8 @@ constexpr SharedConstant kConstants[] = {
     {"state", "IN_ID_ORDER", int32s(offsetof(Kind::State, in_id_order))},
     {"state", "ROWS_ARE_SLOTS", int32s(offsetof(Kind::State, rows_are_slots))},
 
-    {"life", "ALIVE", 0},
-    {"life", "UNREADABLE", 2},
+    {"life", "ALIVE", world::kAlive},
+    {"life", "UNREADABLE", world::kUnreadable},
 
     {"growth", "PAST_LIMIT", double(Kind::Growth::past_limit)},
     {"growth", "OUT_OF_MEMORY", double(Kind::Growth::out_of_memory)},

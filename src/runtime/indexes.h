@@ -28,7 +28,7 @@ class Indexes {
   /// Puts the kind's rows in the grid's order. Nothing else may be using the kind.
   void arrange();
 
-  /// For while agents may move.
+  /// For while agents may move. There is one for each power of two that a radius has been near.
   [[nodiscard]] const space::MovingGrid& moving_grid(double radius);
   /// A number that has risen by the next call if anyone has moved or been born, or the rows have changed.
   [[nodiscard]] uint64_t moment();
@@ -36,6 +36,7 @@ class Indexes {
   [[nodiscard]] const space::Buckets& on(const world::Kind& cells) { return grouping(cells.resource); }
   /// By the slot that a ref field holds.
   [[nodiscard]] const space::Buckets& with(const world::Field& ref) { return grouping(ref.resource); }
+  /// Call it after a one-at-a-time rule writes a position or a ref, if the kind is `followed`.
   void changed(const world::Field& field, int32_t row);
   /// Stops asking to hear of changes if no index is left to follow them. Nothing else may be using the kind.
   void begin_tick();
@@ -58,9 +59,19 @@ class Indexes {
     space::MovingGrid grid;
   };
 
+  /// Both versions only rise, so their sum changes whenever either does.
   [[nodiscard]] uint64_t stamp(const world::Field* field) const {
     return kind_.layout_version + (field != nullptr ? field->version : 0);
   }
+  [[nodiscard]] bool is_fresh(const Grouping& grouping) const {
+    return grouping.stamp.load(std::memory_order_acquire) == stamp(grouping.field);
+  }
+  [[nodiscard]] bool is_fresh(const Moving& moving) const {
+    return moving.stamp.load(std::memory_order_acquire) == stamp(kind_.position());
+  }
+  [[nodiscard]] Grouping* find_grouping(int resource) const;
+  [[nodiscard]] Moving* find_moving(int power) const;
+  Grouping& add_grouping(int resource);
   space::Points centres();
   void follow();
   void build_grid();

@@ -14,7 +14,7 @@ namespace skein::runtime {
 /// Threads: any number may ask while nothing writes the field.
 class Map {
  public:
-  explicit Map(const world::Field& blocked);
+  Map(const world::Field& blocked, world::StopFlag stop);
 
   /// It knows the walls as they are now.
   [[nodiscard]] space::Navigator& navigator();

@@ -1,62 +1,56 @@
 // The agenda and the list of orders, for lua/skein/private/minds/. Only `put_order` is for compiled code too.
 #include <algorithm>
 
-#include "runtime/intrinsics.h"
+#include "runtime/calls.h"
 
 namespace skein::runtime {
 namespace {
 
-constexpr double kKinds = 1024, kNever = 0x1p53;
-constexpr std::array kEmptyList{0.0};
-
-template <class Body>
-void with_agenda(Worker* worker, Body body) noexcept {
-  guarded(worker, 0, [&] { return body(worker->runtime.agenda), 0; });
-}
+// No run reaches this tick, so an alarm for it need not be kept.
+constexpr double kNever = 0x1p53;
 
 void give_mind(Worker* worker, int kind, int idles) noexcept {
-  with_agenda(worker, [&](minds::Agenda& agenda) { agenda.give_mind(kind, idles != 0); });
+  guarded(worker, [&] { worker->runtime.agenda.give_mind(kind, idles != 0); });
 }
 
 void add_leader(Worker* worker, int resource) noexcept {
-  with_agenda(worker, [&](minds::Agenda& agenda) { agenda.chain.add(*worker->runtime.world.field_of(resource)); });
+  guarded(worker, [&] { worker->runtime.agenda.chain.add(field_at(worker, resource)); });
 }
 
-// slot * kKinds + kind, or -1.
+// slot * kKindRadix + kind, or kNoTurn.
 double next_turn(Worker* worker) noexcept {
   const minds::Who who = guarded(worker, minds::Who{}, [&] { return worker->runtime.agenda.next(); });
-  return who ? who.slot * kKinds + who.kind : -1;
+  if (!who) return kNoTurn;
+  return double(who.slot) * kKindRadix + who.kind;
 }
 
 void wake(Worker* worker, int kind, int slot) noexcept {
-  with_agenda(worker, [&](minds::Agenda& agenda) { agenda.wake({kind, slot}); });
+  guarded(worker, [&] { worker->runtime.agenda.wake({kind, slot}); });
 }
 
 void set_alarm(Worker* worker, int kind, int slot, double tick) noexcept {
-  if (tick < kNever) with_agenda(worker, [&](minds::Agenda& agenda) { agenda.set_alarm({kind, slot}, int64_t(tick)); });
+  if (tick < kNever) guarded(worker, [&] { worker->runtime.agenda.set_alarm({kind, slot}, int64_t(tick)); });
 }
 
 void watch(Worker* worker, int kind, int slot, int target_kind, int target_slot, int resource) noexcept {
-  with_agenda(worker, [&](minds::Agenda& agenda) { agenda.watch({kind, slot}, {target_kind, target_slot}, resource); });
+  guarded(worker, [&] { worker->runtime.agenda.watch({kind, slot}, {target_kind, target_slot}, resource); });
 }
 
 void wake_watchers(Worker* worker, int kind, int slot, int resource) noexcept {
-  with_agenda(worker, [&](minds::Agenda& agenda) { agenda.wake_watchers({kind, slot}, resource); });
+  guarded(worker, [&] { worker->runtime.agenda.wake_watchers({kind, slot}, resource); });
 }
 
 void rerank(Worker* worker, int regroups) noexcept { worker->runtime.agenda.rerank(regroups != 0); }
 
-// The rows that have died in this rule, by id, after their number.
+// The rows that have died in this rule, by id.
 const double* dying_rows(Worker* worker, int scratch, int index) noexcept {
-  return guarded(worker, kEmptyList.data(), [&]() -> const double* {
-    const world::Kind& kind = *worker->runtime.world.kinds[index];
-    std::vector<double>& list = worker->scratch(scratch);
+  const world::Kind& kind = kind_at(worker, index);
+  return listed(worker, scratch, [&](std::vector<double>& list) {
     list.resize(1);
     for (int32_t row = 0; row < kind.count() && std::ssize(list) <= kind.state.dying; ++row)
       if (kind.is_dead(row)) list.push_back(row);
     list[0] = double(list.size() - 1);
     std::ranges::sort(list.begin() + 1, list.end(), {}, [&](double row) { return kind.id(int32_t(row)); });
-    return list.data();
   });
 }
 
@@ -64,12 +58,12 @@ const double* dying_rows(Worker* worker, int scratch, int index) noexcept {
 int put_order(Worker* worker, double source, double form, double a, double b, double c) noexcept {
   std::vector<world::OrderPart>& parts = source == 0 ? worker->runtime.world.orders : worker->log.orders;
   if (parts.size() >= world::kMaxEffects) return 0;
-  return guarded(worker, 0, [&] { return parts.push_back({source, form, a, b, c}), 1; });
+  return guarded(worker, [&] { parts.push_back({source, form, a, b, c}); });
 }
 
 int count_order_parts(Worker* worker) noexcept { return int(worker->runtime.world.orders.size()); }
 
-// Empties the world's list. The parts last until the next call.
+// Empties the world's list. The parts last until the next call, and have no count before them.
 const double* take_order_parts(Worker* worker) noexcept {
   std::swap(worker->runtime.world.orders, worker->taken_orders);
   worker->runtime.world.orders.clear();
@@ -80,18 +74,18 @@ const double* take_order_parts(Worker* worker) noexcept {
 
 std::vector<Intrinsic> mind_intrinsics() {
   return {
-      intrinsic("give_mind", "v:ii", give_mind),
-      intrinsic("add_leader", "v:i", add_leader),
-      intrinsic("next_turn", "d:", next_turn),
-      intrinsic("wake", "v:ii", wake),
-      intrinsic("set_alarm", "v:iid", set_alarm),
-      intrinsic("watch", "v:iiiii", watch),
-      intrinsic("wake_watchers", "v:iii", wake_watchers),
-      intrinsic("rerank", "v:i", rerank),
-      intrinsic("dying_rows", "p:ii", dying_rows),
-      intrinsic("put_order", "i:ddddd", put_order),
-      intrinsic("count_order_parts", "i:", count_order_parts),
-      intrinsic("take_order_parts", "p:", take_order_parts),
+      intrinsic("give_mind", give_mind),
+      intrinsic("add_leader", add_leader),
+      intrinsic("next_turn", next_turn),
+      intrinsic("wake", wake),
+      intrinsic("set_alarm", set_alarm),
+      intrinsic("watch", watch),
+      intrinsic("wake_watchers", wake_watchers),
+      intrinsic("rerank", rerank),
+      intrinsic("dying_rows", dying_rows),
+      intrinsic("put_order", put_order),
+      intrinsic("count_order_parts", count_order_parts),
+      intrinsic("take_order_parts", take_order_parts),
   };
 }
 

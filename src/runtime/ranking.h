@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "platform/assert.h"
 #include "world/kind.h"
 
 namespace skein::runtime {
@@ -15,6 +16,7 @@ class Ranking {
  public:
   template <class Key>
   Ranking(size_t count, Key key) : count_(count) {  // NOLINT(*-member-init): the first `count` are filled
+    SKEIN_ASSERT(count <= kFewToRank);
     for (size_t i = 0; i < count; ++i) keys_[i] = key(i);
     rank();
   }
@@ -23,6 +25,7 @@ class Ranking {
   /// There must be no ties.
   template <class T>
   void arrange(std::span<T> things) const {
+    SKEIN_ASSERT(things.size() == count_ && !has_ties());
     std::array<T, kFewToRank> held;  // NOLINT(*-member-init): filled below
     std::ranges::copy(things, held.begin());
     for (size_t i = 0; i < count_; ++i) things[ranks_[i]] = held[i];
@@ -32,7 +35,8 @@ class Ranking {
   void rank();
 
   size_t count_;
-  std::array<int32_t, kFewToRank> keys_, ranks_;
+  std::array<int32_t, kFewToRank> keys_;
+  std::array<int32_t, kFewToRank> ranks_;
 };
 
 /// No row may be there twice.

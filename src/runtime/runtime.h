@@ -7,8 +7,9 @@
 
 namespace skein::runtime {
 
-/// What a rule did to a resource. lua/skein/private/core/intrinsics.lua has the same bits.
+/// What a rule did to a resource, as bits.
 enum Touch : uint16_t {
+  // These are of a field.
   kReadOwn = 1,
   kRead = 2,
   kWriteOwn = 4,
@@ -21,24 +22,38 @@ enum Touch : uint16_t {
   kNear = 256,    ///< Needs the neighbour grid.
   kOrder = 512,
 };
-constexpr int kChangesField = kWriteOwn | kWrite | kEffect, kChangesMembers = kBirth | kDeath;
+constexpr int kChangesField = kWriteOwn | kWrite | kEffect;
+constexpr int kChangesMembers = kBirth | kDeath;
 
 /// Why everything must stop now.
 enum class Halt : int32_t { none, timeout, interrupt, out_of_memory };
 
 /// A world, with all that running code needs around it.
+/// Threads: any thread may set `halt` at any time.
 struct Runtime {
   world::World world;
   std::deque<Indexes> indexes;  ///< By kind.
   std::deque<Map> maps;
   minds::Agenda agenda{world};
   double tick = 0;
-  double* const tick_cell = &tick;
+  double* const tick_cell = &tick;  ///< Code reaches the tick as it does a column: through the place of its address.
   std::atomic<Halt> halt{Halt::none};
-  std::atomic<bool> last_tick{false};
+  std::atomic<bool> last_tick{false};  ///< The model has called `sk.stop`.
 };
 
-/// One thread's part in one rule.
+/// The candidates of a search among agents that take turns. One from the same place, and no wider, can use them again.
+struct Search {
+  static constexpr int kNoKind = -1;
+
+  int kind = kNoKind;
+  uint64_t moment = 0;  ///< See Indexes::moment.
+  space::Point at{};
+  double radius = 0;
+  std::vector<int32_t> room;
+  std::span<int32_t> rows;  ///< By id, in `room`.
+};
+
+/// One thread's part in one rule. No result depends on what it keeps from call to call, other than its log.
 struct Worker {
   explicit Worker(Runtime& runtime) : runtime(runtime) {}
 
@@ -50,21 +65,15 @@ struct Worker {
 
   Runtime& runtime;
   world::EffectLog log;
+  std::vector<double> results;  ///< What the running function gave.
   std::vector<world::OrderPart> taken_orders;
   std::vector<std::vector<double>> lists;
+
+  // Room for searches, kept so that they seldom allocate.
   std::vector<int32_t> rows;
-  /// The last search among agents that take turns. One from the same place and no wider can start from its rows.
-  struct {
-    int kind = -1;
-    uint64_t moment = 0;
-    space::Point at{};
-    double radius = 0;
-    std::vector<int32_t> room;
-    std::span<int32_t> rows;  ///< By id, in `room`.
-  } last_search;
   std::vector<double> candidates;
-  std::vector<double> results;  ///< What the running function gave.
-  double last_reach = 0;        ///< Where the last search for the k nearest ended: a guess for the next.
+  Search last_search;
+  double last_reach = 0;  ///< Where the last search for the k nearest ended: a guess for the next.
 };
 
 }  // namespace skein::runtime

@@ -5,25 +5,22 @@
 #include <cstdio>
 
 #include "base/random.h"
-#include "data/text_file.h"
+#include "script/frames.h"
 #include "script/natives.h"
 
 namespace skein::script {
 namespace {
 
-Place shown_line(lua_State* lua, const Script& script) {
-  const Place line = script.running_line(lua);
-  return line.line == 0 ? line : Place{script.sources.chunk(line.file)->name, line.line};
-}
-
-// How Lua starts a message.
+// How Lua starts a message: "file:line: ", or "".
 int where(lua_State* lua, Script& script) {
-  const Place line = script.running_line(lua);
-  return push_text(lua, line.line == 0 ? "" : fmt::format("{}:{}: ", line.file, line.line)), 1;
+  const Place line = running_line(script.sources, lua);
+  push_text(lua, line.line == 0 ? "" : fmt::format("{}:{}: ", line.file, line.line));
+  return 1;
 }
 
+// The running line, as { file, line }.
 int place(lua_State* lua, Script& script) {
-  const Place line = shown_line(lua, script);
+  const Place line = script.sources.shown(running_line(script.sources, lua));
   const LuaTable made = LuaTable::push_new(lua);
   made.set("file", line.file);
   made.set("line", line.line);
@@ -32,94 +29,112 @@ int place(lua_State* lua, Script& script) {
 
 // The lines of the model and its libraries that a coroutine, or else the caller, is at: the innermost first.
 int frames(lua_State* lua, Script& script) {
-  constexpr int kDeepest = 400;
   lua_State* thread = lua_isthread(lua, 1) ? lua_tothread(lua, 1) : lua;
+  const std::vector<Frame> found = frames_of(script.sources, thread);
   const LuaTable list = LuaTable::push_new(lua);
-  lua_Debug frame;
-  for (int level = 0; level < kDeepest && lua_getstack(thread, level, &frame) != 0; ++level) {
-    lua_getinfo(thread, "Sln", &frame);
-    if (frame.linedefined < 0 || frame.source[0] != '=') continue;
-    const syntax::Author author = script.sources.author(frame.source + 1);
-    if (author == syntax::Author::engine) continue;
+  for (const Frame& frame : found) {
     const LuaTable made = LuaTable::push_new(lua);
-    made.set("file", script.sources.chunk(frame.source + 1)->name);
-    made.set("line", frame.currentline);
-    made.set("defined", frame.linedefined);
-    made.set("author", author == syntax::Author::model ? "model" : "library");
-    if (frame.name != nullptr) made.set("name", frame.name);
+    made.set("file", script.sources.chunk(frame.line.file)->name);
+    made.set("line", frame.line.line);
+    made.set("defined", frame.line_defined);
+    made.set("author", frame.author == syntax::Author::model ? "model" : "library");
+    if (frame.name) made.set("name", *frame.name);
     list.append();
   }
   return 1;
 }
 
+// A number for the running line: see Script::sites.
 int site(lua_State* lua, Script& script) {
-  const Place line = shown_line(lua, script);
-  const auto found = std::ranges::find_if(
-      script.sites, [&](const Place& each) { return each.line == line.line && each.file == line.file; });
-  lua_pushinteger(lua, -2 - (found - script.sites.begin()));
-  if (found == script.sites.end()) script.sites.push_back(line);
+  const Place line = script.sources.shown(running_line(script.sources, lua));
+  const auto is_it = [&](const Place& each) { return each.line == line.line && each.file == line.file; };
+  const auto index = std::ranges::find_if(script.sites, is_it) - script.sites.begin();
+  if (index == std::ssize(script.sites)) script.sites.push_back(line);
+  lua_pushinteger(lua, Script::kFirstSite - index);
   return 1;
 }
 
+// The file that `require` means: a public one of the library, or one beside the model. Null if there is neither.
+const syntax::Chunk* find_module(Sources& sources, const std::string& name) {
+  if (Sources::built_in(name) && sources.author(name) == syntax::Author::library) return sources.chunk(name);
+  if (name.starts_with("skein/") || !sources.exists(name)) return nullptr;
+  return &sources.add_file(name);
+}
+
+// A module's name to the function of its file.
 int load_module(lua_State* lua, Script& script) {
   const std::string wanted = text_at(lua, 1);
   std::string path = wanted;
   if (path.find('/') == std::string::npos) std::ranges::replace(path, '.', '/');
   for (const std::string& name : {path + ".lua", path + "/init.lua"}) {
-    if (Sources::built_in(name) && script.sources.author(name) == syntax::Author::library)
-      return script.push_chunk(lua, name, *script.sources.chunk(name)), 1;
-    if (name.starts_with("skein/") || !script.sources.exists(name)) continue;
-    const std::string source = decode_text(script.sources.read(name, kMaxSourceBytes), script.sources.shown(name));
-    return script.push_chunk(lua, name, script.sources.add(name, source)), 1;
+    const syntax::Chunk* chunk = find_module(script.sources, name);
+    if (chunk == nullptr) continue;
+    script.push_chunk(lua, name, *chunk);
+    return 1;
   }
   throw Fault(fmt::format("cannot require '{}': there is no {}.lua beside the model", wanted, path));
 }
 
 // As Lua's loadstring: the function, or nil and why not.
 int load_text(lua_State* lua, Script& script) {
-  const std::string source = text_at(lua, 1), name = fmt::format("[{} {:x}]", text_at(lua, 2), hash_text(source));
+  const std::string source = text_at(lua, 1);
+  const std::string name = fmt::format("[{} {:x}]", text_at(lua, 2), hash_text(source));
   try {
     if (lua_type(lua, 1) != LUA_TSTRING) throw Fault("only text can be loaded");
-    return script.push_chunk(lua, name, script.sources.add(name, source)), 1;
+    script.push_chunk(lua, name, script.sources.add(name, source));
+    return 1;
   } catch (const Fault& fault) {
     lua_pushnil(lua);
-    return push_text(lua, fault.cause), 2;
+    push_text(lua, fault.cause);
+    return 2;
   }
 }
 
 // Arguments: the name of an entry, the key, and what to call the entry with. Results: whether it ran, and what it gave.
 int run_compiled(lua_State* lua, Script& script) {
+  constexpr int kFirstPassedOn = 3;
   const std::string entry = text_at(lua, 1);
+  const auto key = int64_t(lua_tonumber(lua, 2));
   const int last = lua_gettop(lua);
-  const auto open = [&](std::vector<ir::HostValue>& call) {
+  const auto open = [&](std::vector<lower::HostValue>& call) {
     const StackGuard guard(lua);
     script.push_entry(lua, entry.c_str());
-    for (int argument = 3; argument <= last; ++argument) lua_pushvalue(lua, argument);
-    return open_host(script, lua, last - 1, call);
+    for (int argument = kFirstPassedOn; argument <= last; ++argument) lua_pushvalue(lua, argument);
+    return open_host(script, lua, lua_gettop(lua) - last, call);
   };
-  const std::optional<std::vector<double>> results = script.options.run_compiled({open}, int64_t(lua_tonumber(lua, 2)));
+
+  const std::optional<std::vector<double>> results = script.options.run_compiled({open}, key);
   lua_pushboolean(lua, results ? 1 : 0);
-  for (const double result : results.value_or(std::vector<double>{})) lua_pushnumber(lua, result);
-  return lua_gettop(lua) - last;
+  if (!results) return 1;
+  for (const double result : *results) lua_pushnumber(lua, result);
+  return 1 + int(results->size());
 }
 
-// The same for all closures of one function.
+// A text that is the same for all closures of one function.
 int definition(lua_State* lua, Script& script) {
-  const syntax::Function* function = definition_of(script, lua, 1);
-  return push_text(lua, fmt::format(
-                            "{}", reinterpret_cast<uintptr_t>(function != nullptr ? function : lua_topointer(lua, 1)))),
-         1;
+  const void* identity = definition_of(script, lua, 1);
+  if (identity == nullptr) identity = lua_topointer(lua, 1);
+  push_text(lua, fmt::format("{}", identity));
+  return 1;
 }
 
+// Arguments: a wrong name, and a list of right ones. Result: the one to suggest, or "".
 int nearest(lua_State* lua, Script& /*script*/) {
   std::vector<std::string> names;
   LuaTable(lua, 2).for_each([&](const LuaTable& name) { names.push_back(name.text()); });
-  return push_text(lua, nearest_name(text_at(lua, 1), names)), 1;
+  push_text(lua, nearest_name(text_at(lua, 1), names));
+  return 1;
 }
 
-int may_fail(lua_State* lua, Script& script) { return script.may_fail.insert(text_at(lua, 1)), 0; }
+int may_fail(lua_State* lua, Script& script) {
+  script.may_fail.insert(text_at(lua, 1));
+  return 0;
+}
 
-int halt_cause(lua_State* lua, Script& script) { return push_text(lua, script.options.halt_cause()), 1; }
+int halt_cause(lua_State* lua, Script& script) {
+  push_text(lua, script.options.halt_cause());
+  return 1;
+}
 
 int print(lua_State* lua, Script& /*script*/) {
   const std::string line = text_at(lua, 1);
@@ -131,26 +146,20 @@ int print(lua_State* lua, Script& /*script*/) {
 }  // namespace
 
 void add_code_natives(Script& script, const LuaTable& module) {
-  for (const auto& [name, function] :
-       std::initializer_list<std::pair<const char*, Native>>{{"where", where},
-                                                             {"place", place},
-                                                             {"site", site},
-                                                             {"frames", frames},
-                                                             {"load_module", load_module},
-                                                             {"load_text", load_text},
-                                                             {"run_compiled", run_compiled},
-                                                             {"definition", definition},
-                                                             {"nearest_name", nearest},
-                                                             {"may_fail", may_fail},
-                                                             {"halt_cause", halt_cause},
-                                                             {"print", print}})
-    add_native(script, module, name, function);
+  add_native(script, module, "where", where);
+  add_native(script, module, "place", place);
+  add_native(script, module, "site", site);
+  add_native(script, module, "frames", frames);
+  add_native(script, module, "load_module", load_module);
+  add_native(script, module, "load_text", load_text);
+  add_native(script, module, "run_compiled", run_compiled);
+  add_native(script, module, "definition", definition);
+  add_native(script, module, "nearest_name", nearest);
+  add_native(script, module, "may_fail", may_fail);
+  add_native(script, module, "halt_cause", halt_cause);
+  add_native(script, module, "print", print);
   lua_pushlightuserdata(script.lua(), nullptr);
   module.take("null");
-  lua_newtable(script.lua());
-  lua_pushvalue(script.lua(), -1);
-  lua_setfield(script.lua(), LUA_REGISTRYINDEX, "skein.builtins");
-  module.take("builtins");
 }
 
 }  // namespace skein::script

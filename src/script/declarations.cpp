@@ -1,3 +1,5 @@
+// Reads what the library says that a model has declared.
+#include "platform/assert.h"
 #include "script/natives.h"
 
 namespace skein::script {
@@ -11,20 +13,28 @@ RuleInfo::List read_list(const LuaTable& list) {
   return entries;
 }
 
+RuleInfo::Role role_named(std::string_view name) {
+  if (name == "module") return RuleInfo::Role::module;
+  if (name == "setup") return RuleInfo::Role::setup;
+  SKEIN_ASSERT(name == "metric");
+  return RuleInfo::Role::metric;
+}
+
+RuleInfo::Turns turns_named(std::string_view name) {
+  if (name.empty()) return RuleInfo::Turns::none;
+  if (name == "id") return RuleInfo::Turns::id;
+  SKEIN_ASSERT(name == "random");
+  return RuleInfo::Turns::random;
+}
+
 RuleInfo read_rule(const LuaTable& given, int index) {
-  using enum RuleInfo::Role;
-  const std::string role = given["role"].text(), turns = given["turns"].text();
   RuleInfo rule{
       .index = index,
       .name = given["name"].text(),
-      .role = role == "module"  ? module
-              : role == "setup" ? setup
-                                : metric,
+      .role = role_named(given["role"].text()),
       .place = given["place"].place(),
       .kind = given["kind_index"].whole(-1),
-      .turns = turns.empty()   ? RuleInfo::Turns::none
-               : turns == "id" ? RuleInfo::Turns::id
-                               : RuleInfo::Turns::random,
+      .turns = turns_named(given["turns"].text()),
       .in_setup = given["in_setup"].truth(),
       .every = given["every"].whole(1),
       .stagger = given["stagger"].truth(),

@@ -12,6 +12,7 @@ namespace skein::script {
 struct RuleInfo {
   enum class Role : uint8_t { module, setup, metric };
   enum class Turns : uint8_t { none, id, random };
+  /// A field in one of the lists that a module may give.
   struct Entry {
     int resource;
     bool per_element;
@@ -19,31 +20,34 @@ struct RuleInfo {
   using List = std::optional<std::vector<Entry>>;
   static constexpr int kUntilStable = 0;
 
-  int index = 0;
+  int index = 0;  ///< Among all the rules, in the order declared.
   std::string name;
   Role role = Role::module;
   Place place;
-  int kind = -1;
+  int kind = -1;  ///< -1 for a rule that runs once.
   Turns turns = Turns::none;
   bool in_setup = false;
   int every = 1;
   bool stagger = false;
   int passes = 1;
   std::optional<bool> compiled;
-  List reads, writes, modifies;
-  std::vector<int> creates;
+  List reads;
+  List writes;
+  List modifies;
+  std::vector<int> creates;  ///< The resources of fields.
 
   [[nodiscard]] bool all_at_once() const { return kind >= 0 && turns == Turns::none; }
   /// "module 'fly'"
   [[nodiscard]] std::string title() const {
-    return role == Role::setup ? "setup" : (role == Role::module ? "module '" : "metric '") + name + "'";
+    if (role == Role::setup) return "setup";
+    return (role == Role::module ? "module '" : "metric '") + name + "'";
   }
 };
 
 struct Declarations {
   std::vector<protocol::ParamInfo> params;
   std::vector<RuleInfo> rules;
-  std::string view;
+  std::string view;  ///< As JSON.
 };
 
 }  // namespace skein::script

@@ -1,4 +1,6 @@
 // Sums up everything that Lua code could reach, the library's own state too, so that no change goes unseen.
+// Each link from a table or a function to a value adds a hash of the two and of the link's key. A sum has no order, so
+// it does not matter how a table lays out its entries. Tables and functions are known by their addresses.
 #include <bit>
 #include <unordered_set>
 
@@ -8,6 +10,11 @@
 namespace skein::script {
 namespace {
 
+// The upvalue that counts down to the next poll, which syntax::rewrite adds.
+constexpr std::string_view kCountdown = "_sk_left";
+// The key of the link from a table to its metatable.
+constexpr uint64_t kMetatableKey = kGoldenGamma;
+
 class Fingerprint {
  public:
   explicit Fingerprint(lua_State* lua) : lua_(lua), waiting_(LuaTable::push_new(lua)) {}
@@ -15,59 +22,81 @@ class Fingerprint {
   void ignore(const LuaTable& object) { seen_.insert(lua_topointer(lua_, object.index())); }
 
   std::optional<uint64_t> of(const LuaTable& root) {
-    add(nullptr, 0, root.index());
+    add(nullptr, 0, root);
     for (int next = 1; next <= count_; ++next) {
       const StackGuard guard(lua_);
-      const int object = waiting_[next].index();
-      lua_istable(lua_, object) ? open_table(object) : open_function(object);
+      const LuaTable object = waiting_[next];
+      if (lua_istable(lua_, object.index())) {
+        open_table(object);
+      } else {
+        open_function(object);
+      }
     }
-    return opaque_ ? std::nullopt : std::optional(sum_);
+    if (met_coroutine_) return std::nullopt;
+    return sum_;
   }
 
  private:
-  uint64_t identity(int index) {
+  void open_later(const LuaTable& object) {
+    const bool is_new = seen_.insert(lua_topointer(lua_, object.index())).second;
+    if (!is_new) return;
+    ++count_;
+    lua_pushvalue(lua_, object.index());
+    lua_rawseti(lua_, waiting_.index(), count_);
+  }
+
+  uint64_t identity(const LuaTable& value) {
+    const int index = value.index();
     const int type = lua_type(lua_, index);
-    if (type == LUA_TNUMBER) return std::bit_cast<uint64_t>(lua_tonumber(lua_, index));
-    if (type == LUA_TNIL || type == LUA_TBOOLEAN) return mix(1 + type + lua_toboolean(lua_, index));
-    if (type == LUA_TSTRING) return hash_text({lua_tostring(lua_, index), lua_objlen(lua_, index)});
-    opaque_ |= type == LUA_TTHREAD;
-    const void* const address = lua_topointer(lua_, index);
-    if ((type == LUA_TTABLE || type == LUA_TFUNCTION) && seen_.insert(address).second) {
-      lua_pushvalue(lua_, index);
-      lua_rawseti(lua_, waiting_.index(), ++count_);
+    switch (type) {
+      case LUA_TNIL:
+      case LUA_TBOOLEAN: return mix(1 + type + lua_toboolean(lua_, index));
+      case LUA_TNUMBER: return std::bit_cast<uint64_t>(lua_tonumber(lua_, index));
+      case LUA_TSTRING: return hash_text({lua_tostring(lua_, index), lua_objlen(lua_, index)});
+      case LUA_TTHREAD: met_coroutine_ = true; break;
+      case LUA_TTABLE:
+      case LUA_TFUNCTION: open_later(value); break;
+      default: break;
     }
-    return mix(std::bit_cast<uint64_t>(address));
+    return mix(std::bit_cast<uint64_t>(lua_topointer(lua_, index)));
   }
 
-  void add(const void* owner, uint64_t key, int value) {
-    sum_ += mix(mix(mix(std::bit_cast<uint64_t>(owner)) ^ key) ^ identity(value));
+  void add(const void* owner, uint64_t key, const LuaTable& value) {
+    const uint64_t link = mix(mix(std::bit_cast<uint64_t>(owner)) ^ key);
+    sum_ += mix(link ^ identity(value));
   }
 
-  void open_table(int table) {
-    const void* const owner = lua_topointer(lua_, table);
-    // An agent's metatable, which no model can reach, swaps these two for faster equals at their first use.
-    const LuaTable members(lua_, table);
-    const bool of_agents = !members["__parts"].is_nil() && !members["__get"].is_nil();
-    const auto is_shortcut = [&] {
-      return lua_type(lua_, -2) == LUA_TSTRING && (text_at(lua_, -2) == "__index" || text_at(lua_, -2) == "__newindex");
-    };
-    for (lua_pushnil(lua_); lua_next(lua_, table) != 0; lua_pop(lua_, 1))
-      if (!of_agents || !is_shortcut()) add(owner, identity(-2), -1);
-    if (lua_getmetatable(lua_, table) != 0) add(owner, kGoldenGamma, -1);
+  [[nodiscard]] bool is_accessor(const LuaTable& key) const {
+    return lua_type(lua_, key.index()) == LUA_TSTRING && (key.text() == "__index" || key.text() == "__newindex");
   }
 
-  void open_function(int function) {
-    const void* const owner = lua_topointer(lua_, function);
-    for (int index = 1; const char* name = lua_getupvalue(lua_, function, index); ++index, lua_pop(lua_, 1))
-      if (std::string_view(name) != "_sk_left") add(owner, index, -1);  // That one counts down to the next poll.
+  void open_table(const LuaTable& table) {
+    const void* const owner = lua_topointer(lua_, table.index());
+    // Such a metatable, which no model can reach, swaps its accessors for faster equals at their first use.
+    const bool swaps_accessors = table["__shortcuts"].truth();
+    table.for_each_entry([&](const LuaTable& key, const LuaTable& value) {
+      if (swaps_accessors && is_accessor(key)) return;
+      add(owner, identity(key), value);
+    });
+    const bool has_metatable = lua_getmetatable(lua_, table.index()) != 0;
+    if (has_metatable) add(owner, kMetatableKey, {lua_, -1});
+  }
+
+  void open_function(const LuaTable& function) {
+    const void* const owner = lua_topointer(lua_, function.index());
+    uint64_t number = 0;
+    for_each_upvalue(lua_, function.index(), [&](std::string_view name, const LuaTable& value) {
+      ++number;
+      if (name != kCountdown) add(owner, number, value);
+    });
   }
 
   lua_State* lua_;
-  LuaTable waiting_;
+  LuaTable waiting_;  // A list of the tables and functions that have been met.
   int count_ = 0;
   std::unordered_set<const void*> seen_;
   uint64_t sum_ = 0;
-  bool opaque_ = false;  // It has met a coroutine.
+  bool met_coroutine_ = false;
 };
 
 }  // namespace
@@ -76,17 +105,12 @@ std::optional<uint64_t> Script::fingerprint() {
   const StackGuard guard(lua());
   push_entry(lua(), "lasting_state");
   call_protected(0, 2);
-  const LuaTable roots(lua(), -2), ignored(lua(), -1);
+  const LuaTable roots(lua(), -2);
+  const LuaTable ignored(lua(), -1);
   if (roots.is_nil()) return std::nullopt;
   Fingerprint fingerprint(lua());
   ignored.for_each([&](const LuaTable& object) { fingerprint.ignore(object); });
   return fingerprint.of(roots);
-}
-
-void Script::reseed(uint64_t seed) {
-  options.seed = seed;
-  push_entry(lua(), "reseed");
-  run(0, 0);
 }
 
 }  // namespace skein::script

@@ -1,16 +1,18 @@
+// Shows the live Lua state to the compiler.
 #include <algorithm>
 #include <unordered_map>
 
+#include "platform/assert.h"
 #include "script/natives.h"
 #include "syntax/rewrite.h"
 
 namespace skein::script {
 namespace {
 
-using ir::HostValue;
+using lower::HostValue;
 using Type = HostValue::Type;
 
-class LuaHost final : public ir::Host {
+class LuaHost final : public lower::Host {
  public:
   LuaHost(Script& script, lua_State* lua) : script_(script), lua_(lua) {
     lua_checkstack(lua, 2 * LUA_MINSTACK);
@@ -29,48 +31,42 @@ class LuaHost final : public ir::Host {
       case LUA_TNUMBER: return HostValue::of(lua_tonumber(lua_, index));
       case LUA_TSTRING: return HostValue::of(value.text());
       case LUA_TFUNCTION: return {Type::function, name(value)};
-      case LUA_TTABLE: break;
-      default: return {builtin(name(value)).name.empty() ? Type::other : Type::function, name(value)};
+      case LUA_TTABLE: return read_table(value);
+      default: break;
     }
-    if (lua_getmetatable(lua_, value.index()) == 0) return {Type::table, name(value)};
-    const LuaTable meta(lua_, -1);
-    const int parts = meta["__parts"].whole(-1);
-    if (parts <= 0) return {parts < 0 ? Type::table : Type::other, name(value)};
-    HostValue record{Type::record, name(meta)};
-    const LuaTable agent = value["__agent"];  // Of an array; see fields.lua.
-    const LuaTable& holder = agent.is_nil() ? value : agent;
-    for (int part = 1; part <= parts; ++part) record.numbers.push_back(holder[part].number().value_or(0));
-    return record;
+    // To LuaJIT, a C function that the FFI calls is data.
+    const int object = name(value);
+    return {builtin(object) != nullptr ? Type::function : Type::other, object};
   }
 
   HostValue raw_get(int table, const HostValue& key) override {
     const StackGuard guard(lua_);
-    if (!lua_istable(lua_, push(table).index()))
-      throw ir::NotCompiled{"it picks a field or a kind that may be missing"};
+    const LuaTable holder = push(table);
+    if (!lua_istable(lua_, holder.index())) throw lower::NotCompiled{"it picks a field or a kind that may be missing"};
     push(key);
-    lua_rawget(lua_, -2);
+    lua_rawget(lua_, holder.index());
     return read(-1);
   }
 
   HostValue upvalue(int function, const std::string& name) override {
     const StackGuard guard(lua_);
-    push(function);
-    for (int i = 1; const char* found = lua_getupvalue(lua_, -1, i); ++i, lua_pop(lua_, 1))
-      if (name == found) return read(-1);
-    return {};
+    std::optional<HostValue> found;
+    for_each_upvalue(lua_, push(function).index(), [&](std::string_view each, const LuaTable& value) {
+      if (!found && each == name) found = read(value.index());
+    });
+    return found.value_or(HostValue{});
   }
 
   HostValue environment(int function) override {
     const StackGuard guard(lua_);
-    push(function);
-    lua_getfenv(lua_, -1);
+    lua_getfenv(lua_, push(function).index());
     return read(-1);
   }
 
   HostValue metatable(int table) override {
     const StackGuard guard(lua_);
-    push(table);
-    return lua_getmetatable(lua_, -1) == 0 ? HostValue{} : read(-1);
+    const bool has_one = lua_getmetatable(lua_, push(table).index()) != 0;
+    return has_one ? read(-1) : HostValue{};
   }
 
   int length(int table) override {
@@ -81,35 +77,37 @@ class LuaHost final : public ir::Host {
   std::vector<HostValue> keys(int table) override {
     const StackGuard guard(lua_);
     std::vector<HostValue> found;
-    push(table);
-    for (lua_pushnil(lua_); lua_next(lua_, -2) != 0; lua_pop(lua_, 1)) found.push_back(read(-2));
+    push(table).for_each_entry([&](const LuaTable& key, const LuaTable&) { found.push_back(read(key.index())); });
     return found;
   }
 
   const syntax::Function* definition(int function) override {
     const StackGuard guard(lua_);
-    const auto [found, added] = definitions_.try_emplace(function);
-    if (added) found->second = definition_of(script_, lua_, push(function).index());
-    return found->second;
+    const auto [entry, is_new] = definitions_.try_emplace(function);
+    if (is_new) entry->second = definition_of(script_, lua_, push(function).index());
+    return entry->second;
   }
 
-  ir::Builtin builtin(int function) override {
-    const auto [found, added] = builtins_.try_emplace(function);
-    if (!added) return found->second;
+  const lower::Builtin* builtin(int function) override {
     const StackGuard guard(lua_);
-    lua_getfield(lua_, LUA_REGISTRYINDEX, "skein.builtins");
-    push(function);
-    lua_rawget(lua_, -2);
-    const LuaTable entry(lua_, -1);
-    return found->second = {entry["name"].text(), entry["signature"].text(),
-                            int64_t(entry["address"].number().value_or(0))};
+    const auto [entry, is_new] = builtins_.try_emplace(function);
+    if (is_new) entry->second = builtin_at(lua_, push(function).index());
+    return entry->second;
+  }
+
+  runtime::BufferName buffer(int view) override {
+    const StackGuard guard(lua_);
+    const LuaTable table = push(view);
+    if (!lua_istable(lua_, table.index())) throw lower::NotCompiled{"it picks a field or a kind that may be missing"};
+    return read_buffer(table);
   }
 
   HostValue call(int function, std::span<const HostValue> arguments) override {
     const StackGuard guard(lua_);
     push(function);
     for (const HostValue& argument : arguments) push(argument);
-    if (lua_pcall(lua_, int(arguments.size()), 1, 0) != 0) throw std::logic_error(text_at(lua_, -1));
+    const int status = lua_pcall(lua_, int(arguments.size()), 1, 0);
+    if (status != 0) throw std::logic_error(text_at(lua_, -1));
     return read(-1);
   }
 
@@ -120,18 +118,39 @@ class LuaHost final : public ir::Host {
   }
 
  private:
-  int name(const LuaTable& object) {
-    const auto [found, added] = names_.try_emplace(lua_topointer(lua_, object.index()), int(names_.size()) + 1);
-    if (added) {
-      lua_rawgeti(lua_, LUA_REGISTRYINDEX, objects_);
-      lua_pushvalue(lua_, object.index());
-      lua_rawseti(lua_, -2, found->second);
-      lua_pop(lua_, 1);
-    }
-    return found->second;
+  // A metatable's `__parts` says that its tables are records, and how many numbers each has. With none, such a record
+  // means something only during its agent's turn, and cannot be captured.
+  HostValue read_table(const LuaTable& table) {
+    const bool has_metatable = lua_getmetatable(lua_, table.index()) != 0;
+    if (!has_metatable) return {Type::table, name(table)};
+    const LuaTable meta(lua_, -1);
+    const LuaTable parts = meta["__parts"];
+    if (parts.is_nil()) return {Type::table, name(table)};
+    if (parts.whole() <= 0) return {Type::other, name(table)};
+
+    // An array field has the parts of its agent.
+    const LuaTable agent = table["__agent"];
+    const LuaTable& holder = agent.is_nil() ? table : agent;
+    HostValue record{Type::record, name(meta)};
+    for (int part = 1; part <= parts.whole(); ++part) record.numbers.push_back(holder[part].number().value_or(0));
+    return record;
   }
 
+  int name(const LuaTable& object) {
+    const int next_name = int(names_.size()) + 1;
+    const auto [entry, is_new] = names_.try_emplace(lua_topointer(lua_, object.index()), next_name);
+    if (is_new) {
+      const StackGuard guard(lua_);
+      lua_rawgeti(lua_, LUA_REGISTRYINDEX, objects_);
+      lua_pushvalue(lua_, object.index());
+      lua_rawseti(lua_, -2, next_name);
+    }
+    return entry->second;
+  }
+
+  // Nil for 0, which names nothing.
   LuaTable push(int object) {
+    SKEIN_ASSERT(object >= 0 && size_t(object) <= names_.size());
     lua_rawgeti(lua_, LUA_REGISTRYINDEX, objects_);
     lua_rawgeti(lua_, -1, object);
     lua_remove(lua_, -2);
@@ -139,57 +158,68 @@ class LuaHost final : public ir::Host {
   }
 
   void push(const HostValue& value) {
-    if (value.type == Type::nil)
-      lua_pushnil(lua_);
-    else if (value.type == Type::boolean)
-      lua_pushboolean(lua_, int(value.numbers[0]));
-    else if (value.type == Type::number)
-      lua_pushnumber(lua_, value.numbers[0]);
-    else if (value.type == Type::string)
-      push_text(lua_, value.text);
-    else
-      push(value.object);
+    switch (value.type) {
+      case Type::nil: lua_pushnil(lua_); break;
+      case Type::boolean: lua_pushboolean(lua_, int(value.numbers[0])); break;
+      case Type::number: lua_pushnumber(lua_, value.numbers[0]); break;
+      case Type::string: push_text(lua_, value.text); break;
+      default: push(value.object);
+    }
   }
 
   Script& script_;
   lua_State* lua_;
-  int objects_;  // A table that keeps alive all that has been named.
+  int objects_;  // In the registry: a list that keeps alive all that has been named.
   std::unordered_map<const void*, int> names_;
   std::unordered_map<int, const syntax::Function*> definitions_;
-  std::unordered_map<int, ir::Builtin> builtins_;
+  std::unordered_map<int, const lower::Builtin*> builtins_;
 };
+
+// Of the function at the top of the stack.
+std::vector<std::string> parameter_names(lua_State* lua) {
+  std::vector<std::string> names;
+  for (int number = 1;; ++number) {
+    const char* name = lua_getlocal(lua, nullptr, number);
+    if (name == nullptr) return names;
+    names.emplace_back(name);
+  }
+}
+
+// Null unless there is just one.
+const syntax::Function* only_function_like(const syntax::Chunk& chunk, int line, std::span<const std::string> names) {
+  const syntax::Function* found = nullptr;
+  for (const syntax::Function& function : chunk.functions) {
+    if (function.line != line || !std::ranges::equal(function.parameters, names, {}, &syntax::Local::name)) continue;
+    if (found != nullptr) return nullptr;
+    found = &function;
+  }
+  return found;
+}
 
 }  // namespace
 
-std::unique_ptr<ir::Host> open_host(Script& script, lua_State* lua, int count, std::vector<ir::HostValue>& call) {
+std::unique_ptr<lower::Host> open_host(Script& script, lua_State* lua, int count, std::vector<HostValue>& call) {
   auto host = std::make_unique<LuaHost>(script, lua);
   for (int index = -count; index < 0; ++index) call.push_back(host->read(index));
   return host;
 }
 
 const syntax::Function* definition_of(const Script& script, lua_State* lua, int index) {
+  if (!lua_isfunction(lua, index)) return nullptr;
   const StackGuard guard(lua);
-  lua_Debug info;
   lua_pushvalue(lua, index);
-  lua_pushvalue(lua, -1);
-  if (!lua_isfunction(lua, -1) || lua_getinfo(lua, ">S", &info) == 0 || info.source[0] != '=') return nullptr;
+  lua_pushvalue(lua, -1);  // This copy is for lua_getinfo to pop.
+  lua_Debug info;
+  lua_getinfo(lua, ">S", &info);
+  if (info.source[0] != '=') return nullptr;
   const syntax::Chunk* chunk = script.sources.chunk(info.source + 1);
   if (chunk == nullptr) return nullptr;
 
-  std::vector<std::string> parameters;
-  for (int i = 1; const char* name = lua_getlocal(lua, nullptr, i); ++i) parameters.emplace_back(name);
-  if (!parameters.empty() && parameters.back().starts_with(syntax::kStamp))
-    return &chunk->functions.at(std::stoul(parameters.back().substr(syntax::kStamp.size())));
+  const std::vector<std::string> parameters = parameter_names(lua);
+  const bool is_stamped = !parameters.empty() && parameters.back().starts_with(syntax::kStamp);
+  if (is_stamped) return &chunk->functions.at(std::stoul(parameters.back().substr(syntax::kStamp.size())));
   // Without a stamp it is alone on its line, takes `...`, or is the engine's own.
-  const syntax::Function* found = nullptr;
-  for (const syntax::Function& function : chunk->functions) {
-    if (function.line != info.linedefined ||
-        !std::ranges::equal(function.parameters, parameters, {}, &syntax::Local::name))
-      continue;
-    if (found != nullptr) return nullptr;
-    found = &function;
-  }
-  return found;
+  return only_function_like(*chunk, info.linedefined, parameters);
 }
 
 }  // namespace skein::script

@@ -23,7 +23,7 @@ int read_map(lua_State* lua, Script& script) {
 int add_map(lua_State* lua, Script& script) {
   const world::Field& blocked = *script.runtime.world.field_of(static_cast<int>(lua_tointeger(lua, 1)));
   std::ranges::copy(text_at(lua, 2), blocked.columns[0].as<uint8_t>());
-  script.runtime.maps.emplace_back(blocked);
+  script.runtime.maps.emplace_back(blocked, script.runtime.world.stop);
   lua_pushinteger(lua, std::ssize(script.runtime.maps) - 1);
   return 1;
 }

@@ -3,7 +3,8 @@
 #include <functional>
 #include <set>
 
-#include "ir/lower.h"
+#include "lower/lower.h"
+#include "runtime/lists.h"
 #include "runtime/runtime.h"
 #include "script/declarations.h"
 #include "script/sources.h"
@@ -18,9 +19,10 @@ constexpr int kMaxResources = 16384;
 struct ScriptOptions {
   std::vector<std::pair<std::string, std::string>> settings;
   uint64_t seed = 1;
-  bool trace = true;
+  bool trace = true;  ///< False keeps LuaJIT to its interpreter.
   /// Runs a function as a kernel for no agent, and gives what it gave; nothing if it cannot be compiled.
-  std::function<std::optional<std::vector<double>>(const ir::Request&, int64_t key)> run_compiled;
+  std::function<std::optional<std::vector<double>>(const lower::Request&, int64_t key)> run_compiled;
+  /// A metric's last value, by its name.
   std::function<std::optional<double>(const std::string&)> metric;
   std::function<std::string()> halt_cause;
 };
@@ -30,6 +32,8 @@ struct ScriptOptions {
 /// Failure: whatever runs Lua throws Fault.
 class Script {
  public:
+  static constexpr int kFirstSite = runtime::kNoSite - 1;
+
   Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions options);
   Script(const Script&) = delete;
   ~Script();
@@ -50,7 +54,7 @@ class Script {
   [[nodiscard]] std::optional<uint64_t> fingerprint();
   void reseed(uint64_t seed);
 
-  [[nodiscard]] ir::Request request(const RuleInfo& rule);
+  [[nodiscard]] lower::Request request(const RuleInfo& rule);
   void refuse_captured_writes(const RuleInfo& rule);
 
   /// Rises whenever a model's Lua may have run, and so changed what kernels captured.
@@ -62,7 +66,8 @@ class Script {
   runtime::Worker worker;
   /// For each resource, the runtime::Touch bits of what Lua has done since they were cleared.
   std::vector<uint16_t> touched;
-  std::vector<Place> sites;        ///< Of effects. Lua numbers them down from -2.
+  /// The lines at which Lua has made effects. They are numbered down from kFirstSite, and a kernel's up from 0.
+  std::vector<Place> sites;
   std::set<std::string> may_fail;  ///< See syntax::rewrite.
   std::optional<Fault> raised;     ///< What a C++ function last threw into Lua.
 
@@ -74,18 +79,19 @@ class Script {
   void run(int arguments, int results);
   /// Pushes the function of a model's file, or of a public file of the library.
   void push_chunk(lua_State* lua, const std::string& name, const syntax::Chunk& chunk);
-  /// The innermost running line of the model: its file's name, not its path.
-  [[nodiscard]] Place running_line(lua_State* lua) const;
   [[nodiscard]] lua_State* lua() const { return lua_.get(); }
 
  private:
   static int locate_error(lua_State* lua);
+  void add_natives();
+  void load_library();
   void call_protected(int arguments, int results);
+  void name_culprit(Fault& fault);
 
   std::unique_ptr<lua_State, void (*)(lua_State*)> lua_;
-  int entries_ = 0;
+  int entries_ = 0;  ///< In the registry.
   uint64_t epoch_ = 0;
-  Place error_line_;
+  Place error_line_;  ///< Where the model was at the last error.
 };
 
 }  // namespace skein::script

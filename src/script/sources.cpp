@@ -15,9 +15,45 @@ std::span<const EmbeddedFile> lua_library();
 namespace skein::script {
 namespace {
 
+// LuaJIT cuts a longer name short in its messages.
 constexpr size_t kLongestNameInLua = 59;
 
 std::string tidy(const std::string& name) { return std::filesystem::path(name).lexically_normal(); }
+
+// Takes "name:line: " off the start of a message and gives the line, or gives 0 if it does not start so.
+int take_prefix(std::string& message, std::string_view name) {
+  constexpr std::string_view kAfterLine = ": ";
+  std::string_view rest = message;
+  if (!rest.starts_with(name)) return 0;
+  rest.remove_prefix(name.size());
+  if (!rest.starts_with(':')) return 0;
+  rest.remove_prefix(1);
+
+  int line = 0;
+  const char* after_digits = std::from_chars(rest.data(), rest.data() + rest.size(), line).ptr;
+  rest.remove_prefix(after_digits - rest.data());
+  if (line == 0 || !rest.starts_with(kAfterLine)) return 0;
+  message.erase(0, message.size() - rest.size() + kAfterLine.size());
+  return line;
+}
+
+int take_line_of(std::string& message, std::string_view file) {
+  const int line = take_prefix(message, file);
+  return line != 0 ? line : take_prefix(message, file.substr(0, kLongestNameInLua));
+}
+
+// The library is parsed once for the process, and never destroyed.
+const syntax::Chunk* built_in_chunk(const std::string& name, syntax::Author author) {
+  static std::mutex mutex;
+  static auto& parsed = *new std::map<std::string, std::unique_ptr<syntax::Chunk>>;
+  const std::scoped_lock lock(mutex);
+  if (!parsed.contains(name)) {
+    const std::optional<std::string_view> source = Sources::built_in(name);
+    if (!source) return nullptr;
+    parsed.emplace(name, syntax::parse(name, *source, author));
+  }
+  return parsed.at(name).get();
+}
 
 }  // namespace
 
@@ -27,23 +63,36 @@ Sources::Sources(const std::string& model, std::map<std::string, std::string> st
       stand_ins_(std::move(stand_ins)),
       on_disk_(also_on_disk || stand_ins_.empty()) {}
 
+Place Sources::shown(const Place& line) const {
+  if (line.line == 0) return {};
+  return {chunk(line.file)->name, line.line};
+}
+
 bool Sources::exists(const std::string& name) const {
+  if (stand_ins_.contains(tidy(name))) return true;
   std::error_code ignored;
-  return stand_ins_.contains(tidy(name)) || (on_disk_ && std::filesystem::is_regular_file(shown(name), ignored));
+  return on_disk_ && std::filesystem::is_regular_file(shown(name), ignored);
 }
 
 const std::string& Sources::read(const std::string& name, size_t limit) {
   const std::string key = tidy(name);
-  if (const auto found = files_.find(key); found != files_.end()) return found->second;
-  if (const auto found = stand_ins_.find(key); found != stand_ins_.end()) return files_[key] = found->second;
-  if (!on_disk_) throw Fault("this file is not among those that were kept with the run", {shown(name)});
-  std::string bytes = read_file(shown(name), limit);
-  return files_[key] = std::move(bytes);
+  if (!files_.contains(key)) {
+    const bool has_stand_in = stand_ins_.contains(key);
+    if (!has_stand_in && !on_disk_)
+      throw Fault("this file is not among those that were kept with the run", {shown(name)});
+    files_.emplace(key, has_stand_in ? stand_ins_.at(key) : read_file(shown(name), limit));
+  }
+  return files_.at(key);
 }
 
+const syntax::Chunk& Sources::add_file(const std::string& name) {
+  return add(name, decode_text(read(name, kMaxSourceBytes), shown(name)));
+}
+
+// The first tree under a name stays, since kernels and closures point into it.
 const syntax::Chunk& Sources::add(const std::string& name, std::string_view source) {
-  std::unique_ptr<syntax::Chunk> parsed = syntax::parse(shown(name), source);
-  return *chunks_.try_emplace(name, std::move(parsed)).first->second;
+  chunks_.try_emplace(name, syntax::parse(shown(name), source));
+  return *chunks_.at(name);
 }
 
 std::optional<std::string_view> Sources::built_in(const std::string& name) {
@@ -60,34 +109,21 @@ syntax::Author Sources::author(const std::string& name) const {
 
 const syntax::Chunk* Sources::chunk(const std::string& name) const {
   if (const auto found = chunks_.find(name); found != chunks_.end()) return found->second.get();
-  // The library is parsed once for the process.
-  static std::mutex mutex;
-  static auto& parsed = *new std::map<std::string, std::unique_ptr<syntax::Chunk>>;
-  const std::scoped_lock lock(mutex);
-  if (const auto found = parsed.find(name); found != parsed.end()) return found->second.get();
-  const std::optional<std::string_view> source = built_in(name);
-  return source ? (parsed[name] = syntax::parse(name, *source, author(name))).get() : nullptr;
+  return built_in_chunk(name, author(name));
 }
 
+// A message that was caught and raised again has several places; the innermost comes last.
 std::optional<Place> Sources::take_place(std::string& message) const {
-  const auto take = [&](std::string_view name) {
-    for (const std::string_view start : {name, name.substr(0, kLongestNameInLua)}) {
-      if (!message.starts_with(start) || message[start.size()] != ':') continue;
-      int line = 0;
-      const char* end = std::from_chars(&message[start.size() + 1], &*message.end(), line).ptr;
-      if (line == 0 || !std::string_view(end).starts_with(": ")) continue;
-      message.erase(0, end + 2 - message.data());
-      return line;
-    }
-    return 0;
-  };
   std::optional<Place> place;
-  // A message that was caught and raised again has several; the innermost comes last.
-  for (size_t before = 0; std::exchange(before, message.size()) != message.size();) {
-    for (const auto& [name, chunk] : chunks_)
-      if (const int line = take(name); line > 0) place = {chunk->name, line};
-    for (const EmbeddedFile& file : lua_library()) take(file.name);
-  }
+  size_t size_before = 0;
+  do {
+    size_before = message.size();
+    for (const auto& [name, chunk] : chunks_) {
+      const int line = take_line_of(message, name);
+      if (line > 0) place = {chunk->name, line};
+    }
+    for (const EmbeddedFile& file : lua_library()) take_line_of(message, file.name);
+  } while (message.size() < size_before);
   return place;
 }
 

@@ -24,12 +24,16 @@ class Sources {
   [[nodiscard]] const std::string& main_name() const { return main_name_; }
   /// The path that errors show.
   [[nodiscard]] std::string shown(const std::string& name) const { return (folder_ / name).lexically_normal(); }
+  /// The same for a line of a file that has been parsed. Nowhere stays nowhere.
+  [[nodiscard]] Place shown(const Place& line) const;
   [[nodiscard]] bool exists(const std::string& name) const;
   /// A file's bytes, the same each time. Throws Fault.
   const std::string& read(const std::string& name, size_t limit);
   [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
 
-  /// Parses a model's file, or text that it made. Throws Fault.
+  /// Reads and parses a model's file. Throws Fault.
+  const syntax::Chunk& add_file(const std::string& name);
+  /// Parses text that a model made. Throws Fault.
   const syntax::Chunk& add(const std::string& name, std::string_view source);
   /// The text of a file of the built-in library, such as "skein/steer.lua".
   [[nodiscard]] static std::optional<std::string_view> built_in(const std::string& name);
@@ -44,7 +48,8 @@ class Sources {
  private:
   std::filesystem::path folder_;
   std::string main_name_;
-  std::map<std::string, std::string> stand_ins_, files_;
+  std::map<std::string, std::string> stand_ins_;
+  std::map<std::string, std::string> files_;  ///< Those that have been read.
   bool on_disk_;
   std::map<std::string, std::unique_ptr<syntax::Chunk>> chunks_;
 };

@@ -1,22 +1,25 @@
 // Builds the world as a model declares it, and tells the library where everything is.
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "base/maths.h"
 #include "base/random.h"
-#include "runtime/abi.h"
-#include "runtime/intrinsics.h"
+#include "platform/assert.h"
+#include "protocol/type_name.h"
 #include "script/natives.h"
 
 namespace skein::script {
 namespace {
 
+using runtime::BufferName;
 using world::Kind;
+using world::Storage;
+using Part = BufferName::Part;
 
-template <class Enum, size_t kCount>
-Enum named(const std::array<std::string_view, kCount>& names, const std::string& name) {
-  return Enum(std::ranges::find(names, name) - names.begin());
+protocol::Role role_named(std::string_view name) {
+  if (name == "agents") return protocol::Role::agents;
+  if (name == "cells") return protocol::Role::cells;
+  if (name == "globals") return protocol::Role::globals;
+  SKEIN_ASSERT(name == "log");
+  return protocol::Role::log;
 }
 
 void check_room_for_one_more(const world::World& world) {
@@ -24,159 +27,166 @@ void check_room_for_one_more(const world::World& world) {
     throw Fault(fmt::format("a model can have at most {} kinds and fields", kMaxResources));
 }
 
+// Argument: the space. Result: its index.
 int add_space(lua_State* lua, Script& script) {
+  std::vector<protocol::SpaceInfo>& spaces = script.runtime.world.spaces;
   const LuaTable given(lua, 1);
-  protocol::SpaceInfo& space = script.runtime.world.spaces.emplace_back(given["dimensions"].whole());
+  protocol::SpaceInfo& space = spaces.emplace_back(given["dimensions"].whole());
   for (int axis = 0; axis < space.dimensions; ++axis) {
     space.size[axis] = given[axis + 1]["size"].number().value_or(1);
     space.wraps[axis] = given[axis + 1]["wraps"].truth();
   }
-  lua_pushinteger(lua, std::ssize(script.runtime.world.spaces) - 1);
+  lua_pushinteger(lua, std::ssize(spaces) - 1);
   return 1;
 }
 
-int add_kind(lua_State* lua, Script& script) {
-  constexpr std::array<std::string_view, 4> kRoles{"agents", "cells", "globals", "log"};
-  world::World& world = script.runtime.world;
-  check_room_for_one_more(world);
-  const LuaTable given(lua, 1);
-  Kind& kind = world.add_kind({.name = given["name"].text(),
-                               .role = named<protocol::Role>(kRoles, given["role"].text()),
-                               .space = int(lua_tointeger(lua, 2)),
-                               .side = given["side"].number().value_or(1)});
-  script.runtime.indexes.emplace_back(world, kind);
-  const double members = given["fixed_count"].number().value_or(0);
-  if (const Kind::Growth growth = kind.make_room(members); growth != Kind::Growth::fine)
-    throw Fault(growth_cause(kind, growth));
-  for (int axis = 0; axis < 3; ++axis) kind.info.squares[axis] = given["squares"][axis + 1].whole(1);
-  while (kind.count() < members) kind.append();
+// Cells and the globals have all their members from the start.
+void add_fixed_members(world::World& world, Kind& kind, double count) {
+  const Kind::Growth growth = kind.make_room(count);
+  if (growth != Kind::Growth::fine) throw Fault(growth_cause(kind, growth));
+  while (kind.count() < count) kind.append();
   world.settle(kind);
+}
 
+void push_kind(lua_State* lua, const runtime::Runtime& runtime, const Kind& kind) {
   const LuaTable made = LuaTable::push_new(lua);
   made.set("index", kind.index);
   made.set("resource", kind.resource);
   made.set("limit", world::kMaxAgents);
   made.set("past_limit", growth_cause(kind, Kind::Growth::past_limit));
   made.set("out_of_memory", growth_cause(kind, Kind::Growth::out_of_memory));
-  made.set_address("state", &kind.state_cell);
-  made.set_address("ids", kind.ids.cell());
-  made.set_address("slots", kind.slots.cell());
-  made.set_address("dead", kind.dead.cell());
-  made.set_address("row_of_slot", kind.row_of_slot.cell());
-  made.set_address("order", kind.order.cell());
+
+  const auto add_buffer = [&](const char* name, Part part, Storage storage) {
+    push_buffer(lua, runtime, {.part = part, .resource = kind.resource, .storage = storage});
+    made.take(name);
+  };
+  add_buffer("state", Part::state, Storage::i32);
+  add_buffer("ids", Part::ids, kind.ids.storage);
+  add_buffer("slots", Part::slots, kind.slots.storage);
+  add_buffer("dead", Part::dead, Storage::u8);
+  add_buffer("row_of_slot", Part::row_of_slot, Storage::i32);
+  add_buffer("order", Part::order, Storage::i32);
+}
+
+// Arguments: the kind, and its space's index or -1. Result: its numbers and its buffers.
+int add_kind(lua_State* lua, Script& script) {
+  world::World& world = script.runtime.world;
+  check_room_for_one_more(world);
+  const LuaTable given(lua, 1);
+  Kind& kind = world.add_kind({.name = given["name"].text(),
+                               .role = role_named(given["role"].text()),
+                               .space = int(lua_tointeger(lua, 2)),
+                               .side = given["side"].number().value_or(1)});
+  script.runtime.indexes.emplace_back(world, kind);
+  add_fixed_members(world, kind, given["fixed_count"].number().value_or(0));
+  // Only now are these sure to fit in an int.
+  for (int axis = 0; axis < 3; ++axis) kind.info.squares[axis] = given["squares"][axis + 1].whole(1);
+  push_kind(lua, script.runtime, kind);
   return 1;
 }
 
-// Arguments: the kind's index, the field, its first raw values, and whether it is the position.
-int add_field(lua_State* lua, Script& script) {
-  constexpr std::array<std::string_view, 9> kElements{"f64",  "f32",    "i32",  "u8", "q16",
-                                                      "bool", "string", "enum", "ref"};
-  world::World& world = script.runtime.world;
-  check_room_for_one_more(world);
-  Kind& kind = *world.kinds.at(lua_tointeger(lua, 1));
-  if (lua_toboolean(lua, 4) != 0) kind.info.position = int(kind.fields.size());
-  const LuaTable given(lua, 2), firsts(lua, 3);
+protocol::FieldInfo read_field(const LuaTable& given) {
   protocol::FieldInfo info{.name = given["name"].text(),
-                           .element = named<protocol::Element>(kElements, given["element"].text()),
+                           .element = protocol::type_named(given["element"].text()).value(),
                            .components = given["components"].whole(),
                            .length = given["length"].whole(),
                            .meaning = given["meaning"].text()};
   given["names"].for_each([&](const LuaTable& name) { info.names.push_back(name.text()); });
-  std::vector<double> initial(info.components);
-  for (int i = 0; i < info.components; ++i) initial[i] = firsts[i + 1].number().value_or(0);
-  const world::Field& field = world.add_field(kind, std::move(info), initial);
+  return info;
+}
 
+void push_field(lua_State* lua, const runtime::Runtime& runtime, const world::Field& field) {
   const LuaTable made = LuaTable::push_new(lua);
   made.set("resource", field.resource);
-  for (const world::Column& column : field.columns) {
-    const LuaTable entry = LuaTable::push_new(lua);
-    entry.set_address("now", column.cell());
-    entry.set_address("next", column.next_cell());
-    entry.set("memory", int(column.storage));
+  for (int component = 0; component < std::ssize(field.columns); ++component) {
+    const Storage storage = field.columns[component].storage;
+    const LuaTable column = LuaTable::push_new(lua);
+    push_buffer(lua, runtime, {Part::now, field.resource, component, storage});
+    column.take("now");
+    push_buffer(lua, runtime, {Part::next, field.resource, component, storage});
+    column.take("next");
     made.append();
+  }
+}
+
+// Arguments: the kind's index, the field, its first raw values, and whether it is the position.
+// Result: its resource, and a list of its columns.
+int add_field(lua_State* lua, Script& script) {
+  world::World& world = script.runtime.world;
+  check_room_for_one_more(world);
+  Kind& kind = *world.kinds.at(lua_tointeger(lua, 1));
+  protocol::FieldInfo info = read_field({lua, 2});
+  const LuaTable first_values(lua, 3);
+  const bool is_position = lua_toboolean(lua, 4) != 0;
+
+  std::vector<double> initial;
+  for (int position = 1; position <= info.components; ++position)
+    initial.push_back(first_values[position].number().value_or(0));
+  if (is_position) kind.info.position = int(kind.fields.size());
+  push_field(lua, script.runtime, world.add_field(kind, std::move(info), initial));
+  return 1;
+}
+
+// Arguments: a ref field's resource, and the index of the kind that it refers to.
+int set_target(lua_State* lua, Script& script) {
+  world::Field& ref = *script.runtime.world.field_of(int(lua_tointeger(lua, 1)));
+  ref.info.target = int(lua_tointeger(lua, 2));
+  return 0;
+}
+
+// A string to its number in the pool.
+int intern(lua_State* lua, Script& script) {
+  lua_pushinteger(lua, script.runtime.world.strings.intern(text_at(lua, 1)));
+  return 1;
+}
+
+// And back.
+int text(lua_State* lua, Script& script) {
+  push_text(lua, script.runtime.world.strings.text(int32_t(lua_tointeger(lua, 1))));
+  return 1;
+}
+
+// A metric's name to its last value, or nil.
+int metric(lua_State* lua, Script& script) {
+  const std::optional<double> value = script.options.metric(text_at(lua, 1));
+  if (value) {
+    lua_pushnumber(lua, *value);
+  } else {
+    lua_pushnil(lua);
   }
   return 1;
 }
 
-int set_target(lua_State* lua, Script& script) {
-  script.runtime.world.field_of(int(lua_tointeger(lua, 1)))->info.target = int(lua_tointeger(lua, 2));
-  return 0;
-}
-
-int intern(lua_State* lua, Script& script) {
-  return lua_pushinteger(lua, script.runtime.world.strings.intern(text_at(lua, 1))), 1;
-}
-
-int text(lua_State* lua, Script& script) {
-  return push_text(lua, script.runtime.world.strings.text(int32_t(lua_tointeger(lua, 1)))), 1;
-}
-
-int metric(lua_State* lua, Script& script) {
-  const std::optional<double> value = script.options.metric(text_at(lua, 1));
-  return value ? lua_pushnumber(lua, *value) : lua_pushnil(lua), 1;
-}
-
+// A name to the key of its random numbers, under this run's seed.
 int key_of(lua_State* lua, Script& script) {
-  return lua_pushnumber(lua, double(rule_key(script.options.seed, hash_text(text_at(lua, 1)), 0, 0))), 1;
+  const int64_t key = rule_key(script.options.seed, hash_text(text_at(lua, 1)), 0, 0);
+  lua_pushnumber(lua, double(key));
+  return 1;
 }
 
+// A text to a whole number of 48 bits, whatever the seed.
 int hash_of(lua_State* lua, Script& /*script*/) {
-  return lua_pushnumber(lua, double(hash_text(text_at(lua, 1)) >> 16)), 1;
+  constexpr int kSpareBits = 16;
+  lua_pushnumber(lua, double(hash_text(text_at(lua, 1)) >> kSpareBits));
+  return 1;
 }
 
 }  // namespace
 
 void add_world_natives(Script& script, const LuaTable& module) {
-  lua_State* lua = script.lua();
-  for (const auto& [name, function] : std::initializer_list<std::pair<const char*, Native>>{{"add_space", add_space},
-                                                                                            {"add_kind", add_kind},
-                                                                                            {"add_field", add_field},
-                                                                                            {"set_target", set_target},
-                                                                                            {"intern", intern},
-                                                                                            {"text", text},
-                                                                                            {"metric", metric},
-                                                                                            {"key_of", key_of},
-                                                                                            {"hash_text", hash_of}})
-    add_native(script, module, name, function);
-  module.set_address("worker", &script.worker);
-  module.set_address("touched", script.touched.data());
-  module.set_address("tick", &script.runtime.tick_cell);
+  add_native(script, module, "add_space", add_space);
+  add_native(script, module, "add_kind", add_kind);
+  add_native(script, module, "add_field", add_field);
+  add_native(script, module, "set_target", set_target);
+  add_native(script, module, "intern", intern);
+  add_native(script, module, "text", text);
+  add_native(script, module, "metric", metric);
+  add_native(script, module, "key_of", key_of);
+  add_native(script, module, "hash_text", hash_of);
 
-  const LuaTable settings = LuaTable::push_new(lua);
+  const LuaTable settings = LuaTable::push_new(script.lua());
   for (const auto& [name, value] : script.options.settings) settings.set(name, value);
   module.take("settings");
-
-  const LuaTable constants = LuaTable::push_new(lua);
-  std::vector<runtime::SharedConstant> all(runtime::shared_constants().begin(), runtime::shared_constants().end());
-  all.push_back({"passes", "UNTIL_STABLE", RuleInfo::kUntilStable});
-  for (const runtime::SharedConstant& constant : all) {
-    const LuaTable entry = LuaTable::push_new(lua);
-    entry.set("group", constant.group);
-    entry.set("name", constant.name);
-    entry.set("value", constant.value);
-    constants.append();
-  }
-  module.take("constants");
-
-  const LuaTable intrinsics = LuaTable::push_new(lua);
-  for (const runtime::Intrinsic& intrinsic : runtime::intrinsics()) {
-    const LuaTable entry = LuaTable::push_new(lua);
-    entry.set("name", intrinsic.name);
-    entry.set("signature", intrinsic.signature);
-    entry.set_address("address", intrinsic.address);
-    intrinsics.append();
-  }
-  module.take("intrinsics");
-
-  const LuaTable maths = LuaTable::push_new(lua);
-  for (const MathFunction& function : math_functions()) {
-    const LuaTable entry = LuaTable::push_new(lua);
-    entry.set("name", function.name);
-    entry.set("arguments", function.arguments);
-    entry.set_address("address", function.code[0]);
-    maths.append();
-  }
-  module.take("maths");
 }
 
 }  // namespace skein::script

@@ -87,7 +87,7 @@ std::string printed(const std::string& body) {
   script::Sources sources("m.lua", {{"m.lua", model}}, false);
   runtime::Runtime runtime;
   script::Script script(sources, runtime, {.trace = false});
-  return ir::to_text(ir::lower(script.request(script.load().rules.at(0))).kernel);
+  return ir::to_text(lower::lower(script.request(script.load().rules.at(0))).kernel);
 }
 
 size_t count_of(const std::string& word, const std::string& text) {
@@ -97,14 +97,14 @@ size_t count_of(const std::string& word, const std::string& text) {
 
 TEST(Ir, InlinesCallsVectorsAndTablesAndFoldsTheirChecks) {
   const std::string text = printed("local t = { v = twice(sk.vec2(me.x, me.y)) } me.y = t.v.x * (2 + 3)");
-  for (const char* once : {"= load.f64", "= add f", "= multiply f", "store.f64"})
+  for (const char* once : {"= load @", "= add f", "= multiply f", "store @"})
     EXPECT_EQ(count_of(once, text), 1) << once << text;
   for (const char* never : {" if", "call", "fail", "loop"}) EXPECT_THAT(text, Not(HasSubstr(never)));
 }
 
 TEST(Ir, KeepsTheChecksThatOnlyARunCanMake) {
-  EXPECT_EQ(count_of("fail#", printed("me.y = (me.x > 0 and me.x or nil) + 1")), 1);
-  EXPECT_EQ(count_of("fail#", printed("me.y = (me.x > 0 and me.x or 0) + 1")), 0);
+  EXPECT_EQ(count_of("fail site", printed("me.y = (me.x > 0 and me.x or nil) + 1")), 1);
+  EXPECT_EQ(count_of("fail site", printed("me.y = (me.x > 0 and me.x or 0) + 1")), 0);
 }
 
 TEST(Ir, LetsALoopBeStopped) {

@@ -1,5 +1,5 @@
--- The few operations on which the language is written, as LuaJIT runs them. The compiler knows each by name
--- (src/ir/builtins.cpp), and inlines everything else in this folder, so the two cannot drift apart.
+-- The few operations on which the language is written, as LuaJIT runs them. The compiler has a form of its own for each
+-- (the table in src/lower/builtins.cpp), and inlines the rest of the library, so the two cannot drift apart.
 --
 -- Rules for code that the compiler may reach:
 --  * Tables of ours are constants once the model has loaded. Read a model's tables through `captured`.
@@ -9,7 +9,6 @@
 --    assigned again; do that before it goes to `at_compile_time`.
 --  * No `^`, `pairs` or `ipairs`: use `each`, which is unrolled.
 --  * LuaJIT cannot trace a function that holds a closure, so one that only the compiler makes stands apart.
-local abi = require "skein.private.core.abi"
 local ffi = require "ffi"
 local native = require "skein.native"
 
@@ -17,11 +16,12 @@ local M = {}
 local bor, band, floor = bit.bor, bit.band, math.floor
 local setmetatable, getmetatable, type = setmetatable, getmetatable, type
 
--- What a rule does to a field or a kind: READ, WRITE and the rest.
-for name, how in pairs(abi.touch) do M[name] = how end
+---@class Pointer  From src/script/abi.cpp.
+---@field c_type string
+---@field address lightuserdata
 
----@class View  Where a buffer's address is kept.
----@field cell ffi.cdata*
+---@class View: Pointer  One of the world's buffers. C++ also keeps its name here, for the compiler.
+---@field cell ffi.cdata*  where the buffer's address is kept
 
 ---@class Context  What is running.
 ---@field frozen boolean    nobody moves, is born or dies until it ends
@@ -33,25 +33,40 @@ for name, how in pairs(abi.touch) do M[name] = how end
 ---@field draws integer
 ---@field me Agent?
 ---@field id number         of `me`, or 0
----@field mind Mind?        whose turn it is; only LuaJIT has this and the next two
+---@field births integer    how many `me` has put off in this turn
+---@field died boolean      whether `me` has put off its own death
+---@field own table?        what `me` has written, by column; only a kernel of agents that act all at once has it
+---@field run integer       counts the stretches of code that have begun; only LuaJIT has this and the rest
+---@field mind Mind?        whose turn it is
 ---@field pausing number|false  the `who` that may pause it
 ---@field tick integer
 
-local builtins = native.builtins
-local touched = ffi.cast("uint16_t*", native.touched)
+---@param pointer Pointer
+---@return ffi.cdata*
+local function cast(pointer) return ffi.cast(pointer.c_type, pointer.address) end
+
+local touched = cast(native.touched)
+local worker = cast(native.worker)
 local context = { depth = 0 }
 local single = ffi.new("float[1]")
-local POINTERS = { [0] = "double**", "float**", "int32_t**", "uint8_t**" }
 M.touches = touched
-M.F64, M.I32, M.U8 = 0, 2, 3
+M.worker = worker
 
----Views with different tags never overlap.
----@param address number
----@param memory integer
----@param tag integer
+---The C functions of src/runtime. Each takes `worker` first.
+---@type table<string, function>
+M.C = {}
+local C = M.C
+local draw -- C.draw, once it is known.
+
+---Functions that give the same bits on every machine.
+---@type table<string, fun(x: number, y: number?): number>
+M.portable = {}
+
+---@param buffer Pointer  as C++ describes it
 ---@return View
-function M.view(address, memory, tag)
-  return { address = address, memory = memory, tag = tag, cell = ffi.cast(POINTERS[memory], address) }
+function M.view(buffer)
+  buffer.cell = cast(buffer)
+  return buffer
 end
 
 ---Raises an error at the innermost line of the model.
@@ -61,6 +76,7 @@ local function fail(message) error(native.where() .. message, 0) end
 ---Booleans, then numbers, then strings.
 ---@param a boolean|number|string
 ---@param b boolean|number|string
+---@return boolean
 function M.before(a, b)
   local first, second = type(a), type(b)
   if first ~= second then return first < second end
@@ -68,8 +84,9 @@ function M.before(a, b)
   return a < b
 end
 
+---What LuaJIT runs for each built-in whose home is the library.
 ---@type table<string, function>
-local known = {
+local forms = {
   compiling = function() return false end,
   current = function() return context end,
   fail = fail,
@@ -127,42 +144,46 @@ local known = {
   once = function(f, ...) return f(...) end,
   -- What `for` loops over: a function that is given the loop's body. Only the compiler has it.
   sequence = function() error("sequences are only for compiled code") end,
+  -- Fails if the run must stop. A trace would read a flag only once, but it makes every call.
+  poll = function()
+    if C.halted(worker) ~= 0 then fail(native.halt_cause()) end
+  end,
+  -- The `n`th number in [0, 1) of the stream that `who` has under `key`.
+  draw = function(key, who, n) return draw(worker, key, who, n) end,
   -- Numbers the model's line, for a fault that comes later. Only the compiler can afford it for every call.
   site = function() return native.site() end,
 }
 
-local C_TYPES = { v = "void", i = "int32_t", d = "double", p = "const double*" }
-
----The C functions of src/runtime/intrinsics.h. Each takes `worker` first.
-M.C = {}
-M.worker = ffi.cast("void*", native.worker)
-for _, intrinsic in ipairs(native.intrinsics) do
-  local mark, result, arguments = intrinsic.signature:match("^([=*]?)(.):(.*)$")
-  local parameters = arguments:gsub(".", function(letter) return ", " .. C_TYPES[letter] end)
-  -- One that takes all lanes at once is only for compiled code.
-  local declaration = mark == "*" and "void*" or ("%s (*)(void*%s)"):format(C_TYPES[result], parameters)
-  M.C[intrinsic.name] = ffi.cast(declaration, intrinsic.address)
-  builtins[M.C[intrinsic.name]] = intrinsic
+---@param path string  such as "math.floor"
+---@return function?
+local function standard_function(path)
+  local found = _G
+  for name in path:gmatch("[^.]+") do found = found[name] end
+  return found
 end
 
-local draw, worker = M.C.draw, M.worker
-known.draw = function(key, who, n) return draw(worker, key, who, n) end
-
----Functions that give the same bits on every machine.
-M.portable = {}
-for _, portable in ipairs(native.maths) do
-  local f = ffi.cast(portable.arguments == 1 and "double (*)(double)" or "double (*)(double, double)", portable.address)
-  M.portable[portable.name], builtins[f] = f, { name = portable.name }
+---Finds a built-in's function, and puts it where the rest of the library looks for it.
+---@param builtin { home: string, name: string }|Pointer
+---@return function?
+local function install(builtin)
+  local home, name = builtin.home, builtin.name
+  if home == "lua" then return standard_function(name) end
+  if home == "library" then
+    M[name] = forms[name]
+    return M[name]
+  end
+  local holder = home == "intrinsic" and C or M.portable
+  holder[name] = cast(builtin)
+  return holder[name]
 end
 
-for name, f in pairs(known) do M[name], builtins[f] = f, { name = name } end
-for name, f in pairs(bit) do builtins[f] = { name = name == "tohex" and "tohex" or "bit." .. name } end
-for name, f in pairs(table) do builtins[f] = { name = "table." .. name } end
-for name, f in pairs(string) do builtins[f] = { name = "string." .. name } end
-for _, name in ipairs { "type", "select", "assert", "error", "unpack", "tonumber", "setmetatable" } do
-  builtins[_G[name]] = { name = name }
+for number, builtin in ipairs(native.builtins) do
+  local f = install(builtin)
+  assert(f, "LuaJIT has no form of the built-in " .. builtin.name)
+  native.builtin_numbers[f] = number
 end
-for _, name in ipairs { "floor", "ceil", "sqrt", "abs" } do builtins[math[name]] = { name = name } end
+draw = C.draw
+for name in pairs(forms) do assert(M[name], "the table of built-ins lacks " .. name) end
 
 ---@param value any
 ---@return boolean

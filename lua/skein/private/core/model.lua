@@ -17,7 +17,7 @@ local M = {
   inner = {},
 }
 
-local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
+local tick = intrinsics.view(native.tick)
 
 ---The tick that is running: 0 while loading and in setup.
 ---@return integer

@@ -11,15 +11,6 @@ local types = require "skein.private.world.types"
 local M = {}
 local fail, view = intrinsics.fail, intrinsics.view
 
-local tags = 0
-
----For a view that overlaps none made before it.
----@return integer
-function M.new_tag()
-  tags = tags + 1
-  return tags
-end
-
 local function check_name(kind, name)
   model.check_name("a field", name)
   if kind.keys[name] or name == "id" or (name == "tick" and kind.role == "log") then
@@ -50,10 +41,9 @@ local function add_columns(kind, field)
   field.resource = made.resource
   field.columns = {}
   for i, column in ipairs(made) do
-    local tag = M.new_tag()
     field.columns[i] = {
-      now = view(column.now, column.memory, tag),
-      next = view(column.next, column.memory, tag),
+      now = view(column.now),
+      next = view(column.next),
       offset = kind.width,
     }
     kind.width = kind.width + (field.length or 1)

@@ -18,7 +18,6 @@ local values = require "skein.private.queries.values"
 
 local M = {}
 local fail, view = intrinsics.fail, intrinsics.view
-local new_tag = declared_fields.new_tag
 local MAX_KINDS = abi.kinds.MOST
 
 ---@class Kind
@@ -76,10 +75,8 @@ local function add_to_world(kind)
   kind.limit = made.limit
   kind.past_limit = made.past_limit
   kind.out_of_memory = made.out_of_memory
-  kind.ids = view(made.ids, intrinsics.F64, new_tag())
-  kind.dead = view(made.dead, intrinsics.U8, new_tag())
-  for _, name in ipairs { "state", "slots", "row_of_slot", "order" } do
-    kind[name] = view(made[name], intrinsics.I32, new_tag())
+  for _, name in ipairs { "state", "ids", "slots", "dead", "row_of_slot", "order" } do
+    kind[name] = view(made[name])
   end
 end
 

@@ -13,14 +13,8 @@ local type = type
 local TURNS_BETWEEN_POLLS = 4096
 local NEGATIVE_NAN = -math.abs(0 / 0)
 
----Raises an error if the run must stop. Nothing that catches errors may keep this one.
-function M.check_halt()
-  -- A trace would read a flag only once, but it makes every call.
-  if intrinsics.C.halted(intrinsics.worker) ~= 0 then fail(native.halt_cause()) end
-end
-
 local function poll()
-  M.check_halt()
+  intrinsics.poll()
   return TURNS_BETWEEN_POLLS
 end
 
@@ -117,7 +111,7 @@ function env.rawequal(a, b) return rawequal(tables.key(a), tables.key(b)) end
 -- An error may leave a test or an initialiser half way.
 local function caught(depth, who, ok, ...)
   if not ok then
-    M.check_halt()
+    intrinsics.poll()
     local now = current()
     now.depth, now.who = depth, who
   end

@@ -1,0 +1,1 @@
+skein_room(kernels USES skein_lower)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace skein::kernels {
+
+/// Kernels kept between runs, in SKEIN_CACHE (empty: nowhere) or else the user's cache folder.
+/// Any number of processes may share it. A file that is damaged, or cannot be read or written, counts as absent.
+[[nodiscard]] std::optional<std::string> find_on_disk(const std::string& name);
+void keep_on_disk(const std::string& name, const std::string& object);
+
+}  // namespace skein::kernels

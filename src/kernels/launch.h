@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ir/kernel.h"
+
+namespace skein::kernels {
+
+/// What machine code is run with, and what it reports. Code finds each member by its offset.
+struct Launch {
+  static constexpr int64_t kNone = -1;
+
+  void* worker = nullptr;  ///< The first argument of every intrinsic.
+  /// For each of the kernel's symbols: the place of a buffer's address, a captured list, an intrinsic's code, or the
+  /// list of a maths function's code for each width.
+  const void* const* symbols = nullptr;
+  const double* inputs = nullptr;
+  const int32_t* rows = nullptr;  ///< For a kernel that is not dense.
+  int64_t key = 0;
+  const void* stop = nullptr;  ///< An int32 that is not 0 once the run must stop.
+  int64_t* memo = nullptr;     ///< `Code::memo_words` words, zeroed whenever the world has changed.
+
+  int64_t failed_site = kNone;
+  int64_t stopped_at = kNone;  ///< The position of an agent that was in a loop when the run was told to stop.
+  std::array<double, ir::kMaxFailureValues> failed_values{};
+};
+
+/// Runs the agents at positions `begin` to `end`, a block of lanes at a time. Returns `end`, or where the block that
+/// failed starts: that block has been left at once, and the launch says why for one of its agents.
+using Entry = int64_t (*)(Launch*, int64_t begin, int64_t end);
+
+struct Code {
+  Entry run = nullptr;
+  size_t memo_words = 0;
+};
+
+/// How a kernel's agents are to be run.
+struct Target {
+  int lanes = 1;
+  bool dense = false;  ///< Positions are rows, rather than indexes into `Launch::rows`.
+};
+
+}  // namespace skein::kernels

@@ -1,0 +1,1 @@
+skein_room(lower USES skein_ir skein_syntax)

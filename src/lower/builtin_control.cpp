@@ -1,0 +1,74 @@
+// Built-ins that steer the compiler, or that fail.
+#include "lower/builtin_call.h"
+#include "platform/assert.h"
+
+namespace skein::lower::compile {
+namespace {
+
+// Calls the function once for each combination of constants that it and its arguments may be.
+// `chosen` holds those so far, starting with the function.
+Values call_with_constants(Call& call, const std::vector<HostValue>& chosen) {
+  Evaluator& evaluator = call.evaluator;
+  if (chosen.size() == call.arguments.size()) {
+    const HostValue result = evaluator.host().call(chosen[0].object, std::span(chosen).subspan(1));
+    return {call.values.constant(result)};
+  }
+  const auto with_next = [&](const Alternative& next) {
+    std::vector<HostValue> longer = chosen;
+    longer.push_back(evaluator.constant(next));
+    return call_with_constants(call, longer);
+  };
+  return evaluator.cases(call.value(chosen.size()), with_next, Evaluator::Choices::split);
+}
+
+}  // namespace
+
+Values compiling(Call& call) { return {call.values.boolean(true)}; }
+
+Values current(Call& call) { return {call.evaluator.context()}; }
+
+// An `if` sees this call in its own test, and marks its branch.
+Values rarely(Call& call) { return call.arguments; }
+
+Values at_compile_time(Call& call) { return call_with_constants(call, {}); }
+
+Values sequence(Call& call) {
+  const Alternative& generator = call.value(0)->alternatives[0];
+  SKEIN_ASSERT(generator.shape == Shape::closure);
+  return {call.values.one({.shape = Shape::sequence, .closure = generator.closure})};
+}
+
+Values poll(Call& call) {
+  call.evaluator.poll();
+  return {};
+}
+
+Values site(Call& call) {
+  const int site = call.evaluator.new_site({call.evaluator.place()});
+  return call.give(call.builder.integer(site));
+}
+
+Values interpret(Call& call) { call.evaluator.give_up(call.constant(0).text); }
+
+Values fail(Call& call) { call.evaluator.fail(call.value(0)); }
+
+Values refuse(Call& call) {
+  const std::optional<HostValue> cause = call.values.known(call.value(0));
+  // Under a guess at a value's type, this code may never run.
+  if (!cause || call.evaluator.is_guessing()) call.evaluator.fail(call.value(0));
+  throw Fault(cause->text, call.evaluator.place());
+}
+
+Values error(Call& call) {
+  const bool blames_caller = call.constant(1) == HostValue::of(2);
+  call.evaluator.fail(call.value(0), blames_caller ? 2 : 1);
+}
+
+Values assertion(Call& call) {
+  const Value message = call.arguments.size() > 1 ? call.arguments[1] : call.values.string("assertion failed!");
+  const Flow::Code passes = [&] { return call.arguments; };
+  const Flow::Code fails = [&]() -> Values { call.evaluator.fail(message); };
+  return call.evaluator.flow().branch(call.values.truth(call.value(0)), passes, fails);
+}
+
+}  // namespace skein::lower::compile

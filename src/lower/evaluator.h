@@ -1,0 +1,256 @@
+#pragma once
+
+#include "lower/flow.h"
+#include "lower/lower.h"
+
+namespace skein::lower {
+
+/// Reasons for giving up that several places share.
+constexpr const char* kTooLarge = "it is too large once its calls are inlined";
+constexpr const char* kBuildsString = "it builds a string";
+constexpr const char* kKeepsFromLoop = "it keeps a table, a function or a string that was made in a loop";
+
+/// The partial evaluator behind `lower`. It knows Lua and the built-ins, and nothing of agents or vectors.
+/// It walks the tree of a function as an interpreter would, but on Values: what is known is computed now, and what is
+/// not becomes instructions. Its parts are evaluator.cpp (calls and cases), faults.cpp, statements.cpp,
+/// expressions.cpp and tables.cpp.
+class Evaluator {
+ public:
+  using Expression = syntax::Expression;
+  using Case = std::function<Values(const Alternative&)>;
+
+  enum class Manner : uint8_t {
+    plain,
+    eager,     ///< Takes captured numbers for constants and unrolls longer loops: more code, that fits fewer runs.
+    insistent  ///< An agent that turns out to need LuaJIT fails.
+  };
+  /// Whether `cases` takes a choice as one case, or option by option.
+  enum class Choices : uint8_t { whole, split };
+
+  Evaluator(Lowered& out, bool all_at_once, Manner manner);
+  void run(const std::vector<HostValue>& call);
+
+  // The rest of what is public is for the built-ins.
+
+  [[nodiscard]] Lowered& out() { return out_; }
+  [[nodiscard]] Host& host() { return host_; }
+  [[nodiscard]] ir::Builder& builder() { return builder_; }
+  [[nodiscard]] ValueStore& values() { return values_; }
+  [[nodiscard]] Flow& flow() { return flow_; }
+  [[nodiscard]] bool all_at_once() const { return all_at_once_; }
+  [[nodiscard]] const syntax::Function* running_function() const { return frames_.back().function; }
+  /// The table that `current()` gives.
+  [[nodiscard]] Value context() const { return context_; }
+  /// Whether this code is for one of several types that a value may have, and so may never run.
+  [[nodiscard]] bool is_guessing() const { return guesses_ > 0; }
+  /// Says that from here on this turn may have changed the world, and so cannot be handed over.
+  void note_action() { flow_.set(acted_, values_.boolean(true)); }
+  /// The first of a run of scratch lists, one for each lane, that no other place in the kernel uses.
+  int64_t new_scratch_lists();
+
+  // evaluator.cpp
+  /// Runs `code` for each thing that the value may be, and merges what it gives.
+  Values cases(Value value, const Case& code, Choices choices = Choices::whole);
+  Values call(Value callee, const Values& arguments, const Expression* named = nullptr);
+  /// Nil past the end.
+  Value nth(const Values& list, size_t i);
+  Value first(const Values& list) { return nth(list, 0); }
+  /// Gives up unless it is known now.
+  HostValue constant(Value value);
+  HostValue constant(const Alternative& alternative) { return constant(values_.one(alternative)); }
+  [[nodiscard]] std::string type_name(const Alternative& alternative) const;
+
+  // faults.cpp
+  /// The innermost line of the model, or with `level` 2 the line that called it.
+  [[nodiscard]] Place place(int level = 1) const;
+  [[noreturn]] void give_up(const std::string& reason) const;
+  /// Ends this path with a fault when the kernel runs.
+  [[noreturn]] void fail(Value message, int level = 1);
+  [[noreturn]] void fail(const std::string& message) { fail(values_.string(message)); }
+  int new_site(Site site);
+  void poll();
+
+  // expressions.cpp
+  /// Gives up on a string that Lua might take for a number.
+  void refuse_numeral(const Alternative& alternative) const;
+  /// The register of a value that must be a number. `complain` must not return.
+  Reg to_number(Value value, const std::function<void(const Alternative&)>& complain);
+  Reg equal(Value a, Value b);
+
+  // tables.cpp
+  /// The library's own tables never change once a model has loaded, so its reads are watched only if `captured`.
+  Value index(Value object, Value key, const Expression* named = nullptr, bool captured = false);
+  /// With `at_most`, an entry that may be nil is counted.
+  Value length(const Alternative& object, bool at_most);
+  /// Calls `visit` with each key and value, unrolled, in the order of `pairs`.
+  void each(const Alternative& table, Value visit);
+  /// Says that a copy of a local table has left the kernel, where LuaJIT would have shared it.
+  void give_away(const Alternative& table);
+
+ private:
+  using Statement = syntax::Statement;
+  using Operator = syntax::Operator;
+  using Reading = Captures::Reading;
+
+  /// A call that is being inlined.
+  struct Frame {
+    const syntax::Function* function;
+    const Scope* scope;
+    int host_function;
+    Values varargs;
+    Flow::Label on_return;
+    Flow::Label on_break;
+    int line;
+  };
+  /// Keeps a frame on the stack.
+  class Entered {
+   public:
+    Entered(Evaluator& evaluator, Frame frame);
+    Entered(const Entered&) = delete;
+    ~Entered() { frames_.pop_back(); }
+
+   private:
+    std::deque<Frame>& frames_;
+  };
+  /// Ends a scope, whichever way it is left.
+  class Scoped {
+   public:
+    explicit Scoped(Frame& frame) : frame_(frame), scope_(frame.scope), on_break_(frame.on_break) {}
+    Scoped(const Scoped&) = delete;
+    ~Scoped() {
+      frame_.scope = scope_;
+      frame_.on_break = on_break_;
+    }
+
+   private:
+    Frame& frame_;
+    const Scope* scope_;
+    Flow::Label on_break_;
+  };
+  /// A table that the function made. Each entry is a variable.
+  struct Table {
+    Flow::Slot exists;  ///< Has a value on the paths that made the table. It owns the entries.
+    std::map<HostValue, Flow::Slot> slots;
+    int loop_depth = 0;
+    bool given_away = false;
+  };
+  /// The body of a `for` over a sequence, and the frame in which it stands.
+  struct Body {
+    Frame frame;
+    const Statement* loop;
+  };
+  /// One case of a value, and whether it is the one.
+  struct Arm {
+    Reg when;
+    Alternative alternative;
+  };
+
+  // evaluator.cpp
+  Frame& frame() { return frames_.back(); }
+  [[nodiscard]] bool in_engine() const { return running_function()->chunk->author == syntax::Author::engine; }
+  void check_size();
+  void add_arm_for_each_option(const Alternative& choice, std::vector<Arm>& arms);
+  Values chain(std::span<const Arm> arms, const Case& code);
+  Values call_one(const Alternative& function, const Values& arguments, const Expression* named);
+  Values call_closure(const Closure& closure, const Values& arguments);
+  Values call_library(const Closure& closure, const Values& arguments);
+  void call_body(const Body& body, const Values& variables);
+
+  // faults.cpp
+  [[noreturn]] void fail_with(const Alternative& message, int level);
+  [[noreturn]] void fail_to(const std::string& action, const Alternative& culprit, const Expression* named);
+  [[noreturn]] void write_to_captured(const std::string& what) const;
+  [[noreturn]] void hand_over(const std::string& reason);
+
+  // statements.cpp
+  void bind(const syntax::Local* local, Value value);
+  void bind(const std::vector<const syntax::Local*>& locals, const Values& values);
+  [[nodiscard]] const Scope* find(const syntax::Local* local) const;
+  void execute(const syntax::Block& block);
+  void execute(const Statement& statement);
+  void local_function(const Statement& statement);
+  void assign(const Statement& statement);
+  [[nodiscard]] Value mixed_local(const Expression* name) const;
+  /// Narrows the locals of a test, for the rest of the scope.
+  void assume(const Expression* test, bool truth);
+  void assume_equality(const Expression* left, const Expression* right, bool equal);
+  void if_chain(const Statement& statement, size_t arm);
+  void breakable(const std::function<void()>& code);
+  void repeat(const std::function<void()>& turn);
+  void break_unless(Reg condition);
+  void turn_of(const Statement& loop, const Values& variables);
+  void while_loop(const Statement& loop);
+  void repeat_until(const Statement& loop);
+  void numeric_for(const Statement& loop);
+  bool unroll(const Statement& loop, Reg start, Reg limit, Reg step);
+  void count(const Statement& loop, Reg start, Reg limit, Reg step);
+  void generic_for(const Statement& loop);
+
+  // expressions.cpp
+  Value evaluate(const Expression* expression);
+  /// All the values of a call or of `...`.
+  Values evaluate_all(const Expression* expression);
+  Values evaluate_list(std::span<const Expression* const> list);
+  Values evaluate_arguments(const Expression* call);
+  Value variable(const Expression* expression);
+  /// An operand's value once those after it have been evaluated.
+  Value when_used(const Expression* operand, Value evaluated);
+  Value closure(const syntax::Function* function);
+  Value unary(const Expression* expression);
+  Value binary(const Expression* expression);
+  Value logical(const Expression* expression);
+  Value arithmetic(const Expression* expression, Value a, Value b);
+  Value arithmetic(const Expression* expression, const Alternative& a, const Alternative& b);
+  Reg arithmetic(Operator op, Reg a, Reg b);
+  /// A record's metamethod, or null.
+  Value metamethod(const Alternative& alternative, const std::string& name);
+  /// Gives up if it may be a model's table that has the metamethod.
+  void refuse_metamethod(const Alternative& alternative, const std::string& name);
+  Reg equal(const Alternative& a, const Alternative& b);
+  Reg equal_records(const Alternative& a, const Alternative& b);
+  Reg equal_choices(const Alternative& a, const Alternative& b);
+  Value order(Op op, Value a, Value b);
+  Value concatenate(const Expression* expression, Value a, Value b);
+  void add_piece(const Alternative& side, const Expression* named, std::vector<Alternative>& pieces);
+
+  // tables.cpp
+  Value import(const Reading& reading);
+  Value new_table();
+  Value construct(const Expression* expression);
+  Value index_record(const Alternative& record, Value key);
+  Value index_host(const Alternative& tables, const Alternative& key, bool watch);
+  Value index_host_by_choice(const Alternative& tables, const Alternative& key, bool watch);
+  Value index_host_by_number(const Alternative& tables, Reg key, bool watch);
+  Value index_local(const Table& table, const Alternative& key);
+  HostValue metatable_of(const HostValue& table, bool watch);
+  Value inherit(int metatable, Value object, Value key, bool watch);
+  void store(Value object, Value key, Value value, const Expression* named = nullptr);
+  void store_one(const Alternative& target, const Alternative& key, Value value, const Expression* named);
+  void store_local(Table& table, const Alternative& key, Value value);
+  void store_local_by_number(const Table& table, Reg key, Value value);
+  double local_length(const Table& table, bool at_most);
+  std::vector<HostValue> keys_in_order(const Alternative& table);
+
+  Lowered& out_;
+  Captures& captures_;
+  Host& host_;
+  const bool all_at_once_;
+  const Manner manner_;
+  ir::Builder builder_;
+  ValueStore values_;
+  Flow flow_;
+  std::deque<Frame> frames_;
+  std::deque<Scope> scopes_;
+  std::deque<Closure> closures_;
+  std::map<Flow::Slot, Table> tables_;  ///< By `exists`.
+  std::deque<Body> bodies_;
+  std::map<std::string, int> site_numbers_;
+  Value context_ = nullptr;
+  Flow::Slot acted_ = 0;  ///< Whether this turn may have changed the world.
+  int guesses_ = 0;       ///< How many `cases` around this point had several live answers.
+  int64_t scratch_lists_ = 0;
+  int steps_ = 0;
+  uintptr_t stack_start_ = 0;
+};
+
+}  // namespace skein::lower

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/buffer_name.h"
+#include "syntax/tree.h"
+
+namespace skein::lower {
+
+struct Builtin;
+
+/// A value in the live Lua state.
+struct HostValue {
+  /// A record is an immutable tuple of numbers with a metatable: a vector, or an agent.
+  enum class Type : uint8_t { nil, boolean, number, string, table, function, record, other };
+
+  Type type = Type::nil;
+  int object = 0;               ///< Names a table, a function or a record's metatable. Names start at 1.
+  std::vector<double> numbers;  ///< One for a boolean or a number; a record's parts.
+  std::string text;
+
+  static HostValue of(double number) { return {Type::number, 0, {number}}; }
+  static HostValue of(std::string text) { return {Type::string, 0, {}, std::move(text)}; }
+  static HostValue truth(bool value) { return {Type::boolean, 0, {value ? 1.0 : 0.0}}; }
+
+  [[nodiscard]] bool is_nil() const { return type == Type::nil; }
+  [[nodiscard]] bool is_nan() const { return type == Type::number && numbers[0] != numbers[0]; }
+  friend auto operator<=>(const HostValue&, const HostValue&) = default;
+};
+
+/// The compiler's view of closures and the tables they reach.
+/// Threads:  only the one that may run Lua.
+/// Lifetime: whatever it has named stays alive while it does.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual HostValue raw_get(int table, const HostValue& key) = 0;
+  virtual HostValue upvalue(int function, const std::string& name) = 0;
+  virtual HostValue environment(int function) = 0;
+  virtual HostValue metatable(int table) = 0;
+  virtual int length(int table) = 0;
+  /// In no order.
+  virtual std::vector<HostValue> keys(int table) = 0;
+  /// Null for a function that was not loaded from source.
+  virtual const syntax::Function* definition(int function) = 0;
+  /// Null for a function that is not in the table of built-ins.
+  virtual const Builtin* builtin(int function) = 0;
+  /// What one of the library's views looks at.
+  virtual runtime::BufferName buffer(int view) = 0;
+  /// Calls a function of the library's, which must not fail.
+  virtual HostValue call(int function, std::span<const HostValue> arguments) = 0;
+  /// The library's function for `^` ("power") or `#` ("length").
+  virtual HostValue helper(const std::string& name) = 0;
+
+  HostValue field(int table, std::string name) { return raw_get(table, HostValue::of(std::move(name))); }
+};
+
+}  // namespace skein::lower

@@ -1,0 +1,314 @@
+#include "lower/value.h"
+
+#include <algorithm>
+#include <set>
+
+#include "platform/assert.h"
+
+namespace skein::lower {
+namespace {
+
+using HostType = HostValue::Type;
+
+// An alternative that could hold the value, with no registers yet.
+Alternative shape_of(const HostValue& value) {
+  switch (value.type) {
+    case HostType::nil: return {Shape::nil};
+    case HostType::boolean: return {Shape::boolean};
+    case HostType::number: return {Shape::number};
+    case HostType::record: return {Shape::record, {}, value.object};
+    default: return {Shape::choice};
+  }
+}
+
+// The place of the group that is like the alternative, which is added if there is none.
+size_t find_or_add_group(std::vector<Alternative>& groups, const Alternative& alternative) {
+  for (size_t place = 0; place < groups.size(); ++place)
+    if (groups[place].is_like(alternative)) return place;
+  groups.push_back(alternative);
+  return groups.size() - 1;
+}
+
+const Alternative* alternative_like(Value value, const Alternative& group) {
+  if (value == nullptr) return nullptr;
+  for (const Alternative& each : value->alternatives)
+    if (each.is_like(group)) return &each;
+  return nullptr;
+}
+
+// Lua's name for a shape, where the shape alone tells it.
+std::string_view plain_type_name(Shape shape) {
+  switch (shape) {
+    case Shape::nil: return "nil";
+    case Shape::boolean: return "boolean";
+    case Shape::number: return "number";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+ValueStore::ValueStore(ir::Builder& builder, Captures& captures)
+    : builder_(builder), captures_(captures), nil_(one({})) {}
+
+Value ValueStore::make(std::vector<Alternative> alternatives) {
+  SKEIN_ASSERT(!alternatives.empty());
+  if (alternatives.size() == 1) alternatives[0].when = builder_.boolean(true);
+  return &variants_.emplace_back(Variant{std::move(alternatives)});
+}
+
+Value ValueStore::constant(const HostValue& value) {
+  Alternative made = shape_of(value);
+  if (made.shape == Shape::boolean) return boolean(value.numbers[0] != 0);
+  if (made.shape == Shape::choice) {
+    made.regs = {builder_.integer(0)};
+    made.options = &options_.emplace_back(1, value);
+    return one(made);
+  }
+  for (const double part : value.numbers) made.regs.push_back(builder_.number(part));
+  return one(made);
+}
+
+Value ValueStore::input(const Reading& reading) {
+  Alternative made = shape_of(reading.value);
+  if (made.shape != Shape::number && made.shape != Shape::record) {
+    captures_.pin(reading);
+    return constant(reading.value);
+  }
+  for (size_t part = 0; part < reading.value.numbers.size(); ++part)
+    made.regs.push_back(builder_.input(captures_.follow(reading, part)));
+  return one(made);
+}
+
+Reg ValueStore::look_up(Reg index, const std::vector<Reading>& readings, size_t part) {
+  return builder_.load(captures_.follow_all(readings, part), index);
+}
+
+// Takes the cheapest way that serves: one constant, the index plus a constant, a chain of selects, or a list.
+Reg ValueStore::look_up(Reg index, const Constants& constants) {
+  constexpr size_t kLongestChain = 6;
+  std::set<double> distinct;
+  std::set<double> offsets;
+  for (size_t i = 0; i < constants.size(); ++i) {
+    if (!constants[i]) continue;
+    distinct.insert(*constants[i]);
+    offsets.insert(*constants[i] - double(i));
+  }
+  if (distinct.size() == 1) return builder_.integer(int64_t(*distinct.begin()));
+  if (offsets.size() == 1) return builder_.arithmetic(Op::add, index, builder_.number(*offsets.begin()));
+
+  if (constants.size() > kLongestChain) {
+    std::vector<Reading> readings;
+    for (const std::optional<double>& each : constants) readings.push_back({HostValue::of(each.value_or(0))});
+    return builder_.convert(look_up(index, readings, 0), Type::i64);
+  }
+  Reg result = builder_.undefined(Type::i64);
+  for (size_t i = 0; i < constants.size(); ++i) {
+    if (!constants[i]) continue;
+    const Reg here = builder_.arithmetic(Op::equal, index, builder_.integer(int64_t(i)));
+    result = builder_.select(here, builder_.integer(int64_t(*constants[i])), result);
+  }
+  return result;
+}
+
+// One number of whichever of `members` is picked. Whole constants can be computed; all else is read from a list.
+Reg ValueStore::pick_part(Reg index, const std::vector<Reading>& readings, const std::vector<size_t>& members,
+                          Shape shape, size_t part) {
+  const auto is_whole_constant = [&](size_t member) {
+    const Reading& reading = readings[member];
+    return !reading.is_watched() && builder_.is_whole(builder_.number(reading.value.numbers[part]));
+  };
+  Reg picked = ir::kNoReg;
+  if (shape != Shape::record && std::ranges::all_of(members, is_whole_constant)) {
+    Constants constants(readings.size());
+    for (const size_t member : members) constants[member] = readings[member].value.numbers[part];
+    picked = builder_.convert(look_up(index, constants), Type::f64);
+  } else {
+    picked = look_up(index, readings, part);
+  }
+  return shape == Shape::boolean ? builder_.arithmetic(Op::equal, picked, builder_.number(1)) : picked;
+}
+
+// Sorts the readings into groups that are alike. The index then picks a group, and within each group a value.
+Value ValueStore::pick(Reg index, const std::vector<Reading>& readings, const std::vector<bool>& possible) {
+  SKEIN_ASSERT(possible.size() == readings.size());
+  std::vector<Alternative> groups;
+  std::vector<std::vector<size_t>> members;
+  Constants group_of(readings.size());
+  for (size_t i = 0; i < readings.size(); ++i) {
+    if (!possible[i]) continue;
+    Alternative like = shape_of(readings[i].value);
+    like.regs.resize(like.shape == Shape::choice ? 1 : readings[i].value.numbers.size());
+    const size_t group = find_or_add_group(groups, like);
+    members.resize(groups.size());
+    members[group].push_back(i);
+    group_of[i] = double(group);
+  }
+  if (groups.empty()) return nil_;
+
+  const Reg picked_group = look_up(index, group_of);
+  for (size_t place = 0; place < groups.size(); ++place) {
+    Alternative& group = groups[place];
+    group.when = builder_.arithmetic(Op::equal, picked_group, builder_.integer(int64_t(place)));
+    if (group.shape == Shape::choice) {
+      Options& options = options_.emplace_back(readings.size());
+      for (const size_t member : members[place]) options[member] = readings[member].value;
+      group.regs = {index};
+      group.options = &options;
+      continue;
+    }
+    for (size_t part = 0; part < group.regs.size(); ++part)
+      group.regs[part] = pick_part(index, readings, members[place], group.shape, part);
+  }
+  return make(std::move(groups));
+}
+
+std::optional<HostValue> ValueStore::known(const Alternative& alternative) const {
+  const Shape shape = alternative.shape;
+  if (shape == Shape::nil) return HostValue{};
+  if (shape == Shape::choice && alternative.options->size() == 1) return alternative.options->front();
+  if (shape != Shape::boolean && shape != Shape::number && shape != Shape::choice) return std::nullopt;
+
+  const std::optional<double> value = builder_.known(alternative.regs[0]);
+  if (!value) return std::nullopt;
+  if (shape == Shape::boolean) return HostValue::truth(*value != 0);
+  if (shape == Shape::number) return HostValue::of(*value);
+  return (*alternative.options)[size_t(*value)];
+}
+
+std::optional<HostValue> ValueStore::known(Value value) const {
+  if (value->is_mixed()) return std::nullopt;
+  return known(value->alternatives[0]);
+}
+
+Reg ValueStore::truth(Value value) {
+  Reg untrue = builder_.boolean(false);
+  for (const Alternative& each : value->alternatives) {
+    if (each.shape == Shape::nil) untrue = builder_.either(untrue, each.when);
+    if (each.shape != Shape::boolean) continue;
+    const Reg is_false = builder_.both(each.when, builder_.negation(each.regs[0]));
+    untrue = builder_.either(untrue, is_false);
+  }
+  return builder_.negation(untrue);
+}
+
+// Where nothing is left the code cannot be reached, and any value will do. So too in the next.
+Value ValueStore::narrowed(Value value, std::string_view type, bool is_so) {
+  const bool asks_for_plain = type == "nil" || type == "boolean" || type == "number";
+  std::vector<Alternative> kept;
+  for (const Alternative& each : value->alternatives) {
+    const std::string_view name = plain_type_name(each.shape);
+    const bool cannot_tell = each.shape == Shape::stale || (name.empty() && !asks_for_plain);
+    const bool is_of_type = name == type;
+    if (cannot_tell || is_of_type == is_so) kept.push_back(each);
+  }
+  return kept.empty() ? value : make(std::move(kept));
+}
+
+Value ValueStore::narrowed(Value value, bool truth) {
+  std::vector<Alternative> kept;
+  for (Alternative each : value->alternatives) {
+    if (each.shape == Shape::boolean) {
+      const bool is_opposite = truth ? builder_.is_false(each.regs[0]) : builder_.is_true(each.regs[0]);
+      if (is_opposite) continue;
+      each.regs[0] = builder_.boolean(truth);
+    } else {
+      const bool is_true = each.shape != Shape::nil;
+      if (is_true != truth) continue;
+    }
+    kept.push_back(std::move(each));
+  }
+  return kept.empty() ? value : make(std::move(kept));
+}
+
+// The first's options keep their places, and it is itself the result if the second adds none.
+const Options* ValueStore::united(const Options* a, const Options* b) {
+  if (a == b) return a;
+  std::set<HostValue> present(a->begin(), a->end());
+  Options all = *a;
+  for (const HostValue& option : *b) {
+    if (option.is_nil() || present.contains(option)) continue;
+    present.insert(option);
+    all.push_back(option);
+  }
+  return all.size() == a->size() ? a : &options_.emplace_back(std::move(all));
+}
+
+// The choice's index among `options`, which hold all of its own.
+Reg ValueStore::renumbered(const Alternative& choice, const Options& options) {
+  const Options& own = *choice.options;
+  const bool same_places = own.size() <= options.size() && std::equal(own.begin(), own.end(), options.begin());
+  if (same_places) return choice.regs[0];
+
+  std::map<HostValue, double> places;
+  for (size_t i = 0; i < options.size(); ++i) places.try_emplace(options[i], double(i));
+  Constants numbers(own.size());
+  for (size_t i = 0; i < own.size(); ++i)
+    if (!own[i].is_nil()) numbers[i] = places.at(own[i]);
+  if (const std::optional<double> index = builder_.known(choice.regs[0])) numbers = {numbers[size_t(*index)]};
+  return look_up(choice.regs[0], numbers);
+}
+
+// A part stays an integer if it is one on some path, and whole on all.
+Type ValueStore::type_for_part(const std::vector<const Alternative*>& members, size_t part) const {
+  if (members[0]->shape == Shape::boolean) return Type::boolean;
+  const auto is_integer = [&](const Alternative* each) { return builder_.type(each->regs[part]) == Type::i64; };
+  const auto is_whole = [&](const Alternative* each) { return builder_.is_whole(each->regs[part]); };
+  return std::ranges::any_of(members, is_integer) && std::ranges::all_of(members, is_whole) ? Type::i64 : Type::f64;
+}
+
+Layout ValueStore::layout(const Values& values) {
+  Layout layout;
+  std::vector<Alternative>& groups = layout.variant.alternatives;
+  std::vector<std::vector<const Alternative*>> members;
+  for (const Value value : values) {
+    if (value == nullptr) continue;
+    for (const Alternative& each : value->alternatives) {
+      const size_t place = find_or_add_group(groups, each);
+      members.resize(groups.size());
+      members[place].push_back(&each);
+      if (each.shape == Shape::choice) groups[place].options = united(groups[place].options, each.options);
+    }
+  }
+  for (size_t place = 0; place < groups.size(); ++place) {
+    if (layout.variant.is_mixed()) layout.types.push_back(Type::boolean);
+    for (size_t part = 0; part < groups[place].regs.size(); ++part)
+      layout.types.push_back(type_for_part(members[place], part));
+  }
+  return layout;
+}
+
+void ValueStore::flatten(Value value, const Layout& layout, std::vector<Reg>& into) {
+  const size_t start = into.size();
+  for (const Alternative& group : layout.variant.alternatives) {
+    const Alternative* held = alternative_like(value, group);
+    if (layout.variant.is_mixed()) into.push_back(held != nullptr ? held->when : builder_.boolean(false));
+    for (size_t part = 0; part < group.regs.size(); ++part) {
+      const Type type = layout.types[into.size() - start];
+      if (held == nullptr) {
+        into.push_back(builder_.undefined(type));
+      } else if (group.shape == Shape::choice) {
+        into.push_back(renumbered(*held, *group.options));
+      } else {
+        into.push_back(builder_.convert(held->regs[part], type));
+      }
+    }
+  }
+  SKEIN_ASSERT(into.size() - start == layout.types.size());
+}
+
+Value ValueStore::rebuild(const Layout& layout, std::span<const Reg> regs) {
+  SKEIN_ASSERT(regs.size() == layout.types.size());
+  std::vector<Alternative> groups = layout.variant.alternatives;
+  for (Alternative& group : groups) {
+    if (layout.variant.is_mixed()) {
+      group.when = regs.front();
+      regs = regs.subspan(1);
+    }
+    std::copy_n(regs.begin(), group.regs.size(), group.regs.begin());
+    regs = regs.subspan(group.regs.size());
+  }
+  return make(std::move(groups));
+}
+
+}  // namespace skein::lower

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "ir/builder.h"
+#include "lower/captures.h"
+
+namespace skein::lower {
+
+using ir::Op;
+using ir::Reg;
+using ir::Type;
+
+struct Variant;
+struct Closure;
+/// What is known of a Lua value at one point of the code. It lives as long as its ValueStore.
+using Value = const Variant*;
+using Values = std::vector<Value>;
+/// Strings, tables and functions of the host. A nil stands for an entry that is never chosen.
+using Options = std::vector<HostValue>;
+
+enum class Shape : uint8_t {
+  nil,
+  boolean,  ///< regs: its value
+  number,   ///< regs: its value
+  record,   ///< regs: its parts; `object` is its metatable
+  choice,   ///< regs: an index into `options`
+  table,    ///< A local table, named by `object`
+  closure,
+  sequence,  ///< A closure that is given a loop's body, and calls it for each turn
+  body,      ///< A loop's body, named by `object`
+  text,      ///< `pieces` joined; good only for a message
+  stale      ///< Made inside a loop that has ended
+};
+
+/// One of the types that a value may have.
+struct Alternative {
+  Shape shape = Shape::nil;
+  std::vector<Reg> regs;
+  int object = 0;
+  const Options* options = nullptr;
+  const Closure* closure = nullptr;
+  Value pieces = nullptr;
+  Reg when = ir::kNoReg;  ///< Whether this is the one that the value takes.
+
+  [[nodiscard]] bool is_nil_or_boolean() const { return shape == Shape::nil || shape == Shape::boolean; }
+  /// Whether the kernel does not hold enough of it to tell what it equals.
+  [[nodiscard]] bool is_vague() const { return shape == Shape::text || shape == Shape::stale; }
+  /// Whether one set of registers can hold either.
+  [[nodiscard]] bool is_like(const Alternative& other) const {
+    return shape == other.shape && object == other.object && closure == other.closure && pieces == other.pieces;
+  }
+  bool operator==(const Alternative&) const = default;
+};
+
+/// Just one of its alternatives holds for each agent, and no two of them are alike.
+struct Variant {
+  std::vector<Alternative> alternatives;
+  bool may_be_absent = false;  ///< A result that some paths do not give, and for which nil stands in.
+
+  [[nodiscard]] bool is_mixed() const { return alternatives.size() > 1; }
+};
+
+/// The registers that can hold any of several values, where paths of control meet.
+/// For each alternative in turn they are its `when`, unless it is the only one, and then its `regs`.
+struct Layout {
+  Variant variant;  ///< Its registers mean nothing.
+  std::vector<Type> types;
+};
+
+/// Makes values, and moves them to and from registers.
+class ValueStore {
+ public:
+  using Reading = Captures::Reading;
+
+  ValueStore(ir::Builder& builder, Captures& captures);
+
+  Value make(std::vector<Alternative> alternatives);
+  Value one(Alternative alternative) { return make({std::move(alternative)}); }
+  Value perhaps_absent(Value value) { return &variants_.emplace_back(Variant{value->alternatives, true}); }
+  [[nodiscard]] Value nil() const { return nil_; }
+  Value boolean(Reg reg) { return one({Shape::boolean, {reg}}); }
+  Value boolean(bool value) { return boolean(builder_.boolean(value)); }
+  Value number(Reg reg) { return one({Shape::number, {reg}}); }
+  Value constant(const HostValue& value);
+  Value string(std::string text) { return constant(HostValue::of(std::move(text))); }
+  /// A value of the host's, whose numbers are inputs.
+  Value input(const Reading& reading);
+  /// The reading that `index` picks. Those not `possible` are never picked.
+  Value pick(Reg index, const std::vector<Reading>& readings, const std::vector<bool>& possible);
+
+  /// The host's value, if it is certain to be one.
+  [[nodiscard]] std::optional<HostValue> known(const Alternative& alternative) const;
+  [[nodiscard]] std::optional<HostValue> known(Value value) const;
+  Reg truth(Value value);
+  /// The value, given that it is true, or given that it is not.
+  Value narrowed(Value value, bool truth);
+  /// The value, given that Lua's `type` names it so, or given that it does not.
+  Value narrowed(Value value, std::string_view type, bool is_so);
+
+  /// Null values are left out: nothing will read them.
+  Layout layout(const Values& values);
+  /// Adds the registers that hold the value in that layout.
+  void flatten(Value value, const Layout& layout, std::vector<Reg>& into);
+  /// The value that such registers hold.
+  Value rebuild(const Layout& layout, std::span<const Reg> regs);
+
+ private:
+  /// Whole numbers to pick among. Those that are absent are never picked.
+  using Constants = std::vector<std::optional<double>>;
+
+  Reg look_up(Reg index, const std::vector<Reading>& readings, size_t part);
+  Reg look_up(Reg index, const Constants& constants);
+  Reg pick_part(Reg index, const std::vector<Reading>& readings, const std::vector<size_t>& members, Shape shape,
+                size_t part);
+  [[nodiscard]] Type type_for_part(const std::vector<const Alternative*>& members, size_t part) const;
+  const Options* united(const Options* a, const Options* b);
+  Reg renumbered(const Alternative& choice, const Options& options);
+
+  ir::Builder& builder_;
+  Captures& captures_;
+  std::deque<Variant> variants_;
+  std::deque<Options> options_;
+  Value nil_;
+};
+
+}  // namespace skein::lower

@@ -1,0 +1,28 @@
+#include "platform/instruction_set.h"
+
+#include "platform/cpus.h"
+
+namespace skein::platform {
+
+#ifdef __x86_64__
+
+TwoVectorPermutes two_vector_permutes() {
+  constexpr int kAvx512Lanes = 8;
+  if (native_lanes() < kAvx512Lanes) return {};
+  return {"llvm.x86.avx512.vpermi2var.pd.512", "llvm.x86.avx512.vpermi2var.d.512"};
+}
+
+const char* features_for_fewer_lanes(int lanes) {
+  constexpr int kAvx2Lanes = 4;
+  return lanes == kAvx2Lanes ? ",-avx512f" : ",-avx";
+}
+
+#else
+
+TwoVectorPermutes two_vector_permutes() { return {}; }
+
+const char* features_for_fewer_lanes(int /*lanes*/) { return ""; }
+
+#endif
+
+}  // namespace skein::platform

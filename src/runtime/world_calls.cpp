@@ -1,0 +1,120 @@
+// Births, deaths, effects, totals and draws, for lua/skein/private/world/ and queries/.
+#include "base/random.h"
+#include "platform/assert.h"
+#include "runtime/calls.h"
+#include "world/reduce.h"
+
+namespace skein::runtime {
+namespace {
+
+// A Kind::Growth.
+int make_room(Worker* worker, int kind, double count) noexcept { return int(kind_at(worker, kind).make_room(count)); }
+
+// The new row, or a Kind::Growth, which is negative.
+int birth(Worker* worker, int kind) noexcept {
+  const int growth = make_room(worker, kind, 1);
+  if (growth < 0) return growth;
+  return kind_at(worker, kind).append();
+}
+
+void kill(Worker* worker, int kind, int row) noexcept { kind_at(worker, kind).kill(row); }
+
+// Tells the indexes that an agent has moved, or that one of its refs has changed.
+void changed(Worker* worker, int resource, int row) noexcept {
+  const world::Field& field = field_at(worker, resource);
+  guarded(worker, [&] { worker->runtime.indexes[field.kind.index].changed(field, row); });
+}
+
+// Gives a field its second buffer.
+void detach(Worker* worker, int resource) noexcept {
+  world::Field& field = field_at(worker, resource);
+  guarded(worker, [&] {
+    for (world::Column& column : field.columns) column.detach(field.kind.count());
+  });
+}
+
+// Puts off a change until the module ends. Gives 0 if there are too many.
+int effect(Worker* worker, int op, int resource, int component, int index, double value, double source,
+           int site) noexcept {
+  SKEIN_ASSERT(op >= 0 && op <= int(world::Effect::Op::kill));
+  SKEIN_ASSERT(index >= 0);
+  std::vector<world::Effect>& effects = worker->log.effects;
+  if (effects.size() >= world::kMaxEffects) return 0;
+  return guarded(worker, [&] {
+    effects.push_back({.source = source,
+                       .value = value,
+                       .index = index,
+                       .site = site,
+                       .resource = resource,
+                       .op = world::Effect::Op(op),
+                       .component = uint8_t(component)});
+  });
+}
+
+// Puts off a birth, with its fields' first values. Gives where those start in the log, or -1 if there are too many.
+int stage_birth(Worker* worker, int kind, double source) noexcept {
+  constexpr int kTooMany = -1;
+  world::EffectLog& log = worker->log;
+  const size_t at = log.numbers.size();
+  if (at >= world::kMaxBirthNumbers || log.births.size() >= world::kMaxEffects) return kTooMany;
+  return guarded(worker, kTooMany, [&] {
+    for (const world::Column* column : kind_at(worker, kind).columns())
+      for (int i = 0; i < column->stride; ++i) log.numbers.push_back(column->initial);
+    log.births.push_back({source, &kind_at(worker, kind), at, &log});
+    return int(at);
+  });
+}
+
+// Writes one number of a birth that is put off.
+void stage(Worker* worker, int at, double value) noexcept {
+  SKEIN_ASSERT(size_t(at) < worker->log.numbers.size());
+  worker->log.numbers[at] = value;
+}
+
+double staged(Worker* worker, int at) noexcept {
+  SKEIN_ASSERT(size_t(at) < worker->log.numbers.size());
+  return worker->log.numbers[at];
+}
+
+double reduce(Worker* worker, int resource, int component, int reduction) noexcept {
+  const world::Field& field = field_at(worker, resource);
+  SKEIN_ASSERT(size_t(component) < field.columns.size());
+  const world::Column& column = field.columns[component];
+  return guarded(worker, 0.0, [&] { return world::reduce(field.kind, column, world::Reduction(reduction)); });
+}
+
+// Adds to the results of the running function, such as a metric's value.
+void give(Worker* worker, double result) noexcept {
+  guarded(worker, [&] { worker->results.push_back(result); });
+}
+
+int halted(Worker* worker) noexcept { return worker->runtime.halt != Halt::none ? 1 : 0; }
+
+void stop(Worker* worker) noexcept { worker->runtime.last_tick = true; }
+
+double draw_number(Worker* /*worker*/, double key, double who, double n) noexcept {
+  return draw(int64_t(key), int64_t(who), int64_t(n));
+}
+
+}  // namespace
+
+std::vector<Intrinsic> world_intrinsics() {
+  return {
+      intrinsic("make_room", make_room),
+      intrinsic("birth", birth),
+      intrinsic("kill", kill),
+      intrinsic("changed", changed),
+      intrinsic("detach", detach),
+      intrinsic("effect", effect),
+      intrinsic("stage_birth", stage_birth),
+      intrinsic("stage", stage),
+      intrinsic("staged", staged),
+      intrinsic("reduce", reduce, Purity::pure),
+      intrinsic("give", give),
+      intrinsic("halted", halted),
+      intrinsic("stop", stop),
+      intrinsic("draw", draw_number, Purity::pure),
+  };
+}
+
+}  // namespace skein::runtime

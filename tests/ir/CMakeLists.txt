@@ -1,0 +1,1 @@
+skein_tests(ir skein_ir)
