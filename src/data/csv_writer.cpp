@@ -86,11 +86,15 @@ void CsvWriter::write_text(std::string_view value, bool quoted) {
   std::string& out = next_cell();
   if (quoted) out += '"';
   if (needs_text_guard(value)) out += '\'';
+  if (!quoted) {
+    out += value;
+    return;
+  }
   for (const char letter : value) {
     if (letter == '"') out += '"';
     out += letter;
   }
-  if (quoted) out += '"';
+  out += '"';
 }
 
 CsvWriter& CsvWriter::number(std::optional<double> value) {
