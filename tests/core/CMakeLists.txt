@@ -1,1 +1,1 @@
-skein_tests(core skein_schedule skein_script TBB::tbb)
+skein_tests(core skein_engine skein_schedule skein_script TBB::tbb)
