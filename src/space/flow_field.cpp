@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "platform/assert.h"
+#include "world/filled_vector.h"
 
 namespace skein::space {
 
@@ -20,7 +21,7 @@ FlowField::FlowField(const Terrain& terrain, Square goal, int reach)
   constexpr Cost kUnreached = std::numeric_limits<Cost>::max();
   constexpr Cost kFinished = -1;
   const Cost limit = reach * kStraightCost;
-  std::vector<Cost> costs(ways_.size(), kUnreached);
+  std::vector<Cost> costs = world::filled_vector(ways_.size(), kUnreached, terrain.stop());
   std::array<std::vector<Square>, 3> buckets{{{goal}, {}, {}}};
   costs[index(goal - corner_)] = 0;
 

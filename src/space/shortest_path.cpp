@@ -29,7 +29,7 @@ Ways only(int way) { return static_cast<Ways>(1U << (way & 7)); }
 
 class Search {
  public:
-  Search(const Terrain& terrain, Square goal) : terrain_(terrain), goal_(goal) {}
+  Search(const Terrain& terrain, Square goal) : terrain_(terrain), goal_(goal), visits_(terrain.stop()) {}
 
   std::optional<Path> from(Square start) {
     reach(start, start, 0);

@@ -13,6 +13,7 @@
 
 #include "base/random.h"
 #include "platform/assert.h"
+#include "world/filled_vector.h"
 #include "world/number_map.h"
 
 namespace skein::world {
@@ -29,7 +30,7 @@ void radix_sort(std::vector<Record>& records, const StopFlag& stop) {
   const double lowest = least.source;
   const auto range = int64_t(greatest.source - lowest);
 
-  std::vector<Record> sorted(records.size());
+  std::vector<Record> sorted = filled_vector(records.size(), Record{}, stop);
   for (int shift = 0; (range >> shift) != 0; shift += kDigitBits) {
     const auto digit = [=](const Record& record) { return (int64_t(record.source - lowest) >> shift) & (kDigits - 1); };
     std::array<size_t, kDigits> places{};
@@ -175,7 +176,7 @@ std::optional<EffectFailure> apply_effects(World& world, const std::vector<Effec
   world.stop.for_each(effects, [&](const Effect& effect) {
     if (effect.op == Effect::Op::kill) world.kind_of(effect.resource).kill(effect.index);
   });
-  NumberMap<uint64_t> best_luck;
+  NumberMap<uint64_t> best_luck(world.stop);
   return until_failure(effects, world.stop,
                        [&](std::span<const Effect> some) { return change_fields(world, some, key, best_luck); });
 }

@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "platform/assert.h"
+#include "world/filled_vector.h"
 
 namespace skein::world {
 
@@ -21,6 +22,9 @@ class NumberMap {
     Value& value;
     bool is_new;  ///< If so, the value is `Value{}`.
   };
+
+  /// If `stop` is raised while it grows, it throws Stopped and must not be used again.
+  explicit NumberMap(const StopFlag& stop) : stop_(stop) {}
 
   /// Any key will do but the greatest.
   Found find_or_add(uint64_t key) {
@@ -59,11 +63,13 @@ class NumberMap {
   void grow() {
     const std::vector<Entry> old = std::move(entries_);
     bits_ = old.empty() ? kFirstBits : bits_ + 1;
-    entries_ = std::vector<Entry>(size_t{1} << bits_);
-    for (const Entry& entry : old)
+    entries_ = filled_vector(size_t{1} << bits_, Entry{}, stop_);
+    stop_.for_each(old, [&](const Entry& entry) {
       if (entry.key != kNoKey) entries_[place_of(entry.key)] = entry;
+    });
   }
 
+  const StopFlag stop_;
   std::vector<Entry> entries_;
   size_t count_ = 0;
   int bits_ = 0;
