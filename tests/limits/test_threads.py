@@ -66,4 +66,4 @@ def test_a_limit_on_threads_means_fewer_threads(run_flock, expected, most):
 def test_a_process_that_can_start_no_thread_says_so(run_flock):
     done = run_flock(64, user=UNUSED_USER if os.getuid() == 0 else None, preexec_fn=limited(resource.RLIMIT_NPROC, 1))
     assert done.returncode == 1
-    assert "ulimit -u" in done.stderr
+    assert "cannot start" in done.stderr and "ulimit" in done.stderr
