@@ -3,6 +3,7 @@
 local agents = require "skein.private.declare.agents"
 local chain = require "skein.private.minds.chain"
 local data = require "skein.private.declare.data"
+local edition = require "skein.private.declare.edition"
 local effects = require "skein.private.world.effects"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
@@ -30,6 +31,7 @@ local function stop()
 end
 
 local sk = {
+  edition = edition.declare,
   params = params.declare,
   space = spaces.declare,
   kind = kinds.kind,

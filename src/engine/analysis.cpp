@@ -23,7 +23,7 @@ void Analysis::find_access() {
   world::World& world = context_.world();
   concerns_minds_ = kernel_ && engine::concerns_minds(context_, kernel_->touches());
   arranges_ = kernel_ && kernel_->is_spatial() && may_move_rows(world, rule_);
-  access_ = {.everything = needs_lua() || concerns_minds_};
+  access_ = {.everything = needs_lua() || concerns_minds_ || rule_.shares_draws};
   if (!kernel_) return;
 
   for (const Touch& touch : kernel_->touches()) {
@@ -71,12 +71,10 @@ void Analysis::give_up() {
 }
 
 void Analysis::warn_once(std::string_view verdict, const lower::NotCompiled& obstacle) {
-  const Options& options = context_.options;
-  const bool meant_to_compile = rule_.role == RuleInfo::Role::module && rule_.compiled != false && options.compile;
-  if (!meant_to_compile || !options.warn || warned_) return;
+  const bool wants_compiling = rule_.compiled != false && context_.options.compile;
+  if (rule_.role != RuleInfo::Role::module || !wants_compiling || warned_) return;
   warned_ = true;
-  options.warn(fmt::format("{}:{}: warning: {} {}: {}", obstacle.place.file, obstacle.place.line, rule_.title(),
-                           verdict, obstacle.reason));
+  context_.warnings.add(obstacle.place, fmt::format("{} {}: {}", rule_.title(), verdict, obstacle.reason));
 }
 
 void Analysis::begin() {

@@ -186,6 +186,7 @@ bool Simulation::restart(uint64_t seed) {
       if (!has_fixed_members(*kind)) kind->start_over();
     restore_world(context.world(), *state.loaded_world);
     context.runtime.tick = 0;
+    context.runtime.setup_draws = 0;
     context.runtime.last_tick = false;
     context.minds_ms = 0;
     context.options.seed = seed;

@@ -1,6 +1,7 @@
 #include "engine/compiled_rule.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include "base/timeline.h"
@@ -60,7 +61,19 @@ Outcome CompiledRule::run(int64_t key, Rows rows) {
   SKEIN_ASSERT(has_code());
   prepare_indexes();
   const std::optional<Rows> left = rule_.all_at_once() ? run_all_at_once(key, rows) : run_in_turn(key, rows);
+  give_warnings();
   return {.executor = this, .touches = touches_, .logs = logs_, .results = threads_[0]->worker.results, .left = left};
+}
+
+// In the order of their sites, whichever threads came to them.
+void CompiledRule::give_warnings() {
+  std::set<int32_t> sites;
+  for (const auto& thread : threads_) {
+    std::vector<int32_t>& noted = thread->worker.warning_sites;
+    sites.insert(noted.begin(), noted.end());
+    noted.clear();
+  }
+  for (const int32_t site : sites) context_.warnings.add(lowered_.sites[site].place, lowered_.sites[site].message({}));
 }
 
 // Builds what the kernel expects to find ready.

@@ -34,6 +34,7 @@ class CompiledRule final : public Executor {
 
  private:
   void prepare_indexes();
+  void give_warnings();
   void detach_columns();
   void prepare_threads(int64_t key, Rows rows, size_t threads);
   /// Both give the rows that are left for LuaJIT.

@@ -46,7 +46,8 @@ script::ScriptOptions script_options(Context& context) {
           .trace = context.options.trace_lua,
           .run_compiled = run_compiled,
           .metric = metric,
-          .halt_cause = [&context] { return context.halt_cause(); }};
+          .halt_cause = [&context] { return context.halt_cause(); },
+ .warn = [&context](const Place& place, std::string_view cause) { context.warnings.add(place, cause); }};
 }
 
 }  // namespace
@@ -55,6 +56,7 @@ std::string agent_name(const world::Kind& kind, double id) { return fmt::format(
 
 Context::Context(Options given)
     : options(std::move(given)),
+      warnings(options.warn),
       lanes(choose_lanes(options.lanes)),
       sources(options.model, options.files, options.other_files_on_disk),
       script(sources, runtime, script_options(*this)) {

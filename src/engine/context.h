@@ -4,6 +4,7 @@
 
 #include "engine/executor.h"
 #include "engine/simulation.h"
+#include "engine/warnings.h"
 #include "script/script.h"
 
 namespace skein::engine {
@@ -38,6 +39,7 @@ struct Context {
   [[nodiscard]] std::vector<Touch> take_lua_touches();
 
   Options options;
+  Warnings warnings;
   const int lanes;
   runtime::Runtime runtime;
   script::Sources sources;

@@ -29,7 +29,7 @@ std::optional<double> metric_value(const Outcome& outcome) {
 Rule::Rule(Context& context, RuleInfo given, AccessCheck check)
     : info(std::move(given)),
       context_(context),
-      name_hash_(hash_text(info.title() + info.name)),
+      name_hash_(hash_text(info.luck_name())),
       analysis_(context, info, std::move(check)),
       chooser_(info, context.kind_of(info), context.world().stop),
       lua_(context, info),

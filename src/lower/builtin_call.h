@@ -93,6 +93,7 @@ Values sequence(Call& call);
 Values poll(Call& call);
 Values site(Call& call);
 Values interpret(Call& call);
+Values warn_if(Call& call);
 Values fail(Call& call);
 Values refuse(Call& call);
 Values error(Call& call);

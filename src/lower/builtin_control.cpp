@@ -50,6 +50,18 @@ Values site(Call& call) {
 
 Values interpret(Call& call) { call.evaluator.give_up(call.constant(0).text); }
 
+// Noting a site changes nothing in the world, so the agent can still be handed over afterwards.
+Values warn_if(Call& call) {
+  Evaluator& evaluator = call.evaluator;
+  const auto note = [&](const Alternative& cause) {
+    const int site = evaluator.new_site({evaluator.place(), {{evaluator.constant(cause).text}}, Site::Kind::warning});
+    call.builder.call(runtime::intrinsic_named("note_warning"), {call.builder.integer(site)});
+    return Values{};
+  };
+  const Flow::Code warn = [&] { return evaluator.cases(call.value(1), note, Evaluator::Choices::split); };
+  return evaluator.flow().branch(call.values.truth(call.value(0)), warn, [] { return Values{}; }, true);
+}
+
 Values fail(Call& call) { call.evaluator.fail(call.value(0)); }
 
 Values refuse(Call& call) {

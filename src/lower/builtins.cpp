@@ -73,6 +73,7 @@ std::vector<Builtin> listed() {
       {library, "poll", compile::poll},
       {library, "site", compile::site},
       {library, "interpret", compile::interpret},
+      {library, "warn_if", compile::warn_if},
       {library, "fail", compile::fail},
       {library, "refuse", compile::refuse},
   };

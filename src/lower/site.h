@@ -9,7 +9,7 @@
 
 namespace skein::lower {
 
-/// A place at which a kernel can fail.
+/// A place at which a kernel can fail, or warn.
 struct Site {
   /// Fixed text, then perhaps a value that the kernel reports: a number, or an index into `choices`.
   struct Piece {
@@ -19,6 +19,7 @@ struct Site {
   };
   enum class Kind : uint8_t {
     fault,
+    warning,   ///< No failure: the kernel notes that it came here, and goes on.
     stop,      ///< The run was told to stop.
     hand_over  ///< No fault: this agent needs LuaJIT, and has changed nothing yet.
   };

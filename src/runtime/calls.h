@@ -12,6 +12,7 @@ namespace skein::runtime {
 
 /// Each topic's file lists its own.
 [[nodiscard]] std::vector<Intrinsic> world_intrinsics();
+[[nodiscard]] std::vector<Intrinsic> rule_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> query_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> map_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> mind_intrinsics();

@@ -1,7 +1,9 @@
 #include "runtime/intrinsic.h"
 
+#include <algorithm>
 #include <vector>
 
+#include "platform/assert.h"
 #include "runtime/calls.h"
 
 namespace skein::runtime {
@@ -20,7 +22,7 @@ const char* in_c(CType type) {
 
 std::vector<Intrinsic> of_every_topic() {
   std::vector<Intrinsic> all;
-  for (const auto& topic : {world_intrinsics(), query_intrinsics(), map_intrinsics(), mind_intrinsics()})
+  for (const auto& topic : {world_intrinsics(), rule_intrinsics(), query_intrinsics(), map_intrinsics(), mind_intrinsics()})
     all.insert(all.end(), topic.begin(), topic.end());
   return all;
 }
@@ -40,6 +42,12 @@ std::span<const Intrinsic> intrinsics() {
   // Never destroyed: another thread may be running a kernel as the process ends.
   static const std::vector<Intrinsic>& all = *new std::vector(of_every_topic());
   return all;
+}
+
+const Intrinsic& intrinsic_named(std::string_view name) {
+  const auto found = std::ranges::find(intrinsics(), name, &Intrinsic::name);
+  SKEIN_ASSERT(found != intrinsics().end());
+  return *found;
 }
 
 }  // namespace skein::runtime

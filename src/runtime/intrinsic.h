@@ -49,6 +49,8 @@ struct Intrinsic {
 
 /// Every intrinsic. They last as long as the process.
 [[nodiscard]] std::span<const Intrinsic> intrinsics();
+/// There must be one of that name.
+[[nodiscard]] const Intrinsic& intrinsic_named(std::string_view name);
 
 template <class T>
 consteval CType c_type_of() {

@@ -37,6 +37,7 @@ struct Runtime {
   minds::Agenda agenda{world};
   double tick = 0;
   double* const tick_cell = &tick;  ///< Code reaches the tick as it does a column: through the place of its address.
+  double setup_draws = 0;  ///< How far the steps of setup have got in the stream that they share from edition 2.
   std::atomic<Halt> halt{Halt::none};
   std::atomic<bool> last_tick{false};  ///< The model has called `sk.stop`.
 };
@@ -66,6 +67,7 @@ struct Worker {
   Runtime& runtime;
   world::EffectLog log;
   std::vector<double> results;  ///< What the running function gave.
+  std::vector<int32_t> warning_sites;  ///< Those that its kernel has come to, once each.
   std::vector<world::OrderPart> taken_orders;
   std::vector<std::vector<double>> lists;
 

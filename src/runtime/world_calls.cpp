@@ -1,5 +1,4 @@
-// Births, deaths, effects, totals and draws, for lua/skein/private/world/ and queries/.
-#include "base/random.h"
+// Births, deaths, effects and totals, for lua/skein/private/world/ and queries/.
 #include "platform/assert.h"
 #include "runtime/calls.h"
 #include "world/reduce.h"
@@ -83,19 +82,6 @@ double reduce(Worker* worker, int resource, int component, int reduction) noexce
   return guarded(worker, 0.0, [&] { return world::reduce(field.kind, column, world::Reduction(reduction)); });
 }
 
-// Adds to the results of the running function, such as a metric's value.
-void give(Worker* worker, double result) noexcept {
-  guarded(worker, [&] { worker->results.push_back(result); });
-}
-
-int halted(Worker* worker) noexcept { return worker->runtime.halt != Halt::none ? 1 : 0; }
-
-void stop(Worker* worker) noexcept { worker->runtime.last_tick = true; }
-
-double draw_number(Worker* /*worker*/, double key, double who, double n) noexcept {
-  return draw(int64_t(key), int64_t(who), int64_t(n));
-}
-
 }  // namespace
 
 std::vector<Intrinsic> world_intrinsics() {
@@ -110,10 +96,6 @@ std::vector<Intrinsic> world_intrinsics() {
       intrinsic("stage", stage),
       intrinsic("staged", staged),
       intrinsic("reduce", reduce, Purity::pure),
-      intrinsic("give", give),
-      intrinsic("halted", halted),
-      intrinsic("stop", stop),
-      intrinsic("draw", draw_number, Purity::pure),
   };
 }
 

@@ -56,6 +56,7 @@ void push_constants(lua_State* lua) {
   };
   for (const runtime::SharedConstant& constant : runtime::shared_constants()) add(constant);
   add({"passes", "UNTIL_STABLE", RuleInfo::kUntilStable});
+  add({"text", "HASHES", double(uint64_t{1} << kTextHashBits)});
 }
 
 void push_builtins(lua_State* lua) {

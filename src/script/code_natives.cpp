@@ -136,6 +136,14 @@ int halt_cause(lua_State* lua, Script& script) {
   return 1;
 }
 
+// Arguments: the cause, and perhaps a place as `place` gives it. Without one, it is the running line.
+int warn(lua_State* lua, Script& script) {
+  const bool has_place = lua_istable(lua, 2);
+  const Place place = has_place ? LuaTable(lua, 2).place() : script.sources.shown(running_line(script.sources, lua));
+  script.options.warn(place, text_at(lua, 1));
+  return 0;
+}
+
 int print(lua_State* lua, Script& /*script*/) {
   const std::string line = text_at(lua, 1);
   std::fwrite(line.data(), 1, line.size(), stdout);
@@ -157,6 +165,7 @@ void add_code_natives(Script& script, const LuaTable& module) {
   add_native(script, module, "nearest_name", nearest);
   add_native(script, module, "may_fail", may_fail);
   add_native(script, module, "halt_cause", halt_cause);
+  add_native(script, module, "warn", warn);
   add_native(script, module, "print", print);
   lua_pushlightuserdata(script.lua(), nullptr);
   module.take("null");

@@ -36,6 +36,7 @@ RuleInfo read_rule(const LuaTable& given, int index) {
       .kind = given["kind_index"].whole(-1),
       .turns = turns_named(given["turns"].text()),
       .in_setup = given["in_setup"].truth(),
+      .shares_draws = given["shares_draws"].truth(),
       .every = given["every"].whole(1),
       .stagger = given["stagger"].truth(),
       .passes = given["passes"].whole(1),

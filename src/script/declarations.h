@@ -27,6 +27,7 @@ struct RuleInfo {
   int kind = -1;  ///< -1 for a rule that runs once.
   Turns turns = Turns::none;
   bool in_setup = false;
+  bool shares_draws = false;  ///< A step of setup that draws from one stream with the others, and so keeps its turn.
   int every = 1;
   bool stagger = false;
   int passes = 1;
@@ -37,6 +38,8 @@ struct RuleInfo {
   std::vector<int> creates;  ///< The resources of fields.
 
   [[nodiscard]] bool all_at_once() const { return kind >= 0 && turns == Turns::none; }
+  /// What its random numbers are keyed by.
+  [[nodiscard]] std::string luck_name() const { return shares_draws ? title() : title() + name; }
   /// "module 'fly'"
   [[nodiscard]] std::string title() const {
     if (role == Role::setup) return "setup";

@@ -6,6 +6,9 @@
 // What the files of this folder share.
 namespace skein::script {
 
+/// Of what `native.hash_text` gives.
+constexpr int kTextHashBits = 48;
+
 /// A function of `skein.native`, the library's way into C++. It returns how many results it has pushed.
 /// It may throw Fault, which becomes an error in Lua.
 using Native = int (*)(lua_State*, Script&);

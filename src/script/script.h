@@ -25,6 +25,7 @@ struct ScriptOptions {
   /// A metric's last value, by its name.
   std::function<std::optional<double>(const std::string&)> metric;
   std::function<std::string()> halt_cause;
+  std::function<void(const Place&, std::string_view cause)> warn;
 };
 
 /// One LuaJIT state with the language and a model in it.

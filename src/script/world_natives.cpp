@@ -164,9 +164,9 @@ int key_of(lua_State* lua, Script& script) {
   return 1;
 }
 
-// A text to a whole number of 48 bits, whatever the seed.
+// A text to a whole number, whatever the seed.
 int hash_of(lua_State* lua, Script& /*script*/) {
-  constexpr int kSpareBits = 16;
+  constexpr int kSpareBits = 64 - kTextHashBits;
   lua_pushnumber(lua, double(hash_text(text_at(lua, 1)) >> kSpareBits));
   return 1;
 }

@@ -12,12 +12,9 @@ namespace {
 
 using End = Region::End;
 using runtime::BufferName;
+using runtime::intrinsic_named;
 using testing::HasSubstr;
 using testing::Optional;
-
-const runtime::Intrinsic& intrinsic_named(std::string_view name) {
-  return *std::ranges::find(runtime::intrinsics(), name, &runtime::Intrinsic::name);
-}
 
 constexpr BufferName kColumn{.part = BufferName::Part::now, .resource = 1, .storage = world::Storage::f64};
 constexpr BufferName kBytes{.part = BufferName::Part::dead, .resource = 0, .storage = world::Storage::u8};

@@ -1,5 +1,6 @@
 -- A rumour spreads through a wandering crowd. Change anything: this model is yours.
 local sk = require "skein"
+sk.edition(2)
 
 -- The knobs: sliders in the viewer, and `--set chance=0.5` on the command line.
 local p = sk.params {

@@ -115,6 +115,7 @@ function Kind:spawn(count, initialise) end
 ---@alias sk.Type "f64"|"f32"|"i32"|"u8"|"q16"|"bool"|"string"|"vec2"|"vec3"|number|boolean|sk.Vector|sk.Space|table
 
 ---@class skein
+---@field edition fun(edition: integer) At the top of a model: opts in to improvements that change bits.
 ---@field params fun(params: table<string, number|boolean|string|table>): table<string, any> Changed by `--set`.
 ---@field globals fun(fields: table<string, sk.Type>): table<string, any> World-wide fields.
 ---@field space fun(space: { size: number[], edges?: "wrap"|"clamp"|("wrap"|"clamp")[] }): sk.Space

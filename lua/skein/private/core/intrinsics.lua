@@ -92,6 +92,10 @@ local forms = {
   fail = fail,
   -- A failure that the code itself shows, so the compiler reports it before anything runs.
   refuse = function(message) fail(message) end,
+  -- Tells the author of a likely mistake at the model's line, once, and goes on. The message must be a constant.
+  warn_if = function(condition, message)
+    if condition then native.warn(message) end
+  end,
   -- Keeps the caller from being compiled, and says why.
   interpret = function() end,
   -- Calls a function whose arguments are constants.

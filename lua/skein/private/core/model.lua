@@ -5,6 +5,8 @@ local native = require "skein.native"
 
 local M = {
   loading = true,
+  edition = 1,
+  names_edition = false, ---@type boolean  whether it has called sk.edition
   loaded_by_chance = false, ---@type boolean  whether what it declared may depend on the seed
   seeded = { key = native.key_of("noise") },
   kinds = {}, ---@type Kind[]  with the logs and the globals

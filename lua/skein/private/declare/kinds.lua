@@ -92,6 +92,7 @@ local function add_kind(kind, field_list)
   if #model.kinds >= MAX_KINDS then fail(("a model can have at most %d kinds"):format(MAX_KINDS)) end
 
   add_to_world(kind)
+  births.name_streams(kind)
   kind.fields = {}
   kind.field_list = {}
   kind.width = 0

@@ -17,6 +17,7 @@ local describe = messages.describe
 ---@field run function
 ---@field kind Kind?
 ---@field turns "id"|"random"?
+---@field shares_draws boolean?
 
 local OPTIONS = {
   each = "table", run = "function", when = "string", every = "number", stagger = "boolean", passes = "number|string",
@@ -162,7 +163,7 @@ local setups = 0
 function M.setup(run)
   model.must_be_loading("sk.setup")
   setups = setups + 1
-  add { name = tostring(setups), role = "setup", run = run, in_setup = true }
+  add { name = tostring(setups), role = "setup", run = run, in_setup = true, shares_draws = model.edition >= 2 }
 end
 
 ---@param name string

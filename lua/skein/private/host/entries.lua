@@ -79,7 +79,17 @@ local function take_turn(rule, now, row)
   rows.release(kind, me)
 end
 
+-- Steps of setup have no names to key their random numbers. So from edition 2 they share one key, and each goes on in
+-- the stream where the last left off. A step that draws nothing for itself then changes no other's luck.
+local function run_with_shared_draws(rule)
+  local now = current()
+  now.draws = intrinsics.int(C.setup_draws(worker))
+  rule.run()
+  C.keep_setup_draws(worker, now.draws)
+end
+
 local function run_once(rule)
+  if rule.shares_draws then return run_with_shared_draws(rule) end
   local value = rule.run()
   if rule.role ~= "metric" or value == nil then return end
   if type(value) ~= "number" then
@@ -101,7 +111,7 @@ end
 ---Runs a rule on LuaJIT.
 ---@param index integer  of the rule
 ---@param key number
----@param address number  of the rows to run, as int32s
+---@param address lightuserdata  of the rows to run, as int32s
 ---@param count integer
 function M.interpret(index, key, address, count)
   local rule = model.rules[index]

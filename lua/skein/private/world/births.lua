@@ -3,6 +3,7 @@ local abi = require "skein.private.core.abi"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
 local native = require "skein.native"
 local rows = require "skein.private.world.rows"
 
@@ -18,12 +19,26 @@ local KIND_RADIX = abi.kinds.RADIX
 M.WORTH_COMPILING = 50000
 -- Makes a draw into the name of a stream.
 local STREAMS = 2 ^ 52
+local HASHES = abi.text.HASHES
+
+---Sets how a kind's agents name their streams of random numbers. In edition 1 that goes by the kind's place among the
+---kinds. Later it goes by the kind's name: its ids count up from a number that is a hash of that, and below 2 ^ 52.
+---@param kind Kind
+function M.name_streams(kind)
+  if model.edition == 1 then
+    kind.stream_step = KIND_RADIX
+    kind.first_stream = kind.index
+  else
+    kind.stream_step = 1
+    kind.first_stream = native.hash_text(kind.name) * (STREAMS / HASHES)
+  end
+end
 
 ---Names an agent's stream of random numbers.
 ---@param kind Kind
 ---@param id number
 ---@return number
-function M.stream(kind, id) return id * KIND_RADIX + kind.index end
+function M.stream(kind, id) return id * kind.stream_step + kind.first_stream end
 
 local function check_growth(kind, outcome)
   if outcome < 0 then fail(outcome == PAST_LIMIT and kind.past_limit or kind.out_of_memory) end
