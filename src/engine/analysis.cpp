@@ -40,6 +40,11 @@ void Analysis::find_access() {
   if (arranges_) access_.writes.insert(world.kinds[rule_.kind]->resource);
 }
 
+void Analysis::refuse_captured_writes() const {
+  const std::optional<lower::CapturedWrite> write = context_.script.find_captured_write(rule_, lower::Reach::names);
+  if (write) throw Fault(lower::captured_write_cause(write->what), write->place);
+}
+
 void Analysis::analyse() {
   const Clock::time_point start = Clock::now();
   kernel_.reset();
@@ -49,7 +54,7 @@ void Analysis::analyse() {
   } catch (const lower::NotCompiled& obstacle) {
     obstacle_ = obstacle;
     if (obstacle_.place.file.empty()) obstacle_.place = rule_.place;
-    if (rule_.all_at_once()) context_.script.refuse_captured_writes(rule_);
+    if (rule_.all_at_once()) refuse_captured_writes();
   }
   find_access();
   context_.compile_ms += ms_since(start);

@@ -39,6 +39,7 @@ class Analysis {
 
  private:
   void analyse();
+  void refuse_captured_writes() const;
   void find_access();
   void generate();
   void give_up();

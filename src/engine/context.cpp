@@ -47,7 +47,7 @@ script::ScriptOptions script_options(Context& context) {
           .run_compiled = run_compiled,
           .metric = metric,
           .halt_cause = [&context] { return context.halt_cause(); },
- .warn = [&context](const Place& place, std::string_view cause) { context.warnings.add(place, cause); }};
+          .warn = [&context](const Place& place, std::string_view cause) { context.warnings.add(place, cause); }};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/context.h"
+#include "engine/metric_watch.h"
 
 namespace skein::engine {
 
@@ -9,7 +10,7 @@ namespace skein::engine {
 class LuaExecutor final : public Executor {
  public:
   LuaExecutor(Context& context, const script::RuleInfo& rule)
-      : context_(context), rule_(rule), log_(&context.script.worker.log) {}
+      : context_(context), rule_(rule), log_(&context.script.worker.log), metric_watch_(context, rule) {}
 
   [[nodiscard]] bool needs_id_order() const override { return true; }
   [[nodiscard]] Outcome run(int64_t key, Rows rows) override;
@@ -20,6 +21,7 @@ class LuaExecutor final : public Executor {
   const script::RuleInfo& rule_;
   world::EffectLog* const log_;
   std::vector<Touch> touches_;
+  MetricWatch metric_watch_;
 };
 
 }  // namespace skein::engine

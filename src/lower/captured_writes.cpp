@@ -5,7 +5,6 @@
 #include <set>
 
 #include "lower/builtins.h"
-#include "lower/lower.h"
 
 namespace skein::lower {
 namespace {
@@ -15,14 +14,28 @@ using syntax::Statement;
 using Form = Expression::Form;
 using HostType = HostValue::Type;
 
-void search_function(Host& host, int function, std::set<int>& seen);
+// Which of a function's parameters stand for captured tables.
+using CapturedArguments = std::vector<bool>;
+
+// What the searches of all the functions share.
+struct Trail {
+  Host& host;
+  Reach reach;
+  std::set<std::pair<int, CapturedArguments>> seen;
+  std::optional<CapturedWrite> found;
+};
+
+void search_function(Trail& trail, int function, const CapturedArguments& arguments);
 
 // Reads the text of one function, without running it. It follows names and constant keys into the live state, to see
 // which tables are assigned to and which functions are called.
 class Search {
  public:
-  Search(Host& host, std::set<int>& seen, int function, const syntax::Function& root)
-      : host_(host), seen_(seen), function_(function), root_(root) {}
+  Search(Trail& trail, int function, const syntax::Function& root, const CapturedArguments& arguments)
+      : trail_(trail), host_(trail.host), function_(function), root_(root) {
+    for (size_t i = 0; i < std::min(arguments.size(), root.parameters.size()); ++i)
+      if (arguments[i] && !root.parameters[i]->reassigned) aliases_.insert(root.parameters[i]);
+  }
 
   void block(const syntax::Block& body) {
     for (const Statement* statement : body) {
@@ -53,8 +66,8 @@ class Search {
     return field(resolve(path->parts[0]), path->parts[1]->text);
   }
 
-  [[noreturn]] void refuse(const std::string& what, int line) const {
-    throw Fault(captured_write_cause(what), {root_.chunk->name, line});
+  void note(const std::string& what, int line) {
+    if (!trail_.found) trail_.found = {what, {root_.chunk->name, line}};
   }
 
   // Whether a path starts at a plain table that was captured. Nothing that one leads to may be assigned to.
@@ -65,13 +78,13 @@ class Search {
     return value.type == HostType::table && host_.metatable(value.object).is_nil();
   }
 
-  void refuse_if_captured(const Expression* table, int line) {
-    if (leads_from_captured_table(table)) refuse("a captured table", line);
+  void note_if_captured(const Expression* table, int line) {
+    if (leads_from_captured_table(table)) note("a captured table", line);
   }
 
   void assignment(const Expression* target, int line) {
-    if (target->form == Form::index) refuse_if_captured(target->parts[0], line);
-    if (is_captured(target)) refuse(outer_variable(*target), line);
+    if (target->form == Form::index) note_if_captured(target->parts[0], line);
+    if (is_captured(target)) note(outer_variable(*target), line);
   }
 
   void note_aliases(const Statement& declaration) {
@@ -93,23 +106,28 @@ class Search {
     if (function.type != HostType::function) return;
     const Builtin* builtin = host_.builtin(function.object);
     const bool changes_table = builtin != nullptr && builtin->changes_table;
-    if (changes_table && is_call && node->parts.size() > 1) refuse_if_captured(node->parts[1], node->line);
-    search_function(host_, function.object, seen_);
+    if (changes_table && is_call && node->parts.size() > 1) note_if_captured(node->parts[1], node->line);
+
+    CapturedArguments arguments;
+    if (is_call && trail_.reach == Reach::arguments)
+      for (const Expression* argument : std::span(node->parts).subspan(1))
+        arguments.push_back(leads_from_captured_table(argument));
+    search_function(trail_, function.object, arguments);
   }
 
+  Trail& trail_;
   Host& host_;
-  std::set<int>& seen_;
   int function_;
   const syntax::Function& root_;
   std::set<const syntax::Local*> aliases_;  // Of captured tables.
 };
 
-void search_function(Host& host, int function, std::set<int>& seen) {
-  if (seen.contains(function)) return;
-  seen.insert(function);
-  const syntax::Function* definition = host.definition(function);
+void search_function(Trail& trail, int function, const CapturedArguments& arguments) {
+  const bool is_new = trail.seen.emplace(function, arguments).second;
+  if (!is_new || trail.found) return;
+  const syntax::Function* definition = trail.host.definition(function);
   if (definition == nullptr || definition->chunk->author == syntax::Author::engine) return;
-  Search(host, seen, function, *definition).block(definition->body);
+  Search(trail, function, *definition, arguments).block(definition->body);
 }
 
 }  // namespace
@@ -124,9 +142,10 @@ std::string outer_variable(const Expression& name) {
   return fmt::format("the {} variable '{}'", name.form == Form::local ? "captured" : "global", name.text);
 }
 
-void refuse_captured_writes(Host& host, int function) {
-  std::set<int> seen;
-  search_function(host, function, seen);
+std::optional<CapturedWrite> find_captured_write(Host& host, int function, Reach reach) {
+  Trail trail{host, reach};
+  search_function(trail, function, {});
+  return trail.found;
 }
 
 }  // namespace skein::lower

@@ -48,8 +48,4 @@ struct Request {
 /// Failure: throws NotCompiled, or Fault for what the language forbids.
 [[nodiscard]] Lowered lower(const Request& request);
 
-/// Throws Fault if the text of a function, or of one that it plainly calls, assigns to something captured.
-/// It looks where `lower` may have given up.
-void refuse_captured_writes(Host& host, int function);
-
 }  // namespace skein::lower

@@ -66,7 +66,7 @@ struct Worker {
 
   Runtime& runtime;
   world::EffectLog log;
-  std::vector<double> results;  ///< What the running function gave.
+  std::vector<double> results;         ///< What the running function gave.
   std::vector<int32_t> warning_sites;  ///< Those that its kernel has come to, once each.
   std::vector<world::OrderPart> taken_orders;
   std::vector<std::vector<double>> lists;

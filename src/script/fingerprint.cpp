@@ -17,12 +17,29 @@ constexpr uint64_t kMetatableKey = kGoldenGamma;
 
 class Fingerprint {
  public:
-  explicit Fingerprint(lua_State* lua) : lua_(lua), waiting_(LuaTable::push_new(lua)) {}
+  // With `sources`, it stays out of the engine's own functions and metatables.
+  explicit Fingerprint(lua_State* lua, const Sources* sources = nullptr)
+      : lua_(lua), sources_(sources), waiting_(LuaTable::push_new(lua)) {}
 
   void ignore(const LuaTable& object) { seen_.insert(lua_topointer(lua_, object.index())); }
 
+  // Nothing if it meets a coroutine, whose state cannot be seen.
   std::optional<uint64_t> of(const LuaTable& root) {
     add(nullptr, 0, root);
+    open_all();
+    if (met_coroutine_) return std::nullopt;
+    return sum_;
+  }
+
+  // Of the items of a list, but not of the list. It passes over coroutines.
+  uint64_t of_each(const LuaTable& roots) {
+    roots.for_each([&](const LuaTable& root) { add(nullptr, 0, root); });
+    open_all();
+    return sum_;
+  }
+
+ private:
+  void open_all() {
     for (int next = 1; next <= count_; ++next) {
       const StackGuard guard(lua_);
       const LuaTable object = waiting_[next];
@@ -32,11 +49,8 @@ class Fingerprint {
         open_function(object);
       }
     }
-    if (met_coroutine_) return std::nullopt;
-    return sum_;
   }
 
- private:
   void open_later(const LuaTable& object) {
     const bool is_new = seen_.insert(lua_topointer(lua_, object.index())).second;
     if (!is_new) return;
@@ -70,7 +84,16 @@ class Fingerprint {
     return lua_type(lua_, key.index()) == LUA_TSTRING && (key.text() == "__index" || key.text() == "__newindex");
   }
 
+  [[nodiscard]] bool is_engine_function(const LuaTable& function) const {
+    lua_Debug info;
+    lua_pushvalue(lua_, function.index());
+    lua_getinfo(lua_, ">S", &info);
+    return info.source[0] != '=' || sources_->author(info.source + 1) == syntax::Author::engine;
+  }
+
   void open_table(const LuaTable& table) {
+    const bool is_metatable_of_records = !table["__parts"].is_nil();
+    if (sources_ != nullptr && is_metatable_of_records) return;
     const void* const owner = lua_topointer(lua_, table.index());
     // Such a metatable, which no model can reach, swaps its accessors for faster equals at their first use.
     const bool swaps_accessors = table["__shortcuts"].truth();
@@ -83,6 +106,7 @@ class Fingerprint {
   }
 
   void open_function(const LuaTable& function) {
+    if (sources_ != nullptr && is_engine_function(function)) return;
     const void* const owner = lua_topointer(lua_, function.index());
     uint64_t number = 0;
     for_each_upvalue(lua_, function.index(), [&](std::string_view name, const LuaTable& value) {
@@ -92,6 +116,7 @@ class Fingerprint {
   }
 
   lua_State* lua_;
+  const Sources* sources_;
   LuaTable waiting_;  // A list of the tables and functions that have been met.
   int count_ = 0;
   std::unordered_set<const void*> seen_;
@@ -111,6 +136,14 @@ std::optional<uint64_t> Script::fingerprint() {
   Fingerprint fingerprint(lua());
   ignored.for_each([&](const LuaTable& object) { fingerprint.ignore(object); });
   return fingerprint.of(roots);
+}
+
+uint64_t Script::fingerprint_of_shared_state() {
+  const StackGuard guard(lua());
+  push_entry(lua(), "shared_state");
+  call_protected(0, 1);
+  const LuaTable roots(lua(), -1);
+  return Fingerprint(lua(), &sources).of_each(roots);
 }
 
 }  // namespace skein::script

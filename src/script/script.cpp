@@ -277,11 +277,11 @@ lower::Request Script::request(const RuleInfo& rule) {
   return {.open = open, .all_at_once = rule.all_at_once(), .must_compile = rule.compiled == true};
 }
 
-void Script::refuse_captured_writes(const RuleInfo& rule) {
+std::optional<lower::CapturedWrite> Script::find_captured_write(const RuleInfo& rule, lower::Reach reach) {
   std::vector<lower::HostValue> call;
   const std::unique_ptr<lower::Host> host = request(rule).open(call);
   const lower::HostValue function = host->field(call[1].object, "run");
-  lower::refuse_captured_writes(*host, function.object);
+  return lower::find_captured_write(*host, function.object, reach);
 }
 
 }  // namespace skein::script

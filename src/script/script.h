@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 
+#include "lower/captured_writes.h"
 #include "lower/lower.h"
 #include "runtime/lists.h"
 #include "runtime/runtime.h"
@@ -53,10 +54,14 @@ class Script {
   /// Stays the same for as long as nothing changes that Lua can reach. Nothing if that cannot be told, as with a
   /// coroutine, or if loading took anything from the seed.
   [[nodiscard]] std::optional<uint64_t> fingerprint();
+  /// Stays the same for as long as nothing changes in the model's own variables and tables that its modules or minds
+  /// can reach. It takes time in proportion to their size.
+  [[nodiscard]] uint64_t fingerprint_of_shared_state();
   void reseed(uint64_t seed);
 
   [[nodiscard]] lower::Request request(const RuleInfo& rule);
-  void refuse_captured_writes(const RuleInfo& rule);
+  /// See lower::find_captured_write.
+  [[nodiscard]] std::optional<lower::CapturedWrite> find_captured_write(const RuleInfo& rule, lower::Reach reach);
 
   /// Rises whenever a model's Lua may have run, and so changed what kernels captured.
   [[nodiscard]] uint64_t epoch() const { return epoch_; }

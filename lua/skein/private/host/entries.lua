@@ -196,6 +196,19 @@ function M.lasting_state()
   return root, { current(), model.seeded }
 end
 
+---@return any[]  what leads to all of the model's own variables and tables that can change the course of a run
+function M.shared_state()
+  local roots = { environment.globals }
+  for _, rule in ipairs(model.rules) do
+    if rule.role == "module" then table.insert(roots, rule.run) end
+  end
+  for _, kind in ipairs(model.minded_kinds) do
+    table.insert(roots, kind.brain.handlers)
+    table.insert(roots, kind.brain.idle)
+  end
+  return roots
+end
+
 function M.reseed() model.seeded.key = native.key_of("noise") end
 
 ---Who was running when an error came.
