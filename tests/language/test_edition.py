@@ -19,7 +19,8 @@ UNUSED = {
     "kind": 'sk.kind("b")',
     "globals": "sk.globals { z = 0 }",
     "setup": "sk.setup(function() end)",
-    "others": 'local B = sk.kind("b", { x = 0 }) sk.setup(function() B:spawn(5, function(me) me.x = math.random() end) end)',
+    "others": 'local B = sk.kind("b", { x = 0 }) '
+              'sk.setup(function() B:spawn(5, function(me) me.x = math.random() end) end)',
 }
 
 
@@ -62,7 +63,7 @@ def test_a_sweep_that_starts_again_draws_as_a_fresh_run_does(skein):
         local g = sk.globals { x = 0 }
         sk.setup(function() g.x = math.random() end)
         sk.metric("x", function() return g.x end)""")
-    skein("sweep", "m.lua", "--seeds", 3, "--ticks", 1, "--threads", 1, "--out", "out.csv")
+    skein("sweep", "m.lua", "--seeds", 3, "--ticks", 1, "--threads", 1, "--output", "out.csv")
     last = skein.read("out.csv").splitlines()[-1].split(",")[-1]
     assert float(last) == skein.summary("m.lua", "--seed", 3, "--ticks", 1)["metrics"]["x"]
 
@@ -73,7 +74,7 @@ def test_a_sweep_that_starts_again_draws_as_a_fresh_run_does(skein):
     ('sk.kind("a")\nsk.edition(2) -- here', "must come before"),
     ("sk.setup(function() end)\nsk.edition(2) -- here", "must come before"),
     ("math.random()\nsk.edition(2) -- here", "must come before"),
-    ("sk.edition(1)\nsk.edition(2) -- here", "already said that it is for edition 1"),
+    ("sk.edition(1)\nsk.edition(2) -- here", "already names edition 1"),
     ("sk.setup(function()\nsk.edition(1) -- here\nend)", "only while the model loads"),
 ])
 def test_a_wrong_edition_is_refused(refused, source, words):

@@ -18,7 +18,7 @@ function M.declare(edition)
     fail(("this model is for edition %s, and this release of Skein knows only up to %d"):format(edition, LATEST))
   end
   if edition ~= model.edition then
-    if model.names_edition then fail(("this model has already said that it is for edition %d"):format(model.edition)) end
+    if model.names_edition then fail(("this model already names edition %d"):format(model.edition)) end
     if #model.kinds > 0 or #model.rules > 0 or intrinsics.current().draws > 0 then
       fail("sk.edition must come before any kind, rule or random number\nPut it straight after `require \"skein\"`.")
     end

@@ -106,6 +106,7 @@ function M.spawn_many(kind, count, initialise)
   local now = current()
   intrinsics.touch(kind, BIRTH)
   for i = intrinsics.int(1), intrinsics.int(count) do
+    intrinsics.poll()
     local newborn, row = begin(kind)
     if initialise then
       -- The initialiser draws as the newborn. One whose birth is put off has no id yet, so its stream is a draw of
