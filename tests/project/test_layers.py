@@ -25,6 +25,10 @@ DEPTH = {room: depth for depth, rooms in enumerate(LAYERS) for room in rooms}
 OUTSIDE = {"protocol", "data", "base", "platform"}
 ONLY = {"serve": OUTSIDE, "record": OUTSIDE}
 HOMES = {"llvm": "codegen", "llvm-c": "codegen", "CLI": "cli", "boost": "serve", "sqlite3.h": "record"}
+# The system's and the processor's own headers.
+HOMES |= dict.fromkeys(["sys", "linux", "unistd.h", "fcntl.h", "dlfcn.h", "link.h", "sched.h", "spawn.h", "poll.h",
+                        "pthread.h", "termios.h", "malloc.h", "immintrin.h", "emmintrin.h", "xmmintrin.h"], "platform")
+PROCESSOR_OR_SYSTEM = re.compile(r'__x86_64__|__builtin_cpu_|__builtin_ia32|__float128|llvm\.x86|"/proc/|"/sys/')
 
 
 def breaches(room, text):
@@ -50,8 +54,15 @@ def test_includes_run_down(root):
     assert {file: used for file, used in found.items() if used} == {}
 
 
+def test_only_the_platform_knows_the_processor_and_the_system(root):
+    found = {file.relative_to(root / "src").parts[0] for file in (root / "src").rglob("*")
+             if file.suffix in (".h", ".cpp") and PROCESSOR_OR_SYSTEM.search(file.read_text())}
+    assert found == {"platform"}
+
+
 def test_a_breach_is_seen():
     text = '#include "engine/runner.h"\n#include "base/fault.h"\n#include <llvm-c/Core.h>\n#include "syntax/tree.h"\n'
     assert breaches("world", text) == ["engine", "llvm-c", "syntax"]
     assert breaches("serve", text) == ["engine", "llvm-c", "syntax"]
     assert breaches("codegen", text) == ["engine"]
+    assert breaches("kernels", "#include <sys/mman.h>\n#include <llvm-c/Core.h>\n") == ["sys", "llvm-c"]
