@@ -56,6 +56,9 @@ constexpr SharedConstant kConstants[] = {
     {"neighbour", "ROW", doubles(offsetof(Neighbour, row))},
     {"neighbour", "OFFSET", doubles(offsetof(Neighbour, offset))},
     {"neighbour", "DISTANCE2", doubles(offsetof(Neighbour, distance2))},
+    {"neighbour", "GROUP_END", space::NeighbourGrid::kGroupEnd},
+    {"neighbour", "GROUP_LANES", space::NeighbourGrid::kGroupLanes},
+    {"neighbour", "GROUP_SEAM", space::NeighbourGrid::kGroupSeam},
     {"neighbour", "GROUP_HEAD", space::NeighbourGrid::kGroupHead},
 
     {"order_part", "SIZE", doubles(sizeof(OrderPart))},

@@ -18,9 +18,11 @@ namespace skein::space {
 /// Threads:  any number may query; build() runs alone.
 class NeighbourGrid {
  public:
-  /// The numbers before a group's rows: where they end, a bit for each lane that they are for, and whether offsets
-  /// may cross a seam.
-  static constexpr int kGroupHead = 3;
+  // The places in a group's head, which comes before its rows.
+  static constexpr int kGroupEnd = 0;    ///< Where its rows end.
+  static constexpr int kGroupLanes = 1;  ///< A bit for each lane that they are for.
+  static constexpr int kGroupSeam = 2;   ///< 1 if offsets may cross a seam.
+  static constexpr int kGroupHead = 3;   ///< The size of the head.
 
   /// Gives every row, by id. It is called only where agents crowd.
   using RowsById = std::function<std::span<const int32_t>()>;

@@ -87,9 +87,9 @@ size_t append(const Points& points, const int32_t* rows, std::span<const Run> ru
 void close_group(size_t head, size_t end, const Askers& askers, std::vector<double>& out) {
   const auto end_number = double(int64_t(end));
   out[0] = end_number;
-  out[head] = end_number;
-  out[head + 1] = askers.lanes;
-  out[head + 2] = askers.seam ? 1 : 0;
+  out[head + NeighbourGrid::kGroupEnd] = end_number;
+  out[head + NeighbourGrid::kGroupLanes] = askers.lanes;
+  out[head + NeighbourGrid::kGroupSeam] = askers.seam ? 1 : 0;
 }
 
 }  // namespace

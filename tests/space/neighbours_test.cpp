@@ -151,7 +151,7 @@ Ids found_by(int lane, unsigned lanes, const Query& query, const Crowd& crowd, c
                   lanes, list);
   Rows rows;
   for (size_t head = 1; head < size_t(list[0]); head = size_t(list[head])) {
-    if ((unsigned(list[head + 1]) >> lane & 1) == 0) continue;
+    if ((unsigned(list[head + NeighbourGrid::kGroupLanes]) >> lane & 1) == 0) continue;
     for (size_t i = head + NeighbourGrid::kGroupHead; i < size_t(list[head]); ++i) rows.push_back(int32_t(list[i]));
   }
   return crowd.within(query.point(lane), query.radius[lane], rows);

@@ -26,7 +26,7 @@ local DX, DY, DZ = abi.neighbour.OFFSET, abi.neighbour.OFFSET + 1, abi.neighbour
 -- Its list of candidates is where the list ends, and then groups, each a head and its rows. The head says where the
 -- group ends, which lanes it is for, and whether an offset may cross a wrapped edge.
 local GROUP_HEAD = abi.neighbour.GROUP_HEAD
-local GROUP_END, GROUP_LANES, GROUP_SEAM = 0, 1, 2
+local GROUP_END, GROUP_LANES, GROUP_SEAM = abi.neighbour.GROUP_END, abi.neighbour.GROUP_LANES, abi.neighbour.GROUP_SEAM
 
 -- How the searches widen. These change how long one takes, and never what it finds.
 local FIRST_SIDES = 1.5 -- The first reach among cells, in their sides.
