@@ -73,7 +73,7 @@ void keep_near(Worker* worker, const Question& question, std::span<const int32_t
   if (list.size() < most) list.resize(most * 2);
 
   const space::Points points = worker->runtime.indexes[question.kind].points();
-  const Wanted wanted{question.radius * question.radius, question.except,
+  const Wanted wanted{space::squared_limit(question.radius), question.except,
                       kind_at(worker, question.kind).dead.as<uint8_t>()};
   Neighbour* const first = first_neighbour(list);
   const Neighbour* end = points.space->dimensions == 3 ? measure<true>(points, question.at, candidates, wanted, first)

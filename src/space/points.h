@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "protocol/schema.h"
@@ -25,6 +26,16 @@ inline double offset_along(const protocol::SpaceInfo& space, int axis, double fr
   if (offset > size / 2) return offset - size;
   if (offset < -size / 2) return offset + size;
   return offset;
+}
+
+/// The greatest squared distance whose root is no more than `radius`, so that an agent is within a radius just when
+/// `space:distance` says so. That is the radius squared or the very next number, to which the division steps.
+/// It is exact wherever the square neither overflows nor underflows. queries/rim.lua takes the same steps.
+inline double squared_limit(double radius) {
+  constexpr double kJustBelowOne = 1 - 0x1p-53;
+  const double square = radius * radius;
+  const double next_up = square / kJustBelowOne;
+  return std::sqrt(next_up) <= radius ? next_up : square;
 }
 
 /// A little more than `radius`, so that rounding never hides a neighbour in a space of this size.

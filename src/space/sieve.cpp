@@ -60,7 +60,8 @@ SKEIN_WIDE double* sift_by_fours(const Points& points, const int32_t* rows, std:
     axes[i] = {points.axes[i], simd::doubles4(askers.box.low[i]), simd::doubles4(askers.box.high[i]),
                simd::doubles4(around)};
   }
-  const Doubles4 limit = simd::doubles4(askers.radius * askers.radius);
+  constexpr double kJustAboveOne = 1 + 0x1p-52;  // Reaches `squared_limit`, with no root to wait for.
+  const Doubles4 limit = simd::doubles4(askers.radius * askers.radius * kJustAboveOne);
 
   for (const auto [begin, end] : runs) {
     if constexpr (kInOrder) {

@@ -44,7 +44,7 @@ local function next_nearest(me, after, after_id, test)
 end
 
 local function check(me)
-  local count, squares, limit = 0, 0, me.radius * me.radius
+  local count, squares = 0, 0
   for other, offset, distance2 in Dot:near(me, me.radius) do
     assert(other ~= me and offset == space:offset(me, other) and distance2 == offset:length2(), "a wrong offset")
     count, squares = count + 1, squares + other.id * other.id
@@ -52,7 +52,7 @@ local function check(me)
   end
   sk.add(g, "found", count)
   for other in Dot:all() do
-    if other ~= me and space:offset(me, other):length2() <= limit then
+    if other ~= me and space:distance(me, other) <= me.radius then
       count, squares = count - 1, squares - other.id * other.id
     end
   end
@@ -60,7 +60,7 @@ local function check(me)
 
   local odd, least = next_nearest(me, -1, 0, is_odd)
   assert(Dot:nearest(me, math.huge, is_odd) == odd, "nearest is wrong")
-  assert(Dot:nearest(me, me.radius, is_odd) == (least <= limit and odd or nil), "nearest within a radius is wrong")
+  assert(Dot:nearest(me, me.radius, is_odd) == (math.sqrt(least) <= me.radius and odd or nil), "nearest within a radius is wrong")
   local after, after_id = -1, 0
   for other, _, distance2 in Dot:k_nearest(me, K) do
     assert(other == next_nearest(me, after, after_id), "k_nearest is wrong")

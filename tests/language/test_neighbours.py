@@ -76,7 +76,7 @@ def test_asking_again_sees_each_move_birth_and_death(holds, side):
             assert(other.id > last)
             count, last = count + 1, other.id
           end
-          assert(count == A:count(function(other) return space:offset(spot, other):length2() <= radius * radius end))
+          assert(count == A:count(function(other) return space:distance(spot, other) <= radius end))
         end
         sk.setup(function() A:spawn(150, function(me) me.pos = space:random_point() end) end)
         each(A, function(me)
@@ -102,3 +102,34 @@ def test_three_on_a_torus(holds, manner):
           end
           assert(count == 2)
         end, %s)""" % manner)
+
+
+MANNERS = ["{}", "{ turns = 'id' }"]
+
+
+@pytest.mark.parametrize("manner", MANNERS)
+@pytest.mark.parametrize("size, edges", [("10, 10", "clamp"), ("7, 9, 8", "wrap")])
+def test_a_radius_ends_just_where_distance_says(holds, size, edges, manner):
+    metrics = holds("""
+        local space = sk.space { size = { %s }, edges = "%s" }
+        local A = sk.kind("a", { pos = space, rounded_down = 0 })
+        sk.setup(function() A:spawn(40, function(me) me.pos = space:random_point() end) end)
+        local function finds(me, other, radius)
+          local function is_other(one) return one == other end
+          local ways = 0
+          for one in A:near(me, radius) do ways = ways + (one == other and 1 or 0) end
+          for one in A:k_nearest(me, 40, radius) do ways = ways + (one == other and 1 or 0) end
+          ways = ways + (A:nearest(me, radius, is_other) and 1 or 0)
+          return ways + (A:random_near(me, radius, is_other) and 1 or 0)
+        end
+        each(A, function(me)
+          local other, _, distance2 = A:nearest(me)
+          local radius = space:distance(me, other)
+          assert(finds(me, other, radius) == 4 and finds(me, other, radius * (1 - 2 ^ -53)) == 0)
+          local first
+          for one in A:k_nearest(me, 1, radius) do first = one end
+          assert(first == other)
+          me.rounded_down = radius * radius < distance2 and 1 or 0
+        end, %s)
+        sk.metric("rounded_down", function() return A:sum("rounded_down") end)""" % (size, edges, manner))
+    assert metrics["rounded_down"] > 0

@@ -98,7 +98,7 @@ class Crowd {
   [[nodiscard]] Ids within(const Point& from, double radius, std::span<const int32_t> rows) const {
     Ids near;
     for (const int32_t row : rows)
-      if (distance2(from, row) <= radius * radius) near.push_back(ids[row]);
+      if (std::sqrt(distance2(from, row)) <= radius) near.push_back(ids[row]);
     return near;
   }
 
@@ -235,6 +235,19 @@ RC_GTEST_PROP(Sieve, KeepsInOrderAllWhomAnAskerCanReach, ()) {
   for (const Point& asker : {one, other})
     RC_ASSERT(crowd.within(asker, askers.radius, kept) == crowd.within(asker, askers.radius, offered));
   RC_ASSERT(Rows(out.data(), let_all_through(rows, runs, out.data())) == offered);
+}
+
+RC_GTEST_PROP(SquaredLimit, IsTheLastSquareWhoseRootIsWithinTheRadius, ()) {
+  Dice dice;
+  for (int i = 0; i < 200; ++i) {
+    const double digits = dice.one_of({1 + dice.fraction(), std::sqrt(1 + dice.below(99)), std::nextafter(2.0, 0)});
+    const double radius = std::ldexp(digits, dice.below(1000) - 500);
+    const double limit = squared_limit(radius);
+    RC_ASSERT(std::sqrt(limit) <= radius);
+    RC_ASSERT(std::sqrt(std::nextafter(limit, HUGE_VAL)) > radius);
+  }
+  RC_ASSERT(squared_limit(0) == 0.0);
+  RC_ASSERT(squared_limit(HUGE_VAL) == HUGE_VAL);
 }
 
 RC_GTEST_PROP(Grids, GiveUpBuildingWhenToldToStop, ()) {

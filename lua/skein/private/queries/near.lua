@@ -6,6 +6,7 @@ local loops = require "skein.private.queries.loops"
 local messages = require "skein.private.core.messages"
 local near_cells = require "skein.private.queries.near_cells"
 local picking = require "skein.private.queries.picking"
+local rim = require "skein.private.queries.rim"
 local rows = require "skein.private.world.rows"
 local spaces = require "skein.private.values.space"
 local vector = require "skein.private.values.vector"
@@ -63,6 +64,7 @@ end
 -- Agents that run together walk their common candidates once, and each keeps those within its radius.
 local function emit_from_grid(emit, kind, x, y, z, radius, except)
   local space = kind.space
+  local own_limit = rim.squared_limit(radius)
   local list = C.near_candidates(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
   local solid = space.dimensions == 3
   local wraps = space[1].wraps or space[2].wraps or space[3].wraps
@@ -71,7 +73,7 @@ local function emit_from_grid(emit, kind, x, y, z, radius, except)
   local group = int(1)
   while group < int(item(list, 0)) do
     -- No distance is below 0, so an agent keeps nobody of a group that is not for it.
-    local limit = intrinsics.in_lanes(item(list, group + GROUP_LANES)) and radius * radius or -1
+    local limit = intrinsics.in_lanes(item(list, group + GROUP_LANES)) and own_limit or -1
     local seam = wraps and int(item(list, group + GROUP_SEAM)) ~= 0
     local group_end = int(item(list, group + GROUP_END))
     for place = group + GROUP_HEAD, group_end - 1 do

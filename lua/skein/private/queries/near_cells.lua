@@ -3,6 +3,7 @@
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local maths = require "skein.private.values.maths"
+local rim = require "skein.private.queries.rim"
 local spaces = require "skein.private.values.space"
 
 local M = {}
@@ -63,11 +64,12 @@ function M.emit(emit, cells, x, y, z, radius, except)
   local i0, wide = span(cells, 1, x, radius)
   local j0, high = span(cells, 2, y, radius)
   local k0, deep = span(cells, 3, z, radius)
+  local limit = rim.squared_limit(radius)
   for k = 0, deep - 1 do
     for j = 0, high - 1 do
       for i = 0, wide - 1 do
         local row, dx, dy, dz, distance2 = seen_from(cells, x, y, z, i0 + i, j0 + j, k0 + k)
-        if distance2 <= radius * radius and row ~= except then emit(row, dx, dy, dz, distance2) end
+        if distance2 <= limit and row ~= except then emit(row, dx, dy, dz, distance2) end
       end
     end
   end
@@ -85,6 +87,7 @@ function M.guess(cells, x, y, z, radius, except, test)
   local j0, high = span(cells, 2, y, radius)
   local k0, deep = span(cells, 3, z, radius)
   if wide * high * deep == 0 then return nil end
+  local limit = rim.squared_limit(radius)
   for _ = 1, TRIES do
     -- What is left of a draw after one axis serves the next.
     local across = maths.unit() * wide
@@ -93,7 +96,7 @@ function M.guess(cells, x, y, z, radius, except, test)
     local j = j0 + floor(up)
     local k = k0 + floor((up - floor(up)) * deep)
     local row, _, _, _, distance2 = seen_from(cells, x, y, z, i, j, k)
-    if distance2 <= radius * radius and row ~= except and loops.passes(cells, row, test) then return row end
+    if distance2 <= limit and row ~= except and loops.passes(cells, row, test) then return row end
   end
   return nil
 end
