@@ -133,3 +133,29 @@ def test_a_radius_ends_just_where_distance_says(holds, size, edges, manner):
         end, %s)
         sk.metric("rounded_down", function() return A:sum("rounded_down") end)""" % (size, edges, manner))
     assert metrics["rounded_down"] > 0
+
+
+@pytest.mark.parametrize("size, side, manner", [("1, 1", 0.05, "{}"), ("1.2, 0.9", 0.1, "{ turns = 'id' }"),
+                                                ("4.9, 4.9, 4.9", 0.7, "{}")])
+def test_every_cell_of_a_decimal_side_sees_the_same_pattern(holds, size, side, manner):
+    holds("""
+        local space, side = sk.space { size = { %s }, edges = "wrap" }, %r
+        local Cell = sk.cells("cell", space, {}, { side = side })
+        local radii = { side, side * math.sqrt(2), tonumber(("%%.2f"):format(3 * side)), side * 0.999999, side * 1.2 }
+        local counts = #space.size == 2 and { 4, 8, 28, 0, 4 } or { 6, 18, 122, 0, 6 }
+        each(Cell, function(me)
+          for i = 1, #radii do
+            local radius, near_me, near_centre, ranked, last = radii[i], 0, 0, 0, nil
+            for other, offset, distance2 in Cell:near(me, radius) do
+              assert(offset == space:offset(me, other) and distance2 == offset:length2())
+              near_me, last = near_me + 1, other
+            end
+            for _ in Cell:near(me.pos, radius) do near_centre = near_centre + 1 end
+            for _ in Cell:k_nearest(me, 200, radius) do ranked = ranked + 1 end
+            assert(near_me == counts[i] and near_centre == near_me + 1 and ranked == near_me)
+            local function is_last(other) return other == last end
+            assert(Cell:nearest(me, radius, is_last) == last and Cell:random_near(me, radius, is_last) == last)
+          end
+          local anyone = Cell:random()
+          assert(Cell:nearest(me.pos, space:distance(me, anyone), function(other) return other == anyone end))
+        end, %s)""" % (size, side, manner))

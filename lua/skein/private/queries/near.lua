@@ -100,7 +100,14 @@ local function emit_listed(emit, _, list)
   end
 end
 
+-- The radius for C, to which cells are points like any others.
+local function measured(kind, x, y, z, radius)
+  if kind.position then return radius end
+  return rim.among_cells(kind, x, y, z, radius)
+end
+
 local function near_list(kind, x, y, z, radius, except)
+  radius = measured(kind, x, y, z, radius)
   local find = current().frozen and C.frozen_near_list or C.near_list
   local list = find(worker, intrinsics.scratch(), kind.index, x, y, z, radius, except)
   return list -- As a tail call it would end a trace.
@@ -204,6 +211,7 @@ local function emit_few_nearest(emit, kind, x, y, z, radius, except, k)
 end
 
 local function nearest_list(scratch, kind, x, y, z, radius, except, count)
+  radius = measured(kind, x, y, z, radius)
   return C.nearest_list(worker, scratch, kind.index, x, y, z, radius, except, count, current().frozen and 1 or 0)
 end
 

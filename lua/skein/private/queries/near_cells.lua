@@ -64,7 +64,7 @@ function M.emit(emit, cells, x, y, z, radius, except)
   local i0, wide = span(cells, 1, x, radius)
   local j0, high = span(cells, 2, y, radius)
   local k0, deep = span(cells, 3, z, radius)
-  local limit = rim.squared_limit(radius)
+  local limit = rim.squared_limit(rim.among_cells(cells, x, y, z, radius))
   for k = 0, deep - 1 do
     for j = 0, high - 1 do
       for i = 0, wide - 1 do
@@ -87,7 +87,7 @@ function M.guess(cells, x, y, z, radius, except, test)
   local j0, high = span(cells, 2, y, radius)
   local k0, deep = span(cells, 3, z, radius)
   if wide * high * deep == 0 then return nil end
-  local limit = rim.squared_limit(radius)
+  local limit = rim.squared_limit(rim.among_cells(cells, x, y, z, radius))
   for _ = 1, TRIES do
     -- What is left of a draw after one axis serves the next.
     local across = maths.unit() * wide
