@@ -26,6 +26,16 @@ space::Points Indexes::centres() {
   return {&space, {centres_[0].data(), centres_[1].data(), centres_[2].data()}, kind_.ids.as<double>(), kind_.count()};
 }
 
+double Indexes::overhang_of_cells() const {
+  const protocol::KindInfo& info = kind_.info;
+  const protocol::SpaceInfo& space = world_.spaces[info.space];
+  for (int axis = 0; axis < space.dimensions; ++axis) {
+    const double last_centre = (info.squares[axis] - 0.5) * info.side;
+    if (space.wraps[axis] && last_centre >= space.size[axis]) return info.side;
+  }
+  return 0;
+}
+
 void Indexes::build_grid() {
   const std::scoped_lock lock(building_);
   if (grid_stamp_ == stamp(kind_.position())) return;

@@ -21,6 +21,9 @@ class Indexes {
     const auto axis = [&](int i) { return i < space.dimensions ? kind_.columns()[i]->as<double>() : nullptr; };
     return {&space, {axis(0), axis(1), axis(2)}, kind_.ids.as<double>(), kind_.count()};
   }
+  /// How far past a seam a point may lie. Only the centre of a cell that is cut short can, and a grid keeps it on the
+  /// near side, so a search must reach that much further.
+  [[nodiscard]] double overhang() const { return kind_.position() != nullptr ? 0 : overhang_of_cells(); }
   [[nodiscard]] const space::NeighbourGrid& grid() {
     if (grid_stamp_.load(std::memory_order_acquire) != stamp(kind_.position())) build_grid();
     return grid_;
@@ -73,6 +76,7 @@ class Indexes {
   [[nodiscard]] Moving* find_moving(int power) const;
   Grouping& add_grouping(int resource);
   space::Points centres();
+  [[nodiscard]] double overhang_of_cells() const;
   void follow();
   void build_grid();
   const space::Buckets& grouping(int resource);

@@ -89,7 +89,8 @@ void find_moving(Worker* worker, const Question& question, std::vector<double>& 
   const bool same_place = last.moment == now && last.kind == question.kind && last.at == question.at;
   if (!same_place || last.radius < question.radius) {
     last.kind = Search::kNoKind;  // In case memory runs out half way.
-    last.rows = indexes.moving_grid(question.radius).find(question.at, question.radius, last.room);
+    const double reach = question.radius + indexes.overhang();
+    last.rows = indexes.moving_grid(reach).find(question.at, reach, last.room);
     sort_by_id(kind_at(worker, question.kind), last.rows);
     last.kind = question.kind;
     last.moment = now;
@@ -105,7 +106,8 @@ void find_frozen(Worker* worker, const Question& question, std::vector<double>& 
   Indexes& indexes = worker->runtime.indexes[question.kind];
   const Point& at = question.at;
   std::vector<double>& found = worker->candidates;
-  indexes.grid().candidates(indexes.points(), {at.data(), &at[1], &at[2]}, &question.radius, kOneLane, found);
+  const double reach = question.radius + indexes.overhang();
+  indexes.grid().candidates(indexes.points(), {at.data(), &at[1], &at[2]}, &reach, kOneLane, found);
 
   // One lane makes one group.
   const auto first = found.begin() + 1 + space::NeighbourGrid::kGroupHead;

@@ -202,7 +202,8 @@ MovingGrid::Span MovingGrid::span(int along, double at, double radius) const {
   const auto cell = [&](double v) { return floor_of(wraps ? v : std::clamp(v, 0.0, double(axis.cells - 1))); };
   const int64_t first = cell(low);
   const int64_t count = std::min<int64_t>(cell(high) - first + 1, axis.period);
-  const int64_t first_inside = first < 0 ? first + axis.cells : std::min(first, axis.cells - 1);
+  int64_t first_inside = first < 0 ? first + axis.cells : first;
+  if (first_inside >= axis.cells) first_inside %= axis.cells;  // The centre of a cell may lie past the seam.
   return {axis.folded(first_inside), int32_t(count)};
 }
 

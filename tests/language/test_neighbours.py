@@ -159,3 +159,21 @@ def test_every_cell_of_a_decimal_side_sees_the_same_pattern(holds, size, side, m
           local anyone = Cell:random()
           assert(Cell:nearest(me.pos, space:distance(me, anyone), function(other) return other == anyone end))
         end, %s)""" % (size, side, manner))
+
+
+@pytest.mark.parametrize("manner", MANNERS)
+def test_centres_that_overhang_a_seam(holds, manner):
+    holds("""
+        local space = sk.space { size = { 40.1, 20.1 }, edges = "wrap" }
+        local Cell, A = sk.cells("cell", space, {}, { side = 2 }), sk.kind("a", { pos = space })
+        sk.setup(function() A:spawn(2000, function(me) me.pos = space:random_point() end) end)
+        each(A, function(me)
+          local count = 0
+          for _ in Cell:k_nearest(me, 99, 0.9) do count = count + 1 end
+          assert(count == Cell:count(function(cell) return space:distance(me, cell) <= 0.9 end))
+        end, %s)
+        each(Cell, function(me)
+          local count = 0
+          for _ in A:near(me, 0.4) do count = count + 1 end
+          assert(count == A:count(function(other) return space:distance(me, other) <= 0.4 end))
+        end, %s)""" % (manner, manner))
