@@ -88,6 +88,7 @@ void find_moving(Worker* worker, const Question& question, std::vector<double>& 
   const uint64_t now = indexes.moment();
   const bool same_place = last.moment == now && last.kind == question.kind && last.at == question.at;
   if (!same_place || last.radius < question.radius) {
+    worker->runtime.world.stop.check();
     last.kind = Search::kNoKind;  // In case memory runs out half way.
     const double reach = question.radius + indexes.overhang();
     last.rows = indexes.moving_grid(reach).find(question.at, reach, last.room);
@@ -180,6 +181,7 @@ void find_nearest(Worker* worker, const Question& question, double k, bool froze
   Question circle = question;
   double reach = worker->last_reach > 0 ? worker->last_reach : first_reach(worker, question.kind, int(frozen));
   for (int tries = 1;; ++tries) {
+    worker->runtime.world.stop.check();
     circle.radius = std::min(reach, question.radius);
     if (frozen) {
       find_frozen(worker, circle, list);

@@ -1,6 +1,7 @@
 """`near`, `nearest` and `k_nearest` against brute force."""
 
 import random
+import time
 from pathlib import Path
 
 import pytest
@@ -177,3 +178,28 @@ def test_centres_that_overhang_a_seam(holds, manner):
           for _ in A:near(me, 0.4) do count = count + 1 end
           assert(count == A:count(function(other) return space:distance(me, other) <= 0.4 end))
         end, %s)""" % (manner, manner))
+
+
+ENDLESS = {
+    "near": "for other in A:near(me, 1) do me.seen = other end",
+    "nearest": "me.seen = A:nearest(me, 1, is_nobody)",
+    "k_nearest": "for other in A:k_nearest(me, 3, 1, is_nobody) do me.seen = other end",
+    "random_near": "me.seen = A:random_near(me, 1)",
+}
+
+
+@pytest.mark.parametrize("turns, way", [("nil", Way()), ("'id'", Way()), ("nil", Way(compile=False))],
+                         ids=["all at once", "in turns", "on LuaJIT"])
+@pytest.mark.parametrize("search", ENDLESS)
+def test_a_search_of_a_crowd_on_one_point_can_be_stopped(runner, search, turns, way):
+    """Each agent meets all the others, which would take minutes."""
+    begun = time.monotonic()
+    fault = runner.run("""
+        local sk = require "skein"
+        local A = sk.kind("a", { pos = sk.space { size = { 9, 9 } }, seen = sk.ref "a" })
+        local function is_nobody(other) return other.id < 0 end
+        sk.setup(function() A:spawn(300000, function(me) me.pos = sk.vec2(1, 1) end) end)
+        sk.module "look" { each = A, turns = %s, run = function(me) %s end }
+    """ % (turns, ENDLESS[search]), way, ticks=1, timeout=0.3)["fault"]
+    assert "timeout" in fault["cause"]
+    assert time.monotonic() - begun < 30

@@ -1,5 +1,6 @@
 -- Who is near a place. The order of `near` is the index's, which depends only on positions, ids and the radius.
 -- The searches for the nearest rank by distance and then by id, so that order cannot show in them.
+-- One search may meet everyone, so each polls: once for a list or a circle, and never for each candidate.
 local abi = require "skein.private.core.abi"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
@@ -14,6 +15,7 @@ local vector = require "skein.private.values.vector"
 local M = {}
 local C, worker, load, item, int = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.item, intrinsics.int
 local touch, current, rarely, fail = intrinsics.touch, intrinsics.current, intrinsics.rarely, intrinsics.fail
+local poll = intrinsics.poll
 local READ, NEAR = abi.touch.READ, abi.touch.NEAR
 local shorter = spaces.shorter
 local NOBODY = rows.NOBODY
@@ -127,6 +129,7 @@ end
 ---@param radius number
 function M.near(kind, from, radius)
   local x, y, z, except = query(kind, from, radius)
+  poll()
   return within(kind, x, y, z, radius, except)
 end
 
@@ -159,6 +162,7 @@ function M.nearest(kind, from, radius, test)
         best, best_id, best_offset, least = other, id, offset, distance2
       end
     end
+    poll()
     reach = reach * NEAREST_GROWTH
   until best or last
   if not best then return nil end
@@ -199,6 +203,7 @@ local function emit_few_nearest(emit, kind, x, y, z, radius, except, k)
     local last = reach >= radius or reach > farthest(space, x, y, z)
     clear(best, k)
     emit_from_grid(consider, kind, x, y, z, last and radius or reach, except)
+    poll()
     reach = reach * FEW_GROWTH
   until best.rows[k] >= 0 or last
 
@@ -212,7 +217,10 @@ end
 
 local function nearest_list(scratch, kind, x, y, z, radius, except, count)
   radius = measured(kind, x, y, z, radius)
-  return C.nearest_list(worker, scratch, kind.index, x, y, z, radius, except, count, current().frozen and 1 or 0)
+  local frozen = current().frozen and 1 or 0
+  local list = C.nearest_list(worker, scratch, kind.index, x, y, z, radius, except, count, frozen)
+  poll()
+  return list
 end
 
 -- C cannot call a test. So it is asked for ever more of the nearest, until k of them pass or there are no more, and
@@ -263,6 +271,7 @@ end
 function M.random_near(kind, from, radius, test)
   local x, y, z, except = query(kind, from, radius)
   loops.check_test(test)
+  poll()
   local lucky = not kind.position and near_cells.guess(kind, x, y, z, radius, except, test)
   if lucky then return rows.agent(kind, lucky) end
   return picking.from_list(kind, near_list(kind, x, y, z, radius, except), NEIGHBOUR, test)
