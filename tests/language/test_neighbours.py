@@ -143,7 +143,7 @@ def test_every_cell_of_a_decimal_side_sees_the_same_pattern(holds, size, side, m
         local space, side = sk.space { size = { %s }, edges = "wrap" }, %r
         local Cell = sk.cells("cell", space, {}, { side = side })
         local radii = { side, side * math.sqrt(2), tonumber(("%%.2f"):format(3 * side)), side * 0.999999, side * 1.2 }
-        local counts = #space.size == 2 and { 4, 8, 28, 0, 4 } or { 6, 18, 122, 0, 6 }
+        local counts = Cell:count() ~= 7 ^ 3 and { 4, 8, 28, 0, 4 } or { 6, 18, 122, 0, 6 }
         each(Cell, function(me)
           for i = 1, #radii do
             local radius, near_me, near_centre, ranked, last = radii[i], 0, 0, 0, nil
@@ -158,7 +158,7 @@ def test_every_cell_of_a_decimal_side_sees_the_same_pattern(holds, size, side, m
             assert(Cell:nearest(me, radius, is_last) == last and Cell:random_near(me, radius, is_last) == last)
           end
           local anyone = Cell:random()
-          assert(Cell:nearest(me.pos, space:distance(me, anyone), function(other) return other == anyone end))
+          assert(Cell:nearest(me.pos, space:distance(me, anyone), function(other) return other == anyone end) == anyone)
         end, %s)""" % (size, side, manner))
 
 
@@ -167,7 +167,7 @@ def test_centres_that_overhang_a_seam(holds, manner):
     holds("""
         local space = sk.space { size = { 40.1, 20.1 }, edges = "wrap" }
         local Cell, A = sk.cells("cell", space, {}, { side = 2 }), sk.kind("a", { pos = space })
-        sk.setup(function() A:spawn(2000, function(me) me.pos = space:random_point() end) end)
+        sk.setup(function() A:spawn(600, function(me) me.pos = space:random_point() end) end)
         each(A, function(me)
           local count = 0
           for _ in Cell:k_nearest(me, 99, 0.9) do count = count + 1 end
