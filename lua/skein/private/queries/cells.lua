@@ -130,7 +130,8 @@ end
 ---@param cells Kind
 ---@param place Agent|Vector
 ---@param steps integer?
-function M.around(cells, place, steps)
+---@param test function?
+function M.around(cells, place, steps, test)
   steps = messages.number(steps or 1, "the steps of 'around'")
   steps = intrinsics.pinned(steps) or steps
   if steps < 0 or steps ~= floor(steps) then
@@ -140,7 +141,8 @@ function M.around(cells, place, steps)
   if not home then fail("'around' needs a place inside the space") end
   -- More steps than there are cells reach no further, and might not fit in an integer.
   local bounded = steps < cells.fixed_count and steps or cells.fixed_count
-  return loops.over(cells, emit_block, int(home), int(bounded))
+  if test == nil then return loops.over(cells, emit_block, int(home), int(bounded)) end
+  return loops.passing(test, loops.over(cells, emit_block, int(home), int(bounded)))
 end
 
 local function list_on(kind, cell)
@@ -156,7 +158,11 @@ end
 
 ---@param kind Kind
 ---@param cell Agent
-function M.on(kind, cell) return loops.over(kind, loops.emit_rows, list_on(kind, cell)) end
+---@param test function?
+function M.on(kind, cell, test)
+  if test == nil then return loops.over(kind, loops.emit_rows, list_on(kind, cell)) end
+  return loops.passing(test, loops.over(kind, loops.emit_rows, list_on(kind, cell)))
+end
 
 ---@param kind Kind
 ---@param cell Agent

@@ -11,6 +11,7 @@ local vector = require "skein.private.values.vector"
 local M = {}
 local C, worker, load, int, item = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.int, intrinsics.item
 local compiling, current, record = intrinsics.compiling, intrinsics.current, intrinsics.record
+local poll = intrinsics.poll
 local READ = abi.touch.READ
 local COUNT = abi.state.COUNT
 local ALIVE = abi.life.ALIVE
@@ -24,6 +25,8 @@ local ALIVE = abi.life.ALIVE
 local SLOT, ID, X, Y, Z, DISTANCE2 = 1, 2, 3, 4, 5, 6
 local MEMBER = 6
 local SPARE = -1
+-- Gathering looks whether the run must stop once a list has this many items.
+local LONG = 100000 * MEMBER
 
 local spare = {} ---@type Gathered[]
 local filling ---@type Gathered  the one that `gather` adds to; a closure in its place would keep LuaJIT from tracing
@@ -38,6 +41,7 @@ local function gather(row, x, y, z, distance2)
   list[at + Z] = z or false
   list[at + DISTANCE2] = distance2 or false
   list.size = at + MEMBER
+  if at > LONG then poll() end
 end
 
 ---The next member who is still alive.
@@ -79,6 +83,7 @@ end
 ---@param generate function
 function M.over(kind, generate, a, b, c, d, e, f)
   if compiling() then return inlined(kind, generate, a, b, c, d, e, f) end
+  poll() -- A kernel does so as each of a model's loops starts.
   local list = table.remove(spare) or {}
   list.kind = kind
   list.at = 0
@@ -106,6 +111,33 @@ function M.check_test(test)
   if test ~= nil and type(test) ~= "function" then
     intrinsics.fail("a test is a function, not " .. messages.describe(test))
   end
+end
+
+local function next_passing(sieve)
+  while true do
+    local agent, offset, distance2 = sieve.step(sieve.state)
+    if not agent then return nil end
+    if M.ask(sieve.test, agent) then return agent, offset, distance2 end
+  end
+end
+
+local function inlined_passing(test, members)
+  return intrinsics.sequence(function(body)
+    for agent, offset, distance2 in members do
+      if M.ask(test, agent) then body(agent, offset, distance2) end
+    end
+  end)
+end
+
+---The loop that `step` and `state` make, without those who fail a test. Each is asked just before its turn, and so
+---after the body has run for those before it: a kernel has no list in which to keep earlier answers.
+---@param test any  anything but a function is no test
+---@param step function
+---@param state any
+function M.passing(test, step, state)
+  if type(test) ~= "function" then return step, state end
+  if compiling() then return inlined_passing(test, step) end
+  return next_passing, { test = test, step = step, state = state }
 end
 
 ---Whether an agent is alive, and passes the test if there is one.
@@ -149,15 +181,20 @@ local function next_by_id(cursor)
 end
 
 local function emit_all(emit, kind, count)
-  for rank = 0, count - 1 do emit(rows.by_id(kind, rank)) end
+  for rank = 0, count - 1 do
+    poll()
+    emit(rows.by_id(kind, rank))
+  end
 end
 
 ---@param kind Kind
-function M.all(kind)
+---@param test function?
+function M.all(kind, test)
   local count = rows.count(kind)
-  if compiling() then return M.over(kind, emit_all, count) end
+  if compiling() then return M.passing(test, M.over(kind, emit_all, count)) end
+  poll() -- It may have to pass over any number of the dead.
   local last_id = count > 0 and rows.id(kind, rows.by_id(kind, count - 1)) or 0
-  return next_by_id, { kind = kind, rank = 0, id = 0, last_id = last_id }
+  return M.passing(test, next_by_id, { kind = kind, rank = 0, id = 0, last_id = last_id })
 end
 
 ---@param kind Kind
@@ -188,7 +225,8 @@ end
 ---@param kind Kind
 ---@param name string
 ---@param agent Agent
-function M.with(kind, name, agent)
+---@param test function?
+function M.with(kind, name, agent, test)
   local field = fields.named(kind, name)
   local meta = rows.meta_of_agent(agent, "with")
   if field.element ~= "ref" or field.length then intrinsics.refuse("'with' needs a ref field, not " .. field.label) end
@@ -198,7 +236,9 @@ function M.with(kind, name, agent)
 
   intrinsics.touch(field, READ)
   local slot = rows.slot(meta.kind, rows.of(meta, agent))
-  return M.over(kind, M.emit_rows, C.with_list(worker, intrinsics.scratch(), field.resource, slot))
+  local list = C.with_list(worker, intrinsics.scratch(), field.resource, slot)
+  if test == nil then return M.over(kind, M.emit_rows, list) end
+  return M.passing(test, M.over(kind, M.emit_rows, list))
 end
 
 return M
