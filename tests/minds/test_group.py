@@ -135,6 +135,9 @@ def test_assign_follows_liking_within_room(skein):
     ('group.formation { shape = "ring" }', 'not "ring"'), ("group.formation { spacing = 0 }", "above 0"),
     ("group.march(me, sk.vec2(1, 1), { evry = 2 })", "did you mean 'every'?"), ("group.march(me, 3)", "a vec2"),
     ("group.form(Squad, { me })", "squad has no sk.leader field"), ("group.assign(units, units)", "a function"),
+    ("group.assign(units, { 1 }, math.max, function() end)", "but the function gave nil for target 1"),
+    ("group.assign(units, { 1 }, math.max, '2')", "or a function that gives one, not a string"),
+    ("group.assign(units, { 1 }, function() return true end)", "a liking is a number or nil"),
 ])
 def test_a_mistake_is_placed_in_the_model(skein, plan, cause):
     error = led(skein, plan, status=1)
