@@ -6,7 +6,7 @@ local maths = require "skein.private.values.maths"
 local rows = require "skein.private.world.rows"
 
 local M = {}
-local int, real, item = intrinsics.int, intrinsics.real, intrinsics.item
+local int, real, item, poll = intrinsics.int, intrinsics.real, intrinsics.item, intrinsics.poll
 local floor = math.floor
 local unit = maths.unit
 
@@ -43,6 +43,7 @@ local function listed_row(_, i, list, stride) return int(item(list, 1 + i * stri
 ---@return Agent?
 function M.from_list(kind, list, stride, test)
   loops.check_test(test)
+  poll()
   local count = item(list, 0)
   if test then return among(kind, int(count), test, listed_row, list, stride) end
   if count == 0 then return nil end
@@ -60,6 +61,7 @@ function M.random(kind, test)
     local row = rows.by_id(kind, int(floor(unit() * real(count))))
     if loops.passes(kind, row, test) then return rows.agent(kind, row) end
   end
+  poll()
   return among(kind, count, test, rows.by_id)
 end
 
