@@ -156,12 +156,13 @@ end
 
 ---@param kind Kind
 ---@param how integer
----@param f function
+---@param what function|Field
+---@param test function?
 ---@param frozen boolean
 ---@param key number
-function M.reduce(kind, how, f, frozen, _, key)
+function M.reduce(kind, how, what, test, frozen, _, key)
   M.begin(key, frozen, false)
-  reductions.give_of_function(kind, how, f)
+  reductions.give_of_agents(kind, how, what, test)
 end
 
 ---@param chunk function  the model's main file

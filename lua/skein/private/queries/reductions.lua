@@ -1,5 +1,6 @@
 -- Counts, sums, means, least and greatest over a kind.
--- A field is added up in C, in a way that no order can change. A function's values are added by id.
+-- A field is added up in C, in a way that no order can change. A function's values are added by id, and so
+-- are a field's under a test, which C cannot ask.
 local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
 local fields = require "skein.private.world.fields"
@@ -13,7 +14,7 @@ local vector = require "skein.private.values.vector"
 
 local M = {}
 local C, worker, current = intrinsics.C, intrinsics.worker, intrinsics.current
-local real, fail = intrinsics.real, intrinsics.fail
+local real, fail, compiling, poll = intrinsics.real, intrinsics.fail, intrinsics.compiling, intrinsics.poll
 local describe = messages.describe
 local HUGE = math.huge
 local READ = abi.touch.READ
@@ -25,8 +26,8 @@ local OF_NOBODY = { [SUM] = 0, [MIN] = HUGE, [MAX] = -HUGE, [COUNT] = 0 }
 
 -- By components. Names, because the compiler follows which strings a variable may hold, and not which numbers.
 local SHAPES = { "number", "vec2", "vec3" }
--- A reduction gives its shape, and then x, y and z.
-local RESULTS = 4
+-- A reduction gives its shape, then x, y and z, and then how many passed its test if it has one.
+local RESULTS = 5
 
 local function of_column(field, component, how)
   local raw = C.reduce(worker, field.resource, component - 1, how)
@@ -40,6 +41,7 @@ local function of_field(_, how, field)
   local x = of_column(field, 1, how)
   local y = components > 1 and of_column(field, 2, how) or 0
   local z = components > 2 and of_column(field, 3, how) or 0
+  poll()
   return SHAPES[components], x, y, z
 end
 
@@ -55,24 +57,54 @@ local function parts_of(value, how)
   return "vec3", value[1], value[2], value[3]
 end
 
----A least or greatest is NaN if any value is, and never -0, so it is the same in any order.
----@return string? shape  nil for a count, or if nobody lives
+---Adds a value to a sum, and what rounding took from that addition to `lost`. This is Knuth's two-sum.
+---@return number sum, number lost
+local function add_with_care(sum, lost, value)
+  local new_sum = sum + value
+  local added = new_sum - sum
+  return new_sum, lost + ((sum - (new_sum - added)) + (value - added))
+end
+
+-- What an infinite sum has lost is NaN.
+local function with_lost(sum, lost) return lost == lost and sum + lost or sum end
+
+---Goes through the agents one by one. A least or greatest is NaN if any value is, and never -0, so it is the same in
+---any order. A field is summed to twice a double's precision and rounded once, so that it comes out as C's sum would.
+---@param kind Kind
+---@param how integer
+---@param what function|Field
+---@param test function?
+---@return string? shape  nil for a count, or if nobody lives and passes
 ---@return number x, number y, number z
-local function of_function(kind, how, f)
+---@return integer passed  0 if there is no test
+local function of_agents(kind, how, what, test)
+  local is_field = type(what) == "table"
   local first
   local x, y, z = OF_NOBODY[how], 0, 0
+  local lost_x, lost_y, lost_z = 0, 0, 0
+  local passed = 0
+  poll()
   for rank = 0, rows.count(kind) - 1 do
+    if compiling() then poll() end -- In LuaJIT a model's functions poll as they are called.
     -- Only a sum depends on the order.
     local row = how == SUM and rows.by_id(kind, rank) or rank
-    if rows.is_alive(kind, row) then
-      local value = loops.ask(f, rows.agent(kind, row))
+    if rows.is_alive(kind, row) and (not test or loops.ask(test, rows.agent(kind, row))) then
+      local agent = rows.agent(kind, row)
+      local value
+      if is_field then value = agent[what.name] else value = loops.ask(what, agent) end
+      if test then passed = passed + 1 end
+
       if how == COUNT then
         x = x + (value and 1 or 0)
       else
         local shape, vx, vy, vz = parts_of(value, how)
         if first and first ~= shape then fail("a reduced function must give the same type for everyone") end
         first = shape
-        if how == SUM then
+        if how == SUM and is_field then
+          x, lost_x = add_with_care(x, lost_x, vx)
+          y, lost_y = add_with_care(y, lost_y, vy)
+          z, lost_z = add_with_care(z, lost_z, vz)
+        elseif how == SUM then
           x, y, z = x + vx, y + vy, z + vz
         elseif vx ~= vx or (how == MIN and vx < x) or (how == MAX and vx > x) then
           x = vx + 0
@@ -80,22 +112,25 @@ local function of_function(kind, how, f)
       end
     end
   end
-  return first, x, y, z
+  if is_field then return first, with_lost(x, lost_x), with_lost(y, lost_y), with_lost(z, lost_z), passed end
+  return first, x, y, z, passed
 end
 
 ---The body of a kernel that `run` asks for. It hands its results to the engine, with the shape as a number.
 ---@param kind Kind
 ---@param how integer
----@param f function
-function M.give_of_function(kind, how, f)
-  local shape, x, y, z = of_function(kind, how, f)
-  local components = 1
+---@param what function|Field
+---@param test function?
+function M.give_of_agents(kind, how, what, test)
+  local shape, x, y, z, passed = of_agents(kind, how, what, test)
+  local components = shape and 1 or 0
   if shape == "vec2" then components = 2 end
   if shape == "vec3" then components = 3 end
   C.give(worker, components)
   C.give(worker, x)
   C.give(worker, y)
   C.give(worker, z)
+  C.give(worker, passed)
 end
 
 -- Where agents act all at once, a total that does not depend on `me` is worked out once. LuaJIT cannot see that a
@@ -106,6 +141,7 @@ end
 ---@field id number    of the agent that asked
 ---@field results any[]
 ---@field captures any[]?  the function's upvalues
+---@field test_captures any[]?
 
 ---@type table<string, Memo>
 local remembered = {}
@@ -132,54 +168,88 @@ local function captures_alike(f, earlier, same_turn)
   end
 end
 
-local function shared(compute, kind, how, what)
+local function shared(compute, kind, how, what, test)
   local now = current()
-  local is_field = compute == of_field
+  local is_field = type(what) == "table"
   local name = kind.index .. " " .. how .. " " .. (is_field and what.name or native.definition(what))
+  if test then name = name .. "/" .. native.definition(test) end -- No field's name has a slash.
+
   local memo = remembered[name]
-  if memo and memo.run == now.run and (is_field or captures_alike(what, memo.captures, memo.id == now.id)) then
-    return unpack(memo.results, 1, RESULTS)
+  if memo and memo.run == now.run then
+    local same_turn = memo.id == now.id
+    local same_values = is_field or captures_alike(what, memo.captures, same_turn)
+    if same_values and (not test or captures_alike(test, memo.test_captures, same_turn)) then
+      return unpack(memo.results, 1, RESULTS)
+    end
   end
 
-  memo = { run = now.run, id = now.id, results = { compute(kind, how, what) } }
+  memo = { run = now.run, id = now.id, results = { compute(kind, how, what, test) } }
   if not is_field then memo.captures = captures_of(what) end
+  if test then memo.test_captures = captures_of(test) end
   remembered[name] = memo
   return unpack(memo.results, 1, RESULTS)
 end
 
----@param compute function  `of_field` or `of_function`
-local function run(compute, kind, how, what)
-  if intrinsics.compiling() then return intrinsics.once(compute, kind, how, what) end
-  if current().deferred then return shared(compute, kind, how, what) end
-  if compute == of_function and rows.count(kind) >= births.WORTH_COMPILING then
-    local ran, dimensions, x, y, z = native.run_compiled("reduce", current().key, kind, how, what, current().frozen)
-    if ran then return SHAPES[dimensions], x, y, z end
+---@param compute function  `of_field` or `of_agents`
+local function run(compute, kind, how, what, test)
+  if compiling() then return intrinsics.once(compute, kind, how, what, test) end
+  local now = current()
+  if now.deferred then return shared(compute, kind, how, what, test) end
+  if compute == of_agents and rows.count(kind) >= births.WORTH_COMPILING then
+    local ran, dimensions, x, y, z, passed = native.run_compiled("reduce", now.key, kind, how, what, test, now.frozen)
+    if ran then return SHAPES[dimensions], x, y, z, passed end
   end
-  return compute(kind, how, what)
+  return compute(kind, how, what, test)
 end
 
 local function id_of(agent) return agent.id end
 local function centre_of(agent) return agent.pos end
 
-local function reduce(kind, how, what, call)
-  if what == "pos" and kind.role == "cells" then what = centre_of end
-  if what == "id" then what = id_of end
-  if type(what) == "function" then
-    local shape, x, y, z = run(of_function, kind, how, what)
-    if shape == "vec2" then return vector.make(2, x, y) end
-    if shape == "vec3" then return vector.make(3, x, y, z) end
-    return x
-  end
+local function reduce_function(kind, how, f, test, zero)
+  local shape, x, y, z, passed = run(of_agents, kind, how, f, test)
+  if zero and not shape then return zero, passed end
+  if shape == "vec2" then return vector.make(2, x, y), passed end
+  if shape == "vec3" then return vector.make(3, x, y, z), passed end
+  return x, passed
+end
 
-  if type(what) ~= "string" then fail(call .. " needs a field's name or a function, not " .. describe(what)) end
-  local field = fields.named(kind, what)
+---How many a reduction went over.
+---@param passed integer?  what it gave
+local function counted(kind, test, passed)
+  if test then return passed end
+  return real(rows.living(kind))
+end
+
+local function reduce_field(kind, how, name, test, zero, call)
+  if type(name) ~= "string" then fail(call .. " needs a field's name or a function, not " .. describe(name)) end
+  local field = fields.named(kind, name)
   local numeric = types.NUMBERS[field.element] or (how == SUM and field.element == "bool")
   if field.length or not numeric or (how ~= SUM and field.components > 1) then
     intrinsics.refuse("cannot take the " .. call .. " of " .. field.label)
   end
+
   intrinsics.touch(field, READ)
-  local _, x, y, z = run(of_field, kind, how, field)
-  return field.components == 1 and x or vector.make(field.components, x, y, z)
+  local _, x, y, z, passed = run(test and of_agents or of_field, kind, how, field, test)
+  if zero and counted(kind, test, passed) == 0 then return zero, passed end
+  return field.components == 1 and x or vector.make(field.components, x, y, z), passed
+end
+
+---@param test function?
+---@param zero number|Vector?  the total of nobody
+---@return number|Vector total
+---@return integer? passed  only under a test
+local function reduce(kind, how, what, test, zero, call)
+  if what == "pos" and kind.role == "cells" then what = centre_of end
+  if what == "id" then what = id_of end
+  if type(what) == "function" then return reduce_function(kind, how, what, test, zero) end
+  return reduce_field(kind, how, what, test, zero, call)
+end
+
+---The total and how many are in it. Anything but a function is no test, and host/public.lua warns of it.
+local function total_and_count(kind, how, what, test, call)
+  if type(test) == "function" then return reduce(kind, how, what, test, nil, call) end
+  local total = reduce(kind, how, what, nil, nil, call)
+  return total, real(rows.living(kind))
 end
 
 ---@param kind Kind
@@ -187,38 +257,50 @@ end
 ---@return integer
 function M.count(kind, test)
   loops.check_test(test)
-  if test then return reduce(kind, COUNT, test, "count") end
+  if test then return (reduce_function(kind, COUNT, test)) end
   return real(rows.living(kind))
+end
+
+---@param value any
+---@return boolean
+function M.is_summable(value) return type(value) == "number" or vector.dimensions_of(value) ~= nil end
+
+---@param kind Kind
+---@param what string|function
+---@param test function?
+---@param zero number|Vector?
+---@return number|Vector
+function M.sum(kind, what, test, zero)
+  local of_nobody = zero ~= nil and M.is_summable(zero) and zero or nil
+  if type(test) == "function" then return (reduce(kind, SUM, what, test, of_nobody, "sum")) end
+  return (reduce(kind, SUM, what, nil, of_nobody, "sum"))
 end
 
 ---@param kind Kind
 ---@param what string|function
----@return number|Vector
-function M.sum(kind, what) return reduce(kind, SUM, what, "sum") end
-
----@param kind Kind
----@param what string|function
+---@param test function?
 ---@return (number|Vector)?
-function M.mean(kind, what)
-  local sum = reduce(kind, SUM, what, "mean")
-  local count = real(rows.living(kind))
+function M.mean(kind, what, test)
+  local sum, count = total_and_count(kind, SUM, what, test, "mean")
   return count > 0 and sum / count or nil
 end
 
 ---@param kind Kind
 ---@param what string|function
+---@param test function?
 ---@return number?
-function M.min(kind, what)
-  local least = reduce(kind, MIN, what, "min")
-  return rows.living(kind) > 0 and least or nil
+function M.min(kind, what, test)
+  local least, count = total_and_count(kind, MIN, what, test, "min")
+  return count > 0 and least or nil
 end
 
 ---@param kind Kind
 ---@param what string|function
+---@param test function?
 ---@return number?
-function M.max(kind, what)
-  local greatest = reduce(kind, MAX, what, "max")
-  return rows.living(kind) > 0 and greatest or nil
+function M.max(kind, what, test)
+  local greatest, count = total_and_count(kind, MAX, what, test, "max")
+  return count > 0 and greatest or nil
 end
 
 return M
