@@ -25,8 +25,8 @@ local ALIVE = abi.life.ALIVE
 local SLOT, ID, X, Y, Z, DISTANCE2 = 1, 2, 3, 4, 5, 6
 local MEMBER = 6
 local SPARE = -1
--- Gathering looks whether the run must stop once a list has this many items.
-local LONG = 100000 * MEMBER
+-- How many members a loop may go through without looking whether the run must stop.
+local STRETCH = 65536
 
 local spare = {} ---@type Gathered[]
 local filling ---@type Gathered  the one that `gather` adds to; a closure in its place would keep LuaJIT from tracing
@@ -41,7 +41,7 @@ local function gather(row, x, y, z, distance2)
   list[at + Z] = z or false
   list[at + DISTANCE2] = distance2 or false
   list.size = at + MEMBER
-  if at > LONG then poll() end
+  if at > STRETCH * MEMBER then poll() end
 end
 
 ---The next member who is still alive.
@@ -180,10 +180,19 @@ local function next_by_id(cursor)
   return rows.agent(kind, row)
 end
 
+local function emit_ranks(emit, kind, from, before)
+  for rank = from, before - 1 do emit(rows.by_id(kind, rank)) end
+end
+
+-- For compiled code. It goes in stretches, since a poll at every turn would slow a short body.
 local function emit_all(emit, kind, count)
-  for rank = 0, count - 1 do
+  if kind.fixed_count and kind.fixed_count <= STRETCH then return emit_ranks(emit, kind, 0, count) end
+  local from = int(0)
+  while from < count do
+    local before = from + STRETCH < count and from + STRETCH or count
+    emit_ranks(emit, kind, from, before)
     poll()
-    emit(rows.by_id(kind, rank))
+    from = before
   end
 end
 
