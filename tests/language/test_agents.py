@@ -231,3 +231,46 @@ def test_stop_ends_the_run_after_this_tick(holds):
         once(function() if sk.tick() == 3 then sk.stop() end end)
         once(function() g.ticks = g.ticks + 1 end)
         sk.metric("ticks", function() return g.ticks end)""", ticks=9) == {"ticks": 3}
+
+
+def test_in_edition_2_a_pick_among_the_few_who_pass_is_even_and_asks_few(holds):
+    metrics = holds("""
+        sk.edition(2)
+        local A, g, asked = sk.kind("a", { picked = 0 }), sk.globals { asked = 0 }, 0
+        sk.setup(function() A:spawn(8000) end)
+        local function is_rare(a) return a.id % 200 == 0 end
+        once(function()
+          for _ = 1, 800 do sk.add(A:random(is_rare), "picked", 1) end
+          assert(A:sum("picked", is_rare) == 800 and A:min("picked", is_rare) > 5 and A:max("picked") < 40)
+          assert(not A:random(function() return false end))
+          for a in A:all(function(a) return a.id ~= 77 end) do a:die() end
+          assert(A:random().id == 77)
+          A:get(77):die()
+          assert(not A:random())
+          A:spawn(8000)
+        end)
+        once(function()
+          for _ = 1, 200 do A:random(function(a) asked = asked + 1 return is_rare(a) end) end
+          g.asked = asked / 200
+        end, { compiled = false })
+        sk.metric("asked", function() return g.asked end)""")
+    assert 100 < metrics["asked"] < 400  # Edition 1 asks about 7,000.
+
+
+def test_all_gives_each_of_a_large_kind_once(holds):
+    holds("""
+        local A, Cell = sk.kind("a"), sk.cells("cell", box, {}, { side = 1 / 32 })
+        local function check(Kind, count)
+          local last = 0
+          for a in Kind:all() do
+            assert(a.id == last + 1)
+            last = a.id
+          end
+          assert(last == count)
+        end
+        once(function()
+          check(A, 0)
+          A:spawn(2 * 65536)
+          check(A, 2 * 65536)
+          check(Cell, 320 * 320)
+        end)""")

@@ -3,6 +3,7 @@
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local maths = require "skein.private.values.maths"
+local model = require "skein.private.core.model"
 local rows = require "skein.private.world.rows"
 
 local M = {}
@@ -12,14 +13,22 @@ local unit = maths.unit
 
 -- After this many blind draws, everyone is asked.
 local TRIES = 100
+-- From edition 2 there is a further try for every so many agents. Those cost about as much as asking everyone, so a
+-- pick never takes much longer than the better of guessing and asking.
+local AGENTS_A_TRY = 8
 
 ---Counts those who pass, draws once, and goes through them again to find the one drawn. That needs no list.
+---@param test function?  if nil, the rows must be all of the kind's
 ---@param row_at fun(kind: Kind, i: integer, list: ffi.cdata*?, stride: integer?): integer  `i` is from 0
 ---@return Agent?
 local function among(kind, count, test, row_at, list, stride)
   local passing = 0
-  for i = 0, count - 1 do
-    if loops.passes(kind, row_at(kind, i, list, stride), test) then passing = passing + 1 end
+  if test then
+    for i = 0, count - 1 do
+      if loops.passes(kind, row_at(kind, i, list, stride), test) then passing = passing + 1 end
+    end
+  else
+    passing = real(rows.living(kind))
   end
   if passing == 0 then return nil end
 
@@ -50,6 +59,11 @@ function M.from_list(kind, list, stride, test)
   return rows.agent(kind, listed_row(kind, int(floor(unit() * count)), list, stride))
 end
 
+local function any_row(kind, count)
+  local row = rows.by_id(kind, int(floor(unit() * real(count))))
+  return row -- As a tail call it would end a trace.
+end
+
 ---@param kind Kind
 ---@param test function?
 ---@return Agent?
@@ -58,8 +72,18 @@ function M.random(kind, test)
   local count = rows.count(kind)
   if count == 0 then return nil end
   for _ = 1, TRIES do
-    local row = rows.by_id(kind, int(floor(unit() * real(count))))
+    local row = any_row(kind, count)
     if loops.passes(kind, row, test) then return rows.agent(kind, row) end
+  end
+
+  if model.edition >= 2 then
+    local tries_left = floor(real(count) / AGENTS_A_TRY)
+    while tries_left > 0 do
+      poll()
+      tries_left = tries_left - 1
+      local row = any_row(kind, count)
+      if loops.passes(kind, row, test) then return rows.agent(kind, row) end
+    end
   end
   poll()
   return among(kind, count, test, rows.by_id)
