@@ -4,8 +4,9 @@ local barriers = require "skein.steer.barriers"
 local combine = require "skein.steer.combine"
 local flocking = require "skein.steer.flocking"
 local goals = require "skein.steer.goals"
+local placement = require "skein.private.host.placement"
 
-return {
+return placement.offer("skein.steer", {
   seek = goals.seek,
   flee = goals.flee,
   arrive = goals.arrive,
@@ -29,4 +30,4 @@ return {
   by_priority = combine.by_priority,
 
   avoid = require "skein.steer.avoid",
-}
+})

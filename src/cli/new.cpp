@@ -2,11 +2,14 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "base/embedded.h"
 #include "base/fault.h"
 #include "cli/subcommands.h"
+#include "engine/simulation.h"
 #include "run/whole_file.h"
 
 namespace skein {
@@ -46,11 +49,26 @@ std::string for_the_shell(const std::string& word) {
   return quoted + "'";
 }
 
-// Where one of the starter's files goes.
-fs::path place_of(std::string_view starter_file, const fs::path& model) {
-  if (starter_file == "model.lua") return model;
-  if (starter_file == "luarc.json") return model.parent_path() / ".luarc.json";
-  return model.parent_path() / ".annotations" / starter_file;
+// The library makes them from its table of calls. It comes with any simulation, so an empty model will do.
+std::map<std::string, std::string> annotations() {
+  engine::Options options;
+  options.model = "empty.lua";
+  options.files = {{options.model, ""}};
+  options.threads = 1;
+  engine::Simulation simulation(options);
+  return nlohmann::json::parse(simulation.call("annotations", "null"));
+}
+
+// The text of each file that goes with a new model, by its path.
+std::map<fs::path, std::string> files_for(const fs::path& model) {
+  const fs::path folder = model.parent_path();
+  std::map<fs::path, std::string> files;
+  for (const EmbeddedFile& file : starter_files()) {
+    const fs::path path = file.name == "luarc.json" ? folder / ".luarc.json" : model;
+    files[path] = file.bytes;
+  }
+  for (const auto& [name, text] : annotations()) files[folder / ".annotations" / name] = text;
+  return files;
 }
 
 int start_model(fs::path folder) {
@@ -63,9 +81,8 @@ int start_model(fs::path folder) {
   std::error_code ignored;
   if (fs::exists(fs::symlink_status(model, ignored)))
     throw Fault("this file exists already\nChoose another name.", {model});
-  for (const EmbeddedFile& file : starter_files()) {
-    const fs::path path = place_of(file.name, model);
-    if (!fs::exists(path, ignored)) write_new_file(path, file.bytes);
+  for (const auto& [path, text] : files_for(model)) {
+    if (!fs::exists(path, ignored)) write_new_file(path, text);
   }
   fmt::print("Wrote {0}. Watch it, and save the file to reload it:\n  skein view {1}\n", model.string(),
              for_the_shell(model));

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 PUBLIC_NAMES = """
-local sk, names = require "skein", {}
-for name in pairs(sk) do names[#names + 1] = name end
+local library, names = require "%s", {}
+for name in pairs(library) do names[#names + 1] = name end
 print(table.concat(names, " "))
 """
 
@@ -29,13 +29,24 @@ def test_new_overwrites_nothing(skein):
     skein("new", "..", status=2)
 
 
-def test_the_annotations_name_all_that_the_library_has(skein):
+@pytest.mark.parametrize("library", ["skein", "skein.steer", "skein.group"])
+def test_the_annotations_name_all_that_the_library_has(skein, library):
     skein("new", "ants")
     (folder,) = json.loads(skein.read("ants/.luarc.json"))["workspace.library"]
-    annotated = re.findall(r"---@field (\w+)", skein.read(f"ants/{folder}/skein.lua").split("---@class skein\n")[1])
-    done = skein("run", skein.write("names.lua", PUBLIC_NAMES), "--ticks", 0)
+    path = f"ants/{folder}/{library.replace('.', '/')}.lua"
+    annotated = re.findall(r"---@field (\w+)", skein.read(path).split(f"---@class {library}\n")[1])
+    skein("run", path, "--ticks", 0)  # It is valid Lua.
+    done = skein("run", skein.write("names.lua", PUBLIC_NAMES % library), "--ticks", 0)
     names = set(done.stdout.splitlines()[0].split())
-    assert "kind" in names and names - set(annotated) == set()
+    assert len(names) > 5 and names == set(annotated)
+
+
+def test_the_annotations_define_each_type_that_they_name(skein):
+    skein("new", "ants")
+    text = "".join(file.read_text() for file in (skein.folder / "ants/.annotations").rglob("*.lua"))
+    defined = set(re.findall(r"---@(?:class|alias) (sk\.\w+)", text))
+    assert set(re.findall(r"sk\.[A-Z]\w*", text)) == defined
+    assert "---@field sum fun(self: sk.Kind, of: sk.Measure, test?: sk.Test, zero?: " in text
 
 
 @pytest.mark.parametrize("typed, offered", [("ex", "explain"), ("run m.lua --no-c", "--no-compile"),

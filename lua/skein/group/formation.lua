@@ -131,6 +131,7 @@ function Formation:places(units, centre, facing)
   end
   return places
 end
+placement.offer("Formation", Formation)
 
 ---@param options { shape: string?, spacing: number?, width: integer? }?
 ---@return Formation

@@ -34,6 +34,9 @@ end
 ---@param more table<string, any>?  also worth suggesting
 ---@return string
 function M.unknown(owner, noun, name, known, more)
+  -- Such as `id`, which every agent has and nothing can change.
+  if rawget(known, name) ~= nil then return ("the %s '%s' of %s cannot be used here"):format(noun, name, owner) end
+
   local names = M.sorted_keys(known)
   local candidates = M.sorted_keys(known)
   for _, other in ipairs(M.sorted_keys(more or {})) do table.insert(candidates, other) end
@@ -60,6 +63,23 @@ function M.check_options(owner, given, types)
       intrinsics.fail(("'%s' of %s must be a %s, not %s"):format(name, owner, wanted, M.describe(given[name])))
     end
   end
+end
+
+---Warns of a key in a list that is not one of its places. It is not for code that may be compiled.
+---@param owner string
+---@param list any  what is not a table passes
+function M.check_list(owner, list)
+  if type(list) ~= "table" then return end
+  local length = 0
+  while rawget(list, length + 1) ~= nil do length = length + 1 end
+
+  local strays = {}
+  for key in pairs(list) do
+    local is_place = intrinsics.is_whole(key) and key >= 1 and key <= length
+    if not is_place then table.insert(strays, M.describe(key)) end
+  end
+  table.sort(strays)
+  if strays[1] then intrinsics.warn_if(true, ("%s takes a list, and ignores the key %s"):format(owner, strays[1])) end
 end
 
 ---@param value any

@@ -1,4 +1,5 @@
 -- What the model has declared.
+local calls = require "skein.private.core.calls"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local native = require "skein.native"
@@ -79,22 +80,21 @@ function M.check_name(what, name)
   end
 end
 
----Gives `inner` a table for models to hold, with `fields` and `methods`. A method is called with `inner`.
+---Gives `inner` a table for models to hold, with `fields` and a class's methods. A method is called with `inner`.
 ---@param inner table
 ---@param description string
 ---@param fields table
----@param methods table<string, function>
+---@param class string?  in host/public.lua
 ---@return table
-function M.publish(inner, description, fields, methods)
+function M.publish(inner, description, fields, class)
   local public = fields
-  local bound = {}
-  for name, method in pairs(methods) do
-    native.may_fail(name)
-    bound[name] = function(self, a, b, c, d)
+  local function bind(name, method)
+    return function(self, a, b, c, d)
       if self ~= public then intrinsics.fail("'" .. name .. "' is called with a colon, as in x:" .. name .. "(...)") end
       return method(inner, a, b, c, d)
     end
   end
+  local bound = class and calls.bound(class, bind) or {}
 
   M.inner[public] = inner
   inner.public = public

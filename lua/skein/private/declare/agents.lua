@@ -1,15 +1,12 @@
 -- The metatables that make a record an agent.
 local accessors = require "skein.private.world.accessors"
 local cells = require "skein.private.queries.cells"
-local chain = require "skein.private.minds.chain"
 local effects = require "skein.private.world.effects"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
-local post = require "skein.private.minds.post"
 local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
 local turns = require "skein.private.minds.turns"
-local values = require "skein.private.queries.values"
 local vector = require "skein.private.values.vector"
 
 local M = {}
@@ -18,15 +15,8 @@ local kill, note_death = effects.kill, turns.note_death
 local ID = records.ID
 local type = type
 
----What every agent can do; each is also `sk.NAME(agent, ...)`.
----@type table<string, function>
-M.methods = {
-  die = function(agent) kill(agent, note_death) end,
-  alive = effects.alive,
-  values = values.of,
-  order = post.order,
-  members = chain.members,
-}
+---@param agent Agent
+function M.die(agent) kill(agent, note_death) end
 
 -- world/rows.lua describes them. `__parts` is how many numbers compiled code takes of a record that it captures, and
 -- it can capture only a `held` agent.

@@ -2,19 +2,13 @@
 local abi = require "skein.private.core.abi"
 local agents = require "skein.private.declare.agents"
 local births = require "skein.private.world.births"
-local cells = require "skein.private.queries.cells"
+local calls = require "skein.private.core.calls"
 local declared_fields = require "skein.private.declare.fields"
 local intrinsics = require "skein.private.core.intrinsics"
-local loops = require "skein.private.queries.loops"
 local messages = require "skein.private.core.messages"
-local minds = require "skein.private.declare.minds"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
-local near = require "skein.private.queries.near"
-local picking = require "skein.private.queries.picking"
-local reductions = require "skein.private.queries.reductions"
 local rows = require "skein.private.world.rows"
-local values = require "skein.private.queries.values"
 
 local M = {}
 local fail, view = intrinsics.fail, intrinsics.view
@@ -42,31 +36,6 @@ local MAX_KINDS = abi.kinds.MOST
 local RESERVED = { params = true, globals = true, metrics = true }
 -- 0.3 / 0.1 is three squares, whichever way it rounds.
 local ROUNDING = 1e-12
-
----The methods of every kind of agents or cells, each called with the Kind.
----@type table<string, function>
-local METHODS = {
-  spawn = births.spawn,
-  near = near.near,
-  nearest = near.nearest,
-  k_nearest = near.k_nearest,
-  random_near = near.random_near,
-  on = cells.on,
-  random_on = cells.random_on,
-  all = loops.all,
-  with = loops.with,
-  get = loops.get,
-  random = picking.random,
-  count = reductions.count,
-  sum = reductions.sum,
-  mean = reductions.mean,
-  min = reductions.min,
-  max = reductions.max,
-  keys = values.keys,
-  mind = minds.declare,
-}
-local CELL_METHODS = { at = cells.at, around = cells.around }
-local LOG_METHODS = { add = births.add_to_log }
 
 local function add_to_world(kind)
   local made = native.add_kind(kind, kind.space and kind.space.index or -1)
@@ -97,7 +66,7 @@ local function add_kind(kind, field_list)
   kind.field_list = {}
   kind.width = 0
   kind.keys = { id = kind.role ~= "globals" or nil, pos = kind.role == "cells" or nil }
-  kind.agent_methods = kind.role == "globals" and {} or agents.methods
+  kind.agent_methods = kind.role == "globals" and {} or calls.of("Agent")
   kind.metas = agents.metas(kind)
   table.insert(model.kinds, kind)
   model.kind_named[kind.name] = kind
@@ -113,16 +82,16 @@ function M.kind(name, given)
   model.must_be_loading("sk.kind")
   local list = declared_fields.parse("sk.kind", given or {})
   local kind = add_kind({ name = name, role = "agents", space = list[1] and list[1].space }, list)
-  return model.publish(kind, "kind '" .. name .. "'", { name = name }, METHODS)
+  return model.publish(kind, "kind '" .. name .. "'", { name = name }, "Kind")
 end
 
 ---@param name string
 ---@param space table
 ---@param given table<string, any>?
 ---@param options { side: number? }?
----@param more_methods table<string, function>
+---@param class "Cells"|"Map"  whose methods it has
 ---@return table
-function M.cells_with(name, space, given, options, more_methods)
+function M.cells_with(name, space, given, options, class)
   model.must_be_loading("sk.cells")
   local inner = model.inner[space]
   if not (inner and inner.is_space) then
@@ -138,12 +107,7 @@ function M.cells_with(name, space, given, options, more_methods)
     kind.fixed_count = kind.fixed_count * kind.squares[axis]
   end
   add_kind(kind, declared_fields.parse("sk.cells", given or {}))
-
-  local methods = {}
-  for _, source in ipairs { METHODS, CELL_METHODS, more_methods } do
-    for method, f in pairs(source) do methods[method] = f end
-  end
-  return model.publish(kind, "kind '" .. name .. "'", { name = name, space = space }, methods)
+  return model.publish(kind, "kind '" .. name .. "'", { name = name, space = space }, class)
 end
 
 ---@param name string
@@ -151,7 +115,7 @@ end
 ---@param given table<string, any>?
 ---@param options { side: number? }?
 ---@return table
-function M.cells(name, space, given, options) return M.cells_with(name, space, given, options, {}) end
+function M.cells(name, space, given, options) return M.cells_with(name, space, given, options, "Cells") end
 
 ---@param given table<string, any>
 ---@return Agent
@@ -169,7 +133,7 @@ end
 function M.log(name, given)
   model.must_be_loading("sk.log")
   local kind = add_kind({ name = name, role = "log" }, declared_fields.parse("sk.log", given))
-  return model.publish(kind, "log '" .. name .. "'", { name = name }, LOG_METHODS)
+  return model.publish(kind, "log '" .. name .. "'", { name = name }, "Log")
 end
 
 return M

@@ -21,16 +21,15 @@ local function ends(map, from, to)
   return x, y, to_x, to_y
 end
 
-local methods = {}
-
 ---@param map Kind
 ---@param from Vector|Agent
 ---@param to Vector|Agent
 ---@return Vector[]? points
 ---@return number? distance
-function methods.path(map, from, to)
+function M.path(map, from, to)
   intrinsics.interpret("it asks for a whole path, where 'toward' would give the next step")
   local list = C.path(worker, intrinsics.scratch(), map.map_index, ends(map, from, to))
+  intrinsics.poll()
   -- The list is pairs of numbers: first the count and the distance, and then each point.
   local count = item(list, 0)
   if count == 0 then return nil end
@@ -44,9 +43,10 @@ end
 ---@param from Vector|Agent
 ---@param to Vector|Agent
 ---@return Vector?
-function methods.toward(map, from, to)
+function M.toward(map, from, to)
   local x, y, to_x, to_y = ends(map, from, to)
   local row = C.next_square(worker, map.map_index, x, y, to_x, to_y)
+  intrinsics.poll()
   if row == NO_PATH then return nil end
   if row ~= SAME_SQUARE then to_x, to_y = cells.centre(map, row) end
   return vector.methods.normalized(vector.make(2, to_x - x, to_y - y))
@@ -70,7 +70,7 @@ function M.declare(name, file, given)
   if type(file) ~= "string" then fail("sk.map needs a name and then a file, not " .. messages.describe(file)) end
   local width, height, walls = native.read_map(file)
   local space = spaces.declare { size = { width, height }, edges = "clamp" }
-  local public = kinds.cells_with(name, space, with_blocked(given or {}), nil, methods)
+  local public = kinds.cells_with(name, space, with_blocked(given or {}), nil, "Map")
   local map = model.inner[public]
   map.fields.blocked.versioned = true
   map.map_index = native.add_map(map.fields.blocked.resource, walls)

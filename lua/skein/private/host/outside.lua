@@ -133,6 +133,9 @@ function M.get(key) return plain.from_lua(keys.get(key)) end
 
 M.mind = mind_reports.describe
 
+---@return table<string, string>  the files for editors, by their paths
+function M.annotations() return require("skein.private.host.annotations").files() end
+
 ---For benchmarks and tests of leaks.
 ---@return number  bytes that are in use
 function M.lua_heap()

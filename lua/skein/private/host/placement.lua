@@ -1,4 +1,5 @@
 -- What skein.steer and skein.group need to know of any agent or kind, and a model has no need to ask.
+local calls = require "skein.private.core.calls"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
@@ -7,6 +8,7 @@ local types = require "skein.private.world.types"
 local vector = require "skein.private.values.vector"
 
 local M = { check_options = messages.check_options, fail = intrinsics.fail, dimensions_of = vector.dimensions_of }
+M.offer = calls.offer
 
 local function placed(agent)
   local meta = intrinsics.meta_of(agent)

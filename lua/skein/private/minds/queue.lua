@@ -3,6 +3,7 @@
 --
 -- The queue is a list of tickets linked both ways, the highest priority first. A new ticket goes behind all that are
 -- at least as high, and an interrupted one ahead of its equals, so equals always run in the order that they were given.
+local calls = require "skein.private.core.calls"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
@@ -208,7 +209,8 @@ end
 ---@return boolean
 function M.is_ticket(value) return getmetatable(value) == Ticket end
 
-local function cancel(ticket)
+---@param ticket Ticket
+function M.cancel(ticket)
   if not M.is_ticket(ticket) then fail("'cancel' is called with a colon, as in ticket:cancel()") end
   fields.must_not_be_pure()
   if now.deferred then
@@ -221,12 +223,13 @@ local function cancel(ticket)
 end
 
 local MEMBERS = { status = true, cancel = true }
+local METHODS = calls.of("Ticket")
 
 -- An order that has no argument has nil for `_argument`, so our own uses of that member come here too.
 function Ticket.__index(ticket, key)
   intrinsics.interpret("it uses a ticket")
   if key == "status" then return ticket._state end
-  if key == "cancel" then return cancel end
+  if key == "cancel" then return METHODS.cancel end
   if key ~= "_argument" then fail(messages.unknown("a ticket", "member", key, MEMBERS)) end
 end
 

@@ -99,13 +99,11 @@ function M.locate(space, place)
   return x, y, z
 end
 
-local methods = {}
-
 ---@param space Space
 ---@param from Vector|Agent
 ---@param to Vector|Agent
 ---@return Vector
-function methods.offset(space, from, to)
+function M.offset(space, from, to)
   local ax, ay, az = M.coordinates(space, from)
   local bx, by, bz = M.coordinates(space, to)
   local dx = M.shorter(space[1], bx - ax)
@@ -118,11 +116,11 @@ end
 ---@param from Vector|Agent
 ---@param to Vector|Agent
 ---@return number
-function methods.distance(space, from, to) return vector.methods.length(methods.offset(space, from, to)) end
+function M.distance(space, from, to) return vector.methods.length(M.offset(space, from, to)) end
 
 ---@param space Space
 ---@return Vector
-function methods.random_point(space)
+function M.random_point(space)
   local x = M.inside(space[1], unit() * space[1].size)
   local y = M.inside(space[2], unit() * space[2].size)
   local z = space.dimensions == 3 and M.inside(space[3], unit() * space[3].size)
@@ -132,7 +130,7 @@ end
 ---On a sphere, equal bands of height have equal areas, so the height is drawn evenly.
 ---@param space Space
 ---@return Vector
-function methods.random_direction(space)
+function M.random_direction(space)
   local angle = unit() * (2 * PI)
   if space.dimensions == 2 then return vector.direction(angle) end
   local z = unit() * 2 - 1
@@ -156,6 +154,8 @@ function M.declare(options)
   local edges = options.edges or "clamp"
   if #sizes ~= 2 and #sizes ~= 3 then fail("a space needs size = { width, height } or { width, height, depth }") end
   if type(edges) == "table" and #edges ~= #sizes then fail("a list of edges needs one for each axis") end
+  messages.check_list("'size' of sk.space", sizes)
+  messages.check_list("'edges' of sk.space", edges)
 
   local space = { dimensions = #sizes, is_space = true, [3] = { size = 1, last = 0, wraps = false } }
   for axis = 1, #sizes do
@@ -170,7 +170,7 @@ function M.declare(options)
 
   space.index = native.add_space(space)
   local size = vector.make(space.dimensions, space[1].size, space[2].size, space[3].size)
-  return model.publish(space, "a space", { size = size }, methods)
+  return model.publish(space, "a space", { size = size }, "Space")
 end
 
 return M

@@ -1,4 +1,5 @@
 -- Immutable vectors of two and three numbers. Here a vector's parts go by the number of their axis: x is `v[1]`.
+local calls = require "skein.private.core.calls"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 
@@ -167,6 +168,7 @@ local function equal(a, b)
   return same(a[1], b[1]) and same(a[2], b[2]) and (dimensions_of(a) == 2 or same(a[3], b[3]))
 end
 
+local offered = calls.of("Vector")
 for _, meta in pairs(M.metas) do
   meta.__add = add
   meta.__sub = subtract
@@ -179,8 +181,8 @@ for _, meta in pairs(M.metas) do
   function meta.__index(v, key)
     local part = meta.components[key]
     if part then return v[part] end
-    return methods[key]
-      or refuse(intrinsics.at_compile_time(messages.unknown, meta.description, "field", key, meta.components, methods))
+    return offered[key]
+      or refuse(intrinsics.at_compile_time(messages.unknown, meta.description, "field", key, meta.components, offered))
   end
 end
 

@@ -129,4 +129,10 @@ function M.alive(agent)
   return (not meta.held or row >= 0) and rows.is_alive(meta.kind, row)
 end
 
+---Ends the run after this tick.
+function M.stop()
+  if current().depth > 0 then fields.must_not_be_pure() end
+  C.stop(worker)
+end
+
 return M

@@ -64,13 +64,14 @@ end
 
 ---@param described Type
 ---@return table
-function M.publish(described) return model.publish(described, "a type", {}, {}) end
+function M.publish(described) return model.publish(described, "a type", {}) end
 
 ---@param names string[]
 ---@return table
 function M.enum(names)
   model.must_be_loading("sk.enum")
   if type(names) ~= "table" or #names == 0 then fail("sk.enum needs a list of names") end
+  messages.check_list("sk.enum", names)
   local copy, codes = {}, {}
   for i = 1, #names do
     local name = names[i]
