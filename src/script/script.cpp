@@ -7,6 +7,7 @@
 #include "platform/assert.h"
 #include "script/frames.h"
 #include "script/natives.h"
+#include "script/written_calls.h"
 #include "syntax/rewrite.h"
 
 namespace skein::script {
@@ -179,6 +180,7 @@ void Script::run(int arguments, int results) {
 }
 
 void Script::push_chunk(lua_State* lua, const std::string& name, const syntax::Chunk& chunk) {
+  announce_calls(lua, chunk);
   const std::string text = syntax::rewrite(chunk, may_fail);
   const int status = luaL_loadbuffer(lua, text.data(), text.size(), ("=" + name).c_str());
   if (status != 0) {

@@ -40,10 +40,28 @@ local function from_text(param, text)
   return text
 end
 
+local function is_same_option(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" then return a == b end
+  for i = 1, math.max(#a, #b) do
+    if a[i] ~= b[i] then return false end
+  end
+  return true
+end
+
+-- Several files may declare one param. The first of them gives it its options.
+local function warn_of_other_options(first, again)
+  for _, option in ipairs(messages.sorted_keys(OPTIONS)) do
+    local is_given = type(option) == "string" and again[option] ~= nil
+    local differs = is_given and not is_same_option(first[option], again[option])
+    intrinsics.warn_if(differs, ("param '%s' is declared already, so this '%s' is ignored"):format(first.name, option))
+  end
+end
+
 local function declare_one(name, given)
   model.check_name("a param", name)
   if type(given) ~= "table" then given = { given } end
   messages.check_options("param '" .. name .. "'", given, OPTIONS)
+  messages.check_list("'choices' of param '" .. name .. "'", given.choices)
 
   local param = { name = name, default = given[1] }
   for option in pairs(OPTIONS) do param[option] = given[option] end
@@ -54,6 +72,7 @@ local function declare_one(name, given)
   end
   if model.params[name] then
     if model.params[name].default ~= param.default then fail(("param '%s' is declared twice"):format(name)) end
+    warn_of_other_options(model.params[name], param)
     return
   end
 

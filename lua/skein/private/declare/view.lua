@@ -91,6 +91,35 @@ local function read_scene(scene, blame)
   M.settings.background = colors.css(scene.background) or M.settings.background
 end
 
+---@param layer any
+local function check_lists_of_layer(layer)
+  if type(layer) ~= "table" then return end
+  messages.check_list("'links' of sk.view", layer.links)
+  for _, key in ipairs { "color", "size" } do
+    local given = type(layer[key]) == "table" and layer[key] or {}
+    if #given > 0 then messages.check_list("a colour", given) end
+    messages.check_list("'range' of sk.view", given.range)
+    messages.check_list("'to' of sk.view", given.to)
+    local palette = type(given.palette) == "table" and given.palette or {}
+    for _, name in ipairs(messages.sorted_keys(palette)) do messages.check_list("a colour", palette[name]) end
+  end
+end
+
+---Warns of the keys that a kind's view would ignore. That cannot wait until loading ends, as it needs the line.
+---@param given any
+local function check_lists(given)
+  if type(given) ~= "table" then return end
+  check_lists_of_layer(given)
+  local layers = {}
+  for _, key in ipairs(messages.sorted_keys(given)) do
+    if type(key) == "number" then
+      layers[key] = given[key]
+      check_lists_of_layer(given[key])
+    end
+  end
+  messages.check_list("a view with layers", layers)
+end
+
 ---@param given table<string, table|false>
 ---@param scene { background: any, up: string?, zoom: number? }?
 function M.declare(given, scene)
@@ -100,6 +129,8 @@ function M.declare(given, scene)
   local blame = within(here, "sk.view")
   messages.check_options("sk.view's scene", scene or {}, SCENE_OPTIONS)
   read_scene(scene or {}, blame)
+  messages.check_list("a colour", scene and scene.background)
+  for _, name in ipairs(messages.sorted_keys(given)) do check_lists(given[name]) end
   model.when_loaded(function()
     local kinds = model.kinds_of_agents()
     for _, name in ipairs(messages.sorted_keys(given)) do
