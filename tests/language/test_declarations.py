@@ -180,3 +180,14 @@ def test_a_log_has_its_rows_by_tick_and_source(skein):
 ])
 def test_a_wrong_declaration_is_refused(refused, declaration, words):
     refused(f"\n{declaration} -- here", words)
+
+
+@pytest.mark.parametrize("mistake, cause", [
+    ("sk.poisson(1)", "sk has no function 'poisson'\nIts functions are: add, alive,"),
+    ("once(function() return A:spawn {}.l end)", "a has no field 'l'\nIts fields are: id, w."),
+    ("once(function() A:spawn { id = 3 } end)", "the field 'id' of a cannot be used here"),
+    ("sk.kind('b', { r = sk.ref 'events' })", "the model has no kind 'events'\nIts kinds are: a, b."),
+    ("sk.setup(function() sk.get 'events/1' end)", "the model has no kind 'events'\nIts kinds are: a."),
+])
+def test_a_wrong_name_with_nothing_close_to_it(refused, mistake, cause):
+    refused(f"local A, Log = sk.kind('a', {{ w = 1 }}), sk.log('events', {{ n = 0 }}) {mistake} -- here", cause)

@@ -56,7 +56,7 @@ local function find_target_when_loaded(field)
   model.first_when_loaded(function()
     local target = model.kind_named[field.target_name]
     if not target or target.role == "log" or target.role == "globals" then
-      blame(field.label .. ": " .. messages.unknown("the model", "kind", field.target_name, model.kind_named))
+      blame(field.label .. ": " .. messages.unknown("the model", "kind", field.target_name, model.kinds_of_agents()))
     end
     field.target = target
     native.set_target(field.resource, target.index)

@@ -25,7 +25,8 @@ function M.split(key)
   local name, id = parts[1], parts[2]
   local kind = model.kind_named[name]
   if not kind or kind.role == "log" then
-    fail(messages.unknown("the model", "kind", name, model.kind_named, { params = true, metrics = true }))
+    local others = { params = true, metrics = true, globals = model.kind_named.globals }
+    fail(messages.unknown("the model", "kind", name, model.kinds_of_agents(), others))
   end
   if kind.role == "globals" then return { unpack(parts, 2) }, rows.agent(kind, 0) end
   if not id then return parts end
