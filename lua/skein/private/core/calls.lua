@@ -53,11 +53,10 @@ local function is_from_nearest(agent, offset, distance2)
   return first and first.kind and second and second.dimensions and type(distance2) == "number"
 end
 
----The arguments from the `place`th on, or nothing if they are what `nearest` gave after its agent.
-local function written_from(place, ...)
-  if place > 1 and is_from_nearest(select(place - 1, ...)) then return nil end
-  if place > 2 and is_from_nearest(select(place - 2, ...)) then return nil end
-  return select(place, ...)
+---Whether the argument at `place` is only the offset or the squared distance that `nearest` gave after its agent.
+local function is_left_over(place, ...)
+  if place > 1 and is_from_nearest(select(place - 1, ...)) then return true end
+  return place > 2 and is_from_nearest(select(place - 2, ...))
 end
 
 local function surplus_message(call, arity)
@@ -73,8 +72,10 @@ end
 local function with_check_of_one(f, selves, ignored, message)
   local place, when = ignored.place + selves, ignored.when
   return function(a, b, c, d, e, g)
-    local value = written_from(place, a, b, c, d, e, g)
-    if value ~= nil then warn_if(when(value, (select(selves + 1, a, b))), message) end
+    local value = select(place, a, b, c, d, e, g)
+    if value ~= nil and when(value, (select(selves + 1, a, b))) then
+      warn_if(not is_left_over(place, a, b, c, d, e, g), message)
+    end
     return f(a, b, c, d, e, g)
   end
 end
@@ -94,8 +95,10 @@ local function with_checks(call, f)
   local message = surplus_message(call, arity)
   local first_surplus = call.selves + arity + 1
   return function(a, b, c, d, e, g, h, i)
-    local first, second, third = written_from(first_surplus, a, b, c, d, e, g, h, i)
-    warn_if(first ~= nil or second ~= nil or third ~= nil, message)
+    local first, second, third = select(first_surplus, a, b, c, d, e, g, h, i)
+    if first ~= nil or second ~= nil or third ~= nil then
+      warn_if(not is_left_over(first_surplus, a, b, c, d, e, g, h, i), message)
+    end
     return f(a, b, c, d, e, g)
   end
 end
