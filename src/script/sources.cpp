@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "data/text_file.h"
+#include "script/written_calls.h"
 #include "syntax/parser.h"
 
 namespace skein {
@@ -128,9 +129,11 @@ std::optional<Place> Sources::take_place(std::string& message) const {
 }
 
 void Sources::add_source_line(Fault& fault) const {
-  for (const auto& [name, chunk] : chunks_)
+  for (const auto& [name, chunk] : chunks_) {
     if (chunk->name == fault.place.file && fault.source_line.empty())
       fault.source_line = chunk->line_text(fault.place.line);
+    advise_on_empty_sum(*chunk, fault);
+  }
 }
 
 }  // namespace skein::script

@@ -69,6 +69,8 @@ def test_in_a_compiled_module(warnings, statement, warning):
     ("sk.view { a = { color = { 1, 0, 0, alpha = 0.5 } } }", 'a colour takes a list, and ignores the key "alpha"'),
     ("sk.view { a = { { links = { 'boss', width = 2 } } } }",
      "'links' of sk.view takes a list, and ignores the key \"width\""),
+    ("sk.module 'm1' { run = anyone, reads = { 'a.w', per_element = true } }",
+     "'reads' of module 'm1' takes a list, and ignores the key \"per_element\""),
 ])
 def test_elsewhere(warnings, statement, warning):
     assert warnings(WORLD + f"{statement} -- here") == [warning]

@@ -135,3 +135,17 @@ def test_a_sum_over_nobody_is_its_zero(holds, ticks, expected):
         sk.metric("length", function() return A:sum(momentum, nil, vec2(0, 0)):length() end)
         sk.metric("mass", function() return A:sum("mass", nil, -1) end)
         sk.metric("plain", function() return A:sum(function(a) return a.mass end) end)""", ticks=ticks, ways=WAYS)
+
+
+@pytest.mark.parametrize("use", [
+    "local x = A:sum(momentum):length()", "local sum = A:sum(momentum) local x = sum.x", "g.total = A:sum(momentum)",
+    "g.total = g.total + A:sum(momentum)", "g.total = A:sum(momentum) - g.total",
+    "local x = box:distance(g.total, A:sum(momentum))",
+])
+def test_the_error_of_a_sum_that_lacks_its_zero_points_to_it(refused, use):
+    refused(DIES_OUT + f"once(function() {use} end) -- here", "Kind:sum(f, nil, sk.vec2(0, 0))", ticks=2)
+
+
+def test_no_other_error_does(refused):
+    fault = refused(DIES_OUT + "once(function() local x = A:sum('mass').x end) -- here", "attempt to index")
+    assert "Kind:sum" not in fault["cause"]

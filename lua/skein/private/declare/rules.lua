@@ -103,6 +103,7 @@ local function declare_access(rule, options)
 
   for _, list in ipairs { "reads", "writes", "modifies" } do
     rule[list] = options[list] and {}
+    messages.check_list(("'%s' of module '%s'"):format(list, rule.name), options[list])
     for _, given in ipairs(options[list] or {}) do
       local entry = parse_entry(given, list)
       model.when_loaded(function() check_entry(entry, list, rule, blame) end)
