@@ -163,6 +163,38 @@ def test_every_cell_of_a_decimal_side_sees_the_same_pattern(holds, size, side, m
 
 
 @pytest.mark.parametrize("manner", MANNERS)
+def test_near_gives_only_those_who_pass_and_keeps_their_order(holds, manner):
+    metrics = holds("""
+        local A, Cell = sk.kind("a", { pos = torus, passed = 0 }), sk.cells("cell", torus, {})
+        sk.setup(function() A:spawn(60, function(me) me.pos = torus:random_point() end) end)
+        local function is_odd(other) return other.id %% 2 == 1 end
+        local function check(me, Kind)
+          local tested, by_hand = 0, 0
+          for other, offset, distance2 in Kind:near(me, 2, is_odd) do
+            tested = tested * 0.9 + other.id + offset.x + distance2
+            me.passed = me.passed + 1
+          end
+          for other, offset, distance2 in Kind:near(me, 2) do
+            if is_odd(other) then by_hand = by_hand * 0.9 + other.id + offset.x + distance2 end
+          end
+          assert(tested == by_hand)
+        end
+        each(A, function(me) check(me, A) check(me, Cell) end, %s)
+        sk.metric("passed", function() return A:sum("passed") end)""" % manner)
+    assert metrics["passed"] > 0
+
+
+def test_near_warns_of_a_trailing_argument_that_is_no_test(agree):
+    found = agree("""
+        local A = sk.kind("a", { pos = box, seen = 0 })
+        sk.setup(function() A:spawn(3, function(me) me.pos = vec2(1, 1) end) end)
+        each(A, function(me) for _ in A:near(me, 1, 7) do me.seen = me.seen + 1 end end)
+        sk.metric("seen", function() return A:sum("seen") end)""")
+    assert float(found["ticks"][-1]["metrics"]["seen"]) == 6
+    assert len(found["warnings"]) == 1 and "near" in str(found["warnings"][0])
+
+
+@pytest.mark.parametrize("manner", MANNERS)
 def test_centres_that_overhang_a_seam(holds, manner):
     holds("""
         local space = sk.space { size = { 40.1, 20.1 }, edges = "wrap" }

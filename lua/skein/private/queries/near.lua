@@ -1,6 +1,6 @@
 -- Who is near a place. The order of `near` is the index's, which depends only on positions, ids and the radius.
 -- The searches for the nearest rank by distance and then by id, so that order cannot show in them.
--- One search may meet everyone, so each polls: once for a list or a circle, and never for each candidate.
+-- One search may meet everyone, so it polls once for each list or circle. A model's loop and `picking` poll for theirs.
 local abi = require "skein.private.core.abi"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
@@ -127,10 +127,11 @@ end
 ---@param kind Kind
 ---@param from Agent|Vector
 ---@param radius number
-function M.near(kind, from, radius)
+---@param test function?
+function M.near(kind, from, radius, test)
   local x, y, z, except = query(kind, from, radius)
-  poll()
-  return within(kind, x, y, z, radius, except)
+  if test == nil then return within(kind, x, y, z, radius, except) end
+  return loops.passing(test, within(kind, x, y, z, radius, except))
 end
 
 -- More than the distance from a point, even one outside the space, to anyone in it.
@@ -271,7 +272,6 @@ end
 function M.random_near(kind, from, radius, test)
   local x, y, z, except = query(kind, from, radius)
   loops.check_test(test)
-  poll()
   local lucky = not kind.position and near_cells.guess(kind, x, y, z, radius, except, test)
   if lucky then return rows.agent(kind, lucky) end
   return picking.from_list(kind, near_list(kind, x, y, z, radius, except), NEIGHBOUR, test)
