@@ -10,12 +10,21 @@ namespace skein::space {
 
 using Point = std::array<double, 3>;
 
+struct Box {
+  Point low;
+  Point high;
+};
+
 /// The positions of one kind's agents, by row. In two dimensions the third axis is null.
 struct Points {
   const protocol::SpaceInfo* space;
   std::array<const double*, 3> axes;
   const double* ids;
   int32_t count;
+
+  [[nodiscard]] Point at(int32_t row) const {
+    return {axes[0][row], axes[1][row], space->dimensions == 3 ? axes[2][row] : 0};
+  }
 };
 
 /// `to - from` along one axis, then plus or minus the size where that is shorter.

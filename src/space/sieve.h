@@ -6,11 +6,6 @@
 
 namespace skein::space {
 
-struct Box {
-  Point low;
-  Point high;
-};
-
 /// Agents that ask together who is near them.
 struct Askers {
   Box box;         ///< Holds them all.
