@@ -53,11 +53,65 @@ void Indexes::build_grid() {
 
 void Indexes::arrange() {
   if (arranged_stamp_ == stamp(kind_.position())) return;
-  kind_.arrange(grid().order(), world_.stop);
-  grid_.rows_arranged();
-  // Moving the rows has changed the stamp, but the grid has followed.
+  const bool by_tree = grid().is_jammed();
+  if (by_tree) {
+    const std::vector<int32_t> order = tree().order();
+    kind_.arrange(order, world_.stop);
+    grid_.rows_arranged(order);
+    tree_.rows_arranged();
+  } else {
+    kind_.arrange(grid_.order(), world_.stop);
+    grid_.rows_arranged();
+  }
+
+  // Moving the rows has changed the stamp, but those have followed.
   arranged_stamp_ = stamp(kind_.position());
   grid_stamp_ = arranged_stamp_;
+  if (by_tree) tree_stamp_ = arranged_stamp_;
+}
+
+// Nobody can be searching the tree meanwhile: whoever has asked for it since the last change is waiting here.
+void Indexes::refresh_tree() {
+  const std::scoped_lock lock(building_);
+  const bool was_fresh = tree_is_fresh();
+  if (was_fresh && tree_changes_ == changes()) return;
+
+  tree_stamp_ = kNever;  // In case it stops half way.
+  const space::Points all = points();
+  if (!was_fresh) {
+    tree_backlog_.clear();
+    tree_.build(all, world_.stop);
+    follow();
+    for (int32_t row = 0; kind_.state.dying > 0 && row < kind_.count(); ++row)
+      if (kind_.is_dead(row)) tree_backlog_.push_back(row);
+  }
+  world_.stop.for_each(tree_backlog_, [&](int32_t row) {
+    if (kind_.is_dead(row)) {
+      tree_.remove(row);
+    } else {
+      tree_.update(all, row);
+    }
+  });
+  tree_backlog_.clear();
+  tree_changes_ = changes();
+  tree_stamp_ = stamp(kind_.position());
+}
+
+void Indexes::bury(std::span<const int32_t> rows) {
+  if (rows.empty()) return;
+  const std::scoped_lock lock(building_);
+  tree_backlog_.insert(tree_backlog_.end(), rows.begin(), rows.end());
+}
+
+void Indexes::note_waste(Use use, double rows) {
+  constexpr double kRowsToBuildAnEntry = 24;
+  const std::scoped_lock lock(building_);
+  const uint64_t now = stamp(kind_.position());
+  Waste& waste = waste_[size_t(use)];
+  if (waste.stamp != now) waste.rows = 0;
+  waste.stamp = now;
+  waste.rows += rows;
+  if (waste.rows > kRowsToBuildAnEntry * kind_.count()) waste.enough_at = now;
 }
 
 void Indexes::follow() { std::atomic_ref(kind_.state.followed).store(1, std::memory_order_relaxed); }
@@ -162,13 +216,20 @@ void Indexes::changed(const world::Field& field, int32_t row) {
     if (each->grid.is_outgrown(all)) each->stamp = kNever;
     if (each->stamp == now) each->grid.update(all, row);
   }
+
+  // The tree follows only when it is next asked, and after many moves it is quicker to build again.
+  constexpr size_t kBuildsToAnUpdate = 4;
+  if (tree_stamp_ != now) return;
+  tree_backlog_.push_back(row);
+  if (tree_backlog_.size() * kBuildsToAnUpdate > size_t(kind_.count())) tree_stamp_ = kNever;
 }
 
 void Indexes::begin_tick() {
   if (kind_.state.followed == 0) return;
   ++moves_;  // Moves may go unheard from here on, so no earlier search may be used again.
   const auto fresh = [&](const auto& index) { return is_fresh(index); };
-  const bool any_fresh = std::ranges::any_of(groupings_, fresh) || std::ranges::any_of(moving_, fresh);
+  const bool any_fresh =
+      std::ranges::any_of(groupings_, fresh) || std::ranges::any_of(moving_, fresh) || tree_is_fresh();
   kind_.state.followed = any_fresh ? 1 : 0;
 }
 

@@ -3,6 +3,7 @@
 #include "space/buckets.h"
 #include "space/moving_grid.h"
 #include "space/neighbour_grid.h"
+#include "space/point_tree.h"
 #include "world/world.h"
 
 namespace skein::runtime {
@@ -12,6 +13,9 @@ namespace skein::runtime {
 /// Threads: any number may ask while the kind does not change.
 class Indexes {
  public:
+  /// The searches that may each turn from the grids to the tree.
+  enum class Use : uint8_t { near_in_turns, nearest };
+
   Indexes(world::World& world, world::Kind& kind) : world_(world), kind_(kind) {}
 
   /// The kind must have a place in a space.
@@ -28,11 +32,26 @@ class Indexes {
     if (grid_stamp_.load(std::memory_order_acquire) != stamp(kind_.position())) build_grid();
     return grid_;
   }
-  /// Puts the kind's rows in the grid's order. Nothing else may be using the kind.
+  /// Puts the kind's rows in an order that has neighbours side by side. Nothing else may be using the kind.
   void arrange();
 
   /// For while agents may move. There is one for each power of two that a radius has been near.
   [[nodiscard]] const space::MovingGrid& moving_grid(double radius);
+  /// Whether or not agents may move. It may still hold some who have died.
+  [[nodiscard]] const space::PointTree& tree() {
+    const bool is_current = tree_is_fresh() && tree_changes_.load(std::memory_order_acquire) == changes();
+    if (!is_current) refresh_tree();
+    return tree_;
+  }
+  /// Has the tree drop rows that were found to be dead, after the next move or death.
+  void bury(std::span<const int32_t> rows);
+  /// Says that a search of a grid took longer than one of the tree would, by the time to sift so many rows.
+  void note_waste(Use use, double rows);
+  /// Whether as much has been wasted as the tree costs to build. It differs from run to run, so no result may.
+  [[nodiscard]] bool prefers_tree(Use use) const {
+    return waste_[size_t(use)].enough_at.load(std::memory_order_relaxed) == stamp(kind_.position());
+  }
+
   /// A number that has risen by the next call if anyone has moved or been born, or the rows have changed.
   [[nodiscard]] uint64_t moment();
   /// By the row of the cell that each agent stands on.
@@ -62,6 +81,12 @@ class Indexes {
     space::MovingGrid grid;
   };
 
+  struct Waste {
+    uint64_t stamp = kNever;
+    double rows = 0;
+    std::atomic<uint64_t> enough_at{kNever};  ///< The stamp at which it was last enough.
+  };
+
   /// Both versions only rise, so their sum changes whenever either does.
   [[nodiscard]] uint64_t stamp(const world::Field* field) const {
     return kind_.layout_version + (field != nullptr ? field->version : 0);
@@ -72,6 +97,11 @@ class Indexes {
   [[nodiscard]] bool is_fresh(const Moving& moving) const {
     return moving.stamp.load(std::memory_order_acquire) == stamp(kind_.position());
   }
+  [[nodiscard]] bool tree_is_fresh() const {
+    return tree_stamp_.load(std::memory_order_acquire) == stamp(kind_.position());
+  }
+  /// Rises with each move and death, for as long as the stamp stays the same.
+  [[nodiscard]] uint64_t changes() const { return moves_ + uint64_t(kind_.state.dying); }
   [[nodiscard]] Grouping* find_grouping(int resource) const;
   [[nodiscard]] Moving* find_moving(int power) const;
   Grouping& add_grouping(int resource);
@@ -79,6 +109,7 @@ class Indexes {
   [[nodiscard]] double overhang_of_cells() const;
   void follow();
   void build_grid();
+  void refresh_tree();
   const space::Buckets& grouping(int resource);
   [[nodiscard]] int32_t bucket_of(const Grouping& grouping, const space::Points& points, int32_t row) const;
 
@@ -95,6 +126,11 @@ class Indexes {
   std::deque<Moving> moving_;
   std::atomic<Moving*> first_moving_{nullptr};
   uint64_t moves_ = 0;
+  space::PointTree tree_;
+  std::atomic<uint64_t> tree_stamp_{kNever};
+  std::atomic<uint64_t> tree_changes_{0};  ///< How many of `changes` it has followed.
+  std::vector<int32_t> tree_backlog_;      ///< Rows that have moved since then, or were found dead.
+  std::array<Waste, 2> waste_;             ///< By Use.
 };
 
 }  // namespace skein::runtime

@@ -51,7 +51,9 @@ struct Search {
   space::Point at{};
   double radius = 0;
   std::vector<int32_t> room;
-  std::span<int32_t> rows;  ///< By id, in `room`.
+  space::PointTree::Finds finds;
+  std::span<int32_t> rows;  ///< In `room` or in `finds`.
+  bool by_id = false;       ///< Whether they have been sorted.
 };
 
 /// One thread's part in one rule. No result depends on what it keeps from call to call, other than its log.
@@ -74,6 +76,7 @@ struct Worker {
   // Room for searches, kept so that they seldom allocate.
   std::vector<int32_t> rows;
   std::vector<double> candidates;
+  space::PointTree::Finds finds;
   Search last_search;
   double last_reach = 0;  ///< Where the last search for the k nearest ended: a guess for the next.
 };

@@ -23,10 +23,6 @@ constexpr int kAgentsABucket = 3;
 constexpr double kAgentsACell = 4;     // Where the radius leaves a choice.
 constexpr double kMostCells = 0x1p44;  // Along an axis. More would outrun a double's precision.
 
-Point position_of(const Points& points, int32_t row) {
-  return {points.axes[0][row], points.axes[1][row], points.space->dimensions == 3 ? points.axes[2][row] : 0};
-}
-
 // How far the agents are spread along an axis. NaNs are passed over.
 double spread_along(const Points& points, int axis) {
   double low = HUGE_VAL;
@@ -171,7 +167,7 @@ void MovingGrid::remove(Place place) {
 }
 
 void MovingGrid::update(const Points& points, int32_t row) {
-  const Point position = position_of(points, row);
+  const Point position = points.at(row);
   if (std::isnan(position[0])) return;
   int32_t bucket = 0;
   for (int i = space_->dimensions - 1; i >= 0; --i) {
@@ -207,7 +203,7 @@ MovingGrid::Span MovingGrid::span(int along, double at, double radius) const {
   return {axis.folded(first_inside), int32_t(count)};
 }
 
-std::span<int32_t> MovingGrid::find(const Point& at, double radius, std::vector<int32_t>& room) const {
+MovingGrid::Found MovingGrid::find(const Point& at, double radius, std::vector<int32_t>& room) const {
   const Sieve sieve(*space_, at, radius);
   const Span across = span(0, at[0], radius);
   const Span down = span(1, at[1], radius);
@@ -218,6 +214,7 @@ std::span<int32_t> MovingGrid::find(const Point& at, double radius, std::vector<
   std::array<const Block*, 64 / kLanes> sifted;  // NOLINT(*-member-init): filled below
   uint64_t bits = 0;
   size_t waiting = 0;
+  size_t blocks = 0;
   int32_t* found = room.data();
   const auto read_out = [&] {
     for (; bits != 0; bits &= bits - 1) {
@@ -225,6 +222,7 @@ std::span<int32_t> MovingGrid::find(const Point& at, double radius, std::vector<
       *found = sifted[bit / kLanes]->rows[bit % kLanes];
       ++found;
     }
+    blocks += waiting;
     waiting = 0;
   };
 
@@ -248,7 +246,7 @@ std::span<int32_t> MovingGrid::find(const Point& at, double radius, std::vector<
     z = axes_[2].after(z);
   }
   read_out();
-  return {room.data(), found};
+  return {{room.data(), found}, blocks};
 }
 
 }  // namespace skein::space

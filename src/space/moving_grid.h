@@ -16,6 +16,11 @@ namespace skein::space {
 /// Lifetime: it keeps a pointer to the points' space.
 class MovingGrid {
  public:
+  struct Found {
+    std::span<int32_t> rows;
+    size_t blocks;  ///< How many were sifted, which is what the search cost.
+  };
+
   /// Any radius can be asked for, and those near this one are the quickest.
   /// If it throws Stopped, it must be built again before it is asked.
   void build(const Points& points, double radius, const world::StopFlag& stop = {});
@@ -24,7 +29,7 @@ class MovingGrid {
   /// Whether so many have been born that building it again would pay.
   [[nodiscard]] bool is_outgrown(const Points& points) const { return points.count / 2 > built_for_; }
   /// Rows that hold, once each, all within `radius` and few others. They are kept in `room`.
-  std::span<int32_t> find(const Point& at, double radius, std::vector<int32_t>& room) const;
+  Found find(const Point& at, double radius, std::vector<int32_t>& room) const;
 
  private:
   static constexpr int32_t kNone = -1;

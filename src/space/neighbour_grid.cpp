@@ -73,14 +73,22 @@ SKEIN_VECTORISED std::array<uint32_t, 2> span_of(const uint32_t* keys, size_t co
   return {least, greatest};
 }
 
-SKEIN_VECTORISED std::array<int64_t, 2> sum_and_squares(const int32_t* counts, size_t size) {
+struct Tally {
+  int64_t sum;
+  int64_t squares;
+  int32_t greatest;
+};
+
+SKEIN_VECTORISED Tally tally(const int32_t* counts, size_t size) {
   int64_t sum = 0;
   int64_t squares = 0;
+  int32_t greatest = 0;
   for (size_t i = 0; i < size; ++i) {
     sum += counts[i];
     squares += int64_t(counts[i]) * counts[i];
+    greatest = counts[i] > greatest ? counts[i] : greatest;
   }
-  return {sum, squares};
+  return {sum, squares, greatest};
 }
 
 // Ranks by counting, which has no branch to mispredict.
@@ -192,6 +200,17 @@ void NeighbourGrid::find_cells(const Points& points, const Level& level) {
   });
 }
 
+// What `find_cells` gives, for one point.
+uint32_t NeighbourGrid::cell_of(const Point& at, const Level& level) const {
+  uint32_t key = 0;
+  for (int axis = space_.dimensions - 1; axis >= 0; --axis) {
+    const int cells = cells_[axis];
+    const auto over_all_tiles = int64_t(std::min(at[axis] * level.scale[axis], cells * level.fold - 1));
+    key = key * cells + uint32_t(over_all_tiles % cells);
+  }
+  return key;
+}
+
 // Calls `visit(row, cell)` for each row whose cell is in the part. Rows are nearly in order from the last tick, so a
 // part skips most blocks and takes the rest whole.
 template <class Visit>
@@ -217,14 +236,17 @@ void NeighbourGrid::count(Level& level) {
   for_parts([&](Part& part) {
     std::fill(counts + part.first_cell, counts + part.end_cell, 0);
     for_members(part, [counts](int32_t, uint32_t cell) { ++counts[cell]; });
-    const auto [sum, squares] = sum_and_squares(counts + part.first_cell, part.end_cell - part.first_cell);
+    const auto [sum, squares, fullest] = tally(counts + part.first_cell, part.end_cell - part.first_cell);
     part.count = int32_t(sum);
+    part.fullest = fullest;
     part.squares = squares;
   });
 
   int32_t rows = 0;
   int64_t squares = 0;
+  level.fullest = 0;
   for (Part& part : parts_) {
+    level.fullest = std::max(level.fullest, part.fullest);
     part.rows_before = rows;
     rows += part.count;
     squares += part.squares;
@@ -298,6 +320,18 @@ double NeighbourGrid::refinement(const Points& points, const Level& level) const
   return std::floor(std::max(for_the_clumps, for_the_crowding));
 }
 
+// A circle of a few typical reaches covers few cells, so it is quick unless one of them is very full.
+double NeighbourGrid::find_easy_reach() const {
+  constexpr int32_t kVeryFull = 96;
+  const auto has_room = [](const Level& level) { return level.fullest < kVeryFull; };
+  for (const double reaches : {3.0, 1.0}) {
+    const double reach = reaches * typical_reach_;
+    const bool is_easy = std::all_of(levels_.begin() + level_for(reach), levels_.begin() + depth_, has_room);
+    if (is_easy && !jammed_) return reach;
+  }
+  return -1;
+}
+
 void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id, const world::StopFlag& stop) {
   constexpr double kReachInStrips = 0.6;  // A circle this wide holds about eight agents that are spread evenly.
   space_ = *points.space;
@@ -322,22 +356,29 @@ void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id, cons
 
     const double cell_mates = std::clamp(level.crowding - 1, 1.0, kCrowded);
     typical_reach_ = kReachInStrips / level.scale[1] / root(cell_mates, space_.dimensions);
+    jammed_ = false;
     if (level.crowding <= kCrowded) break;
     const double greatest_fold = std::floor(kMaxSpan / *std::ranges::max_element(cells_));
-    fold = std::min(fold * refinement(points, level), greatest_fold);
+    const double finer = refinement(points, level);
+    jammed_ = finer > 0;  // Unless the next level does better.
+    fold = std::min(fold * finer, greatest_fold);
     if (fold < 2 * level.fold) break;
   }
+  easy_reach_ = find_easy_reach();
 }
 
-// The coarser levels still name the old rows. The keys are no longer needed, so they hold the new row of each.
+// The first `levels` still name the old rows. The keys are no longer needed, so they hold the new row of each.
+void NeighbourGrid::renumber(std::span<const int32_t> order, int levels) {
+  SKEIN_ASSERT(!arranged_ && order.size() == size_t(count_));
+  for (int32_t i = 0; i < count_; ++i) keys_[order[i]] = i;
+  for (int32_t& row : std::span(rows_.as<int32_t>(), size_t(levels) * count_)) row = int32_t(keys_[row]);
+}
+
 void NeighbourGrid::rows_arranged() {
-  int32_t* all = rows_.as<int32_t>();
-  int32_t* finest = all + levels_[depth_ - 1].first;
-  if (depth_ > 1) {
-    for (int32_t i = 0; i < count_; ++i) keys_[finest[i]] = i;
-    for (int32_t& row : std::span(all, finest)) row = int32_t(keys_[row]);
-  }
+  if (depth_ > 1) renumber(order(), depth_ - 1);
   arranged_ = true;
 }
+
+void NeighbourGrid::rows_arranged(std::span<const int32_t> order) { renumber(order, depth_); }
 
 }  // namespace skein::space

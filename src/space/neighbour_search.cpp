@@ -7,6 +7,9 @@
 // Why the order is stable: an agent's level depends on its own radius alone, and cells are always walked in ascending
 // order, even across a seam. So whoever shares its group, its true neighbours come in the level's order. Its fellows
 // only add strangers in between, whom it drops when it measures them.
+//
+// In a jammed grid those runs are mostly strangers. A tree then finds the few who are near, and they are sorted by cell
+// and by id, which is the order in which the walk would have met them.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -23,30 +26,6 @@ constexpr int kMostLanes = 8;
 constexpr unsigned kEightLanes = 0xFF;
 constexpr unsigned kFourLanes = 0xF;
 
-// The cells of one axis that an interval covers, as one or two ascending spans.
-struct Spans {
-  int count;
-  std::array<int, 2> begin;
-  std::array<int, 2> end;
-};
-
-// `low` and `high` are measured in cells, and run on through all `fold` tiles.
-inline Spans spans_of(double low, double high, int cells, double fold, bool wraps) {
-  if (low >= 0 && high < cells) return {1, {int(low)}, {int(high) + 1}};
-  if (!wraps) {
-    low = std::clamp(low, 0.0, cells * fold - 1);
-    high = std::clamp(high, 0.0, cells * fold - 1);
-  }
-  if (!(high - low < cells)) return {1, {0}, {cells}};
-  const int64_t length = floor_of(high) - floor_of(low) + 1;
-  if (length >= cells) return {1, {0}, {cells}};
-
-  const auto first = int((floor_of(low) % cells + cells) % cells);
-  const auto last = int(first + length);
-  if (last <= cells) return {1, {first}, {last}};
-  return {2, {0, first}, {last - cells, cells}};
-}
-
 inline Box joined(Box a, const Box& b) {
 #pragma GCC unroll 3
   for (int axis = 0; axis < 3; ++axis) {
@@ -59,6 +38,31 @@ inline Box joined(Box a, const Box& b) {
 inline Box box_of(const std::array<const double*, 3>& at, int lane) {
   const Point point{at[0][lane], at[1][lane], at[2][lane]};
   return {point, point};
+}
+
+// What some lanes have in common.
+struct Party {
+  Box box;
+  double least;  // Of their radii.
+  double widest;
+};
+
+inline Party party_of(const std::array<const double*, 3>& at, const double* radius, unsigned lanes) {
+  SKEIN_ASSERT(lanes != 0 && lanes <= kEightLanes);
+  const int first = std::countr_zero(lanes);
+  Party party{box_of(at, first), radius[first], radius[first]};
+  for (unsigned rest = lanes & (lanes - 1); rest != 0; rest &= rest - 1) {
+    const int lane = std::countr_zero(rest);
+    party.box = joined(party.box, box_of(at, lane));
+    party.least = std::min(party.least, radius[lane]);
+    party.widest = std::max(party.widest, radius[lane]);
+  }
+  return party;
+}
+
+inline void start_list(std::vector<double>& out) {
+  if (out.empty()) out.resize(1);
+  out[0] = 1;
 }
 
 // The least and the greatest of four or eight values. With four, the first pair stands in for the last two.
@@ -119,16 +123,60 @@ inline Box NeighbourGrid::widened(Box box, double radius) const {
   return box;
 }
 
-// Adds one group to the list.
-void NeighbourGrid::list(const Points& points, Askers askers, const Box& reach, const Level& level,
-                         std::vector<double>& out) const {
-  constexpr size_t kRunsTogether = 64;
+// `low` and `high` are measured in cells, and run on through all `fold` tiles.
+inline NeighbourGrid::Spans NeighbourGrid::spans_of(double low, double high, int cells, double fold, bool wraps) {
+  if (low >= 0 && high < cells) return {1, {int(low)}, {int(high) + 1}};
+  if (!wraps) {
+    low = std::clamp(low, 0.0, cells * fold - 1);
+    high = std::clamp(high, 0.0, cells * fold - 1);
+  }
+  if (!(high - low < cells)) return {1, {0}, {cells}};
+  const int64_t length = floor_of(high) - floor_of(low) + 1;
+  if (length >= cells) return {1, {0}, {cells}};
+
+  const auto first = int((floor_of(low) % cells + cells) % cells);
+  const auto last = int(first + length);
+  if (last <= cells) return {1, {first}, {last}};
+  return {2, {0, first}, {last - cells, cells}};
+}
+
+inline std::array<NeighbourGrid::Spans, 3> NeighbourGrid::spans_over(const Box& reach, const Level& level) const {
   std::array<Spans, 3> spans{Spans{}, Spans{}, Spans{1, {0}, {1}}};
   for (int axis = 0; axis < space_.dimensions; ++axis) {
     spans[axis] = spans_of(reach.low[axis] * level.scale[axis], reach.high[axis] * level.scale[axis], cells_[axis],
                            level.fold, space_.wraps[axis]);
-    askers.seam |= space_.wraps[axis] && (reach.low[axis] < 0 || reach.high[axis] >= space_.size[axis]);
   }
+  return spans;
+}
+
+inline bool NeighbourGrid::crosses_seam(const Box& reach) const {
+  bool crosses = false;
+  for (int axis = 0; axis < space_.dimensions; ++axis)
+    crosses |= space_.wraps[axis] && (reach.low[axis] < 0 || reach.high[axis] >= space_.size[axis]);
+  return crosses;
+}
+
+// Calls `visit` with each run of `rows_` that the spans cover, in ascending order.
+template <class Visit>
+inline void NeighbourGrid::for_runs(const std::array<Spans, 3>& spans, const Level& level, Visit visit) const {
+  const auto& [xs, ys, zs] = spans;
+  for (int k = 0; k < zs.count; ++k) {
+    for (int z = zs.begin[k]; z < zs.end[k]; ++z) {
+      for (int j = 0; j < ys.count; ++j) {
+        for (int y = ys.begin[j]; y < ys.end[j]; ++y) {
+          const int32_t* start = level.start.data() + (size_t(z) * cells_[1] + y) * cells_[0];
+          for (int i = 0; i < xs.count; ++i) visit(Run{start[xs.begin[i]], start[xs.end[i]]});
+        }
+      }
+    }
+  }
+}
+
+// Adds one group to the list.
+void NeighbourGrid::list(const Points& points, Askers askers, const Box& reach, const Level& level,
+                         std::vector<double>& out) const {
+  constexpr size_t kRunsTogether = 64;
+  askers.seam = crosses_seam(reach);
 
   const bool in_order = arranged_ && &level == &levels_[depth_ - 1];
   const int32_t* rows = in_order ? nullptr : rows_.as<int32_t>();
@@ -142,22 +190,11 @@ void NeighbourGrid::list(const Points& points, Askers askers, const Box& reach, 
     waiting = 0;
   };
 
-  const auto& [xs, ys, zs] = spans;
-  for (int k = 0; k < zs.count; ++k) {
-    for (int z = zs.begin[k]; z < zs.end[k]; ++z) {
-      for (int j = 0; j < ys.count; ++j) {
-        for (int y = ys.begin[j]; y < ys.end[j]; ++y) {
-          const int32_t* start = level.start.data() + (size_t(z) * cells_[1] + y) * cells_[0];
-          for (int i = 0; i < xs.count; ++i) {
-            const Run run{start[xs.begin[i]] - skipped, start[xs.end[i]] - skipped};
-            runs[waiting] = run;  // Always store: a branch here would mispredict.
-            waiting += run.begin < run.end ? 1 : 0;
-            if (waiting == runs.size()) flush();
-          }
-        }
-      }
-    }
-  }
+  for_runs(spans_over(reach, level), level, [&](Run run) {
+    runs[waiting] = {run.begin - skipped, run.end - skipped};  // Always store: a branch here would mispredict.
+    waiting += run.begin < run.end ? 1 : 0;
+    if (waiting == runs.size()) flush();
+  });
   flush();
   close_group(head, used, askers, out);
 }
@@ -240,25 +277,10 @@ inline void NeighbourGrid::list_in_groups(const Points& points, const std::array
     list(points, group.askers, group.reach, levels_[group.level], out);
 }
 
-void NeighbourGrid::candidates(const Points& points, const std::array<const double*, 3>& at, const double* radius,
+void NeighbourGrid::list_lanes(const Points& points, const std::array<const double*, 3>& at, const double* radius,
                                unsigned lanes, std::vector<double>& out) const {
   constexpr double kMostLoneWalks = 4;  // What one walk for all lanes may cost.
-  const bool listed = list_plain_block(points, at, radius, lanes, out);
-  if (listed) return;
-  SKEIN_ASSERT(lanes != 0 && lanes <= kEightLanes);
-  if (out.empty()) out.resize(1);
-  out[0] = 1;
-
-  const int first = std::countr_zero(lanes);
-  Box all = box_of(at, first);
-  double least = radius[first];
-  double widest = least;
-  for (unsigned rest = lanes & (lanes - 1); rest != 0; rest &= rest - 1) {
-    const int lane = std::countr_zero(rest);
-    all = joined(all, box_of(at, lane));
-    least = std::min(least, radius[lane]);
-    widest = std::max(widest, radius[lane]);
-  }
+  const auto [all, least, widest] = party_of(at, radius, lanes);
 
   // Mostly the lanes are neighbours on one level, and the box of the widest serves them all.
   const Box reach = widened(all, widest);
@@ -269,6 +291,97 @@ void NeighbourGrid::candidates(const Points& points, const std::array<const doub
   } else {
     list_in_groups(points, at, radius, lanes, out);
   }
+}
+
+void NeighbourGrid::candidates(const Points& points, const std::array<const double*, 3>& at, const double* radius,
+                               unsigned lanes, std::vector<double>& out) const {
+  const bool listed = list_plain_block(points, at, radius, lanes, out);
+  if (listed) return;
+  start_list(out);
+  list_lanes(points, at, radius, lanes, out);
+}
+
+// The rows of a walk around a box, and something for each strip. Past `enough` it may give less than the whole.
+double NeighbourGrid::walk_cost(const Box& box, double radius, double enough) const {
+  const Level& level = levels_[level_for(radius)];
+  const std::array<Spans, 3> spans = spans_over(widened(box, radius), level);
+  const double for_strips = kRangeOverhead * spans[1].cells() * spans[2].cells();
+  if (for_strips > enough) return for_strips;
+  int32_t rows = 0;
+  for_runs(spans, level, [&](Run run) { rows += run.end - run.begin; });
+  return for_strips + rows;
+}
+
+double NeighbourGrid::walk_cost(const Point& at, double radius) const { return walk_cost({at, at}, radius, HUGE_VAL); }
+
+// A walk for all lanes on one level covers each one's own. So if that is cheap, theirs need not be counted.
+unsigned NeighbourGrid::costly_lanes(const std::array<const double*, 3>& at, const double* radius, const double* most,
+                                     unsigned lanes) const {
+  if (!std::has_single_bit(lanes)) {
+    const auto [all, least, widest] = party_of(at, radius, lanes);
+    double strictest = HUGE_VAL;
+    for (unsigned rest = lanes; rest != 0; rest &= rest - 1)
+      strictest = std::min(strictest, most[std::countr_zero(rest)]);
+    if (level_for(least) == level_for(widest) && walk_cost(all, widest, strictest) <= strictest) return 0;
+  }
+
+  unsigned costly = 0;
+  for (unsigned rest = lanes; rest != 0; rest &= rest - 1) {
+    const int lane = std::countr_zero(rest);
+    if (walk_cost(box_of(at, lane), radius[lane], most[lane]) > most[lane]) costly |= 1U << lane;
+  }
+  return costly;
+}
+
+// Adds what a tree has found to the list, as one group in the order of the askers' level.
+void NeighbourGrid::list_finds(const Points& points, Askers askers, PointTree::Finds& finds,
+                               std::vector<double>& out) const {
+  const Level& level = levels_[level_for(askers.radius)];
+  for (const int32_t row : finds.rows)
+    finds.ranked.push_back({double(cell_of(points.at(row), level)), points.ids[row], row});
+  std::sort(finds.ranked.begin(), finds.ranked.end());
+
+  const auto head = size_t(out[0]);
+  const size_t end = head + kGroupHead + finds.ranked.size();
+  if (out.size() < end) out.resize(end + end / 2);
+  std::ranges::transform(finds.ranked, out.begin() + ptrdiff_t(head + kGroupHead), &PointTree::Ranked::row);
+  askers.seam = crosses_seam(widened(askers.box, askers.radius));
+  close_group(head, end, askers, out);
+}
+
+// The tree is asked for all lanes together, and failing that for each. It gives up where so many are truly near that
+// sorting them would cost more than the walk.
+void NeighbourGrid::candidates_by_tree(const Points& points, const std::array<const double*, 3>& at,
+                                       const double* radius, unsigned lanes, const PointTree& tree,
+                                       PointTree::Finds& finds, std::vector<double>& out) const {
+  constexpr double kCheapWalk = 128;
+  constexpr size_t kFewFinds = 64;
+  constexpr double kRowsAFind = 16;  // So many can be sifted while the tree finds and sorts one.
+  const auto list_by_tree = [&](const Askers& askers, size_t most) {
+    const bool are_few = tree.within(askers.box, askers.radius, most, {}, finds);
+    if (are_few) list_finds(points, askers, finds, out);
+    return are_few;
+  };
+
+  start_list(out);
+  const auto [all, least, widest] = party_of(at, radius, lanes);
+  unsigned rest = lanes;
+  if (level_for(least) == level_for(widest)) {
+    if (walk_cost(all, widest, kCheapWalk) <= kCheapWalk) {
+      list_lanes(points, at, radius, lanes, out);
+      return;
+    }
+    if (list_by_tree({all, widest, lanes, false}, kFewFinds)) return;
+  }
+
+  for (; rest != 0; rest &= rest - 1) {
+    const int lane = std::countr_zero(rest);
+    const Box box = box_of(at, lane);
+    const double share_of_walk = walk_cost(box.low, radius[lane]) / std::popcount(rest);
+    const size_t most = kFewFinds / kMostLanes + size_t(share_of_walk / kRowsAFind);
+    if (!list_by_tree({box, radius[lane], 1U << lane, false}, most)) break;
+  }
+  if (rest != 0) list_lanes(points, at, radius, rest, out);
 }
 
 }  // namespace skein::space

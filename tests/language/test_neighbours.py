@@ -22,6 +22,7 @@ CASES = {
     "clumps and a radius for each": {"layout": "clumps", "grain": 0.5, "radius": 50, "spread": 20, "count": 3000},
     "one point": {"layout": "clumps", "grain": 0, "radius": 1},
     "a line": {"layout": "line", "radius": 0.3, "count": 2000},
+    "a line that jams the grid": {"layout": "line", "radius": 0.02, "spread": 3, "count": 12000},
     "alone": {"count": 1},
     "many": {"radius": 1, "count": 20000},
 }
@@ -235,3 +236,64 @@ def test_a_search_of_a_crowd_on_one_point_can_be_stopped(runner, search, turns, 
     """ % (turns, ENDLESS[search]), way, ticks=1, timeout=0.3)["fault"]
     assert "timeout" in fault["cause"]
     assert time.monotonic() - begun < 30
+
+
+APART = """
+    local space = sk.space { size = { %s }, edges = "%s" }
+    local A = sk.kind("a", { pos = space, foe = sk.ref "b" })
+    local B = sk.kind("b", { pos = space })
+    local corner, grain = space.size * 0.4, %r
+    sk.setup(function()
+      A:spawn(16, function(me) me.pos = space:random_point() * 0.1 end)
+      B:spawn(1500, function(me) me.pos = corner + space:random_point() * grain end)
+    end)
+    local function is_rare(other) return other.id %% 97 == 0 end
+    local function by_hand(me, test)
+      local best, least = nil, math.huge
+      for other in B:all() do
+        local distance2 = space:offset(me, other):length2()
+        if distance2 < least and (not test or test(other)) then best, least = other, distance2 end
+      end
+      return best, least
+    end
+    local function check(me)
+      local expected, least = by_hand(me)
+      local found, offset, distance2 = B:nearest(me)
+      assert(found == expected and distance2 == least and offset == space:offset(me, found))
+      assert(B:nearest(me, math.sqrt(least)) == found and not B:nearest(me, math.sqrt(least) * 0.999))
+      assert(B:nearest(me, math.huge, is_rare) == by_hand(me, is_rare))
+      assert(not B:nearest(me, math.huge, function(other) return other.id < 0 end))
+      local count, last = 0, nil
+      for other in B:k_nearest(me, 2) do count, last = count + 1, other end
+      assert(count == 2 and last == by_hand(me, function(other) return other ~= found end))
+      me.foe = found
+    end
+    each(A, check)
+    each(A, function(me)
+      check(me)
+      if me.id %% 3 == 0 then
+        me.foe.pos = corner + space:random_point() * grain
+      else
+        me.foe:die()
+        if me.id %% 4 == 0 then B:spawn { pos = corner * 0.99 } end
+      end
+    end, { turns = "random" })
+"""
+
+
+@pytest.mark.parametrize("size, edges, grain", [("900, 700", "clamp", 0.05), ("90, 70, 80", "wrap", 1e-6),
+                                                ("900, 700", "wrap", 0)], ids=["an army", "a speck", "one point"])
+def test_the_nearest_of_a_far_crowd_as_it_moves_and_dies(holds, size, edges, grain):
+    holds(APART % (size, edges, grain), ways=[Way(threads=3)], ticks=2)
+
+
+def test_near_along_a_road_has_one_order_every_way(holds):
+    """The grid is jammed, and a kernel has the rows in the tree's order. The released program gave this number."""
+    metrics = holds("""
+        local A = sk.kind("a", { pos = sk.space { size = { 12000, 12000 }, edges = "wrap" }, trace = 0 })
+        sk.setup(function() A:spawn(12000, function(me) me.pos = vec2(math.random() * 12000, 5) end) end)
+        each(A, function(me)
+          for other in A:near(me, me.id % 500 == 0 and 200 or 2) do me.trace = (me.trace * 31 + other.id) % 1000003 end
+        end)
+        sk.metric("trace", function() return A:sum("trace") end)""", ways=[Way(threads=3), Way(lanes=4)])
+    assert metrics["trace"] == 4855863504

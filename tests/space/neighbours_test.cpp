@@ -1,7 +1,8 @@
-// Both neighbour grids and the sieve, beside measuring the distance to everyone.
+// Both neighbour grids, the tree and the sieve, beside measuring the distance to everyone.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "properties.h"
 #include "space/moving_grid.h"
@@ -24,7 +25,8 @@ class Crowd {
   protocol::SpaceInfo space{.dimensions = pick(2, 3)};
   Ids ids;
 
-  explicit Crowd(int count) : layout_(Layout(pick(0, 5))), grain_(pick_from({1e-2, 1e-5, 1e-11})) {
+  explicit Crowd(int count, Layout layout = Layout(pick(0, 5)))
+      : layout_(layout), grain_(pick_from({1e-2, 1e-5, 1e-11})) {
     const double side = pick_from({1.0, 100.0, 0.3, 1e-9, 1e12});
     for (int axis = 0; axis < space.dimensions; ++axis) {
       space.size[axis] = side * pick_from({1.0, 1.0, 3.0, 1e-3});
@@ -127,6 +129,7 @@ struct Query {
   std::array<std::array<double, 8>, 3> at{};
   std::array<double, 8> radius{};
 
+  [[nodiscard]] std::array<const double*, 3> places() const { return {at[0].data(), at[1].data(), at[2].data()}; }
   [[nodiscard]] Point point(int lane) const { return {at[0][lane], at[1][lane], at[2][lane]}; }
 };
 
@@ -145,10 +148,15 @@ Query any_query(Crowd& crowd, const NeighbourGrid& grid) {
 }
 
 // What one of `lanes` finds, in the grid's order.
-Ids found_by(int lane, unsigned lanes, const Query& query, const Crowd& crowd, const NeighbourGrid& grid) {
+Ids found_by(int lane, unsigned lanes, const Query& query, const Crowd& crowd, const NeighbourGrid& grid,
+             const PointTree* tree = nullptr) {
   std::vector<double> list;
-  grid.candidates(crowd.points(), {query.at[0].data(), query.at[1].data(), query.at[2].data()}, query.radius.data(),
-                  lanes, list);
+  PointTree::Finds finds;
+  if (tree != nullptr) {
+    grid.candidates_by_tree(crowd.points(), query.places(), query.radius.data(), lanes, *tree, finds, list);
+  } else {
+    grid.candidates(crowd.points(), query.places(), query.radius.data(), lanes, list);
+  }
   Rows rows;
   for (size_t head = 1; head < size_t(list[0]); head = size_t(list[head])) {
     if ((unsigned(list[head + NeighbourGrid::kGroupLanes]) >> lane & 1) == 0) continue;
@@ -192,6 +200,105 @@ RC_GTEST_PROP(NeighbourGrid, FindsEachNeighbourOnceInAnOrderThatNothingElseChang
   check_in_company();
 }
 
+RC_GTEST_PROP(NeighbourGrid, KeepsItsOrderWhenATreeFindsTheCandidates, ()) {
+  Crowd crowd(pick_from({70, 1200, 4000}), pick(0, 1) == 0 ? Layout::line : Layout(pick(0, 5)));
+  NeighbourGrid grid;
+  build(grid, crowd);
+  PointTree tree;
+  tree.build(crowd.points());
+  std::vector<Query> queries(8);
+  std::vector<Ids> answers;
+  for (int lane = 0; lane < 8; ++lane) {
+    queries[lane] = any_query(crowd, grid);
+    const double narrowing = crowd.dice.one_of({1.0, 0.1, 0.01});
+    for (double& radius : queries[lane].radius) radius *= narrowing;
+    answers.push_back(found_by(lane, 1U << lane, queries[lane], crowd, grid));
+  }
+  const auto check = [&] {
+    for (int lane = 0; lane < 8; ++lane) {
+      const unsigned lanes = crowd.dice.one_of({0xFFU, 0U, unsigned(crowd.dice.below(256))}) | 1U << lane;
+      RC_ASSERT(found_by(lane, lanes, queries[lane], crowd, grid, &tree) == answers[lane]);
+    }
+  };
+  check();
+
+  const Rows order = tree.order();
+  crowd.arrange(order);
+  grid.rows_arranged(order);
+  tree.rows_arranged();
+  check();
+}
+
+RC_GTEST_PROP(NeighbourGrid, CallsALaneCostlyWhoeverAsksWithIt, ()) {
+  Crowd crowd(any_count());
+  NeighbourGrid grid;
+  build(grid, crowd);
+  const Query query = any_query(crowd, grid);
+  const auto lanes = unsigned(pick(1, 255));
+  std::array<double, 8> most{};
+  unsigned expected = 0;
+  for (int lane = 0; lane < 8; ++lane) {
+    const double cost = grid.walk_cost(query.point(lane), query.radius[lane]);
+    most[lane] = crowd.dice.one_of({cost, cost - 1, 1e9, 1e9, 1e9, 1e9});
+    if (cost > most[lane]) expected |= 1U << lane;
+  }
+  RC_ASSERT(grid.costly_lanes(query.places(), query.radius.data(), most.data(), lanes) == (expected & lanes));
+}
+
+// The living rows within a radius, by distance and then by id.
+Rows ranked(const Crowd& crowd, const Point& from, double radius, const std::vector<uint8_t>& dead, int32_t except) {
+  std::vector<std::tuple<double, double, int32_t>> all;
+  for (int32_t row = 0; row < crowd.count(); ++row) {
+    const double distance2 = crowd.distance2(from, row);
+    if (std::sqrt(distance2) <= radius && dead[row] == 0 && row != except)
+      all.emplace_back(distance2, crowd.ids[row], row);
+  }
+  std::ranges::sort(all);
+  Rows rows;
+  for (const auto& each : all) rows.push_back(std::get<2>(each));
+  return rows;
+}
+
+RC_GTEST_PROP(PointTree, RanksAndFindsAsAgentsGatherAreBornAndDie, ()) {
+  Crowd crowd(any_count());
+  PointTree tree;
+  tree.build(crowd.points());
+  PointTree::Finds finds;
+  std::vector<uint8_t> dead(crowd.count());
+  const double pull = pick_from({1.0, 1e-3, 0.0});
+  for (int round = 0; round < 5; ++round) {
+    for (int left = crowd.dice.one_of({0, 3, 400}); left > 0; --left) {
+      const bool is_birth = crowd.count() == 0 || crowd.dice.below(8) == 0;
+      if (is_birth) crowd.add();
+      dead.resize(crowd.count());
+      const int32_t row = is_birth ? crowd.count() - 1 : crowd.dice.below(crowd.count());
+      const Point to = crowd.any_point();
+      crowd.move(row, {to[0] * pull, to[1] * pull, to[2] * pull});
+      tree.update(crowd.points(), row);
+      if (crowd.dice.below(8) == 0) dead[row] = 1;
+    }
+
+    const Point from = crowd.any_point();
+    const double radius = crowd.dice.below(3) == 0 ? HUGE_VAL : crowd.any_radius(from);
+    const int32_t except = crowd.dice.below(crowd.count() + 1) - 1;
+    Rows expected = ranked(crowd, from, radius, dead, except);
+    const size_t count = crowd.dice.one_of({0, 1, 1, 5, 40, 5000});
+    RC_ASSERT(tree.within({from, from}, radius, count, {dead.data(), except}, finds) == (expected.size() <= count));
+    RC_ASSERT(tree.within({from, from}, radius, SIZE_MAX, {dead.data(), except}, finds));
+    RC_ASSERT(sorted(crowd.within(from, HUGE_VAL, finds.rows)) == sorted(crowd.within(from, HUGE_VAL, expected)));
+
+    expected.resize(std::min(count, expected.size()));
+    tree.nearest(from, radius, count, {dead.data(), except}, finds);
+    RC_ASSERT(finds.rows == expected);
+    for (const int32_t row : finds.dead) {
+      RC_ASSERT(dead[row] == 1);
+      tree.remove(row);
+    }
+    tree.nearest(from, radius, count, {dead.data(), except}, finds);
+    RC_ASSERT(finds.rows == expected);
+  }
+}
+
 RC_GTEST_PROP(MovingGrid, FindsEachNeighbourOnceAsAgentsMoveAndAreBorn, ()) {
   Crowd crowd(any_count());
   MovingGrid grid;
@@ -207,7 +314,7 @@ RC_GTEST_PROP(MovingGrid, FindsEachNeighbourOnceAsAgentsMoveAndAreBorn, ()) {
     }
     const Point from = crowd.any_point();
     const double radius = crowd.any_radius(from);
-    const Ids found = crowd.within(from, radius, grid.find(from, radius, room));
+    const Ids found = crowd.within(from, radius, grid.find(from, radius, room).rows);
     RC_ASSERT(sorted(found) == crowd.within(from, radius, crowd.rows_by_id()));
   }
 }
@@ -254,6 +361,7 @@ RC_GTEST_PROP(Grids, GiveUpBuildingWhenToldToStop, ()) {
   const Crowd crowd(pick(1, 20));
   const std::atomic<int> halt{1};
   RC_ASSERT_THROWS_AS(NeighbourGrid().build(crowd.points(), {}, world::StopFlag(halt)), world::Stopped);
+  RC_ASSERT_THROWS_AS(PointTree().build(crowd.points(), world::StopFlag(halt)), world::Stopped);
   RC_ASSERT_THROWS_AS(MovingGrid().build(crowd.points(), 1, world::StopFlag(halt)), world::Stopped);
 }
 

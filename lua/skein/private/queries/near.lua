@@ -38,6 +38,7 @@ local NEARLY_THERE = 1.5 -- A radius within this many reaches is searched at onc
 local FEW_GROWTH = 1.7
 local MOST_IN_REGISTERS = 12
 local ASKED_GROWTH = 3
+local RANKED_GROWTH = 4
 
 ---Checks what every search is given, and says what it reads.
 ---@return number x, number y, number z
@@ -139,8 +140,42 @@ local function farthest(space, x, y, z)
   return space[1].size + space[2].size + space[3].size + math.abs(x) + math.abs(y) + math.abs(z)
 end
 
----Searches a circle that should hold a few agents, and wider ones only while nobody in it passes. Whoever is outside a
----circle is further than anyone inside, so the best of the first circle that has any is the best of all.
+local function nearest_list(scratch, kind, x, y, z, radius, except, count)
+  radius = measured(kind, x, y, z, radius)
+  local frozen = current().frozen and 1 or 0
+  local list = C.nearest_list(worker, scratch, kind.index, x, y, z, radius, except, count, frozen)
+  poll()
+  return list
+end
+
+-- Whether a circle would cost far more to search than the `met` agents that have had to be looked at so far: it covers
+-- much empty space, or it holds a crowd. C's ranked list is then the quicker way.
+local function is_slow(kind, x, y, z, radius, met, test)
+  if not kind.position then return false end
+  local frozen = current().frozen
+  if frozen and intrinsics.compiling() then
+    return intrinsics.in_lanes(C.slow_lanes(worker, kind.index, x, y, z, radius, met))
+  end
+  return C.is_slow(worker, kind.index, x, y, z, radius, met, frozen and 1 or 0, test and 1 or 0) ~= 0
+end
+
+---@return Agent?, Vector, number
+local function first_who_passes(kind, list, test)
+  local dimensions = kind.space.dimensions
+  for entry = 0, int(item(list, 0)) - 1 do
+    local at = 1 + entry * NEIGHBOUR
+    local row = int(item(list, at + ROW))
+    if loops.passes(kind, row, test) then
+      local offset = vector.make(dimensions, item(list, at + DX), item(list, at + DY), item(list, at + DZ))
+      return rows.agent(kind, row), offset, item(list, at + DISTANCE2)
+    end
+  end
+  return nil, vector.make(dimensions, 0, 0, 0), HUGE
+end
+
+---Searches a circle that should hold a few agents, and wider ones only while nobody in it passes. In place of a circle
+---that would be slow, it takes a list of the nearest few times as many as it has met. Whoever is outside a circle or a
+---list comes after all who are inside, so the best of the first that has any is the best of all.
 ---@param kind Kind
 ---@param from Agent|Vector
 ---@param radius number?
@@ -154,24 +189,37 @@ function M.nearest(kind, from, radius, test)
   local space = kind.space
   local reach = kind.side and kind.side * FIRST_SIDES or C.first_reach(worker, kind.index, current().frozen and 1 or 0)
   local best, best_id, best_offset, least = nil, HUGE, vector.make(space.dimensions, 0, 0, 0), HUGE
+  local met = 0 -- The most that have failed the test in one round.
   repeat
     local last = reach * NEARLY_THERE >= radius or reach > farthest(space, x, y, z)
-    for other, offset, distance2 in within(kind, x, y, z, last and radius or reach, except) do
-      local id = rows.id_of(intrinsics.meta_of(other), other)
-      local nearer = distance2 < least or (distance2 == least and id < best_id)
-      if nearer and (not test or loops.ask(test, other)) then
-        best, best_id, best_offset, least = other, id, offset, distance2
+    local circle = last and radius or reach
+    local members = 0
+    if rarely(is_slow(kind, x, y, z, circle, met, test)) then
+      local asked = test and (met + 1) * RANKED_GROWTH or 1
+      local list = nearest_list(intrinsics.scratch(), kind, x, y, z, radius, except, asked)
+      members = item(list, 0)
+      last = not test or members < asked
+      best, best_offset, least = first_who_passes(kind, list, test)
+    else
+      for other, offset, distance2 in within(kind, x, y, z, circle, except) do
+        members = members + 1
+        local id = rows.id_of(intrinsics.meta_of(other), other)
+        local nearer = distance2 < least or (distance2 == least and id < best_id)
+        if nearer and (not test or loops.ask(test, other)) then
+          best, best_id, best_offset, least = other, id, offset, distance2
+        end
       end
+      poll()
+      reach = reach * NEAREST_GROWTH
     end
-    poll()
-    reach = reach * NEAREST_GROWTH
+    if test and members > met then met = members end
   until best or last
   if not best then return nil end
   return best, best_offset, least
 end
 
 -- Puts a candidate into sorted lists that live in registers, from place `j` on. Whoever it displaces goes on down.
--- This and `clear` recurse in place of looping, so that the compiler unrolls them and every index is a constant.
+-- This, `clear` and `copy` recurse in place of looping, so that they are unrolled and every index is a constant.
 local function insert(best, j, distance2, id, row)
   if j > #best.rows then return end
   local old_distance2, old_id, old_row = best.distances2[j], best.ids[j], best.rows[j]
@@ -188,6 +236,16 @@ local function clear(best, k)
   clear(best, k - 1)
 end
 
+-- Takes C's ranked list, from place `j` on. Nothing is inserted afterwards, so the ids are not needed.
+local function copy(best, j, list)
+  if j > #best.rows then return end
+  if j <= item(list, 0) then
+    local at = 1 + (j - 1) * NEIGHBOUR
+    best.distances2[j], best.rows[j] = item(list, at + DISTANCE2), int(item(list, at + ROW))
+  end
+  copy(best, j + 1, list)
+end
+
 -- A small, fixed k lets agents that run together search together. It finds just what C's list would hold: it starts
 -- afresh in ever wider circles until one holds k, and those are then the nearest of all.
 local function emit_few_nearest(emit, kind, x, y, z, radius, except, k)
@@ -202,8 +260,14 @@ local function emit_few_nearest(emit, kind, x, y, z, radius, except, k)
   clear(best, k) -- The lists must have their size before the loop.
   repeat
     local last = reach >= radius or reach > farthest(space, x, y, z)
+    local circle = last and radius or reach
     clear(best, k)
-    emit_from_grid(consider, kind, x, y, z, last and radius or reach, except)
+    if rarely(is_slow(kind, x, y, z, circle, k)) then
+      copy(best, 1, nearest_list(intrinsics.scratch(), kind, x, y, z, radius, except, k))
+      last = true
+    else
+      emit_from_grid(consider, kind, x, y, z, circle, except)
+    end
     poll()
     reach = reach * FEW_GROWTH
   until best.rows[k] >= 0 or last
@@ -214,14 +278,6 @@ local function emit_few_nearest(emit, kind, x, y, z, radius, except, k)
     local dx, dy, dz = position_at(kind, row)
     emit(row, shorter(space[1], dx - x), shorter(space[2], dy - y), shorter(space[3], dz - z), best.distances2[j])
   end
-end
-
-local function nearest_list(scratch, kind, x, y, z, radius, except, count)
-  radius = measured(kind, x, y, z, radius)
-  local frozen = current().frozen and 1 or 0
-  local list = C.nearest_list(worker, scratch, kind.index, x, y, z, radius, except, count, frozen)
-  poll()
-  return list
 end
 
 -- C cannot call a test. So it is asked for ever more of the nearest, until k of them pass or there are no more, and
