@@ -10,10 +10,16 @@
 namespace skein {
 
 /// While one lives, the process's spans of work go to a file in Chrome's trace format. Only one may live at a time.
+/// Each span that is no piece gives its `serial_share`: the part of its time in which no parallel loop was running.
 /// Threads: any may make spans, and all spans must end before it does.
 class Timeline {
  public:
   using Clock = std::chrono::steady_clock;
+
+  struct Moment {
+    Clock::time_point time;
+    Clock::duration in_parallel;  ///< For how long, by then, some parallel loop had been running.
+  };
 
   /// Throws Fault if the file cannot be written.
   explicit Timeline(const std::string& path);
@@ -29,7 +35,7 @@ class Timeline {
    public:
     /// A `piece` is joined to the piece of the same name just before it.
     explicit Span(std::string_view name, bool piece = false) : name_(name), piece_(piece) {
-      if (timeline_ != nullptr) start_ = Clock::now();
+      if (timeline_ != nullptr) start_ = timeline_->now();
     }
     Span(const Span&) = delete;
     ~Span() {
@@ -40,17 +46,38 @@ class Timeline {
     Timeline* timeline_ = current_.load(std::memory_order_acquire);
     std::string_view name_;
     bool piece_;
-    Clock::time_point start_;
+    Moment start_;
+  };
+
+  /// A loop that would use as many threads as there are, from here to the end of the scope.
+  class ParallelLoop {
+   public:
+    /// It does nothing unless `is_parallel`.
+    explicit ParallelLoop(bool is_parallel)
+        : timeline_(is_parallel ? current_.load(std::memory_order_acquire) : nullptr) {
+      if (timeline_ != nullptr) timeline_->count_loops(1);
+    }
+    ParallelLoop(const ParallelLoop&) = delete;
+    ~ParallelLoop() {
+      if (timeline_ != nullptr) timeline_->count_loops(-1);
+    }
+
+   private:
+    Timeline* timeline_;
   };
 
  private:
   struct Event {
     std::string name;
-    Clock::time_point start;
-    Clock::time_point end;
+    Moment start;
+    Moment end;
+    bool piece;
   };
 
-  void add(std::string_view name, Clock::time_point start, bool piece);
+  Moment now();
+  [[nodiscard]] Moment read_clock() const;
+  void count_loops(int change);
+  void add(std::string_view name, Moment start, bool piece);
   void write(int thread, const Event& event);
   void finish();
 
@@ -61,6 +88,9 @@ class Timeline {
   std::ofstream file_;
   int error_ = 0;                ///< The errno of the first write that failed.
   std::map<int, Event> pieces_;  ///< By thread: those that may yet grow.
+  std::mutex clock_mutex_;       ///< Guards the two below.
+  int loops_running_ = 0;
+  Moment last_change_{origin_, {}};  ///< Of that number.
 };
 
 }  // namespace skein

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/handover.h"
+#include "base/timeline.h"
 
 namespace skein::world {
 namespace {
@@ -62,7 +63,7 @@ bool always_splits() { return chosen_split.load(std::memory_order_relaxed) == Sp
 
 size_t piece_size(size_t size) { return always_splits() ? std::min(size, kSmallPiece) : size; }
 
-void for_pieces(size_t count, size_t size, const std::function<void(size_t, size_t)>& work, size_t least_shared) {
+void run_pieces(size_t count, size_t size, const std::function<void(size_t, size_t)>& work, size_t least_shared) {
   const bool forced = always_splits();
   if (forced) {
     size = piece_size(size);
@@ -70,7 +71,9 @@ void for_pieces(size_t count, size_t size, const std::function<void(size_t, size
   }
   const size_t pieces = (count + size - 1) / size;
   const auto piece = [&](size_t i) { work(i * size, std::min(count, (i + 1) * size)); };
-  if (pieces < least_shared || thread_count() == 1) {
+  const bool is_parallel = pieces >= least_shared;
+  const Timeline::ParallelLoop timed(is_parallel);
+  if (!is_parallel || thread_count() == 1) {
     for (size_t i = 0; i < pieces; ++i) piece(i);
     return;
   }

@@ -26,10 +26,22 @@ void set_split(Split split);
 /// The size of the pieces that `for_pieces` makes when it is asked for `size`. Only `Split::always` makes it smaller.
 [[nodiscard]] size_t piece_size(size_t size);
 
+/// The part of `for_pieces` that is no template.
+void run_pieces(size_t count, size_t size, const std::function<void(size_t, size_t)>& work, size_t least_shared);
+
 /// Calls `work(begin, end)` for each piece of 0 to `count`, on all threads if there are `least_shared` pieces.
+/// A trace counts such a loop as parallel even where there is only one thread.
 /// Order:    none.
 /// Threads:  while it waits the caller takes no other task, so it may hold a lock.
 /// Failure:  if `work` throws, some pieces are left out, and one of the exceptions is thrown on.
-void for_pieces(size_t count, size_t size, const std::function<void(size_t, size_t)>& work, size_t least_shared = 4);
+template <class Work>
+void for_pieces(size_t count, size_t size, const Work& work, size_t least_shared = 4) {
+  if (count == 0) return;
+  if (count <= size && least_shared > 1 && !always_splits()) {
+    work(size_t{0}, count);
+  } else {
+    run_pieces(count, size, std::cref(work), least_shared);  // A std::function of a reference allocates nothing.
+  }
+}
 
 }  // namespace skein::world

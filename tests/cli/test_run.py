@@ -193,6 +193,24 @@ def test_a_trace_shows_each_module_inside_its_tick(skein, flock):
     assert "cannot write" in skein("run", flock, "--ticks", 1, "--trace", "no/such/folder.json", status=1).stderr
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_trace_says_what_share_of_each_span_is_serial(skein, threads):
+    model = skein.write("shares.lua", """
+local sk = require "skein"
+local A = sk.kind("a", { n = 0 })
+sk.setup(function() A:spawn(200000) end)
+sk.module "together" { each = A, run = function(me) me.n = math.sin(me.n + me.id) end }
+sk.module "once" { run = function() sk.add(A:get(1), "n", 1) end }
+""")
+    skein("run", model, "--ticks", 1, "--threads", threads, "--trace", "trace.json")
+    events = json.loads(skein.read("trace.json"))
+    spans = [event for event in events if event["ph"] == "X"]
+    shares = {span["name"]: span["args"]["serial_share"] for span in spans if "args" in span}
+    assert shares["once"] == 1
+    assert 0 <= shares["together"] < 1
+    assert 0 < shares["tick"] < 1
+
+
 def test_strings_that_are_held_outlast_those_that_are_dropped(skein):
     model = skein.write("names.lua", """
 local sk = require "skein"
