@@ -25,6 +25,23 @@ constexpr const char* kPasses =
     "instcombine<no-verify-fixpoint>,jump-threading,loop-mssa(licm,indvars,loop-deletion),dse,adce,simplifycfg,"
     "instcombine<no-verify-fixpoint>)";
 
+// A kernel that runs for no agent has no lanes, so its loops over a kind are widened by LLVM where they can be. That
+// changes no bit: with no fast-math flags it leaves alone any loop that adds up doubles.
+constexpr const char* kWideningPasses = "function(loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg)";
+
+// Whether it has a loop, and neither runs for an agent nor stores anything, as with most metrics that count.
+bool is_worth_widening(const ir::Kernel& kernel) {
+  bool loops = false;
+  bool acts_for_agents = false;
+  ir::for_each_region(kernel.body, [&](const ir::Region& region) {
+    for (const ir::Instruction& step : region.code) {
+      loops |= step.op == ir::Op::loop;
+      acts_for_agents |= step.op == ir::Op::row || step.op == ir::Op::store;
+    }
+  });
+  return loops && !acts_for_agents;
+}
+
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
@@ -75,6 +92,7 @@ class Jit final : public kernels::BackEnd {
 
     const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
     check(LLVMRunPasses(module, kPasses, machine_, options.get()));
+    if (is_worth_widening(kernel)) check(LLVMRunPasses(module, kWideningPasses, machine_, options.get()));
     return object_of(module);
   }
 

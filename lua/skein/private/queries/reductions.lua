@@ -28,6 +28,8 @@ local OF_NOBODY = { [SUM] = 0, [MIN] = HUGE, [MAX] = -HUGE, [COUNT] = 0 }
 local SHAPES = { "number", "vec2", "vec3" }
 -- A reduction gives its shape, then x, y and z, and then how many passed its test if it has one.
 local RESULTS = 5
+-- How many agents a compiled count asks between two looks at whether the run must stop.
+local STRETCH = 2048
 
 local function of_column(field, component, how)
   local raw = C.reduce(worker, field.resource, component - 1, how)
@@ -68,6 +70,31 @@ end
 -- What an infinite sum has lost is NaN.
 local function with_lost(sum, lost) return lost == lost and sum + lost or sum end
 
+local function count_rows(kind, test, from, before)
+  local count = intrinsics.int(0)
+  for row = from, before - 1 do
+    if loops.passes(kind, row, test) then count = count + 1 end
+  end
+  return count
+end
+
+---For compiled code. With an integer for its count, and no poll within a stretch, the loop can be made into vectors.
+---@param kind Kind
+---@param test function
+---@return integer
+local function count_in_stretches(kind, test)
+  local all = rows.count(kind)
+  local from = intrinsics.int(0)
+  local count = intrinsics.int(0)
+  while from < all do
+    local before = from + STRETCH < all and from + STRETCH or all
+    count = count + count_rows(kind, test, from, before)
+    poll()
+    from = before
+  end
+  return real(count)
+end
+
 ---Goes through the agents one by one. A least or greatest is NaN if any value is, and never -0, so it is the same in
 ---any order. A field is summed to twice a double's precision and rounded once, so that it comes out as C's sum would.
 ---@param kind Kind
@@ -78,6 +105,7 @@ local function with_lost(sum, lost) return lost == lost and sum + lost or sum en
 ---@return number x, number y, number z
 ---@return integer passed  0 if there is no test
 local function of_agents(kind, how, what, test)
+  if compiling() and how == COUNT then return nil, count_in_stretches(kind, what), 0, 0, 0 end
   local is_field = type(what) == "table"
   local first
   local x, y, z = OF_NOBODY[how], 0, 0
