@@ -36,7 +36,7 @@ void Commit::show_own_writes(std::span<const Outcome> outcomes) {
 void Commit::apply_logs(int64_t key, std::span<const Outcome> outcomes) {
   logs_.clear();
   for (const Outcome& outcome : outcomes) logs_.insert(logs_.end(), outcome.logs.begin(), outcome.logs.end());
-  const std::optional<world::EffectFailure> failure = world::apply(context_.world(), logs_, key);
+  const std::optional<world::EffectFailure> failure = applier_.apply(context_.world(), logs_, key);
   if (!failure) return;
 
   Fault fault(failure->cause);

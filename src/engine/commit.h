@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/context.h"
+#include "world/apply.h"
 
 namespace skein::engine {
 
@@ -22,6 +23,7 @@ class Commit {
   Context& context_;
   const script::RuleInfo& rule_;
   std::vector<world::EffectLog*> logs_;
+  world::Applier applier_;
 };
 
 /// A commit's last step, and the only one that Lua needs when it ran outside any rule: says that the fields have

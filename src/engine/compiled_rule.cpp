@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_set>
 
 #include "base/timeline.h"
 #include "codegen/jit.h"
@@ -83,6 +82,12 @@ void CompiledRule::prepare_indexes() {
     if ((touch.bits & runtime::kNear) != 0) std::ignore = context_.runtime.indexes[kind.index].grid();
     if ((touch.bits & runtime::kBySlot) != 0) kind.index_slots();
   }
+  // A list that is built as the kernel runs has only one thread, while the others wait for it. So those that the last
+  // pass asked for are built now.
+  for (const auto& thread : threads_) {
+    for (runtime::MemberLists* lists : thread->worker.member_lists) lists->refresh();
+    thread->worker.member_lists.clear();
+  }
 }
 
 // A field that others read must keep its old values until the commit. So must an array, which is written as the agent
@@ -140,7 +145,7 @@ std::optional<Rows> CompiledRule::run_all_at_once(int64_t key, Rows rows) {
     if (reached < end) failed = true;
   };
   const Clock::time_point start = Clock::now();
-  world::for_pieces(rows.count, size, run_piece, shared ? 2 : SIZE_MAX);
+  world::for_pieces(rows.count, size, run_piece, worth_sharing ? 2 : SIZE_MAX);
   const double work_ms = ms_since(start) * (shared ? 2 : 1);  // At least two threads did shared work.
   ms_an_agent_ = std::max(work_ms / double(rows.count + 1), kLeastMsAnAgent);
 
@@ -183,19 +188,14 @@ std::vector<size_t> CompiledRule::unfinished_by_id(Rows rows, size_t piece_size)
   return positions;
 }
 
-// Undoes what agents began in blocks that were left part way.
+// Undoes what agents began in blocks that were left part way. Their rows come by id.
 void CompiledRule::take_back(std::span<const int32_t> rows) {
-  std::unordered_set<double> ids;
+  std::vector<double> ids;
   for (const int32_t row : rows) {
-    ids.insert(kind_->id(row));
+    ids.push_back(kind_->id(row));
     for (world::Column* column : kind_->columns()) column->undo(row);
   }
-  const auto is_theirs = [&](const auto& record) { return ids.contains(record.source); };
-  for (world::EffectLog* log : logs_) {
-    std::erase_if(log->effects, is_theirs);
-    std::erase_if(log->births, is_theirs);
-    std::erase_if(log->orders, is_theirs);
-  }
+  for (world::EffectLog* log : logs_) log->forget(ids);
 }
 
 void CompiledRule::fail_at_first(Rows rows, std::span<const size_t> positions) {

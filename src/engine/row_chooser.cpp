@@ -3,39 +3,47 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "world/parallel.h"
 
 namespace skein::engine {
 
 void RowChooser::list_everyone(bool by_id) {
+  constexpr size_t kPiece = 32768;
   world::Kind& kind = *kind_;
-  rows_.resize(kind.count());
-  if (!by_id || kind.state.in_id_order != 0) {
-    std::iota(rows_.begin(), rows_.end(), 0);
-    return;
-  }
-  kind.index_slots();
-  for (int32_t rank = 0; rank < kind.count(); ++rank) rows_[rank] = kind.row_by_id(rank);
+  const bool as_rows_lie = !by_id || kind.state.in_id_order != 0;
+  if (!as_rows_lie) kind.index_slots();
+  if (rows_.size() < size_t(kind.count())) rows_.resize(kind.count());
+  world::for_pieces(kind.count(), kPiece, [&](size_t begin, size_t end) {
+    if (as_rows_lie) {
+      std::iota(rows_.data() + begin, rows_.data() + end, int32_t(begin));
+    } else {
+      for (size_t rank = begin; rank < end; ++rank) rows_[rank] = kind.row_by_id(int32_t(rank));
+    }
+  });
 }
 
-// A staggered agent acts when the tick and its id add up to a multiple of `every`.
-void RowChooser::keep_those_due(int64_t tick) {
-  const world::Kind& kind = *kind_;
+// A staggered agent acts when the tick and its id add up to a multiple of `every`. Gives how many do.
+size_t RowChooser::keep_those_due(int64_t tick) {
+  const double* ids = kind_->ids.as<double>();
+  const int32_t* rows = rows_.data();
   const auto every = uint64_t(rule_.every);
   const bool power_of_two = (every & (every - 1)) == 0;
-  int32_t* kept = rows_.data();
-  for (const int32_t row : rows_) {
-    const auto turn = uint64_t(tick + int64_t(kind.id(row)));
-    const uint64_t phase = power_of_two ? turn & (every - 1) : turn % every;
-    *kept = row;  // Always store: a branch here would mispredict.
-    kept += phase == 0 ? 1 : 0;
-  }
-  rows_.resize(kept - rows_.data());
+  return sifter_.run(kind_->count(), rows_.data(), [=](size_t begin, size_t end, int32_t* to) {
+    size_t kept = 0;
+    for (const int32_t row : std::span(rows + begin, rows + end)) {
+      const auto turn = uint64_t(tick + int64_t(ids[row]));
+      const uint64_t phase = power_of_two ? turn & (every - 1) : turn % every;
+      to[kept] = row;  // Always store: a branch here would mispredict.
+      kept += phase == 0 ? 1 : 0;
+    }
+    return kept;
+  });
 }
 
 // Fisher and Yates's shuffle. The high word of 64 random bits times `left` is a number below `left`.
-void RowChooser::shuffle(int64_t key) {
+void RowChooser::shuffle(size_t count, int64_t key) {
   constexpr int64_t kNobody = -1;  // The draws belong to no agent's stream.
-  for (size_t left = rows_.size(); left > 1; --left) {
+  for (size_t left = count; left > 1; --left) {
     if (left % world::StopFlag::kStepsACheck == 0) stop_.check();
     const __uint128_t bits = draw_bits(key, kNobody, int64_t(left));
     const auto chosen = size_t((bits * left) >> 64);
@@ -49,9 +57,9 @@ Rows RowChooser::choose(int64_t tick, int64_t key, bool by_id) {
   if (!ordered && !rule_.stagger) return {nullptr, size_t(kind_->count())};
 
   list_everyone(ordered);
-  if (rule_.stagger) keep_those_due(tick);
-  if (rule_.turns == script::RuleInfo::Turns::random) shuffle(key);
-  return {rows_.data(), rows_.size()};
+  const size_t count = rule_.stagger ? keep_those_due(tick) : size_t(kind_->count());
+  if (rule_.turns == script::RuleInfo::Turns::random) shuffle(count, key);
+  return {rows_.data(), count};
 }
 
 }  // namespace skein::engine

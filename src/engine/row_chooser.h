@@ -2,6 +2,7 @@
 
 #include "engine/executor.h"
 #include "script/declarations.h"
+#include "world/sifter.h"
 
 namespace skein::engine {
 
@@ -19,13 +20,14 @@ class RowChooser {
 
  private:
   void list_everyone(bool by_id);
-  void keep_those_due(int64_t tick);
-  void shuffle(int64_t key);
+  [[nodiscard]] size_t keep_those_due(int64_t tick);
+  void shuffle(size_t count, int64_t key);
 
   const script::RuleInfo& rule_;
   world::Kind* const kind_;
   const world::StopFlag stop_;
-  std::vector<int32_t> rows_;
+  std::vector<int32_t> rows_;  ///< It never shrinks, so it may be longer than the list.
+  world::Sifter sifter_;
 };
 
 }  // namespace skein::engine

@@ -3,6 +3,7 @@
 #include "minds/agenda.h"
 #include "runtime/indexes.h"
 #include "runtime/maps.h"
+#include "runtime/member_lists.h"
 #include "world/effects.h"
 
 namespace skein::runtime {
@@ -34,6 +35,7 @@ struct Runtime {
   world::World world;
   std::deque<Indexes> indexes;  ///< By kind.
   std::deque<Map> maps;
+  MemberListStore member_lists{world};
   minds::Agenda agenda{world};
   double tick = 0;
   double* const tick_cell = &tick;  ///< Code reaches the tick as it does a column: through the place of its address.
@@ -72,6 +74,7 @@ struct Worker {
   std::vector<int32_t> warning_sites;  ///< Those that its kernel has come to, once each.
   std::vector<world::OrderPart> taken_orders;
   std::vector<std::vector<double>> lists;
+  std::vector<MemberLists*> member_lists;  ///< Those that it has asked for lately. Finding them here takes no lock.
 
   // Room for searches, kept so that they seldom allocate.
   std::vector<int32_t> rows;

@@ -1,10 +1,15 @@
 // Births, deaths, effects and totals, for lua/skein/private/world/ and queries/.
+#include <bit>
+#include <limits>
+
 #include "platform/assert.h"
 #include "runtime/calls.h"
 #include "world/reduce.h"
 
 namespace skein::runtime {
 namespace {
+
+using world::Effect;
 
 // A Kind::Growth.
 int make_room(Worker* worker, int kind, double count) noexcept { return int(kind_at(worker, kind).make_room(count)); }
@@ -33,20 +38,38 @@ void detach(Worker* worker, int resource) noexcept {
 }
 
 // Puts off a change until the module ends. Gives 0 if there are too many.
-int effect(Worker* worker, int op, int resource, int component, int index, double value, double source,
+int effect(Worker* worker, int op, int resource, int component, int row, double value, double source,
            int site) noexcept {
-  SKEIN_ASSERT(op >= 0 && op <= int(world::Effect::Op::kill));
-  SKEIN_ASSERT(index >= 0);
-  std::vector<world::Effect>& effects = worker->log.effects;
-  if (effects.size() >= world::kMaxEffects) return 0;
+  SKEIN_ASSERT(op >= 0 && op <= int(Effect::Op::kill));
+  SKEIN_ASSERT(row >= 0);
+  world::EffectLog& log = worker->log;
+  if (log.effect_count() >= world::kMaxEffects) return 0;
   return guarded(worker, [&] {
-    effects.push_back({.source = source,
-                       .value = value,
-                       .index = index,
-                       .site = site,
-                       .resource = resource,
-                       .op = world::Effect::Op(op),
-                       .component = uint8_t(component)});
+    log.add(log.open({resource, component}), log.begin_call(site), Effect::Op(op), source, row, value);
+  });
+}
+
+// The same for all the lanes of a kernel. They nearly always share a field and a site, and then make one call.
+int effects(Worker* worker, int op, const double* resources, int component, const double* rows, const double* values,
+            const double* sources, const double* sites, LaneMask lanes) noexcept {
+  SKEIN_ASSERT(op >= 0 && op <= int(Effect::Op::kill));
+  world::EffectLog& log = worker->log;
+  const size_t room = world::kMaxEffects - log.effect_count();
+  const bool nearly_full = room < std::numeric_limits<LaneMask>::digits;
+  if (nearly_full && room < size_t(std::popcount(lanes))) return 0;
+  return guarded(worker, [&] {
+    while (lanes != 0) {
+      const int first = std::countr_zero(lanes);
+      const double resource = resources[first];
+      const double site = sites[first];
+      world::EffectLog::Stream& stream = log.open({int(resource), component});
+      const uint32_t call = log.begin_call(int(site));
+      for (; lanes != 0; lanes &= lanes - 1) {
+        const int lane = std::countr_zero(lanes);
+        if (resources[lane] != resource || sites[lane] != site) break;
+        log.add(stream, call, Effect::Op(op), sources[lane], int32_t(rows[lane]), values[lane]);
+      }
+    }
   });
 }
 
@@ -75,6 +98,23 @@ double staged(Worker* worker, int at) noexcept {
   return worker->log.numbers[at];
 }
 
+MemberLists& member_lists_for(Worker* worker, int kind, int resource) {
+  for (MemberLists* lists : worker->member_lists)
+    if (lists->are_for(kind, resource)) return *lists;
+  MemberLists& found = worker->runtime.member_lists.find_or_add(kind, resource);
+  worker->member_lists.push_back(&found);
+  return found;
+}
+
+// The rows in one group of a kind, while nobody moves. See MemberLists.
+const double* frozen_members(Worker* worker, int kind, int resource, int group) noexcept {
+  return guarded(worker, kEmptyList.data(), [&] {
+    MemberLists& lists = member_lists_for(worker, kind, resource);
+    lists.refresh();
+    return lists.of(group);
+  });
+}
+
 double reduce(Worker* worker, int resource, int component, int reduction) noexcept {
   const world::Field& field = field_at(worker, resource);
   SKEIN_ASSERT(size_t(component) < field.columns.size());
@@ -92,9 +132,11 @@ std::vector<Intrinsic> world_intrinsics() {
       intrinsic("changed", changed),
       intrinsic("detach", detach),
       intrinsic("effect", effect),
+      intrinsic("effects", effects),
       intrinsic("stage_birth", stage_birth),
       intrinsic("stage", stage),
       intrinsic("staged", staged),
+      intrinsic("frozen_members", frozen_members, Purity::pure),
       intrinsic("reduce", reduce, Purity::pure),
   };
 }

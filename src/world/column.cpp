@@ -3,8 +3,18 @@
 #include <cstring>
 
 #include "platform/assert.h"
+#include "world/parallel.h"
 
 namespace skein::world {
+namespace {
+
+void copy_on_all_threads(const Buffer& from, const Buffer& to, size_t bytes) {
+  constexpr size_t kPiece = size_t{128} << 10;
+  for_pieces(bytes, kPiece,
+             [&](size_t begin, size_t end) { std::memcpy(to.as() + begin, from.as() + begin, end - begin); });
+}
+
+}  // namespace
 
 void Column::reserve(size_t rows) {
   now_.reserve(rows * row_bytes());
@@ -17,7 +27,7 @@ void Column::detach(size_t rows_to_copy) {
   if (is_detached()) return;
   spare_.reserve(rows_ * row_bytes());
   next_ = spare_.as<void>();
-  std::memcpy(next_, now_.as<void>(), rows_to_copy * row_bytes());
+  copy_on_all_threads(now_, spare_, rows_to_copy * row_bytes());
 }
 
 void Column::undo(size_t row) {
@@ -39,6 +49,16 @@ void Column::copy_rows(std::span<const int32_t> from, const Buffer& into, size_t
       for (size_t i = 0; i < from.size(); ++i) std::memmove(to + i * size, old + from[i] * size, sizeof(T) * size);
     }
   });
+}
+
+void Column::close_up_through(Buffer& spare, std::span<const int32_t> from, size_t first) {
+  constexpr size_t kPiece = 8192;
+  SKEIN_ASSERT(!is_detached());
+  copy_on_all_threads(now_, spare, first * row_bytes());
+  for_pieces(from.size(), kPiece,
+             [&](size_t begin, size_t end) { copy_rows(from.subspan(begin, end - begin), spare, first + begin); });
+  now_.swap(spare);
+  next_ = now_.as<void>();
 }
 
 void Column::commit() {

@@ -11,7 +11,8 @@ namespace skein::world {
 enum class Storage : uint8_t { f64, f32, i32, u8 };
 
 /// One component of a field, for every row. An array has `stride` elements a row.
-/// Lifetime: pointers to its elements die at `reserve` and `commit`. The cells that hold them never move.
+/// Lifetime: pointers to its elements die at `reserve`, `commit` and `close_up_through`.
+///           The cells that hold them never move.
 class Column {
  public:
   Column(Storage storage, int stride, double initial) : storage(storage), stride(stride), initial(initial) {}
@@ -57,6 +58,10 @@ class Column {
   void gather(std::span<const int32_t> from, size_t first) { copy_rows(from, spare_, first); }
   /// The same in place, for rows that ascend and start no earlier than `first`.
   void close_up(std::span<const int32_t> from, size_t first) { copy_rows(from, now_, first); }
+  /// Keeps the first `first` rows, and after them those named in `from`, on all threads. They are written to `spare`,
+  /// which then changes places with the column's own memory. It must have room for `bytes_reserved`.
+  void close_up_through(Buffer& spare, std::span<const int32_t> from, size_t first);
+  [[nodiscard]] size_t bytes_reserved() const { return rows_ * row_bytes(); }
   /// Makes the second buffer the first, if it is detached.
   void commit();
 

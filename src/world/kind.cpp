@@ -1,7 +1,6 @@
 #include "world/kind.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "platform/assert.h"
 #include "platform/memory.h"
@@ -109,65 +108,35 @@ int32_t Kind::append() {
   return row;
 }
 
+// Slots are given just as `append` would: the last to be freed first, and then new ones.
+int32_t Kind::append_unfilled(int32_t more) {
+  constexpr size_t kPiece = 4096;
+  SKEIN_ASSERT(size_t(count()) + size_t(more) <= capacity_);
+  const int32_t first_row = count();
+  const size_t reused = std::min(size_t(more), free_slots_.size());
+  for_pieces(more, kPiece, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const int32_t row = first_row + int32_t(i);
+      const int32_t slot = i < reused ? free_slots_[free_slots_.size() - 1 - i] : slot_count_ + int32_t(i - reused);
+      ids.as<double>()[row] = next_id + double(i);
+      slots.as<int32_t>()[row] = slot;
+      order.as<int32_t>()[row] = slot;
+      row_of_slot.as<int32_t>()[slot] = row;
+    }
+  });
+
+  free_slots_.resize(free_slots_.size() - reused);
+  slot_count_ += more - int32_t(reused);
+  state.count += more;
+  next_id += more;
+  return first_row;
+}
+
 void Kind::kill(int32_t row) {
   SKEIN_ASSERT(row >= 0 && row < count());
   if (is_dead(row)) return;
   dead.as<uint8_t>()[row] = kDying;
   ++state.dying;
-}
-
-// Who dies is hard to predict. So here and below, every entry is stored, and the end moves on only past those kept.
-void Kind::drop_dead_from_order() {
-  const uint8_t* gone = dead.as<uint8_t>();
-  const int32_t* rows = row_of_slot.as<int32_t>();
-  int32_t* kept = order.as<int32_t>();
-  for (const int32_t slot : std::span(kept, count())) {
-    *kept = slot;
-    kept += gone[rows[slot]] == kAlive ? 1 : 0;
-  }
-}
-
-// It also gives each survivor's slot the row that it is about to have, and lists their present rows in `survivors_`.
-void Kind::free_slots_of_dead(int32_t first_dead) {
-  const size_t already_free = free_slots_.size();
-  free_slots_.resize(already_free + state.dying + 1);  // One more, for the store after the last of the dead.
-  survivors_.resize(count() - first_dead);
-
-  const uint8_t* gone = dead.as<uint8_t>();
-  const int32_t* slot_in = slots.as<int32_t>();
-  auto* rows = row_of_slot.as<int32_t>();
-  int32_t* freed = &free_slots_[already_free];
-  int32_t* survivors = survivors_.data();
-  const int32_t end = count();
-  int32_t new_row = first_dead;
-  for (int32_t row = first_dead; row < end; ++row) {
-    const int32_t slot = slot_in[row];
-    const int32_t died = gone[row] != kAlive ? 1 : 0;
-    *freed = slot;
-    rows[slot] = new_row | -died;  // -1 for the dead.
-    survivors[new_row - first_dead] = row;
-    freed += died;
-    new_row += 1 - died;
-  }
-  SKEIN_ASSERT(end - new_row == state.dying);
-  free_slots_.pop_back();
-}
-
-void Kind::remove_dead() {
-  index_slots();
-  if (state.in_id_order == 0) drop_dead_from_order();
-  auto* gone = dead.as<uint8_t>();
-  const auto has_died = [](uint8_t flag) { return flag != kAlive; };
-  const auto first_dead = int32_t(std::find_if(gone, gone + count(), has_died) - gone);
-  free_slots_of_dead(first_dead);
-
-  const std::span<const int32_t> survivors(survivors_.data(), survivors_.size() - state.dying);
-  for (Column* column : moving_) column->close_up(survivors, first_dead);
-  std::memset(gone + first_dead, kAlive, count() - first_dead);
-  state.count -= state.dying;
-  state.dying = 0;
-  state.rows_are_slots = 0;
-  SKEIN_ASSERT(count() + std::ssize(free_slots_) == slot_count_);
 }
 
 void Kind::clear() {

@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <vector>
 
 #include "protocol/schema.h"
 #include "world/column.h"
+#include "world/sifter.h"
 #include "world/stop_flag.h"
 
 namespace skein::world {
@@ -81,6 +83,8 @@ class Kind {
   [[nodiscard]] int32_t row_by_id(int32_t rank) const {
     return state.in_id_order != 0 ? rank : row_of(order.as<int32_t>()[rank]);
   }
+  /// More than any slot.
+  [[nodiscard]] int32_t slot_count() const { return slot_count_; }
   /// Every field's columns, in order.
   [[nodiscard]] std::span<Column* const> columns() const { return columns_; }
 
@@ -88,6 +92,8 @@ class Kind {
   [[nodiscard]] Growth make_room(double more) noexcept;
   /// Adds an agent with its fields' first values, and gives its row. There must be room.
   int32_t append();
+  /// Adds so many agents, whose fields the caller must fill, and gives the first one's row. There must be room.
+  int32_t append_unfilled(int32_t more);
   /// Marks a row as dead. It stays until `remove_dead`.
   void kill(int32_t row);
   /// Drops the rows of the dead, keeping the order of the rest.
@@ -103,14 +109,22 @@ class Kind {
 
  private:
   [[nodiscard]] int32_t take_slot();
+  // These are in deaths.cpp.
   void drop_dead_from_order();
-  void free_slots_of_dead(int32_t first_dead);
+  [[nodiscard]] size_t count_deaths(size_t piece);
+  void free_slots_of_dead(size_t begin, size_t end, size_t deaths_before, size_t first_dead);
+  [[nodiscard]] bool has_spares();
+  void close_up(size_t first_dead);
 
   const Field* position_ = nullptr;
   std::vector<Column*> columns_;
   std::vector<Column*> moving_;  ///< All that moves with a row: those, the ids and the slots.
   std::vector<int32_t> free_slots_;
-  std::vector<int32_t> survivors_;  ///< Room for `remove_dead` to work in.
+  // Room for `remove_dead` to work in.
+  std::vector<int32_t> survivors_;
+  std::vector<size_t> deaths_before_;  ///< By piece of the rows.
+  std::map<size_t, Buffer> spares_;    ///< By the bytes of a row.
+  Sifter sifter_;
   int32_t slot_count_ = 0;
   size_t capacity_ = 0;
   std::atomic<bool> slots_indexed_{true};

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "world/parallel.h"
+
 namespace skein::world {
 namespace {
 
+bool points_at(const Field* field, const Kind& kind) {
+  return field != nullptr && field->info.target == kind.index && field->holds_slots();
+}
+
 // Sets to nil each ref whose target's slot is free, and says whether there may have been any.
-bool clear_refs_to_dead(Field& field, const Kind& target) {
-  const Column& column = field.columns[0];
-  const std::span<int32_t> refs(column.as<int32_t>(), size_t(field.kind.count()) * column.stride);
+bool clear_refs_to_dead(std::span<int32_t> refs, const Kind& target) {
   if (target.count() == 0) {
     std::ranges::fill(refs, kNoSlot);
     return true;
@@ -25,6 +29,18 @@ bool clear_refs_to_dead(Field& field, const Kind& target) {
     changed = true;
   }
   return changed;
+}
+
+void clear_refs_to_dead(Field& field, const Kind& target) {
+  constexpr size_t kPiece = 16384;
+  const Column& column = field.columns[0];
+  const std::span<int32_t> refs(column.as<int32_t>(), size_t(field.kind.count()) * column.stride);
+  std::atomic<bool> changed{target.count() == 0};
+  for_pieces(refs.size(), kPiece, [&](size_t begin, size_t end) {
+    const bool any = clear_refs_to_dead(refs.subspan(begin, end - begin), target);
+    if (any) changed.store(true, std::memory_order_relaxed);
+  });
+  if (changed) ++field.version;
 }
 
 }  // namespace
@@ -73,7 +89,7 @@ std::string World::name_of(int resource) const {
 std::vector<Field*> World::refs_to(const Kind& kind) const {
   std::vector<Field*> refs;
   for (const auto& [owner, field] : resources_)
-    if (field != nullptr && field->info.target == kind.index && field->holds_slots()) refs.push_back(field);
+    if (points_at(field, kind)) refs.push_back(field);
   return refs;
 }
 
@@ -84,10 +100,8 @@ void World::settle(Kind& kind) {
   ++kind.layout_version;
   if (kind.state.dying == 0) return;
   kind.remove_dead();
-  for (Field* field : refs_to(kind)) {
-    const bool changed = clear_refs_to_dead(*field, kind);
-    if (changed) ++field->version;
-  }
+  for (const auto& [owner, field] : resources_)
+    if (points_at(field, kind)) clear_refs_to_dead(*field, kind);
 }
 
 void World::begin_tick() {

@@ -42,6 +42,17 @@ class Herd {
     }
   }
 
+  // As births that were put off are made.
+  void spawn_together(int count) {
+    RC_ASSERT(kind.make_room(count) == Kind::Growth::fine);
+    for (int32_t row = kind.append_unfilled(count); row < kind.count(); ++row) {
+      for (Column* column : kind.columns())
+        for (int i = 0; i < column->stride; ++i) column->set(row * column->stride + i, column->initial);
+      ++last_id_;
+      expected[last_id_] = {.slot = kind.slot_of(row)};
+    }
+  }
+
   void write(Dice& dice) {
     for (int32_t row = 0; row < kind.count(); ++row) {
       if (kind.is_dead(row) || dice.below(3) == 0) continue;
@@ -75,7 +86,8 @@ class Herd {
   // One rule's worth of changes, in any order.
   void change(Dice& dice) {
     for (int step = pick(1, 4); step > 0; --step) {
-      const int what = pick(0, 2);
+      const int what = pick(0, 3);
+      if (what == 3) spawn_together(pick_from({1, 2, 30, 130}));
       if (what == 0) spawn(pick_from({1, 2, 30, 130}));
       if (what == 1) write(dice);
       if (what == 2) kill(pick_from({3, 50, 100}), dice);

@@ -153,7 +153,10 @@ local function list_on(kind, cell)
     intrinsics.refuse("kind '" .. kind.name .. "' has no position in the space of '" .. cells.name .. "'")
   end
   intrinsics.touch(kind.position, READ)
-  return intrinsics.C.on_list(intrinsics.worker, intrinsics.scratch(), kind.index, cells.index, rows.of(meta, cell))
+  local C, worker = intrinsics.C, intrinsics.worker
+  local row = rows.of(meta, cell)
+  if intrinsics.current().frozen then return C.frozen_members(worker, kind.index, cells.resource, row) end
+  return C.on_list(worker, intrinsics.scratch(), kind.index, cells.index, row)
 end
 
 ---@param kind Kind

@@ -150,12 +150,13 @@ function M.passes(kind, row, test)
   return not test or not not M.ask(test, rows.agent(kind, row))
 end
 
----The rank of the first agent whose id is at least `id`.
+---The rank of the first agent whose id is at least `id`, which is known to be from `low` to `high`.
 ---@param kind Kind
 ---@param id number
+---@param low number
+---@param high number
 ---@return integer
-local function rank_from(kind, id)
-  local low, high = 0, intrinsics.real(rows.count(kind))
+local function rank_from(kind, id, low, high)
   while low < high do
     local middle = math.floor((low + high) / 2)
     if rows.id(kind, rows.by_id(kind, int(middle))) < id then low = middle + 1 else high = middle end
@@ -168,7 +169,7 @@ local function next_by_id(cursor)
   local kind, rank = cursor.kind, cursor.rank
   local count = load(kind.state, COUNT)
   if rank > 0 and (rank > count or load(kind.ids, rows.by_id(kind, rank - 1)) ~= cursor.id) then
-    rank = rank_from(kind, cursor.id + 1)
+    rank = rank_from(kind, cursor.id + 1, 0, count)
   end
   if rank >= count then return nil end
 
@@ -212,15 +213,26 @@ end
 function M.get(kind, id)
   messages.number(id, "an id")
   local count = rows.count(kind)
-  local rank
-  -- Until somebody dies, an id is its rank.
-  if id >= 1 and id <= count and rows.id(kind, rows.by_id(kind, int(math.floor(id)) - 1)) == id then
-    rank = int(id) - 1
+  if count == 0 then return nil end
+  local last_id = rows.id(kind, rows.by_id(kind, count - 1))
+  if not (id >= 1 and id <= last_id and id == math.floor(id)) then return nil end
+
+  -- Ids count from 1. So an agent's rank is its id less 1, and less those who are missing before it.
+  local missing = last_id - intrinsics.real(count)
+  local row
+  if missing == 0 then
+    row = rows.by_id(kind, int(id) - 1)
+  else
+    local lowest = id > missing and id - missing - 1 or 0
+    local highest = id < count and id - 1 or intrinsics.real(count - 1)
+    -- Where only later agents have died, the first look finds it.
+    row = rows.by_id(kind, int(highest))
+    if rows.id(kind, row) ~= id then
+      row = rows.by_id(kind, rank_from(kind, id, lowest, highest))
+      if rows.id(kind, row) ~= id then return nil end
+    end
   end
-  if not rank and not kind.fixed_count then rank = rank_from(kind, id) end
-  if not rank or rank >= count then return nil end
-  local row = rows.by_id(kind, rank)
-  if rows.id(kind, row) ~= id or not rows.is_alive(kind, row) then return nil end
+  if not rows.is_alive(kind, row) then return nil end
   return rows.agent(kind, row)
 end
 
@@ -229,6 +241,11 @@ end
 ---@param list ffi.cdata*
 function M.emit_rows(emit, _, list)
   for i = 1, int(item(list, 0)) do emit(int(item(list, i))) end
+end
+
+local function list_with(kind, field, slot)
+  if current().frozen then return C.frozen_members(worker, kind.index, field.resource, slot) end
+  return C.with_list(worker, intrinsics.scratch(), field.resource, slot)
 end
 
 ---@param kind Kind
@@ -245,7 +262,7 @@ function M.with(kind, name, agent, test)
 
   intrinsics.touch(field, READ)
   local slot = rows.slot(meta.kind, rows.of(meta, agent))
-  local list = C.with_list(worker, intrinsics.scratch(), field.resource, slot)
+  local list = list_with(kind, field, slot)
   if test == nil then return M.over(kind, M.emit_rows, list) end
   return M.passing(test, M.over(kind, M.emit_rows, list))
 end

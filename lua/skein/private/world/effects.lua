@@ -27,7 +27,8 @@ end
 ---@param row integer
 ---@param value number
 local function put_off(op, owner, component, row, value)
-  local logged = C.effect(worker, op, owner.resource, component, row, value, current().id, site_for(owner))
+  local log = intrinsics.compiling() and C.effects or C.effect -- A kernel makes one call for all its lanes.
+  local logged = log(worker, op, owner.resource, component, row, value, current().id, site_for(owner))
   if logged == 0 then fail("too many effects in one module\nIs this in a loop that never ends?") end
 end
 
