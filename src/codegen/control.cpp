@@ -82,7 +82,7 @@ int Emitter::cost(const Region& code) const {
   for (const Instruction& step : code.code) {
     if (total >= kUnsafe) break;
     if (needs_running_lane(step.op)) return kUnsafe;
-    const bool gathers = step.op == Op::load && is_vector(step.args[0]);
+    const bool gathers = (step.op == Op::load || step.op == Op::prefetch) && is_vector(step.args[0]);
     total += gathers || step.op == Op::divide || step.op == Op::sqrt ? kSlowOperation : 1;
     for (const auto& inner : step.regions) {
       const int inside = cost(*inner);
@@ -302,6 +302,7 @@ void Emitter::instruction(const Instruction& step) {
     case Op::once: once(step); break;
     case Op::loop: loop(step); break;
     case Op::store: store(step); break;
+    case Op::prefetch: prefetch(step); break;
     case Op::poll: poll(step); break;
     case Op::call: {
       const Value result = call(step);

@@ -175,6 +175,21 @@ LLVMValueRef Emitter::load(const Instruction& step) {
   return LLVMBuildIntCast2(b_, stored, type(result), is_signed ? 1 : 0, "");
 }
 
+// Idle lanes ask for the first element, rather than waste a trip to memory on whatever they hold.
+void Emitter::prefetch(const Instruction& step) {
+  const Value for_reading = int32(0);
+  const Value in_every_cache = int32(3);
+  const Value of_data = int32(1);
+  const Value base = base_of(step);
+  Value indexes = get(step.args[0], lanes_ > 1);
+  if (lanes_ > 1) indexes = LLVMBuildSelect(b_, read(mask_), indexes, LLVMConstNull(widened(i64_)), "");
+  for (unsigned lane = 0; lane < lanes_; ++lane) {
+    const Value index = lanes_ > 1 ? LLVMBuildExtractElement(b_, indexes, integer(lane), "") : indexes;
+    const Value address = at(stored_type(step), base, index);
+    llvm_intrinsic("llvm.prefetch", {pointer_}, {address, for_reading, in_every_cache, of_data});
+  }
+}
+
 // Narrow vectors have slow masked stores, so there a plain one serves when every lane is running.
 void Emitter::store_consecutive(const Instruction& step, Value value, Value address) {
   const Value mask = read(mask_);

@@ -6,6 +6,8 @@
 #include "base/timeline.h"
 #include "codegen/jit.h"
 #include "engine/minds.h"
+#include "ir/scout.h"
+#include "ir/verify.h"
 #include "platform/assert.h"
 #include "world/parallel.h"
 
@@ -48,7 +50,26 @@ bool CompiledRule::generate() {
   kernels::Cache& cache = codegen::native_kernels();
   const int64_t before = cache.generated();
   code_ = cache.code_for(lowered_.kernel, target);
-  return cache.generated() > before;
+  const bool is_new = cache.generated() > before;
+  if (rule_.all_at_once()) generate_scout(target);
+  return is_new;
+}
+
+// Only for many agents, who look into a kind that is too large for a core's own cache.
+void CompiledRule::generate_scout(kernels::Target target) {
+  constexpr int32_t kFewestAgents = 32768;
+  constexpr int32_t kSmallestKind = 200'000;
+  const auto is_large = [&](const Touch& touch) {
+    const bool looks_in = (touch.bits & runtime::kBySlot) != 0 ||
+                          ((touch.bits & runtime::kRead) != 0 && context_.world().field_of(touch.resource) != nullptr);
+    return looks_in && context_.world().kind_of(touch.resource).count() >= kSmallestKind;
+  };
+  const bool may_pay = kind_->count() >= kFewestAgents && std::ranges::any_of(touches_, is_large);
+  if (!may_pay && !world::always_splits()) return;
+  scout_ = ir::make_scout(lowered_.kernel, target.dense);
+  if (!scout_) return;
+  SKEIN_ASSERT(!ir::verify(*scout_));
+  scout_code_ = codegen::native_kernels().code_for(*scout_, target);
 }
 
 std::optional<Place> CompiledRule::place_of(int32_t site) const {
@@ -108,8 +129,12 @@ void CompiledRule::prepare_threads(int64_t key, Rows rows, size_t threads) {
   while (threads_.size() < threads) {
     threads_.push_back(std::make_unique<kernels::Launcher>(context_.runtime, lowered_, code_));
     logs_.push_back(&threads_.back()->worker.log);
+    if (scout_) scouts_.push_back(std::make_unique<kernels::Scout>(context_.runtime, lowered_, *scout_, scout_code_));
   }
-  for (size_t i = 0; i < threads; ++i) threads_[i]->begin(key, rows.list);
+  for (size_t i = 0; i < threads; ++i) {
+    threads_[i]->begin(key, rows.list);
+    if (scout_) scouts_[i]->begin(key, rows.list);
+  }
 }
 
 std::optional<Rows> CompiledRule::run_in_turn(int64_t key, Rows rows) {
@@ -138,8 +163,9 @@ std::optional<Rows> CompiledRule::run_all_at_once(int64_t key, Rows rows) {
     const Timeline::Span span(rule_.name, true);
     size_t reached = begin;
     if (!failed.load(std::memory_order_relaxed) && context_.runtime.halt == runtime::Halt::none) {
-      kernels::Launcher& thread = *threads_[shared ? world::thread_index() : 0];
-      reached = thread.run(begin, end);
+      const int index = shared ? world::thread_index() : 0;
+      kernels::Launcher& thread = *threads_[index];
+      reached = scout_ ? scouts_[index]->lead(thread, begin, end) : thread.run(begin, end);
     }
     reached_[begin / size] = reached;
     if (reached < end) failed = true;

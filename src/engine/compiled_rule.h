@@ -2,6 +2,7 @@
 
 #include "engine/context.h"
 #include "kernels/launcher.h"
+#include "kernels/scout.h"
 
 namespace skein::engine {
 
@@ -33,6 +34,7 @@ class CompiledRule final : public Executor {
   [[nodiscard]] std::optional<Place> place_of(int32_t site) const override;
 
  private:
+  void generate_scout(kernels::Target target);
   void prepare_indexes();
   void give_warnings();
   void detach_columns();
@@ -53,12 +55,15 @@ class CompiledRule final : public Executor {
   world::Kind* const kind_;  ///< Null if it runs once.
   lower::Lowered lowered_;
   kernels::Code code_;
+  std::optional<ir::Kernel> scout_;
+  kernels::Code scout_code_;
   std::vector<Touch> touches_;
   bool may_hand_over_ = false;
   bool spatial_ = false;
   std::vector<std::unique_ptr<kernels::Launcher>> threads_;
-  std::vector<world::EffectLog*> logs_;  ///< Each thread's.
-  std::vector<size_t> reached_;          ///< How far each piece of the work got.
+  std::vector<std::unique_ptr<kernels::Scout>> scouts_;  ///< Each thread's, if there is a scout.
+  std::vector<world::EffectLog*> logs_;                  ///< Each thread's.
+  std::vector<size_t> reached_;                          ///< How far each piece of the work got.
   std::vector<int32_t> left_;
   double ms_an_agent_ = 1e-4;  ///< As last measured, to size the pieces.
 };

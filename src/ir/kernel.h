@@ -70,7 +70,9 @@ enum class Op : uint8_t {
   maths,  ///< (f64) or (f64, f64) -> f64. `symbol` is a MathFunction.
   load,   ///< (i64 index) -> f64, or i64 from whole numbers. `symbol` is a buffer or a captured list.
   store,  ///< (i64 index, the type that a load gives) -> (). `symbol` is a buffer.
-  item,   ///< (i64 list, i64 index) -> f64. Reads a list that a call gave.
+  /// (i64 index) -> (). Says that this element of the buffer `symbol` will soon be loaded. Any index is safe.
+  prefetch,
+  item,  ///< (i64 list, i64 index) -> f64. Reads a list that a call gave.
   /// (its written parameters) -> its result. `symbol` is an Intrinsic. An int32 or a list is an i64 here.
   call,
   poll,  ///< () -> (). Fails at `site` if the run must stop.

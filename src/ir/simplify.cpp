@@ -115,7 +115,7 @@ class Sweeper {
   // A loop counts, since it may never end.
   [[nodiscard]] bool acts(const Instruction& step) const {
     if (step.op == Op::call) return kernel_.callee(step).purity != runtime::Purity::pure;
-    return step.op == Op::store || step.op == Op::poll || step.op == Op::loop;
+    return step.op == Op::store || step.op == Op::prefetch || step.op == Op::poll || step.op == Op::loop;
   }
 
   [[nodiscard]] bool is_needed(const Region& region) const {

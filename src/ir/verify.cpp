@@ -80,6 +80,7 @@ class Verifier {
     require(is_buffer || (is_list && step.op == Op::load), "its symbol is not memory that it may use");
     const Type element = type_for(storage_of(kernel_.symbols[step.symbol]));
     if (step.op == Op::load) return {{Type::i64}, {element}};
+    if (step.op == Op::prefetch) return {{Type::i64}, {}};
     return {{Type::i64, element}, {}};
   }
 
@@ -142,6 +143,7 @@ class Verifier {
       case Op::everyone: return {{boolean}, {boolean}};
       case Op::maths: return shape_of_maths(step);
       case Op::load:
+      case Op::prefetch:
       case Op::store: return shape_of_access(step);
       case Op::item: return {{i64, i64}, {f64}};
       case Op::call: return shape_of_call(step);
@@ -156,7 +158,8 @@ class Verifier {
 
   void check_other_members(const Instruction& step) const {
     const Op op = step.op;
-    const bool has_symbol = op == Op::maths || op == Op::load || op == Op::store || op == Op::call;
+    const bool has_symbol =
+        op == Op::maths || op == Op::load || op == Op::store || op == Op::prefetch || op == Op::call;
     require((step.symbol >= 0) == has_symbol, "its symbol is missing or out of place");
     require((step.input >= 0) == (op == Op::input), "its input is missing or out of place");
     require((step.site >= 0) == (op == Op::poll), "its site is missing or out of place");

@@ -14,11 +14,10 @@ const void* address_of(const ir::Symbol& symbol, const runtime::Runtime& runtime
 
 }  // namespace
 
-Launcher::Launcher(runtime::Runtime& runtime, const lower::Lowered& lowered, Code code)
+Launcher::Launcher(runtime::Runtime& runtime, const lower::Lowered& lowered, const ir::Kernel& kernel, Code code)
     : worker(runtime), lowered_(lowered), code_(code) {
   SKEIN_ASSERT(code.run != nullptr);
-  for (const ir::Symbol& symbol : lowered.kernel.symbols)
-    symbols_.push_back(address_of(symbol, runtime, *lowered.captures));
+  for (const ir::Symbol& symbol : kernel.symbols) symbols_.push_back(address_of(symbol, runtime, *lowered.captures));
 }
 
 void Launcher::begin(int64_t key, const int32_t* rows) {

@@ -13,7 +13,10 @@ namespace skein::kernels {
 /// Lifetime: no longer than the runtime and what was lowered.
 class Launcher {
  public:
-  Launcher(runtime::Runtime& runtime, const lower::Lowered& lowered, Code code);
+  Launcher(runtime::Runtime& runtime, const lower::Lowered& lowered, Code code)
+      : Launcher(runtime, lowered, lowered.kernel, code) {}
+  /// For another kernel that has the same captures.
+  Launcher(runtime::Runtime& runtime, const lower::Lowered& lowered, const ir::Kernel& kernel, Code code);
   Launcher(const Launcher&) = delete;
 
   /// Call it before running, and again whenever the world may have changed. `rows` is null for a dense kernel.
