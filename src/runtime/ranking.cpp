@@ -5,6 +5,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "space/stoppable_order.h"
+
 namespace skein::runtime {
 namespace {
 
@@ -53,7 +55,7 @@ bool Ranking::has_ties() const {
   return 2 * sum + count_ != count_ * count_;
 }
 
-void sort_by_id(const world::Kind& kind, std::span<int32_t> rows) {
+void sort_by_id(const world::Kind& kind, std::span<int32_t> rows, const world::StopFlag& stop) {
   if (rows.size() < 2) return;
   const bool rows_in_id_order = kind.state.in_id_order != 0;
   const size_t words = kind.count() / kWordBits + 1;
@@ -63,7 +65,9 @@ void sort_by_id(const world::Kind& kind, std::span<int32_t> rows) {
   } else if (rows_in_id_order && words <= kMostWords) {
     sort_with_bits(rows, words);
   } else {
-    std::ranges::sort(rows, {}, [&](int32_t row) { return kind.id(row); });
+    const auto by_id = [&](int32_t a, int32_t b) { return kind.id(a) < kind.id(b); };
+    space::with_stoppable_order(rows.size(), stop, by_id,
+                                [&](auto order) { std::sort(rows.begin(), rows.end(), order); });
   }
 }
 

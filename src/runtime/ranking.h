@@ -39,7 +39,7 @@ class Ranking {
   std::array<int32_t, kFewToRank> ranks_;
 };
 
-/// No row may be there twice.
-void sort_by_id(const world::Kind& kind, std::span<int32_t> rows);
+/// No row may be there twice. If it throws Stopped, the rows are spoilt.
+void sort_by_id(const world::Kind& kind, std::span<int32_t> rows, const world::StopFlag& stop);
 
 }  // namespace skein::runtime

@@ -10,6 +10,7 @@
 
 #include "platform/assert.h"
 #include "runtime/ranking.h"
+#include "space/stoppable_order.h"
 
 namespace skein::runtime {
 namespace {
@@ -130,7 +131,7 @@ double search_moving(Worker& worker, const Question& question, Use use, size_t m
 
 // Moves the `k` first by distance and id to the front, in order.
 // A few are ranked by their distances as floats, whose bits order as integers do. Only a tie needs the full comparison.
-void sort_nearest(std::span<Neighbour> found, size_t k, const world::Kind& kind) {
+void sort_nearest(std::span<Neighbour> found, size_t k, const world::Kind& kind, const world::StopFlag& stop) {
   if (found.size() <= kFewToRank) {
     const Ranking ranking(found.size(), [&](size_t i) { return std::bit_cast<int32_t>(float(found[i].distance2)); });
     if (!ranking.has_ties()) {
@@ -142,7 +143,9 @@ void sort_nearest(std::span<Neighbour> found, size_t k, const world::Kind& kind)
     if (a.distance2 != b.distance2) return a.distance2 < b.distance2;
     return kind.id(int32_t(a.row)) < kind.id(int32_t(b.row));
   };
-  std::partial_sort(found.begin(), found.begin() + ptrdiff_t(k), found.end(), nearer);
+  space::with_stoppable_order(found.size(), stop, nearer, [&](auto order) {
+    std::partial_sort(found.begin(), found.begin() + ptrdiff_t(k), found.end(), order);
+  });
 }
 
 // Lists everyone in a circle in no order, and gives what that cost.
@@ -179,7 +182,7 @@ void find_nearest_in_grid(Worker& worker, const Question& question, size_t wante
   }
 
   const size_t kept = std::min(size_t(list[0]), wanted);
-  sort_nearest(neighbours_in(list), kept, kind_of(worker, question));
+  sort_nearest(neighbours_in(list), kept, kind_of(worker, question), worker.runtime.world.stop);
   list[0] = double(kept);
   worker.last_reach = kept == wanted ? kMarginOfGuess * std::sqrt(neighbours_in(list).back().distance2) : circle.radius;
   weigh(worker.runtime.indexes[question.kind], Use::nearest, cost, double(kept));
@@ -205,8 +208,12 @@ void find_moving(Worker& worker, const Question& question, std::vector<double>& 
   const double cost = search_moving(worker, question, Use::near_in_turns);
   Search& last = worker.last_search;
   weigh(worker.runtime.indexes[question.kind], Use::near_in_turns, cost, double(last.rows.size()));
-  if (!last.by_id) sort_by_id(kind_of(worker, question), last.rows);
-  last.by_id = true;
+  if (!last.by_id) {
+    last.kind = Search::kNoKind;  // In case the sort stops half way.
+    sort_by_id(kind_of(worker, question), last.rows, worker.runtime.world.stop);
+    last.kind = question.kind;
+    last.by_id = true;
+  }
   keep_near(worker, question, last.rows, list);
 }
 

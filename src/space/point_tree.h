@@ -14,7 +14,8 @@ namespace skein::space {
 /// Order:    `nearest` gives rows by distance and then by id. `within` gives them in no order.
 /// Threads:  any number may search; the rest run alone.
 /// Lifetime: it keeps a pointer to the points' space.
-/// Failure:  if `build` or `update` throws, it must be built again before it is asked.
+/// Failure:  if `build` or `update` throws, it must be built again before it is asked. A long search for the nearest
+///           throws Stopped if the flag that `build` was given is raised.
 class PointTree {
  public:
   /// A row, to be put in order by a key and then by id.

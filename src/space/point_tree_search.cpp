@@ -7,8 +7,10 @@
 // Why the answer does not depend on the tree's shape: the gap to a box is measured by the steps that measure an offset,
 // and rounding keeps order, so it is never more than the distance to an entry inside. No margin is needed.
 #include <algorithm>
+#include <functional>
 
 #include "space/point_tree.h"
+#include "space/stoppable_order.h"
 
 namespace skein::space {
 
@@ -95,6 +97,8 @@ class PointTree::Search {
 
   void keep(const Ranked& candidate) {
     std::vector<Ranked>& heap = finds_.ranked;
+    ++kept_;
+    if (kept_ % world::StopFlag::kStepsACheck == 0) tree_.stop_.check();
     if (heap.size() == most_) {
       std::pop_heap(heap.begin(), heap.end());
       heap.pop_back();
@@ -108,6 +112,7 @@ class PointTree::Search {
   const Box from_;
   Point around_{};  // The size of the space along an axis that wraps, or else infinity.
   Ranked worst_;    // What an entry must beat. Keys are squared distances.
+  size_t kept_ = 0;
   const size_t most_;
   const LeftOut left_out_;
   Finds& finds_;
@@ -122,7 +127,8 @@ void PointTree::nearest(const Point& at, double radius, size_t count, LeftOut le
   } else {
     rank(Search<2>(*this, {at, at}, radius, count, left_out, finds));
   }
-  std::sort(finds.ranked.begin(), finds.ranked.end());
+  with_stoppable_order(finds.ranked.size(), stop_, std::less<Ranked>(),
+                       [&](auto order) { std::sort(finds.ranked.begin(), finds.ranked.end(), order); });
   for (const Ranked& each : finds.ranked) finds.rows.push_back(each.row);
 }
 
