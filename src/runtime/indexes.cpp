@@ -70,37 +70,23 @@ void Indexes::arrange() {
   if (by_tree) tree_stamp_ = arranged_stamp_;
 }
 
-// Nobody can be searching the tree meanwhile: whoever has asked for it since the last change is waiting here.
+// Nobody can be searching the tree meanwhile: whoever has asked for it since the last move is waiting here.
 void Indexes::refresh_tree() {
   const std::scoped_lock lock(building_);
   const bool was_fresh = tree_is_fresh();
-  if (was_fresh && tree_changes_ == changes()) return;
+  if (was_fresh && tree_moves_ == moves_) return;
 
   tree_stamp_ = kNever;  // In case it stops half way.
   const space::Points all = points();
-  if (!was_fresh) {
-    tree_backlog_.clear();
+  if (was_fresh) {
+    world_.stop.for_each(tree_backlog_, [&](int32_t row) { tree_.update(all, row); });
+  } else {
     tree_.build(all, world_.stop);
     follow();
-    for (int32_t row = 0; kind_.state.dying > 0 && row < kind_.count(); ++row)
-      if (kind_.is_dead(row)) tree_backlog_.push_back(row);
   }
-  world_.stop.for_each(tree_backlog_, [&](int32_t row) {
-    if (kind_.is_dead(row)) {
-      tree_.remove(row);
-    } else {
-      tree_.update(all, row);
-    }
-  });
   tree_backlog_.clear();
-  tree_changes_ = changes();
+  tree_moves_ = moves_;
   tree_stamp_ = stamp(kind_.position());
-}
-
-void Indexes::bury(std::span<const int32_t> rows) {
-  if (rows.empty()) return;
-  const std::scoped_lock lock(building_);
-  tree_backlog_.insert(tree_backlog_.end(), rows.begin(), rows.end());
 }
 
 void Indexes::note_waste(Use use, double rows) {

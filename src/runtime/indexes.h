@@ -37,14 +37,24 @@ class Indexes {
 
   /// For while agents may move. There is one for each power of two that a radius has been near.
   [[nodiscard]] const space::MovingGrid& moving_grid(double radius);
-  /// Whether or not agents may move. It may still hold some who have died.
+  /// Whether or not agents may move. Use it only while none of the kind is dying.
   [[nodiscard]] const space::PointTree& tree() {
-    const bool is_current = tree_is_fresh() && tree_changes_.load(std::memory_order_acquire) == changes();
-    if (!is_current) refresh_tree();
+    if (!tree_is_fresh() || tree_moves_.load(std::memory_order_acquire) != moves_) refresh_tree();
     return tree_;
   }
-  /// Has the tree drop rows that were found to be dead, after the next move or death.
-  void bury(std::span<const int32_t> rows);
+  /// Calls `search(tree, dead)`, which must fill `finds`, with what PointTree::LeftOut takes for the dead. The tree
+  /// then drops those that were met, so that none is met twice; for that, threads take turns while any of the kind is
+  /// dying.
+  template <class Search>
+  void search_tree(const space::PointTree::Finds& finds, Search search) {
+    if (kind_.state.dying == 0) {
+      search(tree(), nullptr);
+      return;
+    }
+    const std::scoped_lock lock(building_);
+    search(tree(), kind_.dead.as<uint8_t>());
+    for (const int32_t row : finds.dead) tree_.remove(row);
+  }
   /// Says that a search of a grid took longer than one of the tree would, by the time to sift so many rows.
   void note_waste(Use use, double rows);
   /// Whether as much has been wasted as the tree costs to build. It differs from run to run, so no result may.
@@ -100,8 +110,6 @@ class Indexes {
   [[nodiscard]] bool tree_is_fresh() const {
     return tree_stamp_.load(std::memory_order_acquire) == stamp(kind_.position());
   }
-  /// Rises with each move and death, for as long as the stamp stays the same.
-  [[nodiscard]] uint64_t changes() const { return moves_ + uint64_t(kind_.state.dying); }
   [[nodiscard]] Grouping* find_grouping(int resource) const;
   [[nodiscard]] Moving* find_moving(int power) const;
   Grouping& add_grouping(int resource);
@@ -128,9 +136,9 @@ class Indexes {
   uint64_t moves_ = 0;
   space::PointTree tree_;
   std::atomic<uint64_t> tree_stamp_{kNever};
-  std::atomic<uint64_t> tree_changes_{0};  ///< How many of `changes` it has followed.
-  std::vector<int32_t> tree_backlog_;      ///< Rows that have moved since then, or were found dead.
-  std::array<Waste, 2> waste_;             ///< By Use.
+  std::atomic<uint64_t> tree_moves_{0};  ///< How many of the moves it has followed.
+  std::vector<int32_t> tree_backlog_;    ///< The rows that have moved since.
+  std::array<Waste, 2> waste_;           ///< By Use.
 };
 
 }  // namespace skein::runtime

@@ -24,10 +24,6 @@ const world::Kind& kind_of(const Worker& worker, const Question& question) {
   return *worker.runtime.world.kinds[question.kind];
 }
 
-space::PointTree::LeftOut left_out_of(const world::Kind& kind, int32_t except) {
-  return {kind.state.dying > 0 ? kind.dead.as<uint8_t>() : nullptr, except};
-}
-
 // Takes note if a grid took longer to find some agents than the tree would.
 void weigh(Indexes& indexes, Use use, double cost, double found) {
   constexpr double kCostOfTreeSearch = 200;
@@ -108,10 +104,10 @@ double search_moving(Worker& worker, const Question& question, Use use, size_t m
   last.kind = Search::kNoKind;  // Until the search is whole.
   double cost = 0;
   if (by_tree) {
-    const space::PointTree::LeftOut the_dead = left_out_of(kind_of(worker, question), -1);
-    const bool is_whole =
-        indexes.tree().within({question.at, question.at}, question.radius, most, the_dead, last.finds);
-    indexes.bury(last.finds.dead);
+    bool is_whole = false;
+    indexes.search_tree(last.finds, [&](const space::PointTree& tree, const uint8_t* dead) {
+      is_whole = tree.within({question.at, question.at}, question.radius, most, {dead}, last.finds);
+    });
     last.rows = last.finds.rows;
     if (!is_whole) return 0;
   } else {
@@ -234,8 +230,9 @@ void find_nearest(Worker& worker, const Question& question, double k, bool froze
     return;
   }
   worker.runtime.world.stop.check();
-  indexes.tree().nearest(question.at, question.radius, wanted, left_out_of(kind, question.except), worker.finds);
-  indexes.bury(worker.finds.dead);
+  indexes.search_tree(worker.finds, [&](const space::PointTree& tree, const uint8_t* dead) {
+    tree.nearest(question.at, question.radius, wanted, {dead, question.except}, worker.finds);
+  });
   keep_near(worker, question, worker.finds.rows, list);
 }
 
