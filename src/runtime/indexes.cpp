@@ -197,9 +197,13 @@ void Indexes::changed(const world::Field& field, int32_t row) {
     if (each->field == &field && each->stamp == now) each->buckets.move(row, bucket_of(*each, all, row));
   if (!moved) return;
 
+  // Searches for the nearest may have built many grids before they turned to the tree. Any still wanted is built again.
+  const bool tree_took_over = grids_dropped_at_ != now && prefers_tree(Use::nearest);
+  if (tree_took_over) grids_dropped_at_ = now;
+
   ++moves_;
   for (Moving* each = first_moving_; each != nullptr; each = each->next) {
-    if (each->grid.is_outgrown(all)) each->stamp = kNever;
+    if (tree_took_over || each->grid.is_outgrown(all)) each->stamp = kNever;
     if (each->stamp == now) each->grid.update(all, row);
   }
 

@@ -138,6 +138,7 @@ class Indexes {
   std::atomic<uint64_t> tree_stamp_{kNever};
   std::atomic<uint64_t> tree_moves_{0};  ///< How many of the moves it has followed.
   std::vector<int32_t> tree_backlog_;    ///< The rows that have moved since.
+  uint64_t grids_dropped_at_ = kNever;   ///< The stamp at which the tree last took over from the moving grids.
   std::array<Waste, 2> waste_;           ///< By Use.
 };
 
