@@ -14,7 +14,7 @@ LAYOUTS = {
     "k_nearest": (*SPREAD, *APART, "coincident"),
 }
 SOLID = ("road", "diagonal", "separated")
-IN_TURNS = ("diagonal", "separated", "coincident", "gathering")
+IN_TURNS = ("even", "diagonal", "separated", "coincident", "gathering")
 
 
 def time_ms(count: int, **params: object) -> float:
