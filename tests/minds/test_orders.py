@@ -227,3 +227,44 @@ def test_commands_give_orders_and_one_for_the_dead_fails_alone(skein):
     commands = [{"tick": 2, "order": "a", "to": "unit/2"}, {"tick": 2, "order": "a", "to": "unit/1", "priority": 1},
                 {"tick": 2, "order": "show", "to": "unit/1", "arg": argument, "replace": True}]
     assert said(skein, model, commands=commands) == ["2 4 rock/1"]
+
+
+@pytest.mark.parametrize("priority", ["math.random(30)", "math.random()"])
+def test_a_long_queue_of_mixed_priorities_keeps_its_order(skein, priority):
+    model = """local given, ran = {}, {}
+      function orders.note(_, entry)
+        if not entry.paused then entry.paused = true sk.wait(entry.number %% 40 == 0 and 1 or 0) end
+        ran[#ran + 1] = entry
+      end
+      local function give(count)
+        for _ = 1, count do
+          local entry = { number = #given + 1, priority = %s }
+          entry.ticket = unit:order("note", entry, { priority = entry.priority })
+          given[#given + 1] = entry
+          if math.random() < 0.3 then given[math.random(#given)].ticket:cancel() end
+        end
+      end
+      local function check(from)
+        for i = from + 1, #ran do
+          local a, b = ran[i - 1], ran[i]
+          assert(a.priority > b.priority or (a.priority == b.priority and a.number < b.number))
+        end
+        for _, entry in ipairs(given) do assert(entry.ticket.status ~= "queued") end
+      end
+      minds(function()
+        for _ = 1, 5 do give(400) sk.wait(1) end
+        give(400)
+        local from = #ran + 1
+        sk.wait(70)
+        check(from)
+        say(#ran - from > 1000)
+      end, nil, 1500)""" % priority
+    assert said(skein, model, ticks=80) == ["76 true"]
+
+
+def test_a_very_long_queue_is_not_quadratic(skein):
+    model = """minds(function()
+        for _ = 1, 100000 do unit:order("refuse", nil, { priority = math.random() }) end
+        say(unit.queued)
+      end, nil, 1e6)"""
+    assert said(skein, model, ticks=1) == ["1 100000"]

@@ -1,4 +1,5 @@
 -- The chain of command: `sk.leader` and `members`.
+local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local model = require "skein.private.core.model"
@@ -26,7 +27,10 @@ local function name_of(kind, row) return ("%s/%d"):format(kind.name, rows.id(kin
 
 ---Calls `visit` for an agent, by its slot, and each above it, until that gives true.
 local function climb(kind, slot, visit)
+  local height = 0
   while slot >= 0 do
+    height = height + 1
+    halting.poll_if_long(height)
     local row = load(kind.row_of_slot, slot)
     if not rows.is_alive(kind, row) then return false end
     if visit(kind, row) then return true end

@@ -5,6 +5,7 @@
 -- in the same order however the givers were spread over threads and lanes.
 local abi = require "skein.private.core.abi"
 local fields = require "skein.private.world.fields"
+local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
@@ -240,6 +241,7 @@ function M.deliver()
 
   local parts = C.take_order_parts(worker)
   local at = 0
+  local delivered = 0
   while at < size do
     local head, code, priority, replace = read_part(parts, at)
     local _, kind_index, slot = read_part(parts, at + PART)
@@ -250,6 +252,8 @@ function M.deliver()
       queue.give(kind, row, kind.brain.doing.names[code + 1], argument, priority, replace == 1)
     end
     at = next_at
+    delivered = delivered + 1
+    halting.poll_now_and_then(delivered)
   end
   kept, kept_count = {}, 0
 end

@@ -3,9 +3,12 @@
 --
 -- The queue is a list of tickets linked both ways, the highest priority first. A new ticket goes behind all that are
 -- at least as high, and an interrupted one ahead of its equals, so equals always run in the order that they were given.
+-- A place is found by walking from the back. Once that has been a long walk, the queue has an index until it empties.
 local calls = require "skein.private.core.calls"
 local fields = require "skein.private.world.fields"
+local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
+local levels = require "skein.private.minds.levels"
 local messages = require "skein.private.core.messages"
 local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
@@ -20,7 +23,7 @@ local now = intrinsics.current()
 local NO_ORDER = 0
 M.NO_ORDER = NO_ORDER
 
----@class Mind  It has eight members, so that its table stays small.
+---@class Mind  Most have eight members, so that their tables stay small.
 ---@field agent Agent
 ---@field thread thread|false    of the running order, or of idle
 ---@field running Ticket|false   stays after a cancel, until the next turn
@@ -29,6 +32,7 @@ M.NO_ORDER = NO_ORDER
 ---@field deferred function[]|false
 ---@field wake_at number
 ---@field wait Wait|false
+---@field levels Levels?
 
 ---@class Ticket
 ---@field _state "queued"|"running"|"done"|"failed"|"cancelled"
@@ -41,6 +45,8 @@ M.NO_ORDER = NO_ORDER
 ---@field _waiters Mind[]|false
 
 local Ticket = {}
+
+local LONGEST_WALK = 64
 
 ---The mind in a slot, if it has been made.
 ---@param kind Kind
@@ -90,6 +96,45 @@ local function count(mind, change)
   return length
 end
 
+local function ends_level(ticket) return not ticket._after or ticket._after._priority ~= ticket._priority end
+
+local function index(mind)
+  mind.levels = levels.new()
+  local ticket = mind.first
+  local passed = 0
+  while ticket do
+    if ends_level(ticket) then levels.set_last(mind.levels, ticket) end
+    ticket = ticket._after
+    passed = passed + 1
+    halting.poll_now_and_then(passed)
+  end
+end
+
+-- For a ticket that is about to leave the queue.
+local function unindex(mind, ticket)
+  local before = ticket._before
+  if not (before or ticket._after) then
+    mind.levels = nil
+  elseif ends_level(ticket) and before and before._priority == ticket._priority then
+    levels.set_last(mind.levels, before)
+  elseif ends_level(ticket) then
+    levels.remove(mind.levels, ticket._priority)
+  end
+end
+
+---@return Ticket|false  the last that is at least as high
+local function last_from(mind, priority)
+  if not mind.levels then
+    local ticket = mind.last
+    for _ = 1, LONGEST_WALK do
+      if not ticket or ticket._priority >= priority then return ticket end
+      ticket = ticket._before
+    end
+    index(mind)
+  end
+  return levels.last_from(mind.levels, priority)
+end
+
 ---Puts a ticket behind `before`, or first if that is false.
 ---@return integer  the queue's new length
 local function link(mind, ticket, before)
@@ -98,10 +143,12 @@ local function link(mind, ticket, before)
   ticket._before, ticket._after = before, after
   if before then before._after = ticket else mind.first = ticket end
   if after then after._before = ticket else mind.last = ticket end
+  if mind.levels and ends_level(ticket) then levels.set_last(mind.levels, ticket) end
   return count(mind, 1)
 end
 
 local function unlink(mind, ticket)
+  if mind.levels then unindex(mind, ticket) end
   local before, after = ticket._before, ticket._after
   if before then before._after = after else mind.first = after end
   if after then after._before = before else mind.last = before end
@@ -141,7 +188,7 @@ function M.start_first(mind)
   return ticket
 end
 
----Puts the running order back, ahead of its equals.
+---Puts the running order back, ahead of its equals. The walk passes only orders that came since it started.
 ---@param mind Mind
 function M.interrupt(mind)
   local ticket = mind.running
@@ -154,7 +201,12 @@ end
 
 local function cancel_up_to(mind, priority)
   if mind.running and mind.running._priority <= priority then M.finish(mind.running, "cancelled") end
-  while mind.last and mind.last._priority <= priority do M.finish(mind.last, "cancelled") end
+  local cancelled = 0
+  while mind.last and mind.last._priority <= priority do
+    M.finish(mind.last, "cancelled")
+    cancelled = cancelled + 1
+    halting.poll_now_and_then(cancelled)
+  end
 end
 
 local MOST_OWN_ORDERS = 100000
@@ -195,7 +247,7 @@ function M.give(kind, row, name, argument, priority, replace)
   if replace then cancel_up_to(mind, priority) end
 
   local before = mind.last
-  while before and before._priority < priority do before = before._before end
+  if before and before._priority < priority then before = last_from(mind, priority) end
   local length = link(mind, ticket, before)
   if length > kind.brain.max_orders then M.finish(mind.last, "failed") end
 

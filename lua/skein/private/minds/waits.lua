@@ -4,6 +4,7 @@
 -- `outcome` then looks at the world to see whether it is. So a needless waking changes nothing.
 local abi = require "skein.private.core.abi"
 local fields = require "skein.private.world.fields"
+local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local queue = require "skein.private.minds.queue"
@@ -73,6 +74,7 @@ end
 
 -- The order of a ticket's waiters does not matter, since the agenda puts those who wake in its own.
 local function remove_waiter(waiters, mind)
+  halting.poll_if_long(#waiters)
   for at = #waiters, 1, -1 do
     if waiters[at] == mind then
       waiters[at] = waiters[#waiters]
@@ -168,6 +170,7 @@ function M.await(given, timeout)
   local is_list = type(given) == "table" and not intrinsics.meta_of(given) and not queue.is_ticket(given)
   if not is_list then given = { given or false } end
 
+  halting.poll_if_long(#given)
   local open = {}
   for _, ticket in pairs(given) do
     if not queue.is_ticket(ticket) then fail("sk.await needs a ticket, or a list of nothing but tickets") end
