@@ -1,16 +1,23 @@
 -- `math`, `^` and random numbers, with the same bits interpreted, traced and compiled.
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
 
 local M = {}
 local portable, fail, refuse, current = intrinsics.portable, intrinsics.fail, intrinsics.refuse, intrinsics.current
-local draw, is_whole = intrinsics.draw, intrinsics.is_whole
+local draw, is_whole, rarely, warn_if = intrinsics.draw, intrinsics.is_whole, intrinsics.rarely, intrinsics.warn_if
 local floor, ceil, sqrt, abs, PI, HUGE = math.floor, math.ceil, math.sqrt, math.abs, math.pi, math.huge
 local describe = messages.describe
 local type = type
 
 -- Twice the exponents of the least and the greatest power of two that a double holds.
 local LEAST_SCALE, MOST_SCALE = 2 * -1074, 2 * 1023
+local FRACTION_BITS = 52
+
+-- The doubles that are nearest to the powers of ten, as Lua reads them in source.
+local LEAST_TEN, MOST_TEN = -323, 308
+local POWERS_OF_TEN = {}
+for exponent = LEAST_TEN, MOST_TEN do POWERS_OF_TEN[exponent - LEAST_TEN + 1] = tonumber("1e" .. exponent) end
 
 ---The `math` of a model. Its functions take and give what Lua's own do.
 local lib = { floor = floor, sqrt = sqrt, abs = abs, pi = PI, huge = HUGE }
@@ -23,9 +30,23 @@ local function number(value, name, position)
   fail("bad argument #" .. position .. " to '" .. name .. "' (number expected, got " .. type(value) .. ")")
 end
 
-for _, name in ipairs { "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log10" } do
+for _, name in ipairs { "sin", "cos", "tan", "asin", "acos", "atan", "tanh", "log10" } do
   local f = portable[name]
   lib[name] = function(x) return f(number(x, name, 1)) end
+end
+
+-- The portable functions overflow a little too soon. Where they do, the result is made from its square root.
+for name, scale in pairs { exp = 1, sinh = 0.5, cosh = 0.5 } do
+  local f = portable[name]
+  lib[name] = function(given)
+    local x = number(given, name, 1)
+    local result = f(x)
+    if rarely(abs(result) == HUGE) then
+      local root = portable.exp(abs(x) / 2)
+      return (result < 0 and -root or root) * scale * root
+    end
+    return result
+  end
 end
 
 -- LuaJIT's interpreter rounds -0.7 up to 0, and its traces to -0.
@@ -47,7 +68,18 @@ end
 local function raise(x, y)
   if y == 2 then return x * x end
   if y == 0.5 and x > 0 then return sqrt(x) end
-  return portable.pow(x, y)
+  if model.edition >= 2 and x == 10 and y >= LEAST_TEN and y <= MOST_TEN and y == floor(y) then
+    return intrinsics.pick(POWERS_OF_TEN, y - LEAST_TEN)
+  end
+
+  local result = portable.pow(x, y)
+  if rarely(abs(result) == HUGE) then
+    if x == 0 or abs(x) == HUGE then return result end
+    if y == 1 then return x end
+    local root = portable.pow(abs(x), y / 2)
+    return (result < 0 and -root or root) * root
+  end
+  return result
 end
 
 function lib.pow(x, y) return raise(number(x, "pow", 1), number(y, "pow", 2)) end
@@ -55,8 +87,11 @@ function lib.pow(x, y) return raise(number(x, "pow", 1), number(y, "pow", 2)) en
 -- In two steps, since 2 ^ e alone may be out of range.
 function lib.ldexp(x, e)
   x = number(x, "ldexp", 1)
-  e = floor(number(e, "ldexp", 2))
-  if e > MOST_SCALE then
+  e = number(e, "ldexp", 2)
+  e = e < 0 and -floor(-e) or floor(e)
+  if rarely(e > MOST_SCALE) then
+    -- Only the very least numbers can bear this, and they need a third step.
+    x = x * portable.pow(2, e > MOST_SCALE + FRACTION_BITS and FRACTION_BITS or e - MOST_SCALE)
     e = MOST_SCALE
   elseif e < LEAST_SCALE then
     e = LEAST_SCALE
@@ -75,6 +110,11 @@ function lib.frexp(x)
   return fraction / 2, e + 1
 end
 
+local function power_method(value)
+  local meta = type(value) == "table" and debug.getmetatable(value)
+  return meta and rawget(meta, "__pow")
+end
+
 ---The `^` of a model.
 ---@param x any
 ---@param y any
@@ -84,11 +124,11 @@ function M.power(x, y)
   if type(x) == "table" or type(y) == "table" or type(x) == "string" or type(y) == "string" then
     intrinsics.interpret("it raises something other than a number to a power")
     if tonumber(x) and tonumber(y) then return raise(tonumber(x), tonumber(y)) end
-    local meta = type(x) == "table" and getmetatable(x) or getmetatable(y)
-    if meta and meta.__pow then return meta.__pow(x, y) end
+    local method = power_method(x) or power_method(y)
+    if method then return method(x, y) end
+    if tonumber(x) then fail("attempt to perform arithmetic on a " .. type(y) .. " value") end
   end
-  local culprit = type(x) == "number" and y or x
-  fail("attempt to perform arithmetic on a " .. type(culprit) .. " value")
+  fail("attempt to perform arithmetic on a " .. (type(x) == "number" and type(y) or type(x)) .. " value")
 end
 
 function lib.modf(x)
@@ -142,19 +182,21 @@ local function unit()
 end
 M.unit = unit
 
-function lib.random(low, high)
-  if low == nil then return unit() end
-  low = number(low, "random", 1)
-  if high == nil then
-    high = low
-    low = 1
-  else
-    high = number(high, "random", 2)
-  end
-  if not (is_whole(floor(low)) and is_whole(floor(high)) and low <= high) then
-    fail("math.random has no whole number from " .. describe(low) .. " to " .. describe(high))
+local function whole_between(low, high)
+  if rarely(not (is_whole(low) and is_whole(high) and low <= high)) then
+    if not (is_whole(floor(low)) and is_whole(floor(high)) and low <= high) then
+      fail("math.random has no whole number from " .. describe(low) .. " to " .. describe(high))
+    end
+    warn_if(true, "a bound of math.random is not whole, so the result may lie outside the bounds\n"
+      .. "For any number from a to b, write a + (b - a) * math.random().")
   end
   return floor(unit() * (high - low + 1)) + low
+end
+
+function lib.random(first, second)
+  if first == nil then return unit() end
+  if second == nil then return whole_between(1, number(first, "random", 1)) end
+  return whole_between(number(first, "random", 1), number(second, "random", 2))
 end
 
 function lib.randomseed() refuse("a model does not seed itself\nGive the run a seed instead, with --seed.") end
@@ -166,6 +208,7 @@ function lib.randomseed() refuse("a model does not seed itself\nGive the run a s
 function M.normal(mean, sd)
   mean = messages.number(mean or 0, "the mean")
   sd = messages.number(sd or 1, "the standard deviation")
+  warn_if(sd < 0, "the standard deviation of sk.normal is negative\nIt is called as sk.normal(mean, deviation).")
   local distance = sqrt(-2 * portable.log(1 - unit()))
   return mean + sd * (distance * portable.cos(2 * PI * unit()))
 end
