@@ -63,6 +63,16 @@ bool is_stack_overflow(std::string_view message) {
   return message.starts_with("stack overflow") || message.ends_with(":0: stack overflow");
 }
 
+// LuaJIT calls no handler when memory runs out, so the library keeps notes of where the model was.
+Place blame_memory(Script& script) {
+  lua_State* lua = script.lua();
+  const StackGuard guard(lua);
+  script.push_entry(lua, "helpers");
+  lua_getfield(lua, -1, "blame_memory");
+  const int status = lua_pcall(lua, 0, 1, 0);
+  return status == 0 ? LuaTable(lua, -1).place() : Place{};
+}
+
 }  // namespace
 
 void add_native(Script& script, const LuaTable& module, const std::string& name, Native function) {
@@ -153,6 +163,7 @@ void Script::call_protected(int arguments, int results) {
   raised.reset();
   if (is_stack_overflow(message)) fault.cause = "stack overflow: calls nest too deep\nDoes this recursion ever end?";
   if (fault.place.file.empty()) fault.place = sources.shown(error_line_);
+  if (fault.place.file.empty() && status == LUA_ERRMEM) fault.place = blame_memory(*this);
   throw fault;
 }
 

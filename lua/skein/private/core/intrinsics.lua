@@ -189,6 +189,11 @@ end
 draw = C.draw
 for name in pairs(forms) do assert(M[name], "the table of built-ins lacks " .. name) end
 
+---Has the compiler take a function of ours for the one of Lua's whose place it takes.
+---@param ours function
+---@param original function
+function M.stand_in(ours, original) native.builtin_numbers[ours] = native.builtin_numbers[original] end
+
 ---@param value any
 ---@return boolean
 function M.is_whole(value) return type(value) == "number" and value == floor(value) and value - value == 0 end

@@ -1,22 +1,21 @@
 -- The globals that a model sees: Lua's, less whatever could make two runs differ.
 local intrinsics = require "skein.private.core.intrinsics"
+local lists = require "skein.private.values.lists"
 local maths = require "skein.private.values.maths"
+local memory = require "skein.private.core.memory"
 local messages = require "skein.private.core.messages"
 local native = require "skein.native"
 local tables = require "skein.private.values.tables"
+local text = require "skein.private.values.text"
 local waits = require "skein.private.minds.waits"
+local walks = require "skein.private.values.walks"
+local watch = require "skein.private.host.watch"
 
 local M = {}
 local fail, meta_of, current = intrinsics.fail, intrinsics.meta_of, intrinsics.current
 local type = type
 
-local TURNS_BETWEEN_POLLS = 4096
 local NEGATIVE_NAN = -math.abs(0 / 0)
-
-local function poll()
-  intrinsics.poll()
-  return TURNS_BETWEEN_POLLS
-end
 
 -- The start or the step of a `for`, on whose sign LuaJIT's interpreter and traces would differ: -0 becomes 0, and every
 -- NaN the same one.
@@ -25,9 +24,13 @@ local function start(from)
   return type(from) == "number" and from + 0 or from
 end
 
----What src/syntax/rewrite.h calls for.
+---What src/syntax/rewrite.h calls for, and `blame_memory` for src/script/script.cpp.
 M.helpers = {
-  poll = poll,
+  blame_memory = function()
+    memory.free_reserve()
+    return (memory.noted_line())
+  end,
+  poll = watch.poll,
   power = maths.power,
   key = tables.key,
   length = tables.length,
@@ -44,50 +47,27 @@ end
 local env = {
   _VERSION = _VERSION, assert = assert, error = error, select = select, tonumber = tonumber, type = type,
   ipairs = tables.ipairs, pairs = tables.pairs, next = tables.next, unpack = tables.unpack,
-  math = copy(maths.math), bit = copy(bit), table = copy(table), string = string, coroutine = copy(coroutine),
+  rawget = lists.rawget, rawset = lists.rawset,
+  math = copy(maths.math), bit = copy(bit), table = copy(lists.table), string = string, coroutine = copy(coroutine),
 }
 env._G = env
-env.table.foreach = nil -- It walks a table in no set order.
 M.globals = env
 
--- Every string's methods are Lua's own `string` table, so a model cannot be given a copy. It is changed in place:
--- here, and for `format` below.
+-- Every string's methods are Lua's own `string` table, so a model cannot be given a copy. It is changed in place.
 string.dump = nil -- luacheck: ignore 122
-
--- An address differs from run to run.
-local function text_of(value)
-  if value == native.null then return "null" end
-  local is, meta = type(value), getmetatable(value)
-  local addressed = is == "table" or is == "function" or is == "thread" or is == "userdata"
-  local has_own_text = type(meta) == "table" and rawget(meta, "__tostring")
-  if addressed and not has_own_text then return is end
-  return (tostring(value))
-end
+for name, f in pairs(text.changed) do string[name] = f end -- luacheck: ignore 122
 
 function env.tostring(value)
   if intrinsics.compiling() and (type(value) == "number" or type(value) == "string") then return "" .. value end
   intrinsics.interpret("it calls tostring")
-  return text_of(value)
+  return text.of(value)
 end
 
 function env.print(...)
   intrinsics.interpret("it prints")
   local words = {}
-  for i = 1, select("#", ...) do words[i] = text_of((select(i, ...))) end
+  for i = 1, select("#", ...) do words[i] = text.of((select(i, ...))) end
   native.print(table.concat(words, "\t") .. "\n")
-end
-
-local format = string.format
-function string.format(pattern, ...) -- luacheck: ignore 122
-  intrinsics.interpret("it calls string.format")
-  local values, count = { ... }, select("#", ...)
-  for i = 1, count do
-    if type(values[i]) ~= "number" and values[i] ~= nil then values[i] = text_of(values[i]) end
-  end
-  if type(pattern) == "string" and pattern:gsub("%%%%", ""):find("%%[-%d]*p") then
-    fail("'%p' would differ from run to run")
-  end
-  return format(pattern, unpack(values, 1, count))
 end
 
 function env.setmetatable(table, meta)
@@ -96,16 +76,16 @@ function env.setmetatable(table, meta)
   if type(meta) == "table" and rawget(meta, "__mode") then
     fail("a model has no weak tables, since they empty at no set time")
   end
+  walks.stop_watching(table)
   return setmetatable(table, meta)
 end
 
 function env.getmetatable(value)
   intrinsics.interpret("it asks for a metatable")
-  return not meta_of(value) and getmetatable(value) or nil
+  if meta_of(value) or walks.is_watched(value) then return nil end
+  return (getmetatable(value))
 end
 
-function env.rawget(table, key) return rawget(table, tables.key(key)) end
-function env.rawset(table, key, value) return rawset(table, tables.key(key), value) end
 function env.rawequal(a, b) return rawequal(tables.key(a), tables.key(b)) end
 
 -- An error may leave a test or an initialiser half way.
@@ -143,11 +123,39 @@ function env.coroutine.wrap(f)
   return function(...) return unwrap(env.coroutine.resume(thread, ...)) end
 end
 
-function env.loadstring(source, name)
-  intrinsics.interpret("it loads code")
-  return native.load_text(source, name or "a string")
+local function read_pieces(reader)
+  local pieces = {}
+  while true do
+    intrinsics.poll()
+    local piece = reader()
+    if piece == nil or piece == "" then return table.concat(pieces) end
+    if type(piece) ~= "string" and type(piece) ~= "number" then fail("reader function must return a string") end
+    pieces[#pieces + 1] = piece
+  end
 end
-env.load = env.loadstring
+
+---@param source string|fun(): string?
+---@param name string?
+---@param mode string?    must allow text
+---@param globals table?  the model's own unless given
+---@return function? chunk
+---@return string? why_not
+function env.load(source, name, mode, globals)
+  intrinsics.interpret("it loads code")
+  intrinsics.poll()
+  if type(source) == "function" then
+    local ok, read = env.pcall(read_pieces, source)
+    if not ok then return nil, read end
+    source = read
+  end
+  if type(mode) == "string" and not mode:find("t") then return nil, "attempt to load chunk with wrong mode" end
+
+  local chunk, why_not = native.load_text(source, name or "a string")
+  if not chunk then return nil, why_not end
+  if type(globals) == "table" then setfenv(chunk, globals) end
+  return chunk
+end
+env.loadstring = env.load
 
 local loaded = { bit = env.bit, math = env.math, table = env.table, string = string }
 local LOADING = {}

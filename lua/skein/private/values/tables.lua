@@ -1,12 +1,14 @@
 -- Lua's table functions, made repeatable, and taught that equal agents are one key.
+local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local records = require "skein.private.core.records"
+local walks = require "skein.private.values.walks"
 
 local M = {}
 local meta_of, fail = intrinsics.meta_of, intrinsics.fail
 local captured, compiling = intrinsics.captured, intrinsics.compiling
-local next, type, rawget, getmetatable, setmetatable = next, type, rawget, getmetatable, setmetatable
+local type, rawget, getmetatable, setmetatable = type, rawget, getmetatable, setmetatable
 local SLOT, ID = records.SLOT, records.ID
 
 -- By kind and then by id, the record that stands for an agent as a key, for as long as any table holds it.
@@ -82,83 +84,63 @@ function M.ipairs(list)
   return meta and next_element or next_item, list, 0
 end
 
--- Booleans, numbers, strings, then agents by kind and id: nothing that depends on an address or on a table's history.
-local function before(a, b)
-  if type(a) ~= "table" or type(b) ~= "table" then return intrinsics.before(a, b) end
-  local first, second = getmetatable(a).kind.index, getmetatable(b).kind.index
-  return first < second or (first == second and a[ID] < b[ID])
-end
-
-local function sorted_keys(table)
-  local keys = {}
-  local count = 0
-  local in_order = true -- A plain list needs no sorting.
-  for key in next, table do
-    local is, meta = type(key), meta_of(key)
-    local is_agent = meta and meta.kind and not meta.unborn
-    if is ~= "number" and is ~= "string" and is ~= "boolean" and not is_agent then
-      fail("this table has a key that has no order, so a loop over it could not be repeated"
-        .. "\nOnly booleans, numbers, strings and agents have one.")
-    end
-    count = count + 1
-    keys[count] = key
-    in_order = in_order and key == count
-  end
-  if not in_order then _G.table.sort(keys, before) end
-  return keys
-end
-
 -- A table of params is empty itself, and names the table that a loop should walk.
 local function contents(table)
   local meta = getmetatable(table)
   return type(meta) == "table" and rawget(meta, "__contents") or table
 end
 
--- A walk's keys are settled as it starts. Those whose values have been cleared since are skipped.
-local function next_in(walk)
-  repeat
-    walk.at = walk.at + 1
-    local key = walk.keys[walk.at]
-    local value = rawget(walk.table, key)
-    if value ~= nil then return key, value end
-  until key == nil
+-- Unlike `ipairs`, this goes on past a ref that is nil.
+local function next_present(array, after)
+  local meta = meta_of(array)
+  for i = after + 1, meta.length do
+    local element = meta.__index(array, i)
+    if element ~= nil then return i, element end
+  end
+  return nil
+end
+
+local function inlined_pairs_of_array(array, meta)
+  return intrinsics.sequence(function(body)
+    for i = 1, meta.length do
+      local element = meta.__index(array, i)
+      if element ~= nil then body(i, element) end
+    end
+  end)
 end
 
 local function inlined_pairs(table) return intrinsics.sequence(function(body) intrinsics.each(table, body) end) end
 
 ---@param table table
 function M.pairs(table)
-  if check_table(table, "pairs") then return M.ipairs(table) end
-  if compiling() then return inlined_pairs(table) end
-  table = contents(table)
-  return next_in, { table = table, keys = sorted_keys(table), at = 0 }
+  local meta = check_table(table, "pairs")
+  if compiling() then return meta and inlined_pairs_of_array(table, meta) or inlined_pairs(table) end
+  if meta then return next_present, table, 0 end
+  return walks.pairs(contents(table))
 end
-
--- A walk with `next` sorts once, as it starts. A walk holds its table only during a step, or the table could never be
--- collected.
-local walks = setmetatable({}, { __mode = "k" })
 
 ---@param table table
 ---@param key any
 function M.next(table, key)
   intrinsics.interpret("it calls next")
-  check_table(table, "next")
-  table = contents(table)
-  key = M.key(key)
+  if not check_table(table, "next") then return walks.next(contents(table), M.key(key)) end
+  if key ~= nil and not intrinsics.is_whole(key) then fail("invalid key to 'next'") end
+  return next_present(table, key or 0)
+end
 
-  local walk = walks[table]
-  if key == nil or not walk or not rawequal(walk.keys[walk.at], key) then
-    walk = { keys = sorted_keys(table), at = 0 }
-    while key ~= nil and walk.keys[walk.at + 1] ~= nil and not before(key, walk.keys[walk.at + 1]) do
-      walk.at = walk.at + 1
-    end
-    walks[table] = walk
+local function whole_number(value, what)
+  if type(value) == "string" then
+    intrinsics.interpret("it uses a string as a number")
+    return whole_number(tonumber(value), what)
   end
+  local number = messages.number(value, what)
+  return number < 0 and -math.floor(-number) or math.floor(number)
+end
 
-  walk.table = table
-  local found, value = next_in(walk)
-  walk.table = nil
-  return found, value
+local function items(list, meta, first, last)
+  if first > last then return end
+  if meta then return meta.__index(list, first), items(list, meta, first + 1, last) end
+  return captured(list, first), items(list, meta, first + 1, last)
 end
 
 ---@param list table
@@ -167,11 +149,10 @@ end
 function M.unpack(list, first, last)
   local meta = check_table(list, "unpack")
   if not meta and not compiling() then return unpack(list, first, last) end
-  first = messages.number(first or 1, "the start of unpack")
-  last = last or M.length(list)
-  if first > last then return end
-  if meta then return meta.__index(list, first), M.unpack(list, first + 1, last) end
-  return captured(list, first), M.unpack(list, first + 1, last)
+  if meta and not compiling() then halting.poll_if_long(meta.length) end
+  first = whole_number(first or 1, "the start of unpack")
+  last = whole_number(last or M.length(list), "the end of unpack")
+  return items(list, meta, first, last)
 end
 
 return M
