@@ -18,12 +18,15 @@ int where(lua_State* lua, Script& script) {
   return 1;
 }
 
+void push_place(lua_State* lua, const Place& place) {
+  const LuaTable made = LuaTable::push_new(lua);
+  made.set("file", place.file);
+  made.set("line", place.line);
+}
+
 // The running line, as { file, line }.
 int place(lua_State* lua, Script& script) {
-  const Place line = script.sources.shown(running_line(script.sources, lua));
-  const LuaTable made = LuaTable::push_new(lua);
-  made.set("file", line.file);
-  made.set("line", line.line);
+  push_place(lua, script.sources.shown(running_line(script.sources, lua)));
   return 1;
 }
 
@@ -136,6 +139,19 @@ int halt_cause(lua_State* lua, Script& script) {
   return 1;
 }
 
+// What `error` was given, to its cause and the place that it starts with, if it does. It runs none of a model's code.
+int split_error(lua_State* lua, Script& script) {
+  const bool is_text = lua_isstring(lua, 1) != 0;
+  std::string cause =
+      is_text ? text_at(lua, 1) : fmt::format("an error was raised with a {} value", luaL_typename(lua, 1));
+  const std::optional<Place> place = script.sources.take_place(cause);
+  script.raised.reset();
+  push_text(lua, cause);
+  if (!place) return 1;
+  push_place(lua, *place);
+  return 2;
+}
+
 // Arguments: the cause, and perhaps a place as `place` gives it. Without one, it is the running line.
 int warn(lua_State* lua, Script& script) {
   const bool has_place = lua_istable(lua, 2);
@@ -165,6 +181,7 @@ void add_code_natives(Script& script, const LuaTable& module) {
   add_native(script, module, "nearest_name", nearest);
   add_native(script, module, "may_fail", may_fail);
   add_native(script, module, "halt_cause", halt_cause);
+  add_native(script, module, "split_error", split_error);
   add_native(script, module, "warn", warn);
   add_native(script, module, "print", print);
   lua_pushlightuserdata(script.lua(), nullptr);

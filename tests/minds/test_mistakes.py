@@ -1,7 +1,10 @@
 """What a model's author is told."""
 
+import os
+import resource
+
 import pytest
-from army import fault, line_of
+from army import ARMY, fault, line_of
 
 IN_AN_ORDER = """local function inner(me)
   %s
@@ -132,3 +135,18 @@ def test_a_circle_of_leaders(skein, code, where):
 def test_a_wrong_declaration_or_use(skein, code, cause):
     error = fault(skein, code)
     assert cause in error and f"m.lua:{line_of(code, code)}: error" in error
+
+
+@pytest.mark.skipif(bool(os.environ.get("SKEIN_SANITIZE")), reason="a sanitizer needs more address space")
+@pytest.mark.parametrize("greed", [
+    "for i = 1, math.huge do kept[i] = i end", "for i = 1, math.huge do kept = { kept, i, i, i, i, i, i, i, i, i } end",
+    "kept = ('a'):rep(2e9)"])
+@pytest.mark.parametrize("start", ["minds(grow)", "minds(function() end) on_tick(1, grow)", "grow()"])
+def test_running_out_of_memory_names_the_line(skein, greed, start):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
+
+    model = f"local function grow()\n  local kept = {{}}\n  {greed}\n  say(#kept)\nend\n{start}"
+    run = ["run", skein.write("m.lua", ARMY + model), "--ticks", 1, "--threads", 1, "--no-compile"]
+    error = skein(*run, status=1, preexec_fn=limit).stderr
+    assert error.startswith(f"m.lua:{line_of(model, greed)}: error: not enough memory")

@@ -9,6 +9,7 @@ local model = require "skein.private.core.model"
 local params = require "skein.private.declare.params"
 local plain = require "skein.private.host.plain"
 local post = require "skein.private.minds.post"
+local queue = require "skein.private.minds.queue"
 local rows = require "skein.private.world.rows"
 
 local M = {}
@@ -105,7 +106,10 @@ function prepare.order(command, missing)
   post.code_of(kind, command.order) -- It fails if the kind has no such order.
   local options = { priority = post.priority_of(command.priority or "player"), replace = command.replace }
   local argument = plain.to_lua(command.arg, missing)
-  return function() post.order(agent, command.order, argument, options) end
+  return function()
+    local ticket = post.order(agent, command.order, argument, options)
+    queue.set_origin(ticket, { name = command.order, has_warned = false })
+  end
 end
 
 local function prepared(command, missing)

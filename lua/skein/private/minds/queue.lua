@@ -48,6 +48,26 @@ local Ticket = {}
 
 local LONGEST_WALK = 64
 
+---@class Origin  A command from outside that gave an order.
+---@field name string  of that order
+---@field has_warned boolean
+
+-- For the tickets of such orders, and of those that their handlers give. A ninth member would double a ticket's size.
+---@type table<Ticket, Origin>
+local origins = setmetatable({}, { __mode = "k" })
+local any_origins = false
+
+---@param ticket Ticket
+---@param origin Origin
+function M.set_origin(ticket, origin)
+  origins[ticket] = origin
+  any_origins = true
+end
+
+---@param ticket Ticket|false?
+---@return Origin?  nil for an order that is the model's own
+function M.origin_of(ticket) return ticket and origins[ticket] or nil end
+
 ---The mind in a slot, if it has been made.
 ---@param kind Kind
 ---@param slot integer
@@ -244,6 +264,7 @@ function M.give(kind, row, name, argument, priority, replace)
   }, Ticket)
   if not mind then return ticket end
   if mind == now.mind then count_own_order(mind) end
+  if any_origins and now.mind then origins[ticket] = M.origin_of(now.mind.running) end
   if replace then cancel_up_to(mind, priority) end
 
   local before = mind.last

@@ -1,27 +1,34 @@
 -- Says where a mind is, for errors and for the viewer.
 local intrinsics = require "skein.private.core.intrinsics"
+local memory = require "skein.private.core.memory"
 local native = require "skein.native"
 
 local M = {}
 
 local MOST_FRAMES = 16
 
+local function line_of(frame, raised)
+  if frame.line >= 0 then return frame.line end
+  -- A coroutine forgets the line at which Lua itself raised an error, but the message has it.
+  local in_message = type(raised) == "string" and raised:match(":(%d+): ")
+  if in_message then return tonumber(in_message) end
+
+  local noted, is_own = memory.noted_line()
+  local is_noted = raised == memory.RAN_OUT and is_own and noted.file == frame.file and noted.line >= frame.defined
+  return is_noted and noted.line or frame.defined
+end
+
 ---The innermost line of the model in a coroutine, or else of a library.
 ---@param thread thread
+---@param raised any  the error that ended it
 ---@return { file: string, line: integer }?
-function M.place(thread)
+function M.place(thread, raised)
   local frames = native.frames(thread)
   local found = frames[1]
   for i = #frames, 1, -1 do
     if frames[i].author == "model" then found = frames[i] end
   end
-  return found and { file = found.file, line = found.line }
-end
-
-local function line_of(frame, raised)
-  if frame.line >= 0 then return frame.line end
-  -- A coroutine forgets the line at which Lua itself raised an error, but the message has it.
-  return type(raised) == "string" and raised:match(":(%d+): ") or frame.defined
+  return found and { file = found.file, line = line_of(found, raised) }
 end
 
 local function function_of(frame, is_outermost)

@@ -10,8 +10,12 @@
 -- Those who die in a turn stay readable until it ends, and their minds are then ended in the order of their deaths.
 local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
+local effects = require "skein.private.world.effects"
+local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
+local memory = require "skein.private.core.memory"
 local model = require "skein.private.core.model"
+local native = require "skein.native"
 local queue = require "skein.private.minds.queue"
 local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
@@ -27,6 +31,7 @@ local NO_TURN, ONLY_DEATH = abi.minds.NO_TURN, abi.minds.ONLY_DEATH
 local KIND_RADIX = abi.kinds.RADIX
 local UNREADABLE = abi.life.UNREADABLE
 local DYING = abi.state.DYING
+local BIRTH = abi.touch.BIRTH
 local now = intrinsics.current()
 
 -- What a coroutine yields when its function has returned.
@@ -56,15 +61,56 @@ local function free_thread()
   return thread
 end
 
+-- One command may reach many agents, and is warned of once.
+local function warn_of_failure(ticket, origin, thread, raised)
+  if origin.has_warned then return end
+  origin.has_warned = true
+  local cause, where = native.split_error(raised)
+  local order = ("order '%s'%s"):format(ticket._name, ending and " (deferred)" or "")
+  local failure = ("%s of %s failed in tick %d: %s"):format(order, tostring(now.me), now.tick, cause)
+  local reason = ("The order '%s' came from outside, so the run goes on."):format(origin.name)
+  native.warn(failure .. "\n" .. reason, where or tracebacks.place(thread, raised))
+end
+
+-- A birth that failed half way may have left an agent with no position, which is then NaN. No search could bear that.
+local function kill_the_unplaced()
+  for _, kind in ipairs(model.kinds) do
+    local may_have_one = kind.position and kind.role == "agents" and intrinsics.touched(kind, BIRTH)
+    for row = 0, (may_have_one and rows.count(kind) or 0) - 1 do
+      local x = load(kind.position.columns[1].now, row)
+      if x ~= x then effects.kill(rows.agent(kind, row), M.note_death) end
+    end
+  end
+end
+
+-- A mistake ends the run, unless it is in an order that came from outside. Running out of time or memory always does,
+-- since a replay might not.
+local function take_mistake(thread, raised, ticket)
+  if raised == memory.RAN_OUT then memory.free_reserve() end
+  local origin = queue.origin_of(ticket)
+  if not origin or halting.is_halted() or memory.is_to_blame(raised) then
+    traceback = tracebacks.text(thread, raised)
+    place = tracebacks.place(thread, raised)
+    error(raised, 0)
+  end
+
+  -- It may have left a test or an initialiser half way.
+  now.depth = 0
+  now.who = births.stream(getmetatable(now.me).kind, now.id)
+  kill_the_unplaced()
+  warn_of_failure(ticket, origin, thread, raised)
+end
+
 ---Takes what a coroutine gave, other than a pause.
-local function check_return(thread, ok, signal)
+---@param ticket Ticket|false  of the order that it ran for
+local function check_return(thread, ticket, ok, signal)
   if ok and (signal == DONE or signal == FAILED) then
     spare[#spare + 1] = thread
-    return
+  elseif ok then
+    take_mistake(thread, "a mind pauses with sk.wait, not with coroutine.yield", ticket)
+  else
+    take_mistake(thread, signal, ticket)
   end
-  traceback = tracebacks.text(thread, signal)
-  place = tracebacks.place(thread)
-  error(ok and "a mind pauses with sk.wait, not with coroutine.yield" or signal, 0)
 end
 
 ---Drops a mind's coroutine and calls what it deferred, the last first. None of those may pause.
@@ -78,7 +124,7 @@ local function unwind(mind)
 
   while deferred and deferred[1] do
     local thread = free_thread()
-    check_return(thread, resume(thread, table.remove(deferred)))
+    check_return(thread, ending, resume(thread, table.remove(deferred)))
   end
 
   ending = nil
@@ -86,7 +132,7 @@ local function unwind(mind)
 end
 
 local function end_function(mind, ok, signal)
-  check_return(mind.thread, ok, signal)
+  check_return(mind.thread, mind.running, ok, signal)
   if mind.running then queue.finish(mind.running, signal == DONE and "done" or "failed") end
   if mind.deferred then unwind(mind) else mind.thread, mind.running = false, false end
 end
@@ -181,7 +227,12 @@ function M.note_death(kind, row)
   if not mind then return end
   -- An order that kills its own agent may still return, and be done.
   if mind.running and mind ~= now.mind then queue.finish(mind.running, "failed") end
-  while mind.first do queue.finish(mind.first, "failed") end
+  local failed = 0
+  while mind.first do
+    queue.finish(mind.first, "failed")
+    failed = failed + 1
+    halting.poll_now_and_then(failed)
+  end
 end
 
 ---Ends the minds of the dying. What they deferred may kill more, so the lists may grow meanwhile.
@@ -200,6 +251,7 @@ local function bury(key)
       queue.forget_mind(kind, slot)
     end
     at = at + 1
+    halting.poll_now_and_then(at)
   end
   now.key = turn_key
 end
