@@ -16,6 +16,19 @@ bool chooses_among_types(const Alternative& alternative) {
   return std::ranges::any_of(options, [&](const HostValue& each) { return !each.is_nil() && each.type != first; });
 }
 
+// How many arguments follow the first.
+Reg count_after_first(Call& call) {
+  ir::Builder& builder = call.builder;
+  const Reg one = builder.number(1);
+  const Reg zero = builder.number(0);
+  Reg count = zero;
+  for (const Value argument : std::span(call.arguments).subspan(1)) {
+    const Reg amount = argument->may_be_absent() ? builder.select(argument->is_given, one, zero) : one;
+    count = builder.arithmetic(Op::add, count, amount);
+  }
+  return count;
+}
+
 }  // namespace
 
 Values type(Call& call) {
@@ -37,8 +50,7 @@ Values tonumber(Call& call) {
 Values select(Call& call) {
   const HostValue which = call.constant(0);
   const auto count = double(call.arguments.size());
-  if (which.type == HostType::string) call.must_know_argument_count();
-  if (which == HostValue::of("#")) return call.give(call.builder.number(count - 1));
+  if (which == HostValue::of("#")) return call.give(count_after_first(call));
   if (which.type != HostType::number || !(which.numbers[0] >= 1))
     call.evaluator.give_up("it calls select from the end");
   const auto first = ptrdiff_t(std::min(which.numbers[0], count));

@@ -126,7 +126,7 @@ Values Call::for_each_table(size_t i, const std::function<Values(int table)>& co
 }
 
 void Call::must_know_argument_count() const {
-  if (!arguments.empty() && arguments.back()->may_be_absent)
+  if (!arguments.empty() && arguments.back()->may_be_absent())
     evaluator.give_up("it passes on a number of results that varies");
 }
 

@@ -88,7 +88,7 @@ int64_t Evaluator::new_scratch_lists() {
 Value Evaluator::nth(const Values& list, size_t i) {
   if (i >= list.size()) return values_.nil();
   // Once it has a place of its own, an absent result is simply nil.
-  return list[i]->may_be_absent ? values_.make(list[i]->alternatives) : list[i];
+  return list[i]->may_be_absent() ? values_.make(list[i]->alternatives) : list[i];
 }
 
 HostValue Evaluator::constant(Value value) {

@@ -34,6 +34,12 @@ class Inside {
   Region* outer_;
 };
 
+// Whether a list of results has the one at `i`, as a boolean.
+Value is_given(ValueStore& store, const Values& results, size_t i) {
+  if (i >= results.size()) return store.boolean(false);
+  return results[i]->may_be_absent() ? store.boolean(results[i]->is_given) : store.boolean(true);
+}
+
 Region& add_region(Instruction& step) { return *step.regions.emplace_back(std::make_unique<Region>()); }
 
 }  // namespace
@@ -121,6 +127,10 @@ Flow::Meeting Flow::meet(std::vector<Path>& paths, Reg first_inner) {
     for (const Path& path : paths) column.push_back(read(path.state, slot));
   }
   for (size_t i = 0; i < value_count; ++i) {
+    if (i >= meeting.sure_values) {
+      Values& whether_given = columns.emplace_back();
+      for (const Path& path : paths) whether_given.push_back(is_given(values_, path.values, i));
+    }
     Values& column = columns.emplace_back();
     for (const Path& path : paths) column.push_back(i < path.values.size() ? path.values[i] : values_.nil());
   }
@@ -159,14 +169,20 @@ Values Flow::resume(Meeting& meeting, const std::vector<Reg>& results) {
 
   Values values;
   std::span<const Reg> regs = meeting.regs;
+  Reg next_is_given = ir::kNoReg;
   for (size_t column = 0; column < meeting.layouts.size(); ++column) {
     const Layout& layout = meeting.layouts[column];
     const Value value = values_.rebuild(layout, regs.first(layout.types.size()));
     regs = regs.subspan(layout.types.size());
     if (column < meeting.slots.size()) {
       set(meeting.slots[column], value);
+    } else if (values.size() < meeting.sure_values) {
+      values.push_back(value);
+    } else if (next_is_given == ir::kNoReg) {
+      next_is_given = values_.truth(value);
     } else {
-      values.push_back(values.size() < meeting.sure_values ? value : values_.perhaps_absent(value));
+      values.push_back(values_.perhaps_absent(value, next_is_given));
+      next_is_given = ir::kNoReg;
     }
   }
   return values;
@@ -252,7 +268,7 @@ Value Flow::out_of_loop(Value value, int depth, Slot first_lost_table) {
       kept.push_back(each);
     }
   }
-  return values_.make(std::move(kept));
+  return values_.perhaps_absent(values_.make(std::move(kept)), value->is_given);
 }
 
 void Flow::exit(Label label, Values values) {

@@ -67,7 +67,7 @@ class Flow {
   /// What paths that meet must hand over.
   struct Meeting {
     std::vector<Slot> slots;
-    std::vector<Layout> layouts;    ///< Of the slots, then of the values.
+    std::vector<Layout> layouts;    ///< Of the slots, then of the values, with a boolean before each unsure one.
     std::vector<Reg> regs;          ///< For all the layouts in turn; kNoReg where the paths differ.
     size_t sure_values = SIZE_MAX;  ///< How many values every path gives.
   };

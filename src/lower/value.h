@@ -57,8 +57,10 @@ struct Alternative {
 /// Just one of its alternatives holds for each agent, and no two of them are alike.
 struct Variant {
   std::vector<Alternative> alternatives;
-  bool may_be_absent = false;  ///< A result that some paths do not give, and for which nil stands in.
+  /// For a result that some paths do not give, and for which nil then stands in: whether it is given.
+  Reg is_given = ir::kNoReg;
 
+  [[nodiscard]] bool may_be_absent() const { return is_given != ir::kNoReg; }
   [[nodiscard]] bool is_mixed() const { return alternatives.size() > 1; }
 };
 
@@ -78,7 +80,9 @@ class ValueStore {
 
   Value make(std::vector<Alternative> alternatives);
   Value one(Alternative alternative) { return make({std::move(alternative)}); }
-  Value perhaps_absent(Value value) { return &variants_.emplace_back(Variant{value->alternatives, true}); }
+  Value perhaps_absent(Value value, Reg is_given) {
+    return &variants_.emplace_back(Variant{value->alternatives, is_given});
+  }
   [[nodiscard]] Value nil() const { return nil_; }
   Value boolean(Reg reg) { return one({Shape::boolean, {reg}}); }
   Value boolean(bool value) { return boolean(builder_.boolean(value)); }
