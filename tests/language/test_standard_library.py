@@ -152,7 +152,33 @@ def test_a_table_that_next_watches_is_still_plain(holds):
 
 
 @pytest.mark.parametrize("call, words", [
+    ("math.max(7, none)", "#2 to 'max' (number expected, got nil)"),
+    ("math.min(none, 7)", "#1 to 'min' (number expected, got nil)"),
+    ("math.max(1, 2, none)", "#3 to 'max' (number expected, got nil)"),
+    ("math.min(1, 2, none, 4)", "#3 to 'min' (number expected, got nil)"),
+    ("math.max(1, 2, 3, 4, 5, 6, 7, 8, 9, true)", "#10 to 'max' (number expected, got boolean)"),
+    ("math.max()", "#1 to 'max' (number expected, got no value)"),
+    ("math.max(1, (function() if sk.tick() == 1 then return nil elseif sk.tick() == 2 then return 3 end end)())",
+     "#2 to 'max' (number expected, got nil)"),
+    ("2 ^ none", "arithmetic on a nil value"),
+])
+def test_a_nil_is_no_number(refused, call, words):
+    refused(f"once(function() local x = {call} end) -- here", words)
+
+
+def test_a_missing_result_is_not_a_nil(holds):
+    holds("""
+        local function some() if sk.tick() == 2 then return 5 elseif sk.tick() == 3 then return 6, 7 end end
+        local most, counts = { 1, 5, 7 }, { 0, 1, 2 }
+        once(function()
+          assert(math.max(1, some()) == most[sk.tick()] and select("#", some()) == counts[sk.tick()])
+          assert(math.random(some()) < 8)
+        end)""", ticks=3)
+
+
+@pytest.mark.parametrize("call, words", [
     ("math.random(0.1, 0.9)", "not whole"), ("math.random(sk.tick() + 0.5)", "not whole"),
+    ("math.random(5, none)", "is nil"), ("math.random(none)", "is nil"), ("math.log(5, none)", "is nil"),
     ("sk.normal(0, -sk.tick())", "negative"),
 ])
 def test_a_doubtful_argument_is_warned_of_once(runner, call, words):

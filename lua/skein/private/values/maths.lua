@@ -6,9 +6,10 @@ local model = require "skein.private.core.model"
 local M = {}
 local portable, fail, refuse, current = intrinsics.portable, intrinsics.fail, intrinsics.refuse, intrinsics.current
 local draw, is_whole, rarely, warn_if = intrinsics.draw, intrinsics.is_whole, intrinsics.rarely, intrinsics.warn_if
+local compiling = intrinsics.compiling
 local floor, ceil, sqrt, abs, PI, HUGE = math.floor, math.ceil, math.sqrt, math.abs, math.pi, math.huge
 local describe = messages.describe
-local type = type
+local type, select = type, select
 
 -- Twice the exponents of the least and the greatest power of two that a double holds.
 local LEAST_SCALE, MOST_SCALE = 2 * -1074, 2 * 1023
@@ -56,9 +57,13 @@ function lib.atan2(y, x) return portable.atan2(number(y, "atan2", 1), number(x, 
 function lib.deg(x) return number(x, "deg", 1) * (180 / PI) end
 function lib.rad(x) return number(x, "rad", 1) * (PI / 180) end
 
-function lib.log(x, base)
-  x = number(x, "log", 1)
-  if base == nil then return portable.log(x) end
+function lib.log(given, ...)
+  local x = number(given, "log", 1)
+  local base = ...
+  if base == nil then
+    warn_if(select("#", ...) > 0, "the base of math.log is nil, and is left out\nLua would raise an error.")
+    return portable.log(x)
+  end
   if base == 10 then return portable.log10(x) end
   return portable.log2(x) / portable.log2(number(base, "log", 2))
 end
@@ -155,21 +160,45 @@ function lib.fmod(x, y)
   return x < 0 and -rest or rest
 end
 
--- Of two that are equal, or where one is NaN, the first stays.
-function lib.max(a, b, ...)
-  a = number(a, "max", 1)
-  if b == nil then return a end
-  b = number(b, "max", 2)
-  if ... == nil then return b > a and b or a end
-  return lib.max(b > a and b or a, ...)
+-- Goes through the arguments from `position` to `count`. Compiled, the count may be known only as it runs; the
+-- recursion ends all the same, at the nil that stands after the last.
+local function fold(name, better, best, position, count, value, ...)
+  if position > count then return best end
+  return fold(name, better, better(best, number(value, name, position)), position + 1, count, ...)
 end
 
-function lib.min(a, b, ...)
-  a = number(a, "min", 1)
-  if b == nil then return a end
-  b = number(b, "min", 2)
-  if ... == nil then return b < a and b or a end
-  return lib.min(b < a and b or a, ...)
+-- The same for LuaJIT, to which passing on a long list again and again would cost its square.
+local function fold_list(name, better, count, values)
+  local best = number(values[1], name, 1)
+  for position = 2, count do best = better(best, number(values[position], name, position)) end
+  return best
+end
+
+local FEW_ARGUMENTS = 8
+
+local function best_of(name, better, count, ...)
+  if count == 0 then fail("bad argument #1 to '" .. name .. "' (number expected, got no value)") end
+  if not compiling() and count > FEW_ARGUMENTS then return fold_list(name, better, count, { ... }) end
+  return fold(name, better, number((...), name, 1), 2, count, select(2, ...))
+end
+
+-- Of two that are equal, or where one is NaN, the first stays.
+local function greater(a, b) return b > a and b or a end
+local function lesser(a, b) return b < a and b or a end
+
+-- Two numbers are the usual case, and LuaJIT's interpreter pays for each call.
+function lib.max(...)
+  local count = select("#", ...)
+  local a, b = ...
+  if not compiling() and count == 2 and type(a) == "number" and type(b) == "number" then return b > a and b or a end
+  return best_of("max", greater, count, ...)
+end
+
+function lib.min(...)
+  local count = select("#", ...)
+  local a, b = ...
+  if not compiling() and count == 2 and type(a) == "number" and type(b) == "number" then return b < a and b or a end
+  return best_of("min", lesser, count, ...)
 end
 
 ---The running agent's next number in [0, 1).
@@ -182,6 +211,8 @@ local function unit()
 end
 M.unit = unit
 
+local NIL_BOUND = "a bound of math.random is nil, and is left out\nLua would raise an error."
+
 local function whole_between(low, high)
   if rarely(not (is_whole(low) and is_whole(high) and low <= high)) then
     if not (is_whole(floor(low)) and is_whole(floor(high)) and low <= high) then
@@ -193,9 +224,17 @@ local function whole_between(low, high)
   return floor(unit() * (high - low + 1)) + low
 end
 
-function lib.random(first, second)
-  if first == nil then return unit() end
-  if second == nil then return whole_between(1, number(first, "random", 1)) end
+function lib.random(...)
+  local count = select("#", ...)
+  local first, second = ...
+  if first == nil then
+    if count > 0 then warn_if(true, NIL_BOUND) end
+    return unit()
+  end
+  if second == nil then
+    if count > 1 then warn_if(true, NIL_BOUND) end
+    return whole_between(1, number(first, "random", 1))
+  end
   return whole_between(number(first, "random", 1), number(second, "random", 2))
 end
 
