@@ -102,7 +102,9 @@ class Fingerprint {
       add(owner, identity(key), value);
     });
     const bool has_metatable = lua_getmetatable(lua_, table.index()) != 0;
-    if (has_metatable) add(owner, kMetatableKey, {lua_, -1});
+    if (!has_metatable) return;
+    const LuaTable meta(lua_, -1);
+    if (!meta["__unseen"].truth()) add(owner, kMetatableKey, meta);
   }
 
   void open_function(const LuaTable& function) {

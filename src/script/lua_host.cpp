@@ -66,7 +66,9 @@ class LuaHost final : public lower::Host {
   HostValue metatable(int table) override {
     const StackGuard guard(lua_);
     const bool has_one = lua_getmetatable(lua_, push(table).index()) != 0;
-    return has_one ? read(-1) : HostValue{};
+    if (!has_one) return {};
+    const LuaTable meta(lua_, -1);
+    return meta["__unseen"].truth() ? HostValue{} : read(meta.index());
   }
 
   int length(int table) override {

@@ -133,6 +133,18 @@ def test_next_gives_the_least_key_however_keys_come_and_go(agree):
     assert found["fault"] is None
 
 
+def test_draining_a_table_is_not_quadratic(runner):
+    model = """local work, done = {}, 0
+        for i = 1, 100000 do work[i * 7] = true end
+        while next(work) do
+          local key = next(work)
+          work[key], done = nil, done + 1
+          if key % 14 == 0 then work[key / 2 + 0.5] = true end
+        end
+        assert(done == 150000)"""
+    assert runner.run(model, TRACED, ticks=0)["fault"] is None
+
+
 def test_a_table_that_next_watches_is_still_plain(holds):
     holds("""
         local t = {}

@@ -209,6 +209,7 @@ local function least_of_all(table, walk)
   walk.form = in_order and "sorted" or "unsorted"
   walk.at = 1
   walk.starts = #keys >= FEWEST_WATCHED and walk.starts + 1 or 0
+  if walk.starts >= STARTS_BEFORE_WATCHING and getmetatable(table) == nil then start_watching(table, walk) end
   if walk.form ~= "unsorted" then return keys[1] end
 
   local least = keys[1]
