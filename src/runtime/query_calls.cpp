@@ -30,14 +30,15 @@ double first_reach(Worker* worker, int kind, int frozen) noexcept {
 
 // A bit for each lane for which `is_slow` holds, while nobody moves.
 int slow_lanes(Worker* worker, int kind, const double* x, const double* y, const double* z, const double* radius,
-               const double* met, LaneMask lanes) noexcept {
-  return guarded(worker, 0, [&] { return int(slow_frozen_circles(*worker, kind, {x, y, z}, radius, met, lanes)); });
+               const double* met, int tested, LaneMask lanes) noexcept {
+  return guarded(worker, 0,
+                 [&] { return int(slow_frozen_circles(*worker, kind, {x, y, z}, radius, met, tested != 0, lanes)); });
 }
 
 // Whether a search for the nearest should ask for a ranked list in place of this circle.
 int is_slow(Worker* worker, int kind, double x, double y, double z, double radius, double met, int frozen,
             int tested) noexcept {
-  if (frozen != 0) return slow_lanes(worker, kind, &x, &y, &z, &radius, &met, kOneLane);
+  if (frozen != 0) return slow_lanes(worker, kind, &x, &y, &z, &radius, &met, tested, kOneLane);
   return guarded(worker, 0,
                  [&] { return int(is_slow_moving_circle(*worker, {kind, {x, y, z}, radius}, met, tested != 0)); });
 }

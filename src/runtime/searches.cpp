@@ -247,18 +247,20 @@ double reach_of_a_few(Worker& worker, int kind, bool frozen) {
 // Lanes walk a grid together, and each would search the tree alone, so a walk may be long and still be the quicker.
 // In a jammed grid the first circles say nothing of how far apart agents stand.
 LaneMask slow_frozen_circles(Worker& worker, int kind, const LanePlaces& at, const double* radius, const double* met,
-                             LaneMask lanes) {
+                             bool tested, LaneMask lanes) {
   constexpr double kFirstRows = 1024;
   constexpr double kRowsAnAgentMet = 128;
   constexpr double kFewMet = 16;
-  const space::NeighbourGrid& grid = worker.runtime.indexes[kind].grid();
+  Indexes& indexes = worker.runtime.indexes[kind];
+  const space::NeighbourGrid& grid = indexes.grid();
+  const bool tree_is_proven = !tested && indexes.prefers_tree(Use::nearest);
   std::array<double, kMostLanes> most{};
   LaneMask slow = 0;
   LaneMask doubtful = 0;
   for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
     const int lane = std::countr_zero(rest);
     if (radius[lane] <= grid.easy_reach()) continue;
-    if (grid.is_jammed() && met[lane] < kFewMet) {
+    if (tree_is_proven || (grid.is_jammed() && met[lane] < kFewMet)) {
       slow |= kOneLane << lane;
     } else {
       doubtful |= kOneLane << lane;

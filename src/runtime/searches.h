@@ -51,14 +51,14 @@ void find_moving(Worker& worker, const Question& question, std::vector<double>& 
 void find_nearest(Worker& worker, const Question& question, double k, bool frozen, std::vector<double>& list);
 
 // These three steer the searches that queries/near.lua makes in widening circles. They decide whom a model's test is
-// asked about, and a test can fail the run, so their answers depend on the world alone.
+// asked about, and a test can fail the run, so where agents are `tested` their answers depend on the world alone.
 
 /// A radius that holds a few agents.
 [[nodiscard]] double reach_of_a_few(Worker& worker, int kind, bool frozen);
 /// The lanes whose circles would cost far more to search than the `met` agents that each has had to look at.
 [[nodiscard]] LaneMask slow_frozen_circles(Worker& worker, int kind, const LanePlaces& at, const double* radius,
-                                           const double* met, LaneMask lanes);
-/// The same for one circle, while agents take turns. Unless agents are `tested`, the answer may differ from run to run.
+                                           const double* met, bool tested, LaneMask lanes);
+/// The same for one circle, while agents take turns.
 [[nodiscard]] bool is_slow_moving_circle(Worker& worker, const Question& circle, double met, bool tested);
 
 }  // namespace skein::runtime

@@ -153,10 +153,11 @@ end
 local function is_slow(kind, x, y, z, radius, met, test)
   if not kind.position then return false end
   local frozen = current().frozen
+  local tested = test and 1 or 0
   if frozen and intrinsics.compiling() then
-    return intrinsics.in_lanes(C.slow_lanes(worker, kind.index, x, y, z, radius, met))
+    return intrinsics.in_lanes(C.slow_lanes(worker, kind.index, x, y, z, radius, met, tested))
   end
-  return C.is_slow(worker, kind.index, x, y, z, radius, met, frozen and 1 or 0, test and 1 or 0) ~= 0
+  return C.is_slow(worker, kind.index, x, y, z, radius, met, frozen and 1 or 0, tested) ~= 0
 end
 
 ---@return Agent?, Vector, number
