@@ -34,8 +34,9 @@ EffectLog::Chunk* EffectLog::lengthen(Stream& stream, uint32_t bin) {
   if (chunks_used_ == chunks_.size()) make_chunks();
   Chunk* chunk = chunks_[chunks_used_];
   ++chunks_used_;
-  // `add` fetches all of a chunk ahead of time but its start.
-  if (chunks_used_ < chunks_.size()) prefetch(chunks_[chunks_used_], (kAhead + 1) * sizeof(Effect));
+  // Memory gives a chunk's lines several times as fast together as one by one. A small log is in the cache already.
+  constexpr size_t kChunksInCache = 16;
+  if (chunks_used_ > kChunksInCache && chunks_used_ < chunks_.size()) prefetch(chunks_[chunks_used_], sizeof(Chunk));
   chunk->next = nullptr;
   chunk->size = 0;
 
