@@ -212,11 +212,19 @@ class Nursery {
   }
 
   // There must be room. Each newborn is given as the raw numbers of all its columns.
+  // It stops only between batches, so that no row is ever left unfilled.
   static void append(Kind& kind, std::span<const double* const> newborns, const StopFlag& stop) {
+    constexpr size_t kBatch = 131072;
+    for (size_t done = 0; done < newborns.size(); done += kBatch) {
+      stop.check();
+      append_batch(kind, newborns.subspan(done, std::min(kBatch, newborns.size() - done)));
+    }
+  }
+
+  static void append_batch(Kind& kind, std::span<const double* const> newborns) {
     constexpr size_t kPiece = 1024;
     const size_t first_row = kind.append_unfilled(int32_t(newborns.size()));
     for_pieces(newborns.size(), kPiece, [&](size_t begin, size_t end) {
-      stop.check();
       size_t offset = 0;
       for (const Column* column : kind.columns()) {
         fill(*column, first_row + begin, newborns.subspan(begin, end - begin), offset);

@@ -311,6 +311,21 @@ TEST(Apply, LosesNoEffectBetweenItsChecksOfTheStopFlag) {
   EXPECT_EQ(town.values()[0][kAmount], 2 * StopFlag::kStepsACheck + 1);
 }
 
+TEST(Apply, KeepsTheOrderOfMoreBirthsThanOneBatchHolds) {
+  constexpr int kBirths = 140000;
+  World world;
+  Kind& kind = world.add_kind({.name = "a"});
+  const Column& parents = world.add_field(kind, {.name = "parent"}, std::array{0.0}).columns[0];
+  EffectLog log;
+  for (int source = 1; source <= kBirths; ++source) {
+    log.births.push_back({double(source), &kind, log.numbers.size(), &log});
+    log.numbers.push_back(source);
+  }
+  EXPECT_FALSE(Applier().apply(world, std::array{&log}, kKey));
+  ASSERT_EQ(kind.count(), kBirths);
+  for (int32_t row = 0; row < kBirths; ++row) ASSERT_EQ(parents.get(row), kind.id(row));
+}
+
 TEST(Apply, GivesUpWhenToldToStop) {
   Town town(1);
   const std::atomic<int> halt{1};
