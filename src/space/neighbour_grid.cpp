@@ -174,7 +174,9 @@ void NeighbourGrid::choose_parts() {
 template <class Work>
 void NeighbourGrid::for_parts(Work work) {
   const auto one_part = [&](size_t index, size_t) { work(parts_[index]); };
-  world::for_pieces(parts_.size(), 1, one_part, 2);
+  // With one thread there is one part, and a trace should still count the loop as parallel.
+  const size_t least_shared = size_t(count_) >= 2 * kRowsAPart ? 1 : 2;
+  world::for_pieces(parts_.size(), 1, one_part, least_shared);
 }
 
 void NeighbourGrid::find_cells(const Points& points, const Level& level) {
