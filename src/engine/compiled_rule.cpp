@@ -55,14 +55,17 @@ bool CompiledRule::generate() {
   return is_new;
 }
 
-// Only for many agents, who look into a kind that is too large for a core's own cache.
+// Only for many agents, who look into a kind that is too large for a core's own cache. Cells that look at
+// their own kind mostly look next door, which needs no scout.
 void CompiledRule::generate_scout(kernels::Target target) {
   constexpr int32_t kFewestAgents = 32768;
   constexpr int32_t kSmallestKind = 200'000;
   const auto is_large = [&](const Touch& touch) {
     const bool looks_in = (touch.bits & runtime::kBySlot) != 0 ||
                           ((touch.bits & runtime::kRead) != 0 && context_.world().field_of(touch.resource) != nullptr);
-    return looks_in && context_.world().kind_of(touch.resource).count() >= kSmallestKind;
+    const world::Kind& kind = context_.world().kind_of(touch.resource);
+    const bool is_next_door = &kind == kind_ && kind.info.role == protocol::Role::cells;
+    return looks_in && !is_next_door && kind.count() >= kSmallestKind;
   };
   const bool may_pay = kind_->count() >= kFewestAgents && std::ranges::any_of(touches_, is_large);
   if (!may_pay && !world::always_splits()) return;

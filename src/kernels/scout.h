@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -36,7 +37,8 @@ class Scout {
     // A piece in which the thread was put aside must not settle the matter for long.
     double& cost = cost_[scouts ? 1 : 0];
     const double seen = took.count() / double(end - begin);
-    cost = cost == 0 ? seen : cost + (std::min(seen, 2 * cost) - cost) * kWeightOfNews;
+    const bool starts_afresh = cost == 0 || seen < cost / 2;
+    cost = starts_afresh ? seen : cost + (std::min(seen, 2 * cost) - cost) * kWeightOfNews;
     return reached;
   }
 
