@@ -1,12 +1,11 @@
 -- Reads a model's data files. docs/data.md says how.
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
 local native = require "skein.native"
 
 local M = {}
 local fail, describe = intrinsics.fail, messages.describe
-
-local tick = intrinsics.view(native.tick, intrinsics.F64, 0)
 
 local TEXT_OPTIONS = { encoding = "string" }
 local CSV_OPTIONS = {
@@ -20,7 +19,7 @@ local CSV_OPTIONS = {
 ---@param known table<string, string>
 local function check_call(name, path, options, known)
   intrinsics.interpret("it reads a file")
-  if intrinsics.load(tick, 0) > 0 then fail(name .. " can be called only while the model loads, or in setup") end
+  if model.tick() > 0 then fail(name .. " can be called only while the model loads, or in setup") end
   if type(path) ~= "string" or path == "" or path:find("%z") then
     fail(name .. " needs a file's path, not " .. describe(path))
   end
