@@ -25,11 +25,13 @@ TEMPLATES = {
         3 <array>[<index>] | .3 #<array> | 3 <record>.n | 3 <function>(<num>) | total(<num>, <pair>)
         .3 ROWS[<index>].x | .2 (ROWS[<index>][<field_name>] or 0) | .2 <bug>.queued
         .3 select("#", <any>, split(<num>)) | .3 total(unpack(<array>)) | .5 Ant:count() | .5 @Ant:count(<ant:any>)
-        .5 Ant:sum("<number_field>") | .5 @Bug:sum(<bug:num>) | .3 @Ant:sum(<ant:bool>) | .2 Patch:sum("x")""",
+        .5 Ant:sum("<number_field>") | .5 @Bug:sum(<bug:num>) | .3 @Ant:sum(<ant:bool>) | .2 Patch:sum("x")
+        .4 @Ant:sum("<number_field>", <ant:bool>) | .3 @Bug:sum(<bug:num>, <bug:any>) | .4 math.max(<num>, <pair>)""",
     "num?": """
         3 (<bool> and <num> or nil) | <num> | LIST[<num>] | 2 <array>[<small>] | STATS[<mood>].bonus | <record>.extra
         SPARSE[<small>] | .5 Ant:min("x") | .5 Bug:max("n") | .5 Ant:mean("q") | .3 @Ant:max(<ant:num>)
-        .3 @Bug:min(<bug:num>) | .3 @Bug:mean(<bug:num>) | .3 @(select(3, Ant:nearest(<place>, <radius>)))""",
+        .3 @Bug:min(<bug:num>) | .3 @Bug:mean(<bug:num>) | .3 @(select(3, Ant:nearest(<place>, <radius>)))
+        .3 @Ant:mean("x", <ant:any>) | .3 @Bug:max(<bug:num>, <bug:bool>) | .2 @Ant:min("y", <ant:bool>)""",
     "bool": """
         5 (<num> <order> <num>) | 4 (<tame> <order> <tame>) | 4 (<ant>.id % <divisor> == <small>) | 2 (not <any>)
         2 (<bool> and <bool>) | 2 (<bool> or <bool>) | 2 <ant>.flag | 2 (<mood> == <mood>) | 2 (<any> == <any>)
@@ -41,7 +43,7 @@ TEMPLATES = {
         (<vec> / <num>) | (- <vec>) | <vec>:normalized() | <vec>:limit(<num>) | .5 <vec>:rotated(<num>) | 4 <ant>.v
         2 <point> | 2 (<bool> and <vec> or <vec>) | space:offset(<place>, <place>) | .5 !space:random_direction()
         <record>.v | STATS[<mood>].push | .3 Ant:sum("v") | .3 @(Bug:mean(<bug:vec>) or space.size)
-        .3 toward(<tame>, <tame>, <small>)""",
+        .3 toward(<tame>, <tame>, <small>) | .3 @Bug:sum(<bug:vec>, <bug:bool>, vec(0, 0, 0))""",
     "point": "3 <ant>.pos | <cell>.pos | <bug>.pos | !space:random_point() | 2 vec(<tame>, <tame>, <tame>)",
     "place": "3 <ant> | <bug> | <cell> | 2 <point> | <thing>",
     "thing": """

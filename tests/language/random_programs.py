@@ -45,7 +45,8 @@ MISTAKES = parse("""
     local _ = <ant>.pal.x | local _ = <num?> + 1 | local _ = <any> < <num> | local _ = <ant>.list[<small>]
     error("bad " .. <num> .. " in " .. <mood>) | assert(<any>) | assert(<bool>, "no") | local _ = math.floor(<num?>)
     local _ = <vec> + <num?> | for _ = 1, tame(<num?>) do end | local _ = Ant:nearest(<vec>, <num>)
-    local _ = math.sin(<num?>) | local _ = STATS[<mood>].bonus * 2 | local _ = - <num?>""")
+    local _ = math.sin(<num?>) | local _ = STATS[<mood>].bonus * 2 | local _ = - <num?>
+    local _ = math.max(<num>, <num?>)""")
 MISFITS = parse("""
     TARGET.n = <num> | TARGET.u = <tame> | TARGET.pos = <vec> | TARGET.x = <num?> | TARGET.q = <num> | TARGET.f = <num>
     TARGET.mood = MIXED[<small>] | sk.add(<ant>, "u", <tame>) | sk.add(<ant?>, "x", 1) | TARGET.flag = <any>""")
@@ -71,6 +72,11 @@ LOOPS = [
     (0.7, "@", ('for NAMES in Ant:with("pal", <ant>) do', "ant")),
     (0.4, "@", ("for NAMES in <bug>:members() do", "ant")),
     (0.5, "@", ("for NAMES in Bug:all() do", "bug")), (0.3, "@", ("for NAMES in Ant:all() do", "ant")),
+    (0.6, "@", ("for NAMES in Ant:near(<place>, <radius>, <ant:bool>) do", "ant vec num")),
+    (0.3, "@", ("for NAMES in Ant:on(<cell>, <ant:any>) do", "ant")),
+    (0.3, "@", ('for NAMES in Ant:with("pal", <ant>, <ant:bool>) do', "ant")),
+    (0.3, "@", ("for NAMES in Bug:all(<bug:bool>) do", "bug")),
+    (0.3, "@", ("for NAMES in Patch:around(<cell>, 1, <cell:bool>) do", "cell")),
 ]
 
 
