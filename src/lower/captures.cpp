@@ -9,6 +9,9 @@
 namespace skein::lower {
 namespace {
 
+// Fewer readings than this take microseconds, and a model without seals pays least for its stores.
+constexpr size_t kFewestSealed = 128;
+
 bool same_bits(double a, double b) { return std::bit_cast<int64_t>(a) == std::bit_cast<int64_t>(b); }
 
 bool same_but_for_numbers(const HostValue& a, const HostValue& b) {
@@ -91,15 +94,67 @@ ir::CapturedList Captures::follow_all(const std::vector<Reading>& readings, size
   return {number};
 }
 
+void Captures::read_in_bulk(const std::vector<Reading>& readings) {
+  if (readings.size() < kFewestSealed) return;
+  for (const Reading& reading : readings)
+    if (reading.is_watched()) by_sealed_table_.try_emplace(watched_[reading.id].object);
+}
+
+// It waits for the first refresh, since many kernels never have one.
+void Captures::seal_tables() {
+  has_sealed_ = true;
+  std::erase_if(by_sealed_table_, [&](const auto& entry) { return !host_->seal(entry.first); });
+  for (int id = 0; id < int(watched_.size()); ++id) {
+    const auto sealed = by_sealed_table_.find(watched_[id].object);
+    (sealed == by_sealed_table_.end() ? unsealed_ : sealed->second).push_back(id);
+  }
+}
+
 bool Captures::refresh() {
-  for (const Watched& was : watched_) {
+  std::vector<int> changed = host_->take_broken_seals();
+  if (!has_sealed_) {
+    seal_tables();
+    for (const auto& entry : by_sealed_table_) changed.push_back(entry.first);
+  }
+  for (const int table : changed) {
+    const std::vector<int>& ids = by_sealed_table_.at(table);
+    if (!refresh_each(ids)) return false;
+    if (host_->seal(table)) continue;
+    unsealed_.insert(unsealed_.end(), ids.begin(), ids.end());
+    by_sealed_table_.erase(table);
+  }
+  if (!refresh_each(unsealed_)) return false;
+  SKEIN_ASSERT(is_fresh());
+  return true;
+}
+
+// Whether no change has got past a seal.
+bool Captures::is_fresh() {
+  return std::ranges::all_of(watched_, [&](const Watched& was) {
     const HostValue now = fetch(was.how, was.object, was.key);
-    if (!same_but_for_numbers(now, was.value)) return false;
-    if (was.pinned && !std::ranges::equal(now.numbers, was.value.numbers, same_bits)) return false;
-    for (const Follower& follower : was.followers) {
-      std::vector<double>& numbers = follower.list == Follower::kInputs ? inputs_ : lists_[follower.list];
-      numbers[follower.index] = now.numbers[follower.part];
-    }
+    const auto follows = [&](const Follower& follower) {
+      return same_bits(place_of(follower), now.numbers[follower.part]);
+    };
+    return fits(was, now) && std::ranges::all_of(was.followers, follows);
+  });
+}
+
+bool Captures::fits(const Watched& was, const HostValue& now) {
+  if (!same_but_for_numbers(now, was.value)) return false;
+  return !was.pinned || std::ranges::equal(now.numbers, was.value.numbers, same_bits);
+}
+
+double& Captures::place_of(const Follower& follower) {
+  std::vector<double>& numbers = follower.list == Follower::kInputs ? inputs_ : lists_[follower.list];
+  return numbers[follower.index];
+}
+
+bool Captures::refresh_each(const std::vector<int>& ids) {
+  for (const int id : ids) {
+    const Watched& was = watched_[id];
+    const HostValue now = fetch(was.how, was.object, was.key);
+    if (!fits(was, now)) return false;
+    for (const Follower& follower : was.followers) place_of(follower) = now.numbers[follower.part];
   }
   return true;
 }

@@ -46,7 +46,10 @@ class Captures {
   /// A list that follows one part of each reading, and holds 0 where a reading has no such part.
   ir::CapturedList follow_all(const std::vector<Reading>& readings, size_t part);
 
-  /// Reads everything again. False if the kernel no longer fits.
+  /// Says that these were read for one lookup. If they are many, their tables are read again only after a change.
+  void read_in_bulk(const std::vector<Reading>& readings);
+
+  /// Reads again all that may have changed. False if the kernel no longer fits.
   [[nodiscard]] bool refresh();
   [[nodiscard]] const double* inputs() const { return inputs_.data(); }
   [[nodiscard]] const double* list(ir::CapturedList name) const { return lists_[name.number].data(); }
@@ -71,10 +74,18 @@ class Captures {
 
   HostValue fetch(How how, int object, const HostValue& key);
   HostValue number_range(int table);
+  [[nodiscard]] bool refresh_each(const std::vector<int>& ids);
+  [[nodiscard]] bool is_fresh();
+  [[nodiscard]] static bool fits(const Watched& was, const HostValue& now);
+  double& place_of(const Follower& follower);
+  void seal_tables();
 
   std::unique_ptr<Host> host_;
   std::vector<Watched> watched_;
   std::map<std::tuple<How, int, HostValue>, int> ids_;
+  std::map<int, std::vector<int>> by_sealed_table_;  ///< The ids of each one's readings.
+  std::vector<int> unsealed_;                        ///< The ids of the rest.
+  bool has_sealed_ = false;
   std::vector<double> inputs_;
   std::deque<std::vector<double>> lists_;
 };

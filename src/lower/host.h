@@ -56,6 +56,10 @@ class Host {
   virtual HostValue call(int function, std::span<const HostValue> arguments) = 0;
   /// The library's function for `^` ("power") or `#` ("length").
   virtual HostValue helper(const std::string& name) = 0;
+  /// Asks to be told of the next change to a table's entries or metatable. False if that cannot be promised.
+  virtual bool seal(int table) = 0;
+  /// The sealed tables that may have changed since the last call. They are sealed no longer.
+  virtual std::vector<int> take_broken_seals() = 0;
 
   HostValue field(int table, std::string name) { return raw_get(table, HostValue::of(std::move(name))); }
 };

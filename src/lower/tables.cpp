@@ -159,6 +159,7 @@ Value Evaluator::index_host_by_number(const Alternative& tables, Reg key, bool w
       possible.push_back(!table.is_nil());
     }
   }
+  captures_.read_in_bulk(readings);
 
   Reg inside = builder_.arithmetic(Op::at_most, builder_.number(least), key);
   inside = builder_.both(inside, builder_.arithmetic(Op::at_most, key, builder_.number(greatest)));
@@ -196,6 +197,7 @@ Value Evaluator::index_host_by_choice(const Alternative& tables, const Alternati
     readings.push_back(captures_.read(How::get, from.object, name ? *name : option, watch));
     if (readings.back().value.is_nil() && !metatable_of(from, watch).is_nil()) return one_by_one();
   }
+  captures_.read_in_bulk(readings);
   return values_.pick(open.regs[0], readings, possible);
 }
 

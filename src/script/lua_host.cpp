@@ -20,7 +20,10 @@ class LuaHost final : public lower::Host {
     objects_ = luaL_ref(lua, LUA_REGISTRYINDEX);
   }
   LuaHost(const LuaHost&) = delete;
-  ~LuaHost() override { luaL_unref(lua_, LUA_REGISTRYINDEX, objects_); }
+  ~LuaHost() override {
+    luaL_unref(lua_, LUA_REGISTRYINDEX, objects_);
+    luaL_unref(lua_, LUA_REGISTRYINDEX, guard_);
+  }
 
   HostValue read(int index) {
     const StackGuard guard(lua_);
@@ -108,8 +111,7 @@ class LuaHost final : public lower::Host {
     const StackGuard guard(lua_);
     push(function);
     for (const HostValue& argument : arguments) push(argument);
-    const int status = lua_pcall(lua_, int(arguments.size()), 1, 0);
-    if (status != 0) throw std::logic_error(text_at(lua_, -1));
+    call_library(int(arguments.size()));
     return read(-1);
   }
 
@@ -119,7 +121,43 @@ class LuaHost final : public lower::Host {
     return read(LuaTable(lua_, -1)[name].index());
   }
 
+  bool seal(int table) override {
+    const StackGuard guard(lua_);
+    if (guard_ == LUA_NOREF) {
+      script_.push_entry(lua_, "new_guard");
+      call_library(0);
+      guard_ = luaL_ref(lua_, LUA_REGISTRYINDEX);
+    }
+    script_.push_entry(lua_, "seal");
+    lua_rawgeti(lua_, LUA_REGISTRYINDEX, guard_);
+    push(table);
+    lua_pushinteger(lua_, table);
+    call_library(3);
+    return lua_toboolean(lua_, -1) != 0;
+  }
+
+  std::vector<int> take_broken_seals() override {
+    if (guard_ == LUA_NOREF) return {};
+    const StackGuard guard(lua_);
+    lua_rawgeti(lua_, LUA_REGISTRYINDEX, guard_);
+    const LuaTable holder(lua_, -1);
+    std::vector<int> tables;
+    holder["broken"].for_each([&](const LuaTable& name) { tables.push_back(name.whole()); });
+    if (!tables.empty()) {
+      lua_newtable(lua_);
+      holder.take("broken");
+    }
+    return tables;
+  }
+
  private:
+  // Leaves one result in place of the function and its arguments.
+  void call_library(int arguments) {
+    const int status = lua_pcall(lua_, arguments, 1, 0);
+    if (status == LUA_ERRMEM) throw std::bad_alloc();
+    if (status != 0) throw std::logic_error(text_at(lua_, -1));
+  }
+
   // A metatable's `__parts` says that its tables are records, and how many numbers each has. With none, such a record
   // means something only during its agent's turn, and cannot be captured.
   HostValue read_table(const LuaTable& table) {
@@ -172,6 +210,7 @@ class LuaHost final : public lower::Host {
   Script& script_;
   lua_State* lua_;
   int objects_;  // In the registry: a list that keeps alive all that has been named.
+  int guard_ = LUA_NOREF;  // There too, once a table is sealed. See values/seals.lua.
   std::unordered_map<const void*, int> names_;
   std::unordered_map<int, const syntax::Function*> definitions_;
   std::unordered_map<int, const lower::Builtin*> builtins_;

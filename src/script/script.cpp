@@ -203,7 +203,7 @@ void Script::push_chunk(lua_State* lua, const std::string& name, const syntax::C
   lua_setfenv(lua, -2);
 
   // What was loaded takes the helpers, in the order of syntax/rewrite.h, and returns the file's function.
-  constexpr std::array kHelpers{"poll", "power", "start", "key", "length", "pass"};
+  constexpr std::array kHelpers{"notes", "power", "start", "key", "length", "pass"};
   push_entry(lua, "helpers");
   const int helpers = lua_gettop(lua);
   for (const char* helper : kHelpers) lua_getfield(lua, helpers, helper);

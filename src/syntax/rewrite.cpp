@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "platform/assert.h"
@@ -13,7 +14,25 @@ namespace {
 using Form = Expression::Form;
 using Does = Statement::Form;
 
-constexpr std::string_view kPoll = " _sk_left = _sk_left - 1 if _sk_left < 0 then _sk_left = _sk_poll() end ";
+constexpr std::string_view kPoll = " _sk_left = _sk_left - 1 if _sk_left < 0 then _sk_left = _sk_notes.poll() end ";
+
+// Source that finds the table at the end of a path of names and constants. For any other path it gives nil.
+std::string peek(const Expression* path) {
+  if (path->form == Form::local || path->form == Form::global) return path->text;
+  if (path->form == Form::parentheses) return peek(path->parts[0]);
+  if (path->form != Form::index) return "nil";
+
+  const Expression* key = path->parts[1];
+  std::string name = "nil";
+  if (key->form == Form::local || key->form == Form::global) name = key->text;
+  if (key->form == Form::number && std::isfinite(key->number)) name = fmt::format("{}", key->number);
+  if (key->form == Form::string) {
+    name = "'";
+    for (const char byte : key->text) name += fmt::format("\\{}", uint8_t(byte));
+    name += "'";
+  }
+  return fmt::format("_sk_notes.peek({}, {})", peek(path->parts[0]), name);
+}
 
 // Walks the tree in the order of the source, copying the text between its insertions.
 class Rewriter {
@@ -24,7 +43,7 @@ class Rewriter {
 
   std::string run() {
     out_ =
-        "local _sk_left, _sk_poll, _sk_power, _sk_start, _sk_key, _sk_length, _sk_pass = 0, ... return function(...) ";
+        "local _sk_left, _sk_notes, _sk_power, _sk_start, _sk_key, _sk_length, _sk_pass = 0, ... return function(...) ";
     block(chunk_.functions.front().body);
     insert(chunk_.source.size(), "\nend");
     return std::move(out_);
@@ -134,11 +153,39 @@ class Rewriter {
     for (const Block& body : node.blocks) block(body);
   }
 
+  // The assignment itself is left as it is, and so are its errors. A store is told of after it is made, since the
+  // value may take ticks to come, but its table is found before, since the path may by then lead elsewhere. Lua reads a
+  // local only as it stores, so that is read after as well. Of several stores one may fail, so those are told of twice.
+  void assignment(const Statement& node) {
+    std::string before;
+    std::string after;
+    int number = 0;
+    for (const Expression* target : node.targets) {
+      if (target->form != Form::index) continue;
+      const Expression* table = target->parts[0];
+      while (table->form == Form::parentheses) table = table->parts[0];
+      const bool is_local = table->form == Form::local;
+      if (is_local) after += fmt::format(" _sk_notes.stored({})", table->text);
+      if (is_local && !table->local->reassigned) continue;
+      ++number;
+      before += fmt::format(" local _sk_table_{} = {}", number, peek(table));
+      after += fmt::format(" _sk_notes.stored(_sk_table_{})", number);
+    }
+    if (after.empty()) return parts_in_order(node);
+    if (node.targets.size() > 1) before += after;
+
+    insert(node.begin, " do" + before + (before.empty() ? " " : "; "));
+    parts_in_order(node);
+    insert(node.end, ";" + after + " end ");
+  }
+
   void statement(const Statement& node) {
     if (node.form == Does::local) note_aliases(node);
 
     if (is_tail_call_that_may_fail(node)) {
       through(" _sk_pass(", node.values[0]);
+    } else if (node.form == Does::assign) {
+      assignment(node);
     } else if (node.form == Does::if_) {
       branches(node);
     } else if (node.form == Does::repeat) {

@@ -182,6 +182,7 @@ const Statement* Parser::statement() {
     call_or_assignment(node);
   }
   node.last_line = last_.line;
+  node.end = last_.end;
   return &node;
 }
 

@@ -96,6 +96,7 @@ struct Statement {
   int line = 0;
   int last_line = 0;
   size_t begin = 0;
+  size_t end = 0;
   size_t body_at = 0;  ///< Where a loop's body starts.
   std::vector<const Local*> locals;
   std::vector<const Expression*> targets;

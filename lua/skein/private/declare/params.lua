@@ -3,11 +3,13 @@ local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
+local seals = require "skein.private.values.seals"
 
 local M = {}
 local fail = intrinsics.fail
 local describe = messages.describe
 local values = model.param_values
+seals.never_seal(values)
 
 local OPTIONS = { "number|boolean|string", min = "number", max = "number", step = "number", doc = "string",
   choices = "table" }

@@ -12,6 +12,7 @@ local params = require "skein.private.declare.params"
 local post = require "skein.private.minds.post"
 local reductions = require "skein.private.queries.reductions"
 local rows = require "skein.private.world.rows"
+local seals = require "skein.private.values.seals"
 local turns = require "skein.private.minds.turns"
 local view = require "skein.private.declare.view"
 
@@ -21,6 +22,8 @@ require "skein"
 local M = {
   helpers = environment.helpers,
   globals = environment.globals,
+  seal = seals.seal,
+  new_guard = seals.new_guard,
   rules = model.rules,
   param_values = model.param_values,
 }
@@ -194,7 +197,7 @@ end
 ---@return table[]  what is set afresh before each use, and so may differ
 function M.lasting_state()
   local root = not model.loaded_by_chance and package.loaded or nil
-  return root, { current(), model.seeded }
+  return root, { current(), model.seeded, seals.state }
 end
 
 ---@return any[]  what leads to all of the model's own variables and tables that can change the course of a run

@@ -5,6 +5,7 @@ local maths = require "skein.private.values.maths"
 local memory = require "skein.private.core.memory"
 local messages = require "skein.private.core.messages"
 local native = require "skein.native"
+local seals = require "skein.private.values.seals"
 local tables = require "skein.private.values.tables"
 local text = require "skein.private.values.text"
 local waits = require "skein.private.minds.waits"
@@ -30,7 +31,7 @@ M.helpers = {
     memory.free_reserve()
     return (memory.noted_line())
   end,
-  poll = watch.poll,
+  notes = { poll = watch.poll, stored = seals.stored, peek = seals.peek },
   power = maths.power,
   key = tables.key,
   length = tables.length,
@@ -52,6 +53,7 @@ local env = {
 }
 env._G = env
 M.globals = env
+seals.never_seal(env)
 
 -- Every string's methods are Lua's own `string` table, so a model cannot be given a copy. It is changed in place.
 string.dump = nil -- luacheck: ignore 122
@@ -77,6 +79,7 @@ function env.setmetatable(table, meta)
     fail("a model has no weak tables, since they empty at no set time")
   end
   walks.stop_watching(table)
+  seals.stored(table)
   return setmetatable(table, meta)
 end
 
@@ -152,7 +155,10 @@ function env.load(source, name, mode, globals)
 
   local chunk, why_not = native.load_text(source, name or "a string")
   if not chunk then return nil, why_not end
-  if type(globals) == "table" then setfenv(chunk, globals) end
+  if type(globals) == "table" then
+    seals.never_seal(globals)
+    setfenv(chunk, globals)
+  end
   return chunk
 end
 env.loadstring = env.load

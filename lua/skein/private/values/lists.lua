@@ -4,6 +4,7 @@
 -- A plain table goes to Lua's own function by a tail call, so that a fault names the model's line and Lua's argument.
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
+local seals = require "skein.private.values.seals"
 local sorting = require "skein.private.values.sorting"
 local tables = require "skein.private.values.tables"
 local walks = require "skein.private.values.walks"
@@ -14,6 +15,7 @@ local concat, foreachi, getn, insert = table.concat, table.foreachi, table.getn,
 local maxn, move, remove, sort = table.maxn, table.move, table.remove, table.sort
 local getmetatable, rawget, rawset, select, type = getmetatable, rawget, rawset, select, type
 local min, max = math.min, math.max
+local stored = seals.stored
 local SHORT = halting.SHORT
 
 -- How many items Lua's own functions are given between polls.
@@ -68,6 +70,7 @@ function lib.insert(...)
     if walks.is_watched(list) then note_shift(list, select("#", ...) > 2 and position or nil) end
   end
   if value ~= nil and is_long(list) then poll() end
+  stored(list)
   return insert(...)
 end
 
@@ -78,6 +81,7 @@ function lib.remove(...)
     if position and walks.is_watched(list) then note_shift(list, position) end
   end
   if position and is_long(list) then poll() end
+  stored(list)
   return remove(...)
 end
 
@@ -97,6 +101,7 @@ function lib.sort(...)
     if meta_of(list) then return sort_array(list, meta_of(list), less) end
     walks.stop_watching(list)
   end
+  stored(list)
   -- A model's own order polls, as any of its functions does.
   if less == nil and is_long(list) then
     poll()
@@ -193,6 +198,7 @@ function lib.move(...)
   halting.poll_if_long(last - first)
   if meta_of(source) or meta_of(target) then return move_with_array(source, first, last, to, target) end
   walks.stop_watching(target)
+  stored(target)
   if last - first > BATCH then return move_in_batches(source, first, last, to, target) end
   return move(...)
 end
@@ -227,6 +233,7 @@ function M.rawset(table, key, value)
   if not meta then
     key = tables.key(key)
     walks.note_key(table, key)
+    stored(table)
     return rawset(table, key, value)
   end
   if meta.dimensions then refuse_argument("rawset", 1, meta) end

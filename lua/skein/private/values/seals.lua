@@ -1,0 +1,98 @@
+-- Tells the compiler which of a model's large tables have changed, so that it need not read the rest again.
+--
+-- Lua tells nobody of a store to a key that is already there. So a model's source is rewritten to call `stored` after
+-- each store, and the functions that change a table for a model call it too. The first store breaks the seal; the next
+-- cost one lookup each, until the compiler has read the table and sealed it again.
+local intrinsics = require "skein.private.core.intrinsics"
+local tables = require "skein.private.values.tables"
+
+local M = {}
+local meta_of = intrinsics.meta_of
+local type, next, rawget, getmetatable = type, next, rawget, getmetatable
+
+---@class Guard  One kernel's seals.
+---@field names table<table, integer>  its sealed tables, each with the compiler's name for it
+---@field broken integer[]             the names of those that have changed; the compiler empties it
+
+local state = {
+  in_use = false,
+  ---@type table<Guard, true>
+  guards = setmetatable({}, { __mode = "k" }),
+  ---True while any guard has a seal on it, and false if none may ever.
+  ---@type table<table, boolean>
+  sealed = setmetatable({}, { __mode = "k" }),
+}
+
+---None of this can show in a result.
+M.state = state
+
+---@return Guard
+function M.new_guard()
+  local guard = { names = {}, broken = {} }
+  state.guards[guard] = true
+  return guard
+end
+
+---@param guard Guard
+---@param table table
+---@param name integer
+---@return boolean  false if a change could go unseen
+function M.seal(guard, table, name)
+  if state.sealed[table] == false then return false end
+  state.in_use = true
+  state.sealed[table] = true
+  guard.names[table] = name
+  return true
+end
+
+local function tell(guard, table)
+  local name = guard.names[table]
+  if not name then return end
+  guard.names[table] = nil
+  guard.broken[#guard.broken + 1] = name
+end
+
+local function break_seal(table)
+  state.sealed[table] = nil
+  for guard in next, state.guards do tell(guard, table) end
+end
+
+local function break_all()
+  state.in_use = false
+  for guard in next, state.guards do
+    for table in next, guard.names do tell(guard, table) end
+  end
+end
+
+---For a table that changes with no call of `stored`, as one of globals does.
+---@param table table
+function M.never_seal(table)
+  break_seal(table)
+  state.sealed[table] = false
+end
+
+---@param table any  nil stands for every table
+function M.stored(table)
+  if not state.in_use then return end
+  if table == nil then return break_all() end
+  if type(table) ~= "table" or meta_of(table) then return end
+  if state.sealed[table] then break_seal(table) end
+
+  local meta = getmetatable(table)
+  if meta == nil then return end
+  local may_pass_on = type(meta) ~= "table" or type(rawget(meta, "__newindex")) == "table"
+  if may_pass_on then break_all() end
+end
+
+---One step along the path to a store. An agent leads only to values that are not the model's tables, so it stands for
+---them all.
+---@param table any
+---@param key any
+---@return any  nil if only running the model's code could tell
+function M.peek(table, key)
+  if not state.in_use or type(table) ~= "table" then return nil end
+  if meta_of(table) then return table end
+  return (rawget(table, tables.key(key)))
+end
+
+return M
