@@ -35,6 +35,7 @@ SKEIN_MATH_FUNCTIONS(SKEIN_DECLARE_SCALAR)
   extern "C" void SKEIN_SLEEF(name, 4, avx)();  \
   extern "C" void SKEIN_SLEEF(name, 8, avx512fnofma)();
 SKEIN_MATH_FUNCTIONS(SKEIN_DECLARE_WIDE)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a call
 #define SKEIN_WIDE(name, lanes, instructions) reinterpret_cast<void*>(SKEIN_SLEEF(name, lanes, instructions))
 #else
 #define SKEIN_WIDE(name, lanes, instructions) nullptr

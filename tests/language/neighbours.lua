@@ -60,7 +60,8 @@ local function check(me)
 
   local odd, least = next_nearest(me, -1, 0, is_odd)
   assert(Dot:nearest(me, math.huge, is_odd) == odd, "nearest is wrong")
-  assert(Dot:nearest(me, me.radius, is_odd) == (math.sqrt(least) <= me.radius and odd or nil), "nearest within a radius is wrong")
+  local odd_within = math.sqrt(least) <= me.radius and odd or nil
+  assert(Dot:nearest(me, me.radius, is_odd) == odd_within, "nearest within a radius is wrong")
   local after, after_id = -1, 0
   for other, _, distance2 in Dot:k_nearest(me, K) do
     assert(other == next_nearest(me, after, after_id), "k_nearest is wrong")
