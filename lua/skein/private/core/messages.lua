@@ -90,4 +90,13 @@ function M.number(value, what)
   return value
 end
 
+---Fails unless a value is a plain table or an array field.
+---@param value any
+---@param complaint string
+function M.list(value, complaint)
+  local meta = meta_of(value)
+  local is_list = type(value) == "table" and (not meta or meta.length)
+  if not is_list then intrinsics.fail(complaint .. ", not " .. M.describe(value)) end
+end
+
 return M

@@ -7,6 +7,7 @@ local calls = require "skein.private.core.calls"
 local cells = require "skein.private.queries.cells"
 local chain = require "skein.private.minds.chain"
 local data = require "skein.private.declare.data"
+local draws = require "skein.private.values.draws"
 local edition = require "skein.private.declare.edition"
 local effects = require "skein.private.world.effects"
 local intrinsics = require "skein.private.core.intrinsics"
@@ -117,6 +118,13 @@ local CLASSES = {
     call("vec3", vector.vec3, "(x: number, y: number, z: number): sk.Vector", "A vector of three numbers."),
     call("direction", vector.direction, "(angle: number): sk.Vector", "Of length 1."),
     call("normal", maths.normal, "(mean?: number, sd?: number): number", "A normal deviate."),
+    call("uniform", draws.uniform, "(low?: number, high?: number): number", "From `low` up to `high`."),
+    call("exponential", draws.exponential, "(mean?: number): number", "A time between events."),
+    call("lognormal", draws.lognormal, "(mu?: number, sigma?: number): number", "Its logarithm is normal."),
+    call("poisson", draws.poisson, "(mean?: number): integer", "A count of events."),
+    call("binomial", draws.binomial, "(n: integer, p: number): integer", "How many of `n` trials succeed."),
+    call("gamma", draws.gamma, "(shape: number, scale?: number): number", "Its mean is `shape * scale`."),
+    call("choice", draws.choice, "(weights: number[]): integer", "An index, drawn by weight."),
     call("noise", noise, "(point: sk.Vector|number, salt?: number|string): number", "Smooth, from -1 to 1."),
 
     call("tick", model.tick, "(): integer", "The tick that is running: 0 in setup."),
