@@ -191,6 +191,7 @@ bool Simulation::restart(uint64_t seed) {
     context.minds_ms = 0;
     context.options.seed = seed;
     context.script.reseed(seed);
+    state.metric_taker.start_over();
     for (Rule& rule : state.rules) {
       rule.value.reset();
       rule.total_ms = 0;

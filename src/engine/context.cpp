@@ -37,6 +37,7 @@ script::ScriptOptions script_options(Context& context) {
     return run_for_lua(context, request, key);
   };
   const auto metric = [&context](const std::string& name) -> std::optional<double> {
+    context.reads_metrics = true;
     const auto found = context.metrics.find(name);
     if (found == context.metrics.end()) return std::nullopt;
     return *found->second;

@@ -44,6 +44,7 @@ struct Context {
   runtime::Runtime runtime;
   script::Sources sources;
   std::map<std::string, const std::optional<double>*> metrics;  ///< Where each one's last value is.
+  bool reads_metrics = false;                                   ///< Whether Lua has asked for one of those.
   double compile_ms = 0;
   double minds_ms = 0;
   script::Script script;

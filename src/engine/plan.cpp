@@ -37,10 +37,10 @@ schedule::TaskGraph graph_of(std::span<Rule* const> rules) {
 }
 
 // Lua may change what later rules have captured, so a rule that needs it ends a batch.
-void Plan::run() {
+void Plan::run_those(const std::function<bool(Rule&)>& is_wanted) {
   batch_.clear();
   for (Rule* rule : rules_) {
-    if (!rule->is_due()) continue;
+    if (!is_wanted(*rule)) continue;
     rule->prepare();
     if (!rule->analysis().needs_lua() && !rule->analysis().concerns_minds()) {
       batch_.push_back(rule);

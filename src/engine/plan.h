@@ -11,7 +11,9 @@ class Plan {
   [[nodiscard]] std::span<Rule* const> rules() const { return rules_; }
 
   /// Runs those that are due.
-  void run();
+  void run() { run_those(&Rule::is_due); }
+  /// Runs those that `is_wanted`, which is asked of each in order, once any Lua before it has run.
+  void run_those(const std::function<bool(Rule&)>& is_wanted);
 
  private:
   std::vector<Rule*> rules_;

@@ -60,6 +60,7 @@ class Runner::Loop {
     try {
       begin();
       while (!is_last_tick() && wait_for_turn()) tick();
+      finish();  // It may have been stopped between ticks.
     } catch (const std::exception&) {
       error = std::current_exception();
     }
@@ -193,7 +194,18 @@ class Runner::Loop {
     pacer_.tick_ended(ended);
   }
 
+  [[nodiscard]] bool is_stopping() const {
+    if (!needs_attention_.load(std::memory_order_relaxed)) return false;
+    const std::scoped_lock lock(mutex_);
+    return controls_.stopping;
+  }
+
+  void finish() {
+    if (!plan_.goes_on) simulation_.finish();
+  }
+
   void publish() {
+    if (is_last_tick() || is_stopping()) finish();
     if (plan_.before_publishing) plan_.before_publishing();
     tick_.store(simulation_.tick(), std::memory_order_relaxed);
     for (Channel& channel : channels_) {

@@ -19,6 +19,7 @@ struct RunPlan {
   double rate = 0;               ///< Ticks a second; 0 is flat out.
   bool lockstep = false;         ///< Each tick waits for every observer.
   bool paused = false;           ///< At the start.
+  bool goes_on = false;          ///< Another Runner takes over at `ticks`, so that is not the run's last.
   bool set_up = true;            ///< False goes on from where the simulation is, passing over the script's past.
   /// Commands known beforehand. One from a file that is wrong for the model (not merely late for its agent) ends the
   /// run with a Fault at its line; any other command fails alone.

@@ -98,7 +98,7 @@ Simulation::~Simulation() = default;
 void Simulation::setup() {
   state_->advance([&] {
     state_->setup.run();
-    state_->metrics.run();
+    state_->metric_taker.take_due();
   });
 }
 
@@ -111,9 +111,17 @@ void Simulation::step(const std::function<void()>& first) {
     if (first) first();
     run_minds(state_->context);
     state_->modules.run();
-    state_->metrics.run();
+    state_->metric_taker.take_due();
   });
 }
+
+void Simulation::finish() {
+  if (state_->metric_taker.has_rest()) state_->advance([&] { state_->metric_taker.take_rest(); });
+}
+
+void Simulation::spare_metrics_until(int64_t last_tick) { state_->metric_taker.spare_until(last_tick); }
+
+bool Simulation::spared_too_much() const { return state_->metric_taker.spared_too_much(); }
 
 void Simulation::interrupt() { state_->context.runtime.halt = runtime::Halt::interrupt; }
 

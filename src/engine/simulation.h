@@ -48,6 +48,12 @@ class Simulation {
   void setup();
   /// Runs one tick. `first` is called as it begins, when `tick()` has risen: the place for outside commands.
   void step(const std::function<void()>& first = {});
+  /// Says that this tick was the run's last, and so takes the metrics that were not due in it. `sk.stop` implies it.
+  void finish();
+  /// Before `setup`, says that only the metrics of the last tick are wanted, which is `last_tick` at the latest.
+  void spare_metrics_until(int64_t last_tick);
+  /// Whether that has changed the run, which must then be done again without it.
+  [[nodiscard]] bool spared_too_much() const;
   /// Straight after `setup`, goes to a frame with every field from another run of this model, if all state is provably
   /// in the world. Otherwise it changes nothing and says why. `past_params` are all the values that run gave its
   /// params.

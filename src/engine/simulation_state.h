@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "engine/metric_taker.h"
 #include "engine/plan.h"
 #include "engine/threads.h"
 #include "engine/watchdog.h"
@@ -27,6 +28,7 @@ struct Simulation::State {
   Plan setup;
   Plan modules;
   Plan metrics;
+  MetricTaker metric_taker{context, metrics};
   std::shared_ptr<const protocol::Schema> schema;
   std::vector<protocol::ParamValue> params;
   world::FrameMaker frames;

@@ -8,7 +8,7 @@ Replayed replay(const std::string& file, const engine::Options& options, Remote&
   const record::Recording recording(file);
   const record::Origin& origin = recording.origin();
   Rerun rerun(recording, options, remote);
-  const protocol::RunStats stats = rerun.advance_to(recording.last_tick());
+  const protocol::RunStats stats = rerun.advance_to(recording.last_tick(), Rerun::Then::finish);
 
   Replayed replayed{.summary = summarise(rerun.simulation(), origin.seed, stats)};
   if (origin.release != SKEIN_VERSION) replayed.other_release = origin.release;

@@ -19,8 +19,10 @@ Rerun::Rerun(const record::Recording& recording, engine::Options options, Remote
   }
 }
 
-protocol::RunStats Rerun::advance_to(int64_t tick) {
-  engine::Runner runner(*simulation_, {.ticks = tick, .set_up = !is_set_up_, .script = recording_.commands()});
+protocol::RunStats Rerun::advance_to(int64_t tick, Then then) {
+  engine::Runner runner(
+      *simulation_,
+      {.ticks = tick, .goes_on = then == Then::go_on, .set_up = !is_set_up_, .script = recording_.commands()});
   is_set_up_ = true;
   runner.attach(verifier_);
   try {

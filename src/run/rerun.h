@@ -15,11 +15,13 @@ namespace skein::run {
 /// Failure:  throws a Fault that says where the two runs part, or that the remote stopped it.
 class Rerun {
  public:
+  enum class Then : uint8_t { go_on, finish };
+
   /// Loads the recorded model. Of `options`, only what cannot change a result is used.
   Rerun(const record::Recording& recording, engine::Options options, Remote& remote);
 
   /// Runs the recorded commands and ticks up to `tick`, which is in the recording. The first call sets up.
-  protocol::RunStats advance_to(int64_t tick);
+  protocol::RunStats advance_to(int64_t tick, Then then);
 
   [[nodiscard]] engine::Simulation& simulation() { return *simulation_; }
 

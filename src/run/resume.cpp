@@ -52,16 +52,16 @@ Summary resume(const ResumeRequest& request, Remote& remote) {
   const Clock::time_point begun = Clock::now();
   const double compile_ms_before = simulation.compile_ms();
   // Setup always runs, since it may leave Lua values that the modules read.
-  rerun.advance_to(0);
+  rerun.advance_to(0, Rerun::Then::go_on);
   const WayBack way = skip_ahead(simulation, *recording, std::min(request.ticks, last_tick));
   if (request.on_way_back) request.on_way_back(way);
-  protocol::RunStats stats = rerun.advance_to(way.tick);
+  const bool wants_more = request.ticks > last_tick;
+  protocol::RunStats stats = rerun.advance_to(way.tick, wants_more ? Rerun::Then::go_on : Rerun::Then::finish);
   const std::chrono::duration<double, std::milli> spent = Clock::now() - begun;
   const double replay_ms = spent.count() - (simulation.compile_ms() - compile_ms_before);
   recording.reset();  // The recorder needs the file to itself.
 
   double total_ms = replay_ms;
-  const bool wants_more = request.ticks > last_tick;
   if (wants_more && !simulation.stopped()) {
     stats = record_more(request, origin, simulation, remote);
     total_ms += stats.run_ms;

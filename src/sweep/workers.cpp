@@ -35,6 +35,7 @@ void run_to_end(engine::Simulation& simulation, const Plan& plan, Result& result
     if (plan.every_tick) add_row(simulation, result);
     simulation.step();
   }
+  simulation.finish();
   add_row(simulation, result);
   const std::chrono::duration<double, std::milli> spent = std::chrono::steady_clock::now() - begun;
   result.run_ms = spent.count() - (simulation.compile_ms() - compiled_before);
@@ -83,11 +84,12 @@ void Workers::make_ready(size_t run, int threads, Loaded& loaded) {
   if (plan_.seeds > 1) loaded.simulation->keep_loaded_state();
 }
 
-Result Workers::perform(size_t run, int threads, Loaded& loaded) {
+Result Workers::attempt(size_t run, int threads, Loaded& loaded) {
   Result result{.key = plan_.key_of(run)};
   std::optional<engine::Simulation>& simulation = loaded.simulation;
   try {
     make_ready(run, threads, loaded);
+    if (!plan_.every_tick && !needs_every_metric_) simulation->spare_metrics_until(plan_.ticks);
     run_to_end(*simulation, plan_, result);
   } catch (const Fault& fault) {
     result.error = one_line(fault);
@@ -96,6 +98,18 @@ Result Workers::perform(size_t run, int threads, Loaded& loaded) {
   } catch (const std::exception& error) {
     result.error = fmt::format("internal error: {}", error.what());
   }
+  return result;
+}
+
+Result Workers::perform(size_t run, int threads, Loaded& loaded) {
+  std::optional<engine::Simulation>& simulation = loaded.simulation;
+  Result result = attempt(run, threads, loaded);
+  if (simulation && simulation->spared_too_much()) {
+    needs_every_metric_ = true;
+    simulation.reset();
+    result = attempt(run, threads, loaded);
+  }
+
   if (simulation) {
     for (const auto& [path, bytes] : simulation->files()) result.files.emplace_back(path, checksum(bytes));
     const std::scoped_lock lock(mutex_);

@@ -35,12 +35,15 @@ class Workers {
   [[nodiscard]] engine::Options options_of(size_t run, int threads);
   /// Leaves `loaded` with that run's simulation, not yet set up.
   void make_ready(size_t run, int threads, Loaded& loaded);
+  /// One try at a run. If only its last row is wanted, it takes no metric before that if it can help it.
+  [[nodiscard]] Result attempt(size_t run, int threads, Loaded& loaded);
   [[nodiscard]] Result perform(size_t run, int threads, Loaded& loaded);
 
   const Plan& plan_;
   std::mutex mutex_;  // Guards the files and the warnings.
   std::map<std::string, std::string> files_;
   std::set<std::string> warnings_;
+  std::atomic<bool> needs_every_metric_ = false;  // A run has shown that the model depends on them.
   std::atomic<int> busy_;
   std::vector<std::jthread> threads_;
 };

@@ -120,6 +120,12 @@ describe("the page", () => {
     assert.equal(await page.locator("#plots canvas").count(), 1);
   });
 
+  test("a metric that is taken now and then shows its last value", async (t) => {
+    const model = `${DRIFT}\nsk.metric("rare", function() return 7 end, { every = 1000000 })`;
+    const { shows } = await open(t, { model, args: still });
+    await shows("#plots", /rare\s+7 at 0/);
+  });
+
   test("restarts with a seed, or for a param that is fixed at load", async (t) => {
     const { page, get, shows } = await open(t, { args: still });
     const luck = await get("keys/dot/1/luck");

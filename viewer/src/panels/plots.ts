@@ -14,12 +14,30 @@ const AXIS: uPlot.Axis = {
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 const labels = (_: uPlot, values: number[]): string[] => values.map((value) => compact.format(value));
 
+/** Whether most values follow a blank, as those do of a metric that is taken only now and then. */
+function isSparse(values: (number | null)[]): boolean {
+  let [given, joined] = [0, 0];
+  values.forEach((value, row) => {
+    if (value === null) return;
+    given += 1;
+    if (row > 0 && values[row - 1] !== null) joined += 1;
+  });
+  return given < values.length && joined <= given / 2;
+}
+
+/** "0.25 at 40", for the last value that is no later than a tick. */
+function lastValue(ticks: number[], values: (number | null)[], until: number): string {
+  let row = ticks.length - 1;
+  while (row >= 0 && (ticks[row] > until || values[row] === null)) row -= 1;
+  return row < 0 ? brief(null) : `${brief(values[row])} at ${ticks[row]}`;
+}
+
 /** One metric against the tick. */
 class Plot {
   readonly root: HTMLElement;
   private readonly value = element("b");
   private readonly chart: uPlot;
-  private latest: number | null = null;
+  private latest = brief(null);
   /** Where a recording is. */
   private playhead: number | null = null;
 
@@ -47,7 +65,7 @@ class Plot {
           stroke: color,
           fill: css((packed(color) & 0xffffff) | 0x1c000000),
           width: 1.5,
-          points: { show: (chart) => chart.data[0].length === 1, fill: color },
+          points: { show: (chart) => chart.data[1].filter((value) => value !== null).length === 1, fill: color },
         },
       ],
       hooks: { setCursor: [() => this.showValue()], draw: [() => this.drawPlayhead()] },
@@ -56,10 +74,15 @@ class Plot {
   }
 
   show(ticks: number[], values: (number | null)[], latest: number | null, playhead: number | null): void {
-    [this.latest, this.playhead] = [latest, playhead];
+    // A sparse metric is drawn as a line through its values. The last row stays, since it ends the axis.
+    const sparse = isSparse(values);
+    const isDrawn = (_: unknown, row: number): boolean => !sparse || values[row] !== null || row === ticks.length - 1;
+    const [xs, ys] = [ticks.filter(isDrawn), values.filter(isDrawn)];
+    this.latest = sparse && latest === null ? lastValue(xs, ys, playhead ?? Infinity) : brief(latest);
+    this.playhead = playhead;
     if (this.chart.width !== this.root.clientWidth)
       this.chart.setSize({ width: this.root.clientWidth, height: this.height });
-    this.chart.setData([ticks.slice(), values.slice()]);
+    this.chart.setData([xs, ys]);
     this.showValue();
   }
 
@@ -70,7 +93,7 @@ class Plot {
   private showValue(): void {
     const row = this.chart?.cursor.idx ?? null;
     const [ticks, values] = this.chart?.data ?? [];
-    setText(this.value, row === null ? brief(this.latest) : `${brief(values[row] ?? null)} at ${ticks[row]}`);
+    setText(this.value, row === null ? this.latest : `${brief(values[row] ?? null)} at ${ticks[row]}`);
   }
 
   private drawPlayhead(): void {

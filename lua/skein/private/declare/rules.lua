@@ -169,9 +169,17 @@ end
 
 ---@param name string
 ---@param run fun(): number?
-function M.metric(name, run)
+---@param options { every: integer? }?  anything but a table is ignored, and host/public.lua warns of it
+function M.metric(name, run, options)
   model.must_be_loading("sk.metric")
-  add { name = name, role = "metric", run = run }
+  local rule = { name = name, role = "metric", run = run }
+  add(rule)
+  if type(options) ~= "table" then return end
+
+  local owner = ("metric '%s'"):format(name)
+  messages.check_options(owner, options, { every = "number" })
+  if not is_count(options.every or 1) then fail(owner .. ": 'every' must be a whole number from 1") end
+  rule.every = options.every
 end
 
 M.metric_names = names.metric

@@ -59,6 +59,11 @@ local BAD_ZERO = {
   when = function(zero) return not reductions.is_summable(zero) end,
   says = "a zero that is neither a number nor a vector",
 }
+local BAD_OPTIONS = {
+  place = 3,
+  when = function(options) return type(options) ~= "table" end,
+  says = "options that are not a table, such as { every = 10 }",
+}
 local AFTER_FIELDS = {
   place = 2,
   when = function(_, first) return type(first) ~= "number" end,
@@ -101,7 +106,8 @@ local CLASSES = {
     call("setup", rules.setup, "(run: fun())", "A step in making tick 0."),
     call("module", rules.module, "(name: string, module?: sk.Module): fun(module: sk.Module)",
       "A rule. Modules act in the order declared."),
-    call("metric", rules.metric, "(name: string, measure: fun(): number?)", "Taken after setup and after each tick."),
+    call("metric", rules.metric, "(name: string, measure: fun(): (number?), options?: { every?: integer })",
+      "Taken after setup and after each tick.", BAD_OPTIONS),
     call("view", view.declare, "(kinds: table<string, table|false>, scene?: table)", "How each kind is drawn."),
     call("read_csv", data.read_csv, "(path: string, options?: table): table<string, any>[]",
       "While loading or in setup."),
