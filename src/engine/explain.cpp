@@ -9,17 +9,18 @@ namespace {
 
 using script::RuleInfo;
 
-const char* turns_of(const RuleInfo& rule) {
+std::string turns_of(const world::World& world, const RuleInfo& rule) {
   switch (rule.turns) {
     case RuleInfo::Turns::none: return "all at once";
     case RuleInfo::Turns::id: return "in turn by id";
+    case RuleInfo::Turns::by_field: return "in turn by " + world.name_of(rule.turn_field);
     default: return "in random turns";
   }
 }
 
 std::string manner_of(const world::World& world, const RuleInfo& rule) {
   std::string text = "once";
-  if (rule.kind >= 0) text = fmt::format("each {}, {}", world.kinds[rule.kind]->info.name, turns_of(rule));
+  if (rule.kind >= 0) text = fmt::format("each {}, {}", world.kinds[rule.kind]->info.name, turns_of(world, rule));
   if (rule.every > 1) text += fmt::format(", every {} ticks{}", rule.every, rule.stagger ? ", staggered" : "");
   if (rule.passes == RuleInfo::kUntilStable) text += ", until stable";
   if (rule.passes > 1) text += fmt::format(", {} passes", rule.passes);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "platform/assert.h"
 #include "world/parallel.h"
 
 namespace skein::engine {
@@ -51,6 +52,12 @@ void RowChooser::shuffle(size_t count, int64_t key) {
   }
 }
 
+void RowChooser::sort_by_field(size_t count) {
+  const auto field = std::ranges::find(kind_->fields, rule_.turn_field, &world::Field::resource);
+  SKEIN_ASSERT(field != kind_->fields.end());
+  field_order_.sort({rows_.data(), count}, field->columns[0], stop_);
+}
+
 Rows RowChooser::choose(int64_t tick, int64_t key, bool by_id) {
   if (kind_ == nullptr) return {};
   const bool ordered = by_id || !rule_.all_at_once();
@@ -59,6 +66,7 @@ Rows RowChooser::choose(int64_t tick, int64_t key, bool by_id) {
   list_everyone(ordered);
   const size_t count = rule_.stagger ? keep_those_due(tick) : size_t(kind_->count());
   if (rule_.turns == script::RuleInfo::Turns::random) shuffle(count, key);
+  if (rule_.turns == script::RuleInfo::Turns::by_field) sort_by_field(count);
   return {rows_.data(), count};
 }
 

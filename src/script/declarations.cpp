@@ -23,6 +23,7 @@ RuleInfo::Role role_named(std::string_view name) {
 RuleInfo::Turns turns_named(std::string_view name) {
   if (name.empty()) return RuleInfo::Turns::none;
   if (name == "id") return RuleInfo::Turns::id;
+  if (name == "by field") return RuleInfo::Turns::by_field;
   SKEIN_ASSERT(name == "random");
   return RuleInfo::Turns::random;
 }
@@ -45,6 +46,7 @@ RuleInfo read_rule(const LuaTable& given, int index) {
       .modifies = read_list(given["modifies"]),
   };
   if (const LuaTable compiled = given["compiled"]; !compiled.is_nil()) rule.compiled = compiled.truth();
+  if (rule.turns == RuleInfo::Turns::by_field) rule.turn_field = given["turn_field"]["resource"].whole();
   given["creates"].for_each([&](const LuaTable& resource) { rule.creates.push_back(resource.whole()); });
   return rule;
 }

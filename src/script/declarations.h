@@ -11,7 +11,7 @@ namespace skein::script {
 /// A module, a setup step or a metric, as the model declared it.
 struct RuleInfo {
   enum class Role : uint8_t { module, setup, metric };
-  enum class Turns : uint8_t { none, id, random };
+  enum class Turns : uint8_t { none, id, random, by_field };
   /// A field in one of the lists that a module may give.
   struct Entry {
     int resource;
@@ -26,6 +26,7 @@ struct RuleInfo {
   Place place;
   int kind = -1;  ///< -1 for a rule that runs once.
   Turns turns = Turns::none;
+  int turn_field = -1;  ///< The resource of the field that orders the turns, if one does.
   bool in_setup = false;
   bool shares_draws = false;  ///< A step of setup that draws from one stream with the others, and so keeps its turn.
   int every = 1;

@@ -16,12 +16,14 @@ local describe = messages.describe
 ---@field role "module"|"setup"|"metric"
 ---@field run function
 ---@field kind Kind?
----@field turns "id"|"random"?
+---@field turns "id"|"random"|"by field"?
+---@field turn_field Field?  known once the model has loaded
 ---@field shares_draws boolean?
 
 local OPTIONS = {
   each = "table", run = "function", when = "string", every = "number", stagger = "boolean", passes = "number|string",
-  turns = "string", compiled = "boolean", reads = "table", writes = "table", modifies = "table", creates = "table",
+  turns = "string|table", compiled = "boolean", reads = "table", writes = "table", modifies = "table",
+  creates = "table",
 }
 -- Of an entry in an access list.
 local ENTRY = { "string", type = "any", meaning = "string", per_element = "boolean" }
@@ -111,6 +113,30 @@ local function declare_access(rule, options)
   end
 end
 
+-- The field may be one that a later module creates.
+local function declare_turn_field(rule, turns)
+  local owner = ("'turns' of module '%s'"):format(rule.name)
+  messages.check_options(owner, turns, { by = "string" })
+  local name = turns.by
+  if not name then fail(owner .. " needs a field, as in { by = \"age\" }") end
+  if name == "id" then
+    rule.turns = "id"
+    return
+  end
+
+  local blame = model.blame_here()
+  model.when_loaded(function()
+    local kind = rule.kind
+    local field = kind.fields[name]
+    if not field then blame(owner .. ": " .. messages.unknown(kind.name, "field", name, kind.keys)) end
+    local has_order = types.NUMBERS[field.element] or field.element == "bool" or field.element == "enum"
+    if not has_order or field.length or field.components > 1 then
+      blame(("%s must go by a number, a boolean or an enum, but %s is %s"):format(owner, field.label, types.text(field)))
+    end
+    rule.turn_field = field
+  end)
+end
+
 local function declare_module(name, options)
   local owner = ("module '%s'"):format(name)
   model.must_be_loading("sk.module")
@@ -122,13 +148,14 @@ local function declare_module(name, options)
   local kind = model.inner[options.each]
   local when = options.when or "tick"
   local passes = options.passes or 1
+  local by_field = type(options.turns) == "table"
   must(options.each == nil or (kind and (kind.role == "agents" or kind.role == "cells")), "'each' must be a kind")
   must(when == "tick" or when == "setup", "'when' must be \"tick\" or \"setup\"")
   must(is_count(options.every or 1), "'every' must be a whole number from 1")
   must(when == "tick" or not (options.every or options.stagger), "'every' and 'stagger' are not for setup")
   must(is_count(passes) or passes == "until_stable", "'passes' must be a whole number from 1, or \"until_stable\"")
-  must(options.turns == nil or options.turns == "id" or options.turns == "random",
-    "'turns' must be \"id\" or \"random\"")
+  must(options.turns == nil or options.turns == "id" or options.turns == "random" or by_field,
+    "'turns' must be \"id\" or \"random\", or name a field, as in { by = \"age\" }")
   must(kind or not (options.turns or options.stagger), "'turns' and 'stagger' need 'each'")
 
   local rule = {
@@ -137,7 +164,7 @@ local function declare_module(name, options)
     run = options.run,
     kind = kind,
     kind_index = kind and kind.index,
-    turns = options.turns,
+    turns = by_field and "by field" or options.turns,
     in_setup = when == "setup",
     every = options.every,
     stagger = options.stagger,
@@ -146,6 +173,7 @@ local function declare_module(name, options)
   }
   add(rule)
   declare_access(rule, options)
+  if by_field then declare_turn_field(rule, options.turns) end
 end
 
 ---@param name string

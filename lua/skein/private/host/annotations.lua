@@ -30,7 +30,7 @@ local TYPES = [[
 ---@field every? integer Only when the tick is a multiple of this.
 ---@field stagger? boolean With `every`: when tick + id is.
 ---@field passes? integer|"until_stable"
----@field turns? "random"|"id" One agent at a time, and not all at once.
+---@field turns? "random"|"id"|{ by: string } One agent at a time, and not all at once.
 ---@field compiled? boolean True: an error if it cannot be. False: never, and no warning.
 ---@field reads? (string|table)[]
 ---@field writes? (string|table)[]

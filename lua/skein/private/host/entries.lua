@@ -59,6 +59,7 @@ end
 
 local function begin_rule(rule, key)
   local at_once = rule.kind ~= nil and not rule.turns
+  if rule.turn_field then intrinsics.touch(rule.turn_field, READ) end -- The engine reads it, to order the turns.
   return M.begin(key, at_once or rule.role == "metric", at_once)
 end
 
