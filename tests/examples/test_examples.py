@@ -37,7 +37,7 @@ def vector(row, field):
 @pytest.mark.parametrize("name, ticks, params", [
     ("flocking", 30, {}), ("schelling", 5, {}), ("wolfsheep", 40, {}), ("forestfire", 20, {"side": 40}),
     ("ants", 40, {"ants": 50}), ("epidemic", 30, {"people": 300}), ("starlings", 40, {"starlings": 150}),
-    ("planet", 0, {"detail": 2}),
+    ("planet", 0, {"detail": 2}), ("sugarscape", 20, {}),
 ])
 def test_is_compiled_and_the_same_when_not(skein, name, ticks, params):
     compiled = run(skein, example(name), ticks, "--threads", 3, **params)
@@ -108,6 +108,20 @@ def test_the_epidemic_travels_only_along_contacts(skein):
 def test_far_contacts_speed_the_epidemic(skein):
     local, mixed = (run(skein, example("epidemic"), 40, far=far)["metrics"]["well"] for far in (0, 0.5))
     assert mixed < local / 2
+
+
+def test_barter_finds_a_price_and_keeps_more_alive(skein):
+    def survivors(trade):
+        return sum(run(skein, example("sugarscape"), 200, "--seed", seed, trade=trade)["metrics"]["traders"]
+                   for seed in range(1, 5))
+
+    assert survivors("true") > 1.05 * survivors("false")
+    run(skein, example("sugarscape"), 200, "--log", "trades=trades.csv", "--dump", "trader=traders.csv")
+    early, late = ([math.log(float(trade["price"])) for trade in rows(skein, "trades.csv") if int(trade["tick"]) in ticks]
+                   for ticks in (range(10), range(150, 200)))
+    assert abs(statistics.mean(late)) < 0.2 and statistics.stdev(late) < statistics.stdev(early) / 2
+    places = [(trader["pos.x"], trader["pos.y"]) for trader in rows(skein, "traders.csv")]
+    assert len(set(places)) == len(places)
 
 
 def test_starlings_align_and_fear_only_hawks(skein):

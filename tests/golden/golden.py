@@ -56,6 +56,7 @@ CASES = {
     "example_planet": example("planet", 0, detail=3),
     "example_schelling": example("schelling", 4),
     "example_starlings": example("starlings", 10, every=5, starlings=300),
+    "example_sugarscape": example("sugarscape", 20, every=10),
     "example_wolfsheep": example("wolfsheep", 20, every=5),
     "crossing": model("crossing", 100, every=20),
     "fields": model("fields", 4),
