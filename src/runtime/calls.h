@@ -14,6 +14,7 @@ namespace skein::runtime {
 [[nodiscard]] std::vector<Intrinsic> world_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> rule_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> query_intrinsics();
+[[nodiscard]] std::vector<Intrinsic> rank_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> map_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> mind_intrinsics();
 

@@ -97,6 +97,9 @@ function M.list(value, complaint)
   local meta = meta_of(value)
   local is_list = type(value) == "table" and (not meta or meta.length)
   if not is_list then intrinsics.fail(complaint .. ", not " .. M.describe(value)) end
+  -- A kind or a space would pass for an empty list.
+  local published = not meta and #value == 0 and intrinsics.captured(value, "__description")
+  if published then intrinsics.fail(complaint .. ", not " .. published) end
 end
 
 return M

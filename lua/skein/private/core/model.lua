@@ -101,6 +101,7 @@ function M.publish(inner, description, fields, class)
   inner.description = description
   return setmetatable(public, {
     __index = function(_, key)
+      if key == "__description" then return description end
       return bound[key]
         or intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, description, "method", key, bound))
     end,

@@ -9,6 +9,7 @@ local TYPES = [[
 ---@alias sk.Test fun(agent: sk.Agent): any
 ---@alias sk.Measure string|fun(agent: sk.Agent): any
 ---@alias sk.Agents fun(): sk.Agent
+---@alias sk.Loop function|any[] What `near`, `all` and their like give, or a list.
 ---@alias sk.Neighbours fun(): other: sk.Agent, offset: sk.Vector, distance2: number
 
 ---A type's name, a default, a space (the position), or what `enum`, `ref`, `array` or `field` gives.

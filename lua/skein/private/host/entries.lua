@@ -5,6 +5,7 @@ local environment = require "skein.private.host.environment"
 local ffi = require "ffi"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
+local iterators = require "skein.private.queries.iterators"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
@@ -198,7 +199,7 @@ end
 ---@return table[]  what is set afresh before each use, and so may differ
 function M.lasting_state()
   local root = not model.loaded_by_chance and package.loaded or nil
-  return root, { current(), model.seeded, seals.state }
+  return root, { current(), model.seeded, seals.state, iterators.unused }
 end
 
 ---@return any[]  what leads to all of the model's own variables and tables that can change the course of a run

@@ -6,6 +6,7 @@ local births = require "skein.private.world.births"
 local calls = require "skein.private.core.calls"
 local cells = require "skein.private.queries.cells"
 local chain = require "skein.private.minds.chain"
+local choosing = require "skein.private.queries.choosing"
 local data = require "skein.private.declare.data"
 local draws = require "skein.private.values.draws"
 local edition = require "skein.private.declare.edition"
@@ -24,6 +25,7 @@ local params = require "skein.private.declare.params"
 local picking = require "skein.private.queries.picking"
 local post = require "skein.private.minds.post"
 local queue = require "skein.private.minds.queue"
+local ranks = require "skein.private.queries.ranks"
 local reductions = require "skein.private.queries.reductions"
 local rules = require "skein.private.declare.rules"
 local spaces = require "skein.private.values.space"
@@ -133,6 +135,11 @@ local CLASSES = {
     call("choice", draws.choice, "(weights: number[]): integer", "An index, drawn by weight."),
     call("noise", noise, "(point: sk.Vector|number, salt?: number|string): number", "Smooth, from -1 to 1."),
 
+    call("best", choosing.best, "(loop: sk.Loop, score: fun(member: any, ...: any): number): any, number?",
+      "The member with the highest score, and that score. Ties are drawn at random."),
+    call("collect", choosing.collect, "(loop: sk.Loop): any[]", "The members, as a list."),
+    call("shuffle", choosing.shuffle, "(list: any[]): any[]", "Puts a list in a random order, and returns it."),
+
     call("tick", model.tick, "(): integer", "The tick that is running: 0 in setup."),
     call("stop", effects.stop, "()", "Ends the run after this tick."),
     call("get", polling(keys.get), "(key: string): any", 'Such as "bird/17/vel" or "params/sight".'),
@@ -207,12 +214,16 @@ local CLASSES = {
       "Those whose ref field is that agent.", test_at(3)),
     call("get", loops.get, "(id: integer): sk.Agent?", "That agent, if it lives."),
     call("random", picking.random, "(test?: sk.Test): sk.Agent?", "Anyone who passes, all equally likely."),
+    call("sample", picking.sample, "(n: integer, test?: sk.Test): sk.Agent[]", "Up to `n` different agents, at random."),
+    call("top", ranks.top, "(k: integer, of: sk.Measure, test?: sk.Test): sk.Agent[]", "Up to `k`, the highest first."),
     call("count", reductions.count, "(test?: sk.Test): integer", "How many live, and pass."),
     call("sum", reductions.sum, "(of: sk.Measure, test?: sk.Test, zero?: number|sk.Vector): any",
       "`zero` for nobody.", test_at(2), BAD_ZERO),
     call("mean", reductions.mean, TOTAL .. ": any", "Nil for nobody.", test_at(2)),
     call("min", reductions.min, TOTAL .. ": number?", "Nil for nobody.", test_at(2)),
     call("max", reductions.max, TOTAL .. ": number?", "Nil for nobody.", test_at(2)),
+    call("quantile", ranks.quantile, "(of: sk.Measure, q: number, test?: sk.Test): number?",
+      "The median is at 0.5. Nil for nobody."),
     call("keys", values.keys, "(): string[]", "The sorted names of the fields, with `id`."),
     call("mind", minds.declare, "(mind: sk.Mind)", "Gives each agent a coroutine and a queue of orders."),
   },

@@ -1,6 +1,7 @@
 -- The chain of command: `sk.leader` and `members`.
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
+local iterators = require "skein.private.queries.iterators"
 local loops = require "skein.private.queries.loops"
 local model = require "skein.private.core.model"
 local rows = require "skein.private.world.rows"
@@ -83,31 +84,28 @@ function M.add(field)
   end)
 end
 
--- A walk holds one loop for each kind that is led, as a step and its state side by side in one flat list.
-local STEP, STATE = 1, 2
-local LOOP = 2
-
-local function next_member(walk)
-  while walk.at < #walk do
-    local step, state = walk[walk.at + STEP], walk[walk.at + STATE]
-    local member = step(state)
+---@param cursor Cursor  its list holds an iterator for each kind that is led, and `at` of those are used up
+local function next_member(cursor)
+  while cursor.at < #cursor.list do
+    local member = cursor.list[cursor.at + 1]()
     if member then return member end
-    walk.at = walk.at + LOOP
+    cursor.at = cursor.at + 1
   end
+  return nil
 end
 
+-- All the lists are made before the body can change any.
 local function compiled_members(led, leader)
+  local lists = {}
+  intrinsics.each(led, function(i, field) lists[i] = loops.with(field.kind, field.name, leader) end)
   return intrinsics.sequence(function(body)
-    -- All the lists are made before the body can change any.
-    local lists = {}
-    intrinsics.each(led, function(i, field) lists[i] = loops.with(field.kind, field.name, leader) end)
     intrinsics.each(led, function(i)
       for member in lists[i] do body(member) end
     end)
   end)
 end
 
----What a `for` takes to loop over those whom an agent leads, by kind and then by id.
+---An iterator over those whom an agent leads, by kind and then by id.
 ---@param leader Agent
 function M.members(leader)
   local kind = rows.meta_of_agent(leader, "members").kind
@@ -119,12 +117,10 @@ function M.members(leader)
 
   if not led[2] then return loops.with(led[1].kind, led[1].name, leader) end
   if intrinsics.compiling() then return compiled_members(led, leader) end
-  local walk = { at = 0 }
-  for i = 1, #led do
-    local at = (i - 1) * LOOP
-    walk[at + STEP], walk[at + STATE] = loops.with(led[i].kind, led[i].name, leader)
-  end
-  return next_member, walk
+  local cursor, iterator = iterators.new(next_member)
+  cursor.list = {}
+  for i = 1, #led do cursor.list[i] = loops.with(led[i].kind, led[i].name, leader) end
+  return iterator
 end
 
 return M

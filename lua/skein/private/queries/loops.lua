@@ -4,6 +4,7 @@
 local abi = require "skein.private.core.abi"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
+local iterators = require "skein.private.queries.iterators"
 local messages = require "skein.private.core.messages"
 local rows = require "skein.private.world.rows"
 local vector = require "skein.private.values.vector"
@@ -18,13 +19,11 @@ local ALIVE = abi.life.ALIVE
 
 ---@class Gathered  A loop's members in LuaJIT: MEMBER items for each, in one flat list that is used again and again.
 ---@field kind Kind
----@field at integer    how many items have been handed out
----@field size integer  how many there are, or SPARE once the loop is over
+---@field size integer  how many items there are
 
 -- Rows may move while a mind pauses in a loop, so a member is kept by its slot and id. One with no offset has false.
 local SLOT, ID, X, Y, Z, DISTANCE2 = 1, 2, 3, 4, 5, 6
 local MEMBER = 6
-local SPARE = -1
 -- How many members a loop may go through without looking whether the run must stop.
 local STRETCH = 65536
 
@@ -45,22 +44,21 @@ local function gather(row, x, y, z, distance2)
 end
 
 ---The next member who is still alive.
----@param list Gathered
+---@param cursor Cursor  `at` items of its list have been handed out
 ---@return Agent?, Vector?, number?
-local function hand_out(list)
-  local at, kind = list.at, list.kind
+local function hand_out(cursor)
+  local list = cursor.list ---@type Gathered
+  local at, kind = cursor.at, list.kind
   if at >= list.size then
-    if list.size >= 0 then
-      list.size = SPARE
-      spare[#spare + 1] = list
-    end
+    cursor.step = iterators.finished
+    spare[#spare + 1] = list
     return nil
   end
 
-  list.at = at + MEMBER
+  cursor.at = at + MEMBER
   local slot, id = list[at + SLOT], list[at + ID]
   local row = load(kind.row_of_slot, slot)
-  if load(kind.ids, row) ~= id or load(kind.dead, row) ~= ALIVE then return hand_out(list) end
+  if load(kind.ids, row) ~= id or load(kind.dead, row) ~= ALIVE then return hand_out(cursor) end
 
   local agent = record(kind.metas.held, slot, id)
   local x = list[at + X]
@@ -69,7 +67,7 @@ local function hand_out(list)
 end
 
 local function inlined(kind, generate, a, b, c, d, e, f)
-  return intrinsics.sequence(function(body)
+  return iterators.inlined(function(body)
     generate(function(row, x, y, z, distance2)
       if rows.is_alive(kind, row) then
         body(rows.agent(kind, row), x and vector.make(kind.space.dimensions, x, y, z), distance2)
@@ -78,7 +76,7 @@ local function inlined(kind, generate, a, b, c, d, e, f)
   end)
 end
 
----What a `for` takes to loop over all that `generate(emit, kind, a, b, ...)` emits and that are still alive.
+---An iterator over all that `generate(emit, kind, a, b, ...)` emits and that are still alive.
 ---@param kind Kind
 ---@param generate function
 function M.over(kind, generate, a, b, c, d, e, f)
@@ -86,11 +84,12 @@ function M.over(kind, generate, a, b, c, d, e, f)
   poll() -- A kernel does so as each of a model's loops starts.
   local list = table.remove(spare) or {}
   list.kind = kind
-  list.at = 0
   list.size = 0
   filling = list
   generate(gather, kind, a, b, c, d, e, f)
-  return hand_out, list
+  local cursor, iterator = iterators.new(hand_out)
+  cursor.list = list
+  return iterator
 end
 
 ---Calls a model's test or reduced function, which may neither write nor draw.
@@ -113,11 +112,25 @@ function M.check_test(test)
   end
 end
 
-local function next_passing(sieve)
+---A number of agents that a model has asked for, or all of the kind's rows if they are fewer.
+---@param kind Kind
+---@param wanted any
+---@param what string
+---@return number
+function M.how_many(kind, wanted, what)
+  if messages.number(wanted, what) < 0 or wanted ~= math.floor(wanted) then
+    intrinsics.fail(what .. " must be whole and not negative, not " .. wanted)
+  end
+  local count = intrinsics.real(rows.count(kind))
+  return wanted < count and wanted or count
+end
+
+---@param cursor Cursor  its list is another loop's iterator
+local function next_passing(cursor)
   while true do
-    local agent, offset, distance2 = sieve.step(sieve.state)
+    local agent, offset, distance2 = cursor.list()
     if not agent then return nil end
-    if M.ask(sieve.test, agent) then return agent, offset, distance2 end
+    if M.ask(cursor.test, agent) then return agent, offset, distance2 end
   end
 end
 
@@ -129,15 +142,18 @@ local function inlined_passing(test, members)
   end)
 end
 
----The loop that `step` and `state` make, without those who fail a test. Each is asked just before its turn, and so
----after the body has run for those before it: a kernel has no list in which to keep earlier answers.
+---A loop without those who fail a test. Each is asked just before its turn, and so after the body has run for those
+---before it: a kernel has no list in which to keep earlier answers.
 ---@param test any  anything but a function is no test
----@param step function
----@param state any
-function M.passing(test, step, state)
-  if type(test) ~= "function" then return step, state end
-  if compiling() then return inlined_passing(test, step) end
-  return next_passing, { test = test, step = step, state = state }
+---@param members function
+---@return function
+function M.passing(test, members)
+  if type(test) ~= "function" then return members end
+  if compiling() then return inlined_passing(test, members) end
+  local cursor, iterator = iterators.new(next_passing)
+  cursor.list = members
+  cursor.test = test
+  return iterator
 end
 
 ---Whether an agent is alive, and passes the test if there is one.
@@ -166,7 +182,7 @@ end
 
 -- A mind may pause in the loop while ranks shift, so the cursor checks its place by the last id that it gave.
 local function next_by_id(cursor)
-  local kind, rank = cursor.kind, cursor.rank
+  local kind, rank = cursor.kind, cursor.at
   local count = load(kind.state, COUNT)
   if rank > 0 and (rank > count or load(kind.ids, rows.by_id(kind, rank - 1)) ~= cursor.id) then
     rank = rank_from(kind, cursor.id + 1, 0, count)
@@ -174,7 +190,7 @@ local function next_by_id(cursor)
   if rank >= count then return nil end
 
   local row = rows.by_id(kind, rank)
-  cursor.rank = rank + 1
+  cursor.at = rank + 1
   cursor.id = load(kind.ids, row)
   if cursor.id > cursor.last_id then return nil end -- It was born after the loop began.
   if load(kind.dead, row) ~= ALIVE then return next_by_id(cursor) end
@@ -203,8 +219,10 @@ function M.all(kind, test)
   local count = rows.count(kind)
   if compiling() then return M.passing(test, M.over(kind, emit_all, count)) end
   poll() -- It may have to pass over any number of the dead.
-  local last_id = count > 0 and rows.id(kind, rows.by_id(kind, count - 1)) or 0
-  return M.passing(test, next_by_id, { kind = kind, rank = 0, id = 0, last_id = last_id })
+  local cursor, iterator = iterators.new(next_by_id)
+  cursor.kind = kind
+  cursor.last_id = count > 0 and rows.id(kind, rows.by_id(kind, count - 1)) or 0
+  return M.passing(test, iterator)
 end
 
 ---@param kind Kind

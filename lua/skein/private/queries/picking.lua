@@ -1,4 +1,4 @@
--- Picks an agent at random. A draw picks a place in an order that no run can change: that of the ids, or of a list
+-- Picks agents at random. A draw picks a place in an order that no run can change: that of the ids, or of a list
 -- from C. Rows, which move, are never drawn.
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
@@ -87,6 +87,52 @@ function M.random(kind, test)
   end
   poll()
   return among(kind, count, test, rows.by_id)
+end
+
+-- A sample guesses until it has missed this often, and once more for every AGENTS_A_TRY.
+local FEWEST_MISSES = 16
+
+---Lists the ranks of all who pass and are not yet taken, and deals from that list until the sample is full.
+local function deal_the_rest(kind, sample, wanted, taken, test)
+  local pool = {}
+  poll()
+  for rank = 0, rows.count(kind) - 1 do
+    if not taken[real(rank)] and loops.passes(kind, rows.by_id(kind, rank), test) then pool[#pool + 1] = real(rank) end
+  end
+  local left = #pool
+  while left > 0 and #sample < wanted do
+    local drawn = floor(unit() * left) + 1
+    sample[#sample + 1] = rows.agent(kind, rows.by_id(kind, int(pool[drawn])))
+    pool[drawn] = pool[left]
+    left = left - 1
+  end
+end
+
+---Whether guessed or dealt, each is drawn evenly from those who are left. So the order is random too, and a few from a
+---large kind take no longer than from a small one.
+---@param kind Kind
+---@param n integer
+---@param test function?
+---@return Agent[]
+function M.sample(kind, n, test)
+  local wanted = loops.how_many(kind, n, "the size of a sample")
+  loops.check_test(test)
+  local count = real(rows.count(kind))
+  local sample, taken = {}, {} -- The second is a set of ranks by id.
+  local misses_left = FEWEST_MISSES + floor(count / AGENTS_A_TRY)
+  while #sample < wanted and misses_left > 0 do
+    poll()
+    local rank = floor(unit() * count)
+    local row = rows.by_id(kind, int(rank))
+    if not taken[rank] and loops.passes(kind, row, test) then
+      taken[rank] = true
+      sample[#sample + 1] = rows.agent(kind, row)
+    else
+      misses_left = misses_left - 1
+    end
+  end
+  if #sample < wanted then deal_the_rest(kind, sample, wanted, taken, test) end
+  return sample
 end
 
 return M

@@ -9,6 +9,7 @@ local loops = require "skein.private.queries.loops"
 local messages = require "skein.private.core.messages"
 local native = require "skein.native"
 local rows = require "skein.private.world.rows"
+local sharing = require "skein.private.queries.sharing"
 local types = require "skein.private.world.types"
 local vector = require "skein.private.values.vector"
 
@@ -26,8 +27,6 @@ local OF_NOBODY = { [SUM] = 0, [MIN] = HUGE, [MAX] = -HUGE, [COUNT] = 0 }
 
 -- By components. Names, because the compiler follows which strings a variable may hold, and not which numbers.
 local SHAPES = { "number", "vec2", "vec3" }
--- A reduction gives its shape, then x, y and z, and then how many passed its test if it has one.
-local RESULTS = 5
 -- How many agents a compiled count asks between two looks at whether the run must stop.
 local STRETCH = 2048
 
@@ -161,68 +160,10 @@ function M.give_of_agents(kind, how, what, test)
   C.give(worker, passed)
 end
 
--- Where agents act all at once, a total that does not depend on `me` is worked out once. LuaJIT cannot see that a
--- function ignores `me`, but it can see that it captured what another agent's did.
-
----@class Memo
----@field run integer  of the rule
----@field id number    of the agent that asked
----@field results any[]
----@field captures any[]?  the function's upvalues
----@field test_captures any[]?
-
----@type table<string, Memo>
-local remembered = {}
-
-local function captures_of(f)
-  local captures = {}
-  for i = 1, debug.getinfo(f, "u").nups do captures[i] = select(2, debug.getupvalue(f, i)) end
-  return captures
-end
-
--- Within its own turn an agent may have changed a table that it captured, or what a function would give.
-local function captures_alike(f, earlier, same_turn)
-  for i = 1, HUGE do
-    local name, value = debug.getupvalue(f, i)
-    if not name then return true end
-    local meta = intrinsics.meta_of(value)
-    local fixed = meta and (meta.held or meta.dimensions)
-    local may_change = type(value) == "function" or (type(value) == "table" and not fixed)
-    -- 0 and -0 are equal, and only their reciprocals tell them apart.
-    local same = rawequal(value, earlier[i]) and (value ~= 0 or 1 / value == 1 / earlier[i])
-    local alike = same and not (same_turn and may_change)
-    -- What starts with "_sk_" was put there as the model's source was rewritten.
-    if not alike and not name:find("^_sk_") then return false end
-  end
-end
-
-local function shared(compute, kind, how, what, test)
-  local now = current()
-  local is_field = type(what) == "table"
-  local name = kind.index .. " " .. how .. " " .. (is_field and what.name or native.definition(what))
-  if test then name = name .. "/" .. native.definition(test) end -- No field's name has a slash.
-
-  local memo = remembered[name]
-  if memo and memo.run == now.run then
-    local same_turn = memo.id == now.id
-    local same_values = is_field or captures_alike(what, memo.captures, same_turn)
-    if same_values and (not test or captures_alike(test, memo.test_captures, same_turn)) then
-      return unpack(memo.results, 1, RESULTS)
-    end
-  end
-
-  memo = { run = now.run, id = now.id, results = { compute(kind, how, what, test) } }
-  if not is_field then memo.captures = captures_of(what) end
-  if test then memo.test_captures = captures_of(test) end
-  remembered[name] = memo
-  return unpack(memo.results, 1, RESULTS)
-end
-
 ---@param compute function  `of_field` or `of_agents`
 local function run(compute, kind, how, what, test)
-  if compiling() then return intrinsics.once(compute, kind, how, what, test) end
   local now = current()
-  if now.deferred then return shared(compute, kind, how, what, test) end
+  if compiling() or now.deferred then return sharing.run("total", compute, kind, how, what, test) end
   if compute == of_agents and rows.count(kind) >= births.WORTH_COMPILING then
     local ran, dimensions, x, y, z, passed = native.run_compiled("reduce", now.key, kind, how, what, test, now.frozen)
     if ran then return SHAPES[dimensions], x, y, z, passed end
