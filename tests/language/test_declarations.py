@@ -191,3 +191,13 @@ def test_a_wrong_declaration_is_refused(refused, declaration, words):
 ])
 def test_a_wrong_name_with_nothing_close_to_it(refused, mistake, cause):
     refused(f"local A, Log = sk.kind('a', {{ w = 1 }}), sk.log('events', {{ n = 0 }}) {mistake} -- here", cause)
+
+
+def test_a_kind_with_very_many_fields_is_compiled(holds):
+    assert holds("""
+        local fields = {}
+        for i = 1, 700 do fields["f" .. i] = i end
+        local A = sk.kind("a", fields)
+        once(function() A:spawn { f99 = 1 } end)
+        each(A, function(me) me.f98 = me.f99 + me.f700 end)
+        sk.metric("sum", function() return A:sum("f98") end)""") == {"sum": 701}

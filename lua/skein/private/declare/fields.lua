@@ -11,6 +11,8 @@ local types = require "skein.private.world.types"
 local M = {}
 local fail, view = intrinsics.fail, intrinsics.view
 
+local GROUP_SIZE = 128
+
 local function check_name(kind, name)
   model.check_name("a field", name)
   if kind.keys[name] or name == "id" or (name == "tick" and kind.role == "log") then
@@ -48,6 +50,13 @@ local function add_columns(kind, field)
     }
     kind.width = kind.width + (field.length or 1)
   end
+end
+
+local function add_to_lists(kind, field)
+  local groups = kind.field_groups
+  if #kind.field_list % GROUP_SIZE == 0 then table.insert(groups, {}) end
+  table.insert(groups[#groups], field)
+  table.insert(kind.field_list, field)
 end
 
 -- A ref may name a kind that is declared later.
@@ -88,7 +97,7 @@ function M.add(kind, name, field)
 
   kind.fields[name] = field
   kind.keys[name] = true
-  table.insert(kind.field_list, field)
+  add_to_lists(kind, field)
   if field.space then kind.position = field end
   if field.target_name then find_target_when_loaded(field) end
   if field.leads then chain.add(field) end

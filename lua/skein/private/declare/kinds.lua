@@ -23,6 +23,7 @@ local MAX_KINDS = abi.kinds.MOST
 ---@field width integer         the numbers of one birth that is put off
 ---@field fields table<string, Field>
 ---@field field_list Field[]
+---@field field_groups Field[][]  the same, in lists that are short enough for the compiler to unroll
 ---@field position Field?
 ---@field space Space?
 ---@field fixed_count integer?  for cells and globals
@@ -64,6 +65,7 @@ local function add_kind(kind, field_list)
   births.name_streams(kind)
   kind.fields = {}
   kind.field_list = {}
+  kind.field_groups = {}
   kind.width = 0
   kind.keys = { id = kind.role ~= "globals" or nil, pos = kind.role == "cells" or nil }
   kind.agent_methods = kind.role == "globals" and {} or calls.of("Agent")

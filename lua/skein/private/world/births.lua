@@ -74,7 +74,7 @@ end
 
 local function check_and_give_all(kind, newborn, values)
   intrinsics.each(values, function(name) fields.named(kind, name) end)
-  intrinsics.each(kind.field_list, function(_, field) give(field, newborn, values) end)
+  fields.each(kind, function(field) give(field, newborn, values) end)
 end
 
 local function names_only_fields(kind, values)

@@ -198,13 +198,22 @@ function M.array_meta(field, owner)
   return meta
 end
 
+---Calls `visit(field)` for each of a kind's, in order.
+---@param kind Kind
+---@param visit fun(field: Field)
+function M.each(kind, visit)
+  intrinsics.each(kind.field_groups, function(_, group)
+    intrinsics.each(group, function(_, field) visit(field) end)
+  end)
+end
+
 ---For compiled code: stores what `me` has written.
 ---A second buffer needs every row, so what it did not write is copied.
 ---@param kind Kind
 ---@param row integer
 function M.write_back(kind, row)
   local own = current().own
-  intrinsics.each(kind.field_list, function(_, field)
+  M.each(kind, function(field)
     if field.length or not intrinsics.touched(field, WRITE_OWN) then return end
     for i = 1, field.components do
       local column = field.columns[i]
