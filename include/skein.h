@@ -55,7 +55,7 @@ typedef struct skein_column {
   const double* values;
   size_t rows;
   size_t components; /* 2 or 3 for vectors, else 1. */
-  size_t width;      /* components, times the length of an array. */
+  size_t width;      /* components, times the items of an array. */
   const char* const* labels;
   size_t label_count;
 } skein_column;
@@ -104,6 +104,9 @@ skein_status skein_frame_tick(const skein_frame* frame, int64_t* tick);
 /* One column by name, or all of them as an array. They last as long as the frame. */
 skein_status skein_frame_column(const skein_frame* frame, const char* name, const skein_column** column);
 skein_status skein_frame_columns(const skein_frame* frame, const skein_column** columns, size_t* count);
+/* For a column of arrays: their length, then that of the arrays in them, and so on. A row holds its items with the last
+ * index running fastest. *depth is 0 for any other column. The lengths last as long as the frame. */
+skein_status skein_frame_shape(const skein_frame* frame, const char* name, const size_t** lengths, size_t* depth);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

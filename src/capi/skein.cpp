@@ -210,3 +210,11 @@ skein_status skein_frame_columns(const skein_frame* frame, const skein_column** 
     *GIVEN(columns) = all.data();
   });
 }
+
+skein_status skein_frame_shape(const skein_frame* frame, const char* name, const size_t** lengths, size_t* depth) {
+  return guarded([&] {
+    const std::span<const size_t> shape = GIVEN(frame)->snapshot->shape(GIVEN(name));
+    *GIVEN(depth) = shape.size();
+    *GIVEN(lengths) = shape.data();
+  });
+}

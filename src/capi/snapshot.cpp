@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "protocol/cell_centre.h"
+#include "protocol/field_parts.h"
 #include "protocol/type_name.h"
 
 namespace skein::capi {
@@ -32,6 +33,12 @@ protocol::FieldValues centres(const protocol::KindInfo& cells, size_t count, int
   return values;
 }
 
+std::vector<size_t> shape_of(const protocol::Schema& schema, const Offer& offer) {
+  if (offer.source != Source::field && offer.source != Source::log_field) return {};
+  const std::vector<int> sides = protocol::sides_of(schema.kinds[offer.kind].fields[offer.index]);
+  return {sides.begin(), sides.end()};
+}
+
 }  // namespace
 
 protocol::FrameRequest Snapshot::request_for(const std::vector<Offer>& offers) {
@@ -49,6 +56,7 @@ Snapshot::Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Fr
     skein_column column = describe(offer, history);
     column.name = offer.name.c_str();
     columns_.push_back(column);
+    shapes_.push_back(shape_of(*frame_->schema, offer));
   }
 }
 
@@ -59,6 +67,10 @@ const skein_column& Snapshot::column(const std::string& name) const {
     names.emplace_back(column.name);
   }
   throw Fault(fmt::format("'{}' is not among the columns taken: {}", name, fmt::join(names, ", ")));
+}
+
+std::span<const size_t> Snapshot::shape(const std::string& name) const {
+  return shapes_[&column(name) - columns_.data()];
 }
 
 skein_column Snapshot::describe(const Offer& offer, const run::History& history) {

@@ -25,6 +25,8 @@ class Snapshot {
   [[nodiscard]] std::span<const skein_column> columns() const { return columns_; }
   /// Throws Fault if it was not taken.
   [[nodiscard]] const skein_column& column(const std::string& name) const;
+  /// Of a column's arrays, as `protocol::sides_of` gives it. Throws as `column` does.
+  [[nodiscard]] std::span<const size_t> shape(const std::string& name) const;
 
  private:
   skein_column describe(const Offer& offer, const run::History& history);
@@ -38,6 +40,7 @@ class Snapshot {
   std::deque<protocol::FieldValues> kept_;  // What the frame itself does not hold.
   std::deque<std::vector<const char*>> labels_;
   std::vector<skein_column> columns_;
+  std::vector<std::vector<size_t>> shapes_;  // By column.
 };
 
 }  // namespace skein::capi

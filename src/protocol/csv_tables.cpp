@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "protocol/cell_centre.h"
+#include "protocol/field_parts.h"
 
 namespace skein::protocol {
 namespace {
@@ -49,12 +48,7 @@ void write_column_names(CsvWriter& csv, const Schema& schema, int kind) {
   if (info.role != Role::log) csv.text("id");
   for (int axis = 0; axis < centre_axes(schema, info); ++axis) csv.text(fmt::format("pos.{}", kAxes[axis]));
   for (const FieldInfo& field : info.fields) {
-    for (int item = 1; item <= std::max(field.length, 1); ++item) {
-      const std::string name = field.length > 0 ? fmt::format("{}.{}", field.name, item) : field.name;
-      for (int axis = 0; axis < field.components; ++axis) {
-        csv.text(field.components > 1 ? fmt::format("{}.{}", name, kAxes[axis]) : name);
-      }
-    }
+    for (const std::string& name : number_names(field)) csv.text(name);
   }
 }
 

@@ -35,10 +35,11 @@ struct FieldInfo {
   std::string name;
   Element element = Element::f64;
   int components = 1;              ///< 2 or 3 for a vector.
-  int length = 0;                  ///< Above 0 for an array.
+  int length = 0;                  ///< Above 0 for an array: how many items it has in all.
   std::vector<std::string> names;  ///< Of an enumeration.
   int target = -1;                 ///< The kind that a ref points to.
   std::string meaning;
+  std::vector<int> shape;  ///< Only of an array of arrays: their lengths, the outermost first.
 
   /// How many numbers one agent has in this field.
   [[nodiscard]] int width() const { return components * (length > 0 ? length : 1); }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "record/format.h"
+#include "protocol/field_parts.h"
 
 namespace skein::record {
 namespace {

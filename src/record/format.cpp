@@ -6,6 +6,7 @@
 #include <locale>
 #include <set>
 
+#include "protocol/field_parts.h"
 #include "record/database.h"
 
 namespace skein::record {
@@ -84,16 +85,6 @@ std::vector<std::string> log_tables(const protocol::Schema& schema) {
     tables.push_back(is_log ? names.claim("log_" + kind.name) : "");
   }
   return tables;
-}
-
-std::vector<std::string> number_names(const protocol::FieldInfo& field) {
-  std::vector<std::string> names;
-  for (int i = 0; i < field.width(); ++i) {
-    std::string& name = names.emplace_back(field.name);
-    if (field.length > 0) name += fmt::format(".{}", (i / field.components) + 1);
-    if (field.components > 1) name += fmt::format(".{}", "xyz"[i % field.components]);
-  }
-  return names;
 }
 
 std::string hash_text(uint64_t hash) { return fmt::format("{:016x}", hash); }

@@ -21,9 +21,6 @@ inline constexpr const char* kIdsField = "";
 /// The name of each log's table, by kind and ready for SQL; "" for kinds that are not logs.
 [[nodiscard]] std::vector<std::string> log_tables(const protocol::Schema& schema);
 
-/// What each number of a field is called: "hp"; "pos.x", "pos.y"; "corners.1", "corners.2".
-[[nodiscard]] std::vector<std::string> number_names(const protocol::FieldInfo& field);
-
 /// Sixteen hexadecimal digits.
 [[nodiscard]] std::string hash_text(uint64_t hash);
 

@@ -117,9 +117,17 @@ json field_json(const FieldInfo& field) {
           {"type", type_name(field.element)},
           {"components", field.components},
           {"length", field.length},
+          {"shape", field.shape},
           {"names", field.names},
           {"target", field.target},
           {"meaning", field.meaning}};
+}
+
+bool shape_fits(const FieldInfo& field) {
+  constexpr size_t kDeepestArray = 8;
+  double items = 1;
+  for (const int side : field.shape) items *= std::max(side, 0);
+  return field.shape.empty() || (field.shape.size() <= kDeepestArray && items > 0 && items == field.length);
 }
 
 FieldInfo field_from(const json& in) {
@@ -132,9 +140,10 @@ FieldInfo field_from(const json& in) {
   in.at("names").get_to(field.names);
   in.at("target").get_to(field.target);
   in.at("meaning").get_to(field.meaning);
+  if (in.contains("shape")) in.at("shape").get_to(field.shape);
   const bool fair_components = field.components >= 1 && field.components <= 3;
   const bool fair_length = field.length >= 0 && field.length <= kLongestArray;
-  require(fair_components && fair_length, "a field has an impossible width");
+  require(fair_components && fair_length && shape_fits(field), "a field has an impossible width");
   return field;
 }
 

@@ -92,6 +92,8 @@ protocol::FieldInfo read_field(const LuaTable& given) {
                            .length = given["length"].whole(),
                            .meaning = given["meaning"].text()};
   given["names"].for_each([&](const LuaTable& name) { info.names.push_back(name.text()); });
+  const LuaTable sides = given["sides"];
+  if (!sides[2].is_nil()) sides.for_each([&](const LuaTable& side) { info.shape.push_back(side.whole()); });
   return info;
 }
 

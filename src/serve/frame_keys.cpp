@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "protocol/cell_centre.h"
+#include "protocol/field_parts.h"
 #include "serve/messages.h"
 
 namespace skein::serve {
@@ -20,6 +21,17 @@ using Entries = std::vector<std::pair<std::string, std::string>>;  // Names, and
 std::string number_json(double number) { return std::isfinite(number) ? number_text(number) : "null"; }
 
 std::string list_json(const std::vector<std::string>& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
+
+// One list for each level of an array; with no sides, its only item.
+std::string nested_json(std::span<const std::string> items, std::span<const int> sides) {
+  if (sides.empty()) return items.front();
+  const size_t size = items.size() / sides.front();
+  std::vector<std::string> parts;
+  for (size_t first = 0; first < items.size(); first += size) {
+    parts.push_back(nested_json(items.subspan(first, size), sides.subspan(1)));
+  }
+  return list_json(parts);
+}
 
 std::string vector_json(std::span<const double> parts) {
   std::vector<std::string> items;
@@ -73,7 +85,7 @@ Entries fields_of(const protocol::Frame& frame, size_t kind, size_t row) {
     for (int at = 0; at < field.width(); at += field.components) {
       items.push_back(item_json(schema, field, *frame.kinds[kind].fields[index], (row * field.width()) + at));
     }
-    entries.emplace_back(field.name, field.length > 0 ? list_json(items) : items.front());
+    entries.emplace_back(field.name, nested_json(items, protocol::sides_of(field)));
   }
   return entries;
 }

@@ -111,6 +111,7 @@ class Jobs {
   // use.
   static void prefetch_targets(const Field& field, Job job, size_t effects) {
     const Column& column = field.columns[job.aim.component];
+    if (column.stride > 1) return;  // Its bins are of items, and not of rows.
     const auto rows = uint32_t(field.kind.count());
     const size_t row_bytes = column.row_bytes();
     const size_t bytes = rows / bins::kCount * row_bytes;

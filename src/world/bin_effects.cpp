@@ -71,13 +71,13 @@ template <class Type>
 std::optional<Misfit> change_column(Type type, const Kind& kind, const Column& column, EffectStretches changes,
                                     const StopFlag& stop) {
   using Raw = typename Type::Raw;
-  SKEIN_ASSERT(column.row_bytes() == sizeof(Raw));
+  SKEIN_ASSERT(column.row_bytes() == sizeof(Raw) * column.stride);
   Raw* const elements = column.as<Raw>();
   const uint8_t* const deaths = deaths_among(kind);
   for (const std::span<const Effect> stretch : changes) {
     stop.check();
     for (const Effect& effect : stretch) {
-      if (has_died(deaths, effect.row)) continue;
+      if (deaths != nullptr && has_died(deaths, effect.row / column.stride)) continue;
       const double held = type.value_of(elements[effect.row]);
       double wanted = effect.value;
       if (effect.op == Effect::Op::add) {

@@ -19,12 +19,12 @@ struct Effect {
   enum class Op : uint8_t { add, keep_min, keep_max, claim, kill };
   double source;  ///< The id of the agent that caused it.
   double value;   ///< For a claim, the claimant's slot.
-  int32_t row;
+  int32_t row;    ///< For an array, the place of the item among those of all the rows.
   uint32_t call : 29;  ///< From `EffectLog::begin_call`.
   Op op : 3;
 };
 
-/// What effects are aimed at: one column of a field that is no array, or for kills a kind.
+/// What effects are aimed at: one column of a field, or for kills a kind.
 struct Aim {
   int resource;
   int component;

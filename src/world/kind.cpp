@@ -56,10 +56,14 @@ Kind::Growth Kind::make_room(double more) noexcept {
   if (needed <= double(capacity_)) return Growth::fine;
   if (needed > kMaxAgents) return Growth::past_limit;
 
-  constexpr size_t kLeastGrowth = 64;
-  const size_t capacity = std::clamp<size_t>(capacity_ + capacity_ / 2 + kLeastGrowth, size_t(needed), kMaxAgents);
   size_t row_bytes = sizeof(uint8_t) + 2 * sizeof(int32_t);  // For `dead`, `row_of_slot` and `order`.
   for (const Column* column : moving_) row_bytes += column->row_bytes();
+  // One row may take megabytes. Cells and the globals get their fields later, and never grow.
+  constexpr size_t kSpareRows = 64;
+  constexpr size_t kSpareBytes = size_t{4} << 20;
+  const bool may_grow = info.role == protocol::Role::agents || info.role == protocol::Role::log;
+  const size_t spare = may_grow ? std::min(kSpareRows, kSpareBytes / row_bytes) : 0;
+  const size_t capacity = std::clamp<size_t>(capacity_ + capacity_ / 2 + spare, size_t(needed), kMaxAgents);
   // A module may need each column twice.
   if (!can_afford(2 * (capacity - capacity_) * row_bytes)) return Growth::out_of_memory;
 

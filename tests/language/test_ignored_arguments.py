@@ -47,6 +47,7 @@ def warnings(runner):
     ("for _ in A:all { w = 1 } do end", "Kind:all ignores a test that is not a function"),
     ("for _ in A:near(me, 1, 5) do end", "Kind:near ignores a test that is not a function"),
     ("for _ in Cell:around(me, 1, true) do end", "Cells:around ignores a test that is not a function"),
+    ("sk.add(me, 'w', 1, 2)", "sk.add ignores a fourth argument, unless its field is an array"),
     ("A:spawn({ pos = me.pos }, 5)", "Kind:spawn ignores what follows a table of fields"),
 ])
 def test_in_a_compiled_module(warnings, statement, warning):

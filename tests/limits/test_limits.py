@@ -42,7 +42,7 @@ REFUSED = {
                       + module("while true do L:add {} end"), "not enough memory|too many"),
     "kinds": ('for i = 1, 1000 do sk.kind("k" .. i) end', "1,?000"),
     "fields": ('local t = {} for i = 1, 16384 do t["f" .. i] = 0 end sk.kind("b", t)', "16,?384"),
-    "items": ('sk.kind("b", { x = sk.array("f64", 4097) })', "4,?096"),
+    "items": ('sk.kind("b", { x = sk.array(sk.array("f64", 1024), 1025) })', "1,?048,?576"),
     "a side": ("sk.space { size = { 1e16, 1 } }", "1e\\+?15"),
     "every": (module("", "every = 2 ^ 31,"), "every"),
     "passes": (module("me.n = me.n + 1", 'passes = "until_stable",'), "100,?000 passes"),

@@ -45,6 +45,27 @@ def test_a_run_is_the_command_lines(skein, flock):
         pd.testing.assert_frame_equal(table, written, check_dtype=False, check_exact=True)
 
 
+def test_nested_arrays_keep_their_shape_everywhere(skein):
+    model = skein.folder / skein.write("m.lua", """local sk = require "skein"
+        local fields = { m = sk.array(sk.array("vec2", 3), 2) }
+        local A, Log = sk.kind("a", fields), sk.log("log", fields)
+        sk.setup(function() A:spawn(4, function(me, i) me.m[2][1] = sk.vec2(i, 9) Log:add { m = me.m } end) end)""")
+    simulation = Simulation(model)
+    skein("run", model, "--ticks", 0, "--record", "run.db", "--dump", "a=a.csv")
+    recording = Recording(skein.folder / "run.db")
+    for frame in simulation.frame(), recording.frame():
+        assert frame["a.m"].shape == (4, 2, 3, 2) and frame["a.m"][2, 1, 0].tolist() == [3, 9]
+    for table in pd.read_csv(skein.folder / "a.csv"), simulation.table("a"), recording.table("log"):
+        assert table["m.2.1.x"].tolist() == [1, 2, 3, 4]
+
+    simulation["a/1/m"] = np.arange(12).reshape(2, 3, 2)
+    simulation["a/1/m/1"] = [[0, 0], [1, 1], [2, 2]]
+    simulation["a/1/m/2/3/y"] = -1
+    assert simulation["a/1/m"] == [[[0, 0], [1, 1], [2, 2]], [[6, 7], [8, 9], [10, -1]]]
+    with pytest.raises(InputError, match="needs lists of 3"):
+        simulation["a/1/m"] = [[], []]
+
+
 def test_columns_have_their_fields_shapes_and_types(zoo):
     frame = Simulation(zoo, weather="wet", open=False).frame()
     gc.collect()

@@ -21,10 +21,15 @@ class Column:
     numbers: NDArray[Any]
     components: int = 1
     labels: Sequence[str] = ()
+    shape: Sequence[int] = ()  # Only of an array of arrays.
 
     @property
-    def items(self) -> int:
-        return self.numbers.shape[1] // self.components
+    def sides(self) -> Sequence[int]:
+        """The lengths of its arrays, the outermost first. An array of one item counts as that item."""
+        items = self.numbers.shape[1] // self.components
+        if items == 1:
+            return []
+        return self.shape or [items]
 
     def values(self) -> NDArray[Any]:
         if self.type in ("enum", "string"):
@@ -33,7 +38,9 @@ class Column:
 
     def split(self, field: str) -> dict[str, NDArray[Any]]:
         """One array for each number of the field, named as in CSV."""
-        stems = [f"{field}.{item + 1}" for item in range(self.items)] if self.items > 1 else [field]
+        stems = [field]
+        for side in self.sides:
+            stems = [f"{stem}.{item + 1}" for stem in stems for item in range(side)]
         axes = [f".{axis}" for axis in "xyz"[:self.components]] if self.components > 1 else [""]
         return dict(zip((stem + axis for stem in stems for axis in axes), self.values().T))
 
@@ -48,8 +55,8 @@ class Frame(Mapping[str, NDArray[Any]]):
     def __getitem__(self, name: str) -> NDArray[Any]:
         """A read-only array with a row an agent, in id order. A ref is an id, or 0 for nil."""
         column = self._columns[name]
-        shape = (len(column.numbers), *(size for size in (column.items, column.components) if size > 1))
-        values = column.values().reshape(shape)
+        axes = [column.components] if column.components > 1 else []
+        values = column.values().reshape(len(column.numbers), *column.sides, *axes)
         values.flags.writeable = False
         return values
 

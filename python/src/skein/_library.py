@@ -34,6 +34,7 @@ skein_status skein_take_frame(skein_simulation* simulation, const char* const* n
 void skein_release_frame(skein_frame* frame);
 skein_status skein_frame_tick(const skein_frame* frame, int64_t* tick);
 skein_status skein_frame_columns(const skein_frame* frame, const skein_column** columns, size_t* count);
+skein_status skein_frame_shape(const skein_frame* frame, const char* name, const size_t** lengths, size_t* depth);
 """
 FILE_NAME = "libskein.so.0"
 

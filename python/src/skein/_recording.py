@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skein._errors import InputError
 from skein._frame import DTYPES, Column, Frame
@@ -37,6 +38,11 @@ def _strings(packed: bytes) -> list[str]:
 
 def _width(field: dict[str, Any]) -> int:
     return int(field["components"] * max(field["length"], 1))
+
+
+def _as_column(field: dict[str, Any], numbers: NDArray[Any], strings: list[str] | None = None) -> Column:
+    labels = strings or field.get("names", ())
+    return Column(field["type"], numbers, field["components"], labels, field.get("shape", ()))
 
 
 class Recording:
@@ -135,7 +141,7 @@ class Recording:
             if log == name:
                 break
         types = {number: field["type"] for field in logs[name]["fields"]
-                 for number in Column("f64", np.empty((0, _width(field))), field["components"]).split(field["name"])}
+                 for number in _as_column(field, np.empty((0, _width(field)))).split(field["name"])}
         table = self._by_tick('SELECT * FROM "{}" ORDER BY rowid'.format(sql_name.replace('"', '""')), list(types))
         table = table.fillna({number: 0 for number, kind in types.items() if kind == "ref"})
         return table.astype({number: DTYPES.get(kind, float) for number, kind in types.items()
@@ -162,8 +168,7 @@ class Recording:
                                            "AND tick <= ? ORDER BY tick DESC LIMIT 1", kind, field["name"], tick)
         planes = np.frombuffer(_unpack(packed), np.uint8)
         numbers = planes.reshape(8, len(planes) // 8).T.copy().reshape(-1).view("<f8").reshape(-1, _width(field))
-        labels = _strings(strings) if strings else field.get("names", ())
-        return Column(field["type"], numbers, field["components"], labels)
+        return _as_column(field, numbers, _strings(strings) if strings else None)
 
     def _centres(self, cells: dict[str, Any]) -> Column:
         axes = self._schema["spaces"][cells["space"]]["dimensions"]

@@ -52,6 +52,12 @@ class _Loan:
                                     "data": (int(ffi.cast("uintptr_t", column.values)), True)}
 
 
+def _nested_shape(handle: Any, column: Any) -> list[int]:
+    lengths, depth = ffi.new("const size_t**"), ffi.new("size_t*")
+    call("skein_frame_shape", handle, column.name, lengths, depth)
+    return [lengths[0][level] for level in range(depth[0])] if depth[0] > 1 else []
+
+
 def _adopt(handle: Any) -> Frame:
     handle = ffi.gc(handle, library().skein_release_frame)
     first, count = ffi.new("const skein_column**"), ffi.new("size_t*")
@@ -60,7 +66,8 @@ def _adopt(handle: Any) -> Frame:
     for column in (first[0][index] for index in range(count[0])):
         labels = [text(column.labels[index]) for index in range(column.label_count)]
         numbers = np.asarray(_Loan(column, handle))
-        columns[text(column.name)] = Column(text(column.type), numbers, column.components, labels)
+        shape = _nested_shape(handle, column) if column.width > column.components else []
+        columns[text(column.name)] = Column(text(column.type), numbers, column.components, labels, shape)
     return Frame(fetch("int64_t", "skein_frame_tick", handle), columns)
 
 

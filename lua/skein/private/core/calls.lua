@@ -23,7 +23,7 @@ local warn_if, meta_of = intrinsics.warn_if, intrinsics.meta_of
 
 ---@class Ignored  An argument that a call takes only in some cases.
 ---@field place integer  not counting `self`
----@field when fun(value: any, first: any): boolean  given it, if it is not nil, and the first argument
+---@field when fun(value: any, first: any, second: any): boolean  given it, if it is not nil, and the first two
 ---@field says string
 
 ---@class Class  What has calls: `sk`, a library, or a sort of object.
@@ -73,7 +73,7 @@ local function with_check_of_one(f, selves, ignored, message)
   local place, when = ignored.place + selves, ignored.when
   return function(a, b, c, d, e, g)
     local value = select(place, a, b, c, d, e, g)
-    if value ~= nil and when(value, (select(selves + 1, a, b))) then
+    if value ~= nil and when(value, select(selves + 1, a, b, c)) then
       warn_if(not is_left_over(place, a, b, c, d, e, g), message)
     end
     return f(a, b, c, d, e, g)

@@ -10,4 +10,6 @@ return {
   ROW = 1,
   -- In both, for one whose birth is put off: where its fields start in the effect log.
   STAGED_AT = 1,
+  -- In both, for an array inside an array: where it starts among the elements of its field.
+  FIRST_ELEMENT = 3,
 }

@@ -52,6 +52,13 @@ local function add_columns(kind, field)
   end
 end
 
+local function prepare_array(kind, field)
+  field.spans = {}
+  for level, side in ipairs(field.sides) do field.spans[level] = (field.spans[level - 1] or field.length) / side end
+  field.array_metas = {}
+  for _, meta in pairs(kind.metas) do field.array_metas[meta] = fields.array_meta(field, meta, 1) end
+end
+
 local function add_to_lists(kind, field)
   local groups = kind.field_groups
   if #kind.field_list % GROUP_SIZE == 0 then table.insert(groups, {}) end
@@ -90,10 +97,7 @@ function M.add(kind, name, field)
   field.holds_ids = field.element == "ref" and kind.role == "log"
   field.indexed = field.space ~= nil or (field.element == "ref" and not field.holds_ids and not field.length)
   add_columns(kind, field)
-  if field.length then
-    field.array_metas = {}
-    for _, meta in pairs(kind.metas) do field.array_metas[meta] = fields.array_meta(field, meta) end
-  end
+  if field.length then prepare_array(kind, field) end
 
   kind.fields[name] = field
   kind.keys[name] = true

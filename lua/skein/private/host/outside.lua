@@ -34,34 +34,43 @@ end
 
 local AXES = { x = 1, y = 2, z = 3 }
 
----The parts of a vector field as they stand. An agent that is missing has only zeros, and its command will fail.
-local function parts_of(agent, field, index)
-  local held = { 0, 0, 0 }
-  if agent then held = agent[field.name] end
-  if agent and index then held = held[index] end
-  return { unpack(held, 1, field.components) }
+---Follows a field's name, and the indexes after it, as far as the last.
+---@return table holder
+---@return string|integer key
+local function place_at(agent, field, indexes)
+  local holder, key = agent, field.name
+  for _, index in ipairs(indexes) do holder, key = holder[key], index end
+  return holder, key
 end
 
----`rest` is what follows the field in the key: perhaps an array's index, then perhaps an axis.
+---The parts of a vector field as they stand. An agent that is missing has only zeros, and its command will fail.
+local function parts_of(agent, field, indexes)
+  if not agent then return { unpack({ 0, 0, 0 }, 1, field.components) } end
+  local holder, key = place_at(agent, field, indexes)
+  return { unpack(holder[key], 1, field.components) }
+end
+
+---`rest` is what follows the field in the key: perhaps an array's indexes, then perhaps an axis.
 local function prepare_field(agent, field, rest, value, missing)
-  local index = field.length and tonumber(rest[1] or "")
-  if index then table.remove(rest, 1) end
-  if index and not (intrinsics.is_whole(index) and index >= 1 and index <= field.length) then
-    fail(("index %s is outside %s, an array of %d"):format(index, field.label, field.length))
+  local depth = #(field.sides or {})
+  local indexes = {}
+  while #indexes < depth and tonumber(rest[1] or "") do
+    table.insert(indexes, tonumber(table.remove(rest, 1)))
+    fields.elements_before(field, #indexes, indexes[#indexes]) -- It fails outside the array.
   end
-  local axis = field.components > 1 and (index or not field.length) and AXES[rest[1]]
+  local axis = field.components > 1 and #indexes == depth and AXES[rest[1]]
   if axis and axis <= field.components then table.remove(rest, 1) end
   if #rest > 0 then fail(("%s has no part '%s' that can be set"):format(field.label, rest[1])) end
 
   if axis then
-    local parts = parts_of(agent, field, index)
+    local parts = parts_of(agent, field, indexes)
     parts[axis] = messages.number(plain.to_lua(value, missing), "a part of " .. field.label)
     value = parts
   end
-  local convert = index and plain.to_item or plain.to_field
-  value = convert(field, value, missing)
+  value = plain.to_field(field, value, missing, #indexes)
   return function()
-    if index then agent[field.name][index] = value else agent[field.name] = value end
+    local holder, key = place_at(agent, field, indexes)
+    holder[key] = value
   end
 end
 

@@ -84,7 +84,7 @@ end
 ---@param given any
 ---@param missing string[]
 ---@return any
-function M.to_item(field, given, missing)
+local function to_item(field, given, missing)
   if field.element == "ref" and tag_of(given) == "agent" then
     local agent, kind = M.to_agent(given.agent, missing)
     if kind == field.target then return agent end
@@ -102,23 +102,27 @@ function M.to_item(field, given, missing)
   return value
 end
 
----For the whole of a field. An array of vectors may come as one flat list of numbers.
+---For the whole of a field, or for what some indexes into it lead to. An array of vectors may come as one flat list of
+---numbers.
 ---@param field Field
 ---@param given any
 ---@param missing string[]
+---@param depth integer?  how many indexes; none unless given
 ---@return any
-function M.to_field(field, given, missing)
-  if not field.length then return M.to_item(field, given, missing) end
-  local flat = is_list(given) and field.components > 1 and type(given[1]) == "number"
+function M.to_field(field, given, missing, depth)
+  local level = (depth or 0) + 1
+  local length = field.sides and field.sides[level]
+  if not length then return to_item(field, given, missing) end
+  local flat = is_list(given) and field.components > 1 and level == #field.sides and type(given[1]) == "number"
   local size = flat and field.components or 1
-  if not is_list(given) or #given ~= field.length * size then
-    fail(("%s needs a list of %d"):format(field.label, field.length))
+  if not is_list(given) or #given ~= length * size then
+    fail(("%s needs %s of %d"):format(field.label, level == 1 and "a list" or "lists", length))
   end
 
   local list = {}
-  for i = 1, field.length do
+  for i = 1, length do
     local item = flat and { unpack(given, (i - 1) * size + 1, i * size) } or given[i]
-    list[i] = M.to_item(field, item, missing)
+    list[i] = M.to_field(field, item, missing, level)
   end
   return list
 end

@@ -86,6 +86,19 @@ local spawn = call("spawn", births.spawn, "(count: integer, initialise?: fun(me:
   "Makes `count` agents, or with a table of fields just one.", AFTER_FIELDS)
 spawn.overload = "(fields: table<string, any>): sk.Agent"
 
+local BAD_FOURTH = {
+  place = 4,
+  when = function(_, target, name) return not effects.takes_index(target, name) end,
+  says = "a fourth argument, unless its field is an array",
+}
+
+local function effect(name, run, help)
+  local signature = "(target: table, field: string, index: integer|integer[], value: number|sk.Vector)"
+  local row = call(name, run, signature, help, BAD_FOURTH)
+  row.overload = "(target: table, field: string, value: number|sk.Vector)"
+  return row
+end
+
 local FIELDS = "fields?: table<string, sk.Type>"
 local ORDER = "name: string, argument?: any, options?: sk.OrderOptions"
 local TOTAL = "(of: sk.Measure, test?: sk.Test)"
@@ -143,12 +156,9 @@ local CLASSES = {
     call("tick", model.tick, "(): integer", "The tick that is running: 0 in setup."),
     call("stop", effects.stop, "()", "Ends the run after this tick."),
     call("get", polling(keys.get), "(key: string): any", 'Such as "bird/17/vel" or "params/sight".'),
-    call("add", effects.add, "(target: table, field: string, amount: number|sk.Vector)",
-      "Changes another agent or the globals."),
-    call("keep_min", effects.keep_min, "(target: table, field: string, value: number|sk.Vector)",
-      "Keeps the lesser of the value and what is there."),
-    call("keep_max", effects.keep_max, "(target: table, field: string, value: number|sk.Vector)",
-      "Keeps the greater of the value and what is there."),
+    effect("add", effects.add, "Changes another agent or the globals."),
+    effect("keep_min", effects.keep_min, "Keeps the lesser of the value and what is there."),
+    effect("keep_max", effects.keep_max, "Keeps the greater of the value and what is there."),
     call("claim", effects.claim, "(target: table, field: string)",
       "One claimant, drawn at random, is stored in the ref field."),
 

@@ -108,6 +108,7 @@ end
 function M.shuffle(list)
   messages.list(list, "sk.shuffle needs a list")
   local meta, count = meta_of(list), tables.length(list)
+  if meta and meta.holds_arrays then fail("sk.shuffle cannot reorder the arrays in " .. meta.field.label) end
   halting.poll_if_long(count)
   for left = count, 2, -1 do swap(list, meta, left, floor(unit() * left) + 1) end
   return list

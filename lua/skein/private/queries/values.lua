@@ -23,7 +23,7 @@ function M.detached(value)
   local meta = intrinsics.meta_of(value)
   if not (meta and meta.length) then return value end
   local list = {}
-  for i = 1, meta.length do list[i] = M.or_null(meta.__index(value, i)) end
+  for i = 1, meta.length do list[i] = M.or_null(M.detached(meta.__index(value, i))) end
   return list
 end
 

@@ -18,7 +18,7 @@ local compiling, current, meta_of = intrinsics.compiling, intrinsics.current, in
 local touch, int, fail, refuse = intrinsics.touch, intrinsics.int, intrinsics.fail, intrinsics.refuse
 local READ_OWN, READ, WRITE_OWN, WRITE = abi.touch.READ_OWN, abi.touch.READ, abi.touch.WRITE_OWN, abi.touch.WRITE
 local FOLLOWED = abi.state.FOLLOWED
-local STAGED_AT = records.STAGED_AT
+local STAGED_AT, FIRST_ELEMENT = records.STAGED_AT, records.FIRST_ELEMENT
 local type = type
 
 ---@class Column  One component of a field.
@@ -33,6 +33,7 @@ local type = type
 ---@field target Kind?
 ---@field resource integer
 ---@field columns Column[]
+---@field spans integer[]?  of an array, by level: how many elements each of its items takes
 ---@field encode fun(field: Field, value: any): number
 ---@field decode fun(field: Field, raw: number): any
 ---@field holds_ids boolean   a ref in a log, which outlives its agent
@@ -105,6 +106,7 @@ local function get_element(field, meta, agent, element)
   local z = field.components == 3 and decode(field, read(field, columns[3], meta, at))
   return vector.make(field.components, x, y, z)
 end
+M.get_element = get_element
 
 local function must_be_writable(field, meta)
   M.must_not_be_pure()
@@ -140,6 +142,7 @@ local function set_element(field, meta, agent, element, value)
     C.changed(worker, field.resource, at)
   end
 end
+M.set_element = set_element
 
 ---@param field Field
 ---@param meta table
@@ -151,20 +154,27 @@ function M.get(field, meta, agent)
   return rows.array_of(field.array_metas[meta], agent)
 end
 
-local function set_array(field, meta, agent, list)
+local function set_array(field, meta, agent, list, level, first)
+  local wanted = field.sides[level]
   local from = meta_of(list)
   local is_plain_list = not from and type(list) == "table"
   local length = is_plain_list and intrinsics.extent(list) or from and from.length
+  local holds_arrays = field.sides[level + 1] ~= nil
   -- A list of refs may have holes, and so look shorter.
-  if not length or length > field.length or (length < field.length and field.element ~= "ref") then
+  local may_be_short = field.element == "ref" and not holds_arrays
+  if not length or length > wanted or (length < wanted and not may_be_short) then
     local given = length and "of " .. length or messages.describe(list)
-    fail(field.label .. " holds a list of " .. field.length .. ", not " .. given)
+    fail(field.label .. (level == 1 and " holds a list of " or " holds lists of ") .. wanted .. ", not " .. given)
   end
 
-  for i = 1, field.length do
+  for i = 1, wanted do
     local item
     if from then item = from.__index(list, i) else item = intrinsics.captured(list, i) end
-    set_element(field, meta, agent, i - 1, item)
+    if holds_arrays then
+      set_array(field, meta, agent, item, level + 1, first + (i - 1) * field.spans[level])
+    else
+      set_element(field, meta, agent, first + i - 1, item)
+    end
   end
 end
 
@@ -173,28 +183,53 @@ end
 ---@param agent Agent
 ---@param value any
 function M.set(field, meta, agent, value)
-  if field.length then return set_array(field, meta, agent, value) end
+  if field.length then return set_array(field, meta, agent, value, 1, 0) end
   set_element(field, meta, agent, 0, value)
 end
+
+---How many elements of an array come before one of its items.
+---@param field Field
+---@param level integer  1 for the field itself, 2 for an array in it, and so on
+---@param index any
+---@return integer
+local function elements_before(field, level, index)
+  local length = field.sides[level]
+  if type(index) ~= "number" or not (index >= 1 and index <= length and index == math.floor(index)) then
+    local whose = level == 1 and ", an array of " or ", whose arrays there are of "
+    fail("index " .. messages.describe(index) .. " is outside " .. field.label .. whose .. length)
+  end
+  return (int(index) - 1) * field.spans[level]
+end
+M.elements_before = elements_before
 
 ---The metatable of an array that belongs to an agent of one role.
 ---@param field Field
 ---@param owner table
+---@param level integer
 ---@return table
-function M.array_meta(field, owner)
+function M.array_meta(field, owner, level)
+  local inner = field.sides[level + 1] and M.array_meta(field, owner, level + 1)
   local meta = {
-    __parts = owner.__parts, held = owner.held, unborn = owner.unborn,
-    length = field.length, field = field, description = "an array",
+    __parts = level > 1 and owner.held and FIRST_ELEMENT or owner.__parts, held = owner.held, unborn = owner.unborn,
+    length = field.sides[level], field = field, description = "an array", holds_arrays = inner ~= nil,
   }
   local owner_of = rows.owner_of
-  local function element(index)
-    if type(index) ~= "number" or not (index >= 1 and index <= field.length and index == math.floor(index)) then
-      fail("index " .. messages.describe(index) .. " is outside " .. field.label .. ", an array of " .. field.length)
-    end
-    return int(index) - 1
+  local function element(agent, index)
+    local before = elements_before(field, level, index)
+    return level == 1 and before or int(agent[FIRST_ELEMENT]) + before
   end
-  function meta.__index(array, index) return get_element(field, owner, owner_of(array), element(index)) end
-  function meta.__newindex(array, index, value) set_element(field, owner, owner_of(array), element(index), value) end
+
+  function meta.__index(array, index)
+    local agent = owner_of(array)
+    if inner then return rows.inner_array_of(inner, agent, element(agent, index)) end
+    return get_element(field, owner, agent, element(agent, index))
+  end
+
+  function meta.__newindex(array, index, value)
+    local agent = owner_of(array)
+    if inner then return set_array(field, owner, agent, value, level + 1, element(agent, index)) end
+    set_element(field, owner, agent, element(agent, index), value)
+  end
   return meta
 end
 

@@ -184,7 +184,19 @@ function M.array_of(meta, agent)
   return record(meta, agent[meta.unborn and STAGED_AT or ROW])
 end
 
----@param array table  from `array_of`
+---An array inside another. What stands for its agent has one part more.
+---@param meta table  of the inner array
+---@param agent Agent
+---@param first_element integer
+---@return table
+function M.inner_array_of(meta, agent, first_element)
+  local has_id = meta.held or not (meta.unborn or compiling())
+  local place, id = agent[1], has_id and agent[ID] or 0 -- The first is its SLOT, ROW or STAGED_AT.
+  if compiling() then return record(meta, place, id, first_element) end
+  return setmetatable({ __agent = { place, id, first_element } }, meta)
+end
+
+---@param array table  from `array_of` or `inner_array_of`
 ---@return Agent
 function M.owner_of(array)
   if compiling() then return array end

@@ -8,12 +8,14 @@ local M = {}
 local fail = intrinsics.fail
 local describe = messages.describe
 
-local MAX_ARRAY = 4096
+local MOST_ITEMS = 2 ^ 20
+local DEEPEST_ARRAY = 8
 
 ---@class Type
 ---@field element string
 ---@field components integer
----@field length integer?
+---@field length integer?   of an array: how many items it has in all
+---@field sides integer[]?  its own length, then that of the arrays in it, and so on
 ---@field names string[]?
 ---@field target_name string?
 ---@field space Space?
@@ -59,7 +61,9 @@ function M.text(described)
   if described.components > 1 then text = "vec" .. described.components .. (text == "f64" and "" or " of " .. text) end
   if described.names then text = "enum{" .. table.concat(described.names, ", ") .. "}" end
   if described.target_name then text = "ref " .. described.target_name end
-  return described.length and ("array(%s, %d)"):format(text, described.length) or text
+  local sides = described.sides or {}
+  for level = #sides, 1, -1 do text = ("array(%s, %d)"):format(text, sides[level]) end
+  return text
 end
 
 ---@param described Type
@@ -99,11 +103,16 @@ end
 function M.array(item, length)
   model.must_be_loading("sk.array")
   local described = M.parse(item, "sk.array")
-  if described.length or described.space then fail("an array cannot hold arrays or positions") end
-  if not intrinsics.is_whole(length) or length < 1 or length > MAX_ARRAY then
-    fail(("the length of an array is from 1 to %d, not %s"):format(MAX_ARRAY, describe(length)))
+  if described.space then fail("an array cannot hold positions\nUse \"vec" .. described.components .. "\".") end
+  if not intrinsics.is_whole(length) or length < 1 then
+    fail("the length of an array is a whole number from 1, not " .. describe(length))
   end
-  described.length = length
+  described.length = length * (described.length or 1)
+  described.sides = { length, unpack(described.sides or {}) }
+  if described.length > MOST_ITEMS then
+    fail(("an array holds at most %d items in all, not %s"):format(MOST_ITEMS, described.length))
+  end
+  if #described.sides > DEEPEST_ARRAY then fail(("arrays nest at most %d deep"):format(DEEPEST_ARRAY)) end
   return M.publish(described)
 end
 
