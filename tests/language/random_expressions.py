@@ -26,12 +26,23 @@ TEMPLATES = {
         .3 ROWS[<index>].x | .2 (ROWS[<index>][<field_name>] or 0) | .2 <bug>.queued
         .3 select("#", <any>, split(<num>)) | .3 total(unpack(<array>)) | .5 Ant:count() | .5 @Ant:count(<ant:any>)
         .5 Ant:sum("<number_field>") | .5 @Bug:sum(<bug:num>) | .3 @Ant:sum(<ant:bool>) | .2 Patch:sum("x")
-        .4 @Ant:sum("<number_field>", <ant:bool>) | .3 @Bug:sum(<bug:num>, <bug:any>) | .4 math.max(<num>, <pair>)""",
+        .4 @Ant:sum("<number_field>", <ant:bool>) | .3 @Bug:sum(<bug:num>, <bug:any>) | .4 math.max(<num>, <pair>)
+        .3 !sk.uniform(-2, <small>) | .3 !sk.exponential(<size>) | .2 !sk.lognormal(<small>, <small>)
+        .3 !sk.poisson(<size>) | .3 !sk.binomial(math.floor(<size>), <small> / 3) | .3 !sk.gamma(<size>, <small>)
+        .4 !sk.choice({ <small>, <size>, 1 }) | .3 !sk.shuffle(<array>)[<index>] | .4 @#<ants>
+        <ant>.grid[<first>][<index>] | .3 g.bins[<index>]""",
+    "size": "math.abs(<tame>) | (<small> * 7) | (<ant>.u * <ant>.u)",
+    "ants": """
+        sk.collect(Ant:near(<place>, <radius>)) | sk.collect(Ant:on(<cell>, <ant:bool>)) | !sk.shuffle(<ants>)
+        Ant:top(<small>, "<number_field>") | Ant:top(<small>, <ant:num>) | .5 Ant:top(40, "n", <ant:bool>)
+        !Ant:sample(<small>) | !Ant:sample(<small> * 9, <ant:bool>)""",
     "num?": """
         3 (<bool> and <num> or nil) | <num> | LIST[<num>] | 2 <array>[<small>] | STATS[<mood>].bonus | <record>.extra
         SPARSE[<small>] | .5 Ant:min("x") | .5 Bug:max("n") | .5 Ant:mean("q") | .3 @Ant:max(<ant:num>)
         .3 @Bug:min(<bug:num>) | .3 @Bug:mean(<bug:num>) | .3 @(select(3, Ant:nearest(<place>, <radius>)))
-        .3 @Ant:mean("x", <ant:any>) | .3 @Bug:max(<bug:num>, <bug:bool>) | .2 @Ant:min("y", <ant:bool>)""",
+        .3 @Ant:mean("x", <ant:any>) | .3 @Bug:max(<bug:num>, <bug:bool>) | .2 @Ant:min("y", <ant:bool>)
+        .4 Ant:quantile("<number_field>", <small> / 3) | .3 @Bug:quantile(<bug:num>, 0.3)
+        .2 @Ant:quantile("q", 0.5, <ant:any>) | .3 !@(select(2, sk.best(Bug:all(), <bug:num>)))""",
     "bool": """
         5 (<num> <order> <num>) | 4 (<tame> <order> <tame>) | 4 (<ant>.id % <divisor> == <small>) | 2 (not <any>)
         2 (<bool> and <bool>) | 2 (<bool> or <bool>) | 2 <ant>.flag | 2 (<mood> == <mood>) | 2 (<any> == <any>)
@@ -56,9 +67,13 @@ TEMPLATES = {
         Ant:get(<small> * 7) | .3 Ant:get(<num>) | g.chief | !Ant:random() | .4 !@Ant:random(<ant:any>)
         .5 @(Ant:nearest(<place>, <radius>)) | .4 @(Ant:nearest(<place>, <radius>, <ant:bool>))
         .4 !Ant:random_near(<place>, <radius>) | .3 !@Ant:random_near(<place>, <radius>, <ant:any>)
-        .4 !Ant:random_on(<cell>) | .3 !@Ant:random_on(<cell>, <ant:bool>)""",
+        .4 !Ant:random_on(<cell>) | .3 !@Ant:random_on(<cell>, <ant:bool>) | .5 @<ants>[<first>]
+        .5 !@(sk.best(Ant:near(<place>, <radius>), <ant:num>)) | .2 !@(sk.best(<ants>, <ant:num>))
+        .3 !@(sk.best(Ant:k_nearest(<place>, 3), function(a, to, far) return a.n + to.x * <small> - far end))""",
     "bug?": "3 <ant>.prey | <ant>.boss | Bug:get(<small>) | !Bug:random() | .4 @(Bug:nearest(<place>, <radius>))",
-    "cell?": "3 Patch:at(<point>) | Patch:get(<small>) | .5 !Patch:random() | !Patch:random_near(<place>, <radius>)",
+    "cell?": """
+        3 Patch:at(<point>) | Patch:get(<small>) | .5 !Patch:random() | !Patch:random_near(<place>, <radius>)
+        .5 !@(sk.best(Patch:around(<cell>), <cell:num>))""",
     "ant": "(<ant?> or <ant>)",
     "bug": "(<bug?> or captured.bug)",
     "cell": "(<cell?> or captured.cell) | Patch:at(<ant>.pos)",
@@ -88,7 +103,7 @@ LEAVES = {
     "radius": "0 1 2.5 4 math.huge", "array": "({1,2,3})", "record": "({n=1,v=space.size,flag=true})",
     "thing": "captured.bug captured.ant", "things": "({g.chief})", "vectors": "({space.size,vec(1,2,3)})",
     "function": "math.abs tame", "field_name": '"y"',
-    "salt": "1 nil",
+    "salt": "1 nil", "size": "0 0.01 3 40 1e12", "ants": "Ant:top(2,'x') sk.collect(Ant:all())",
     "unary": "sin cos tan asin acos atan sinh cosh tanh exp log log10 deg rad", "order": "< <= > >= == ~=",
     "bitwise": "band bor bxor lshift rshift arshift rol ror", "bit_unary": "bnot tobit bswap", "first": "1 2",
     "number_field": "x x y y f n u q id", "divisor": "2 3 4", "mood_name": "idle flee hunt",

@@ -17,6 +17,7 @@ RESULTS = "num num num? bool vec mood any ant? thing record".split()
 FRESH = ("array", "vectors", "record", "function")  # A loop that assigns one of these may not compile.
 SHOWN = {"array": "IT[1] - IT[2] * IT[3]", "record": "IT.extra or IT.n + IT.v.x", "vec": "IT.x - IT.y", "ant": "IT.id",
          "bug": "IT.id", "cell": "IT.id", "ant?": "IT and IT.id", "thing": "IT.id", "vectors": "IT[1].x + IT[2].y"}
+TURNS = ('"id"', '"random"', '{ by = "x" }')
 
 # TARGET stands for an ant that may be assigned to.
 ASSIGNMENTS = parse("""
@@ -25,12 +26,16 @@ ASSIGNMENTS = parse("""
     2 TARGET.pos = <point> | TARGET.mood = <mood> | 2 TARGET.pal = <ant?> | TARGET.prey = <bug?>
     TARGET.list[<index>] = <num> | .3 TARGET.list = <array> | .3 TARGET.list = <ant>.list
     .5 TARGET.friends[<first>] = <ant?> | .5 TARGET.x, TARGET.y = <pair>
+    .5 TARGET.grid[<first>][<index>] = <num> | .3 TARGET.grid[<first>] = <ant>.list | .2 TARGET.grid = <ant>.grid
+    .2 !sk.shuffle(TARGET.list)
     .3 TARGET.boss = <bug?> | .3 TARGET[<field_name> == "x" and "x" or "y"] = 1""")
 OF_CELLS = parse("3 me.x = <num> | me.owner = <ant?>")
 EFFECTS = parse("""
     2 sk.add(<ant>, "y", <tame>) | sk.add(g, "x", <tame>) | sk.add(g, "n", <small>) | sk.add(<cell>, "x", <num>)
     sk.add(<thing>, "x", <tame>) | .5 sk.add(<ant>, "v", <vec>) | .5 sk.add(<bug>, "pos", <point>)
     sk.keep_min(<ant>, "x", <num>) | .3 sk.add(g, <mood>, 1)
+    .7 sk.add(g, "bins", <index>, <tame>) | .4 sk.keep_min(<ant>, "list", <index>, <num>)
+    .4 sk.add(<ant>, "grid", { <first>, <index> }, <tame>)
     sk.keep_max(<bug>, "n", <small>) | .5 sk.keep_max(<ant>, "q", <tame>) | 3 Trace:add { x = <num>, who = <ant?> }
     if math.random() < 0.1 then mortal(<ant>) end | .5 if <bool> then mortal(<bug>) end
     if math.random() < 0.1 and Ant:count() < 99 then Ant:spawn { pos = <point>, x = <num>, pal = <ant?> } end
@@ -77,6 +82,9 @@ LOOPS = [
     (0.3, "@", ('for NAMES in Ant:with("pal", <ant>, <ant:bool>) do', "ant")),
     (0.3, "@", ("for NAMES in Bug:all(<bug:bool>) do", "bug")),
     (0.3, "@", ("for NAMES in Patch:around(<cell>, 1, <cell:bool>) do", "cell")),
+    (0.5, "@", ("local kept, _ = Ant:near(<place>, <radius>), <ant?> for NAMES in kept do", "ant vec num")),
+    (1, "@", ("for NAMES in ipairs(<ants>) do", "num ant")),
+    (0.3, "", ("for NAMES in ipairs(<ant>.grid[<first>]) do", "small num")),
 ]
 
 
@@ -169,7 +177,8 @@ class Statements(Expressions):
     def loop(self, scope, depth):
         head, types = self.choose(LOOPS, scope)
         variables = [(self.name(), each) for each in types.split()]
-        inner = scope.inner(*variables, in_loop=True, agent_loops=scope.agent_loops - (":" in head))
+        is_over_agents = ":" in head or "<ants>" in head
+        inner = scope.inner(*variables, in_loop=True, agent_loops=scope.agent_loops - is_over_agents)
         head = self.line(head.replace("NAMES", ", ".join(name for name, _ in variables)), scope)
         return [head, *self.block(inner, depth), "end"]
 
@@ -202,9 +211,10 @@ class Statements(Expressions):
         scope = Scope([("me", me)] * has_me, mode=mode, me=me, returns=("num",) * (mode == "pure"))
         body = ["  local seen = 0", *self.block(scope, depth, most)]
         if mode == "pure":
-            return [f'sk.metric("{name}", function()', *body, "  return seen", "end)"]
+            end = self.dice.choice(("end)", "end, { every = 2 })"))
+            return [f'sk.metric("{name}", function()', *body, "  return seen", end]
         options = {"ant": "each = Ant, ", "cell": "each = Patch, "}[me] * has_me
-        options += self.dice.choice(('turns = "id", ', 'turns = "random", ')) * (mode == "turns")
+        options += f"turns = {self.dice.choice(TURNS)}, " * (mode == "turns")
         options += self.dice.choice(["", "", "", "", "passes = 2, ", "every = 2, " + "stagger = true, " * has_me])
         head = f'sk.module "{name}" {{ {options}run = function({"me" * has_me})'
         return [head, *body, "  " + self.leave(scope), "end }"]

@@ -10,13 +10,15 @@ local MOODS = { "idle", "flee", "hunt" }
 local Ant = sk.kind("ant", {
   pos = space, v = vec(0, 0, 0), x = 0, y = 0, f = "f32", n = "i32", u = "u8", q = "q16", flag = false, seen = 0,
   mood = sk.enum(MOODS), pal = sk.ref "ant", prey = sk.ref "bug", boss = sk.leader "bug",
-  list = sk.array("f64", 3), friends = sk.array(sk.ref "ant", 2),
+  list = sk.array("f64", 3), friends = sk.array(sk.ref "ant", 2), grid = sk.array(sk.array("f64", 3), 2),
 })
 local Bug = sk.kind("bug", { pos = space, x = 0, n = "i32", owner = sk.ref "ant" })
 local Patch = sk.cells("patch", space, { x = 0, seen = 0, owner = sk.ref "ant" }, { side = 2 })
 local Yard = sk.map("yard", "yard.map")
 local Trace = sk.log("trace", { x = 0, who = sk.ref "ant" })
-local g = sk.globals { x = 0.5, n = "i32", seen = 0, chief = sk.ref "ant", idle = 0, flee = "i32", hunt = "q16" }
+local g = sk.globals {
+  x = 0.5, n = "i32", seen = 0, chief = sk.ref "ant", idle = 0, flee = "i32", hunt = "q16", bins = sk.array("f64", 3),
+}
 
 local LIST, SPARSE, MIXED = { 3, -0.5, 8 }, { [0] = 5, [2] = -1 }, { 1.5, false, "flee" }
 local GRID = { { 1, 2, 3 }, { 0.5, 0, -4 }, { 9, 7, 1e9 } }
