@@ -105,7 +105,8 @@ skein_status skein_frame_tick(const skein_frame* frame, int64_t* tick);
 skein_status skein_frame_column(const skein_frame* frame, const char* name, const skein_column** column);
 skein_status skein_frame_columns(const skein_frame* frame, const skein_column** columns, size_t* count);
 /* For a column of arrays: their length, then that of the arrays in them, and so on. A row holds its items with the last
- * index running fastest. *depth is 0 for any other column. The lengths last as long as the frame. */
+ * index running fastest. A list is such an array, whose lengths are the column NAME.length.
+ * *depth is 0 for any other column. The lengths last as long as the frame. */
 skein_status skein_frame_shape(const skein_frame* frame, const char* name, const size_t** lengths, size_t* depth);
 
 #pragma GCC visibility pop

@@ -26,6 +26,7 @@ bool needs_running_lane(Op op) {
     case Op::maths:
     case Op::store:
     case Op::item:
+    case Op::put:
     case Op::call:
     case Op::poll:
     case Op::once:
@@ -302,6 +303,7 @@ void Emitter::instruction(const Instruction& step) {
     case Op::once: once(step); break;
     case Op::loop: loop(step); break;
     case Op::store: store(step); break;
+    case Op::put: put(step); break;
     case Op::prefetch: prefetch(step); break;
     case Op::poll: poll(step); break;
     case Op::call: {

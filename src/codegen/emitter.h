@@ -142,6 +142,7 @@ class Emitter {
   Value gather_nearby(const Instruction& step, Value base, Reg index);
   Value permute(const Instruction& step, const std::array<Value, 2>& halves, Value places);
   Value load(const Instruction& step);
+  void put(const Instruction& step);
   void prefetch(const Instruction& step);
   void store(const Instruction& step);
   void store_consecutive(const Instruction& step, Value value, Value address);

@@ -10,7 +10,7 @@ using world::Storage;
 
 // Names for the memory that is in no buffer.
 constexpr const char* kAddresses = "addresses";  // Of buffers. Only calls change them.
-constexpr const char* kLists = "lists";          // Only calls change them too.
+constexpr const char* kLists = "lists";          // And the tables that a kernel makes.
 constexpr const char* kConstants = "constants";
 
 // Nothing is known of where a vector of elements starts.
@@ -233,6 +233,22 @@ void Emitter::store(const Instruction& step) {
         llvm_intrinsic("llvm.masked.scatter", {stored, widened(pointer_)}, {value, addresses, alignment, read(mask_)}),
         memory_of(step));
   }
+}
+
+// Each lane has tables of its own.
+void Emitter::put(const Instruction& step) {
+  const bool wide = lanes_ > 1;
+  const Value table = LLVMBuildIntToPtr(b_, get(step.args[0], wide), widened(pointer_, wide), "");
+  const Value address = at(f64_, table, get(step.args[1], wide));
+  const Value value = get(step.args[2], wide);
+  if (!wide) {
+    tagged(LLVMBuildStore(b_, value, address), kLists);
+    return;
+  }
+  const Value alignment = int32(alignof(double));
+  tagged(llvm_intrinsic("llvm.masked.scatter", {widened(f64_), widened(pointer_)},
+                        {value, address, alignment, read(mask_)}),
+         kLists);
 }
 
 }  // namespace skein::codegen

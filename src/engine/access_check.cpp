@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "protocol/field_parts.h"
+
 namespace skein::engine {
 namespace {
 
@@ -38,6 +40,7 @@ AccessCheck::AccessCheck(const world::World& world, const RuleInfo& rule, std::s
 
 void AccessCheck::check(int resource, int bit, const Place& place) const {
   if (world_.field_of(resource) == nullptr) return;
+  if (protocol::is_list_length(world_.field_of(resource)->info)) ++resource;  // It counts as its list.
   const auto refuse = [&](std::string_view verb, const std::string& objection) {
     throw Fault(fmt::format("{} {} {}{}", rule_.title(), verb, world_.name_of(resource), objection), place);
   };

@@ -4,6 +4,7 @@
 
 #include "base/timeline.h"
 #include "engine/minds.h"
+#include "engine/obstacles.h"
 
 namespace skein::engine {
 namespace {
@@ -11,6 +12,10 @@ namespace {
 using script::RuleInfo;
 
 constexpr int kMaxKernels = 40;  // For one rule. Past this, compiling costs more than it saves.
+// So does following what it has captured, once that has taken so many times as long as running it.
+constexpr int kFreeUpdates = 4;
+constexpr double kFreeMs = 1000;
+constexpr double kMostShare = 30;
 
 // Passes are compared row by row, so rows must not move between them.
 bool may_move_rows(const world::World& world, const RuleInfo& rule) {
@@ -45,19 +50,40 @@ void Analysis::refuse_captured_writes() const {
   if (write) throw Fault(lower::captured_write_cause(write->what), write->place);
 }
 
+// A kernel that is not plain may include code that never runs. If that breaks an access list, LuaJIT gets the rule,
+// and is held only to what it does.
+void Analysis::lower_and_check() {
+  lower::Request request = context_.script.request(rule_);
+  request.arrays_grow = arrays_grow_;
+  kernel_ = std::make_unique<CompiledRule>(context_, rule_, request);
+  try {
+    check_.check(kernel_->lowered());
+  } catch (const Fault& fault) {
+    if (kernel_->lowered().is_plain) throw;
+    throw lower::NotCompiled{fault.cause.substr(0, fault.cause.find('\n')), fault.place};
+  }
+}
+
 void Analysis::analyse() {
   const Clock::time_point start = Clock::now();
   kernel_.reset();
   try {
-    kernel_ = std::make_unique<CompiledRule>(context_, rule_, context_.script.request(rule_));
-    check_.check(kernel_->lowered());
+    lower_and_check();
   } catch (const lower::NotCompiled& obstacle) {
+    kernel_.reset();
     obstacle_ = obstacle;
     if (obstacle_.place.file.empty()) obstacle_.place = rule_.place;
-    if (rule_.all_at_once()) refuse_captured_writes();
   }
+  if (rule_.all_at_once() && !knows_all_touches()) refuse_captured_writes();
   find_access();
   context_.compile_ms += ms_since(start);
+}
+
+// A survey has fewer ways than lowering has. If it fails where a kernel has been made, it shows nothing.
+std::vector<lower::NotCompiled> Analysis::survey() const {
+  const lower::Request request = context_.script.request(rule_);
+  if (knows_all_touches() && !lower::survey(request, false).empty()) return {};
+  return lower::survey(request, true);
 }
 
 void Analysis::generate() {
@@ -77,9 +103,13 @@ void Analysis::give_up() {
 
 void Analysis::warn_once(std::string_view verdict, const lower::NotCompiled& obstacle) {
   const bool wants_compiling = rule_.compiled != false && context_.options.compile;
-  if (rule_.role != RuleInfo::Role::module || !wants_compiling || warned_) return;
+  if (rule_.role == RuleInfo::Role::setup || !wants_compiling || warned_) return;
   warned_ = true;
-  context_.warnings.add(obstacle.place, fmt::format("{} {}: {}", rule_.title(), verdict, obstacle.reason));
+  const Clock::time_point start = Clock::now();
+  std::string text = fmt::format("{} {}: {}", rule_.title(), verdict, obstacle.reason);
+  for (const std::string& line : further_lines(obstacle, survey())) text += '\n' + line;
+  context_.warnings.add(obstacle.place, text);
+  context_.compile_ms += ms_since(start);
 }
 
 void Analysis::begin() {
@@ -87,16 +117,25 @@ void Analysis::begin() {
   analyse();
 }
 
-void Analysis::update() {
+void Analysis::update(double running_ms) {
   if (given_up_) return;
+  if (kernel_ && kernel_->is_outgrown() && !arrays_grow_) {
+    arrays_grow_ = true;
+    begin();
+  }
   if (epoch_ != context_.script.epoch()) {
     epoch_ = context_.script.epoch();
+    const Clock::time_point start = Clock::now();
     const bool still_holds = kernel_ && kernel_->refresh();
     if (!still_holds) analyse();
+    ++updates_;
+    if (updates_ > kFreeUpdates) updating_ms_ += ms_since(start);
   }
   if (is_compiled() && !kernel_->has_code()) generate();
 
-  if (kernels_made_ > kMaxKernels && rule_.compiled != true) {
+  const bool is_mostly_updated =
+      kernel_ && !kernel_->lowered().is_plain && updating_ms_ > kFreeMs + kMostShare * running_ms;
+  if ((kernels_made_ > kMaxKernels || is_mostly_updated) && rule_.compiled != true) {
     kernel_.reset();
     obstacle_ = {"what it has captured keeps changing its shape", rule_.place};
     find_access();
@@ -105,9 +144,11 @@ void Analysis::update() {
 }
 
 void Analysis::check_afterwards(std::span<const Touch> touches) const {
-  if (!kernel_) check_.check(touches);
+  if (!knows_all_touches()) check_.check(touches);
 }
 
-void Analysis::warn_of_hand_over() { warn_once("ran partly uncompiled", kernel_->hand_over_cause()); }
+void Analysis::warn_of_hand_over() {
+  if (kernel_->cut_reached()) warn_once("ran partly uncompiled", *kernel_->cut_reached());
+}
 
 }  // namespace skein::engine

@@ -17,14 +17,17 @@ class Analysis {
 
   /// Analyses the rule with what it has captured so far, and makes no code.
   void begin();
-  /// Brings the analysis and the code up to date.
-  void update();
+  /// Brings the analysis and the code up to date. The rule has run for so long in all.
+  void update(double running_ms);
 
   /// Null if the compiler cannot follow the rule. It is there even when compiling is off.
   [[nodiscard]] CompiledRule* kernel() const { return kernel_.get(); }
   /// Why it cannot.
   [[nodiscard]] const lower::NotCompiled& obstacle() const { return obstacle_; }
   [[nodiscard]] bool is_compiled() const { return kernel_ && context_.options.compile && rule_.compiled != false; }
+  [[nodiscard]] bool knows_all_touches() const { return kernel_ && !kernel_->is_cut(); }
+  /// All that keeps it from being compiled whole, or would if a param changed. It takes time.
+  [[nodiscard]] std::vector<lower::NotCompiled> survey() const;
   [[nodiscard]] bool needs_lua() const { return !is_compiled() || kernel_->may_hand_over(); }
   /// Whether minds may have to hear of what the rule did, which takes Lua.
   [[nodiscard]] bool concerns_minds() const { return concerns_minds_; }
@@ -34,11 +37,12 @@ class Analysis {
 
   /// Holds a rule that the compiler cannot follow to its access lists, by what it has just done. Throws Fault.
   void check_afterwards(std::span<const Touch> touches) const;
-  /// Tells the author that the kernel left some agents to LuaJIT.
+  /// Tells the author if the kernel left some agents to LuaJIT at a cut.
   void warn_of_hand_over();
 
  private:
   void analyse();
+  void lower_and_check();
   void refuse_captured_writes() const;
   void find_access();
   void generate();
@@ -53,8 +57,11 @@ class Analysis {
   schedule::Access access_;
   uint64_t epoch_ = 0;  ///< The script's, when the captured values were last read.
   int kernels_made_ = 0;
+  int updates_ = 0;  ///< Of the captured values.
+  double updating_ms_ = 0;
   bool concerns_minds_ = false;
   bool arranges_ = false;
+  bool arrays_grow_ = false;
   bool given_up_ = false;
   bool warned_ = false;
 };

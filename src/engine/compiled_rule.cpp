@@ -35,13 +35,14 @@ CompiledRule::CompiledRule(Context& context, const script::RuleInfo& rule, const
     touches_.push_back({resource, touch.bits});
     spatial_ |= (touch.bits & runtime::kNear) != 0;
   }
-  may_hand_over_ = lowered_.hand_over_site() != nullptr;
+  is_cut_ = lowered_.has_site(SiteKind::cut);
+  may_hand_over_ = is_cut_ || lowered_.has_site(SiteKind::outgrown);
 }
 
-lower::NotCompiled CompiledRule::hand_over_cause() const {
-  SKEIN_ASSERT(may_hand_over_);
-  const lower::Site& site = *lowered_.hand_over_site();
-  return {site.message({}), site.place};
+bool CompiledRule::note_hand_over(const lower::Site& site) {
+  if (site.kind == SiteKind::outgrown) is_outgrown_ = true;
+  if (site.kind == SiteKind::cut) cut_reached_ = {site.pieces.front().text, site.place};
+  return site.kind == SiteKind::outgrown || site.kind == SiteKind::cut;
 }
 
 bool CompiledRule::generate() {
@@ -96,7 +97,10 @@ void CompiledRule::give_warnings() {
     sites.insert(noted.begin(), noted.end());
     noted.clear();
   }
-  for (const int32_t site : sites) context_.warnings.add(lowered_.sites[site].place, lowered_.sites[site].message({}));
+  for (const int32_t number : sites) {
+    const lower::Site& site = lowered_.sites[number];
+    if (!note_hand_over(site)) context_.warnings.add(site.place, site.pieces.front().text);
+  }
 }
 
 // Builds what the kernel expects to find ready.
@@ -121,7 +125,7 @@ void CompiledRule::detach_columns() {
     if ((touch.bits & runtime::kWriteOwn) == 0) continue;
     world::Field& field = *context_.world().field_of(touch.resource);
     const bool is_array = field.info.length > 0;
-    const bool others_read = (touch.bits & runtime::kRead) != 0;
+    const bool others_read = (touch.bits & runtime::kRead) != 0 || is_cut_;
     if (!is_array && !others_read) continue;
     const bool writes_every_element = !is_array && !rule_.stagger;
     for (world::Column& column : field.columns) column.detach(writes_every_element ? 0 : kind_->count());
@@ -140,14 +144,48 @@ void CompiledRule::prepare_threads(int64_t key, Rows rows, size_t threads) {
   }
 }
 
+// Asks for the memory that these agents' own fields lie in.
+void CompiledRule::prefetch_own(std::span<const int32_t> rows) const {
+  const auto prefetch = [&](const world::Column& column) {
+    const std::byte* const start = column.as<std::byte>();
+    const size_t row_bytes = column.row_bytes();
+    for (const int32_t row : rows) __builtin_prefetch(start + row * row_bytes);
+  };
+  prefetch(kind_->ids);
+  for (const Touch& touch : touches_) {
+    if ((touch.bits & (runtime::kReadOwn | runtime::kWriteOwn)) == 0) continue;
+    for (const world::Column& column : context_.world().field_of(touch.resource)->columns) prefetch(column);
+  }
+}
+
+// Turns that jump about a large kind would each wait for memory. So they go a few at a time, and the next few are
+// fetched meanwhile. Gives how many were finished.
+size_t CompiledRule::take_turns(Rows rows) {
+  constexpr int32_t kSmallestKind = 65536;
+  constexpr size_t kFew = 32;
+  kernels::Launcher& thread = *threads_[0];
+  if (kind_ == nullptr) return thread.run(0, 1);
+  const bool jumps =
+      rule_.turns != script::RuleInfo::Turns::id && (kind_->count() >= kSmallestKind || world::always_splits());
+  if (!jumps) return thread.run(0, rows.count);
+
+  for (size_t begin = 0; begin < rows.count; begin += kFew) {
+    const size_t end = std::min(begin + kFew, rows.count);
+    prefetch_own({rows.list + end, std::min(kFew, rows.count - end)});
+    const size_t reached = thread.run(begin, end);
+    if (reached < end) return reached;
+  }
+  return rows.count;
+}
+
 std::optional<Rows> CompiledRule::run_in_turn(int64_t key, Rows rows) {
   prepare_threads(key, rows, 1);
   const kernels::Launch& launch = threads_[0]->launch;
   const size_t count = kind_ == nullptr ? 1 : rows.count;
-  const size_t reached = threads_[0]->run(0, count);
+  const size_t reached = take_turns(rows);
   if (reached == count) return std::nullopt;
 
-  const bool hands_over = lowered_.sites[launch.failed_site].kind == SiteKind::hand_over;
+  const bool hands_over = note_hand_over(lowered_.sites[launch.failed_site]);
   if (hands_over) return Rows{rows.list + reached, rows.count - reached};
   if (kind_ == nullptr) fail(launch, std::nullopt);
   fail(launch, rows.at(reached));
@@ -178,8 +216,24 @@ std::optional<Rows> CompiledRule::run_all_at_once(int64_t key, Rows rows) {
   const double work_ms = ms_since(start) * (shared ? 2 : 1);  // At least two threads did shared work.
   ms_an_agent_ = std::max(work_ms / double(rows.count + 1), kLeastMsAnAgent);
 
-  if (!failed) return std::nullopt;
-  return recover(rows, size);
+  if (failed) return recover(rows, size);
+  const auto has_handed_over = [](const auto& thread) { return !thread->worker.handed_over.empty(); };
+  if (std::ranges::none_of(threads_, has_handed_over)) return std::nullopt;
+  return take_back_left(rows, {});
+}
+
+// Lists by id those who are unfinished or were handed over, and undoes what they began.
+Rows CompiledRule::take_back_left(Rows rows, std::span<const size_t> unfinished) {
+  left_.clear();
+  for (const size_t position : unfinished) left_.push_back(rows.at(position));
+  for (const auto& thread : threads_) {
+    std::ranges::copy(thread->worker.handed_over, std::back_inserter(left_));
+    thread->worker.handed_over.clear();
+  }
+  std::ranges::sort(left_, {}, [&](int32_t row) { return kind_->id(row); });
+  left_.erase(std::unique(left_.begin(), left_.end()), left_.end());
+  take_back(left_);
+  return {left_.data(), left_.size()};
 }
 
 // Which block failed first was chance. So everyone who had not finished starts again, one by one and by id, as they
@@ -187,11 +241,9 @@ std::optional<Rows> CompiledRule::run_all_at_once(int64_t key, Rows rows) {
 Rows CompiledRule::recover(Rows rows, size_t piece_size) {
   fail_if_halted(rows);
   const std::vector<size_t> positions = unfinished_by_id(rows, piece_size);
-  left_.clear();
-  for (const size_t position : positions) left_.push_back(rows.at(position));
-  take_back(left_);
+  const Rows left = take_back_left(rows, positions);
   if (!may_hand_over_) fail_at_first(rows, positions);
-  return {left_.data(), left_.size()};
+  return left;
 }
 
 // Once the run is halted every loop fails at once, so only an agent that was stuck in one is to blame.
@@ -248,7 +300,7 @@ void CompiledRule::fail(const kernels::Launch& launch, std::optional<int32_t> ro
   if (launch.failed_site >= 0) {
     const lower::Site& site = lowered_.sites[launch.failed_site];
     fault.place = site.place;
-    if (site.kind == SiteKind::fault) fault.cause = site.message(launch.failed_values);
+    if (site.kind == SiteKind::fault) fault.cause = site.message(launch.failed_values, context_.world().strings);
   }
   if (row) fault.agent = agent_name(*kind_, kind_->id(*row));
   throw fault;

@@ -18,8 +18,12 @@ class CompiledRule final : public Executor {
   [[nodiscard]] std::span<const Touch> touches() const { return touches_; }
   /// Whether an agent may turn out to need LuaJIT.
   [[nodiscard]] bool may_hand_over() const { return may_hand_over_; }
-  /// Why, if it may.
-  [[nodiscard]] lower::NotCompiled hand_over_cause() const;
+  /// Whether it leaves out some of the rule's code, and so may not name all that the rule touches.
+  [[nodiscard]] bool is_cut() const { return is_cut_; }
+  /// The cut at which an agent has last been handed over, if any has.
+  [[nodiscard]] const std::optional<lower::NotCompiled>& cut_reached() const { return cut_reached_; }
+  /// Whether an agent has been handed over because an array outgrew its registers.
+  [[nodiscard]] bool is_outgrown() const { return is_outgrown_; }
   /// Whether it asks the neighbour grid of any kind.
   [[nodiscard]] bool is_spatial() const { return spatial_; }
   /// Reads the captured values again. False if it must be lowered anew.
@@ -37,12 +41,17 @@ class CompiledRule final : public Executor {
   void generate_scout(kernels::Target target);
   void prepare_indexes();
   void give_warnings();
+  /// False if the site is not one at which agents are handed over.
+  bool note_hand_over(const lower::Site& site);
   void detach_columns();
   void prepare_threads(int64_t key, Rows rows, size_t threads);
+  void prefetch_own(std::span<const int32_t> rows) const;
+  [[nodiscard]] size_t take_turns(Rows rows);
   /// Both give the rows that are left for LuaJIT.
   [[nodiscard]] std::optional<Rows> run_in_turn(int64_t key, Rows rows);
   [[nodiscard]] std::optional<Rows> run_all_at_once(int64_t key, Rows rows);
 
+  [[nodiscard]] Rows take_back_left(Rows rows, std::span<const size_t> unfinished);
   [[nodiscard]] Rows recover(Rows rows, size_t piece_size);
   void fail_if_halted(Rows rows) const;
   [[nodiscard]] std::vector<size_t> unfinished_by_id(Rows rows, size_t piece_size) const;
@@ -59,6 +68,9 @@ class CompiledRule final : public Executor {
   kernels::Code scout_code_;
   std::vector<Touch> touches_;
   bool may_hand_over_ = false;
+  bool is_cut_ = false;
+  bool is_outgrown_ = false;
+  std::optional<lower::NotCompiled> cut_reached_;
   bool spatial_ = false;
   std::vector<std::unique_ptr<kernels::Launcher>> threads_;
   std::vector<std::unique_ptr<kernels::Scout>> scouts_;  ///< Each thread's, if there is a scout.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/obstacles.h"
 #include "engine/plan.h"
 
 namespace skein::engine {
@@ -27,13 +28,21 @@ std::string manner_of(const world::World& world, const RuleInfo& rule) {
   return text;
 }
 
-std::string verdict_on(const Rule& rule) {
+std::vector<std::string> verdict_on(const Rule& rule) {
   const Analysis& analysis = rule.analysis();
-  if (rule.info.compiled == false) return "not compiled: it says compiled = false";
-  if (analysis.is_compiled()) return "compiled";
-  if (analysis.kernel() != nullptr) return "not compiled: compiling is off";
-  const lower::NotCompiled& obstacle = analysis.obstacle();
-  return fmt::format("not compiled: {} ({}:{})", obstacle.reason, obstacle.place.file, obstacle.place.line);
+  if (rule.info.compiled == false) return {"not compiled: it says compiled = false"};
+  if (analysis.kernel() != nullptr && !analysis.is_compiled()) return {"not compiled: compiling is off"};
+
+  const std::vector<lower::NotCompiled> obstacles = analysis.survey();
+  if (analysis.kernel() != nullptr && obstacles.empty()) return {"compiled"};
+  const lower::NotCompiled& first = analysis.kernel() != nullptr ? obstacles.front() : analysis.obstacle();
+  const char* verdict = "not compiled: ";
+  if (analysis.kernel() != nullptr)
+    verdict = analysis.knows_all_touches() ? "compiled for now, but not if " : "compiled, until ";
+  std::vector<std::string> lines = further_lines(first, obstacles);
+  for (std::string& line : lines) line.insert(0, "  ");
+  lines.insert(lines.begin(), verdict + with_place(first));
+  return lines;
 }
 
 const char* verb_for_field(int bits) {
@@ -64,6 +73,7 @@ std::vector<std::string> access_of(const world::World& world, const Rule& rule) 
   if (kernel == nullptr) lines.emplace_back("may read and write anything");
   for (const char* verb : {"reads", "writes", "modifies", "creates", "spawns", "kills", "orders", "adds to"})
     if (by_verb.contains(verb)) lines.push_back(fmt::format("{} {}", verb, fmt::join(by_verb[verb], ", ")));
+  if (kernel != nullptr && kernel->is_cut()) lines.emplace_back("may read and write anything where it is not compiled");
   return lines;
 }
 
@@ -82,6 +92,7 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string name_of(const Rule& rule) {
+  if (rule.info.role == RuleInfo::Role::metric) return "metric " + rule.info.name;
   return rule.info.role == RuleInfo::Role::setup ? "setup " + rule.info.name : rule.info.name;
 }
 
@@ -93,8 +104,8 @@ std::string section(const world::World& world, const std::string& title, const P
   for (size_t job = 0; job < rules.size(); ++job) {
     const Rule& rule = *rules[job];
     const std::string head = fmt::format("{}: {}", name_of(rule), manner_of(world, rule.info));
-    std::vector<std::string> lines = access_of(world, rule);
-    lines.insert(lines.begin(), verdict_on(rule));
+    std::vector<std::string> lines = verdict_on(rule);
+    std::ranges::copy(access_of(world, rule), std::back_inserter(lines));
     std::vector<std::string> waits;
     for (const size_t earlier : graph.waits_for(job)) waits.push_back(name_of(*rules[earlier]));
 
@@ -114,8 +125,10 @@ std::string section(const world::World& world, const std::string& title, const P
 
 }  // namespace
 
-std::string explain(const world::World& world, const Plan& setup, const Plan& tick, bool graphviz) {
-  const std::string body = section(world, "setup", setup, graphviz) + section(world, "tick", tick, graphviz);
+std::string explain(const world::World& world, const Plan& setup, const Plan& tick, const Plan& metrics,
+                    bool graphviz) {
+  const std::string body = section(world, "setup", setup, graphviz) + section(world, "tick", tick, graphviz) +
+                           section(world, "metrics", metrics, graphviz);
   return graphviz ? "digraph model {\n  node [shape = box];\n" + body + "}\n" : body;
 }
 

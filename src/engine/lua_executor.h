@@ -14,6 +14,8 @@ class LuaExecutor final : public Executor {
 
   [[nodiscard]] bool needs_id_order() const override { return true; }
   [[nodiscard]] Outcome run(int64_t key, Rows rows) override;
+  /// Gives some agents their turns, between others that a kernel runs. The next `run` includes what they touch.
+  void run_between(int64_t key, Rows rows) { context_.script.interpret(rule_, key, {rows.list, rows.count}); }
   [[nodiscard]] std::optional<Place> place_of(int32_t site) const override;
 
  private:

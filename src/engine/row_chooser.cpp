@@ -1,5 +1,6 @@
 #include "engine/row_chooser.h"
 
+#include <array>
 #include <numeric>
 
 #include "base/random.h"
@@ -42,13 +43,22 @@ size_t RowChooser::keep_those_due(int64_t tick) {
 }
 
 // Fisher and Yates's shuffle. The high word of 64 random bits times `left` is a number below `left`.
+// Draws do not depend on the list, so a batch of them comes first, and their places are fetched together.
 void RowChooser::shuffle(size_t count, int64_t key) {
   constexpr int64_t kNobody = -1;  // The draws belong to no agent's stream.
-  for (size_t left = count; left > 1; --left) {
-    if (left % world::StopFlag::kStepsACheck == 0) stop_.check();
-    const __uint128_t bits = draw_bits(key, kNobody, int64_t(left));
-    const auto chosen = size_t((bits * left) >> 64);
-    std::swap(rows_[left - 1], rows_[chosen]);
+  constexpr size_t kBatch = 64;
+  int32_t* const rows = rows_.data();
+  std::array<size_t, kBatch> chosen{};
+  for (size_t left = count; left > 1;) {
+    stop_.check();
+    const size_t batch = std::min(kBatch, left - 1);
+    for (size_t i = 0; i < batch; ++i) {
+      const __uint128_t bits = draw_bits(key, kNobody, int64_t(left - i));
+      chosen[i] = size_t((bits * (left - i)) >> 64);
+      __builtin_prefetch(rows + chosen[i]);
+    }
+    for (size_t i = 0; i < batch; ++i) std::swap(rows[left - i - 1], rows[chosen[i]]);
+    left -= batch;
   }
 }
 

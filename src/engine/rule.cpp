@@ -57,12 +57,34 @@ void Rule::analyse_after_loading() {
 }
 
 void Rule::prepare() {
-  naming_faults([&] { analysis_.update(); });
+  naming_faults([&] { analysis_.update(total_ms); });
 }
 
 Executor& Rule::choose_executor() {
   if (analysis_.is_compiled()) return *analysis_.kernel();
   return lua_;
+}
+
+// The kernel has stopped at the first of `left`, in a pass where agents take turns. LuaJIT gives that agent its turn,
+// and the kernel goes on. Each change costs as much as many turns, so the sooner the kernel stops again, the more
+// LuaJIT takes next time; so too the more that the kernel had to read again. Gives those whom LuaJIT must still run.
+Rows Rule::alternate(int64_t key, Rows left, Outcome& compiled) {
+  constexpr size_t kTurnsWorthChanging = 32;
+  constexpr size_t kValuesReadInATurn = 2;
+  CompiledRule& kernel = *analysis_.kernel();
+  const auto after = [](Rows rows, size_t count) { return Rows{rows.list + count, rows.count - count}; };
+  for (size_t stretch = 1; stretch < left.count && !kernel.is_outgrown();) {
+    lua_.run_between(key, {left.list, stretch});
+    left = after(left, stretch);
+    if (!kernel.refresh()) break;
+
+    compiled = kernel.run(key, left);
+    const size_t ran = left.count - (compiled.left ? compiled.left->count : 0);
+    left = after(left, ran);
+    stretch = ran < kTurnsWorthChanging ? 2 * stretch : (stretch + 1) / 2;
+    stretch = std::max(stretch, kernel.lowered().captures->values_read() / kValuesReadInATurn);
+  }
+  return left;
 }
 
 void Rule::run_pass(int pass) {
@@ -76,9 +98,11 @@ void Rule::run_pass(int pass) {
 
   // LuaJIT takes up whoever the executor leaves.
   std::array<Outcome, 2> outcomes{executor.run(key, rows)};
-  const std::optional<Rows>& left = outcomes[0].left;
+  std::optional<Rows> left = outcomes[0].left;
   if (left) {
     SKEIN_ASSERT(analysis_.needs_lua());
+    // Minds hear of a kernel's deaths and orders only at its end.
+    if (!info.all_at_once() && !analysis_.concerns_minds()) left = alternate(key, *left, outcomes[0]);
     outcomes[1] = lua_.run(key, *left);
     analysis_.warn_of_hand_over();
   }
@@ -97,7 +121,7 @@ void Rule::run_pass(int pass) {
 }
 
 void Rule::run_until_stable() {
-  const bool writes_are_known = analysis_.kernel() != nullptr;
+  const bool writes_are_known = analysis_.knows_all_touches();
   Stability stability(context_.world(), writes_are_known ? &analysis_.access().writes : nullptr);
   for (int pass = 0;; ++pass) {
     stability.remember();

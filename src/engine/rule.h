@@ -33,6 +33,7 @@ class Rule {
   template <class Work>
   void naming_faults(Work work);
   [[nodiscard]] Executor& choose_executor();
+  [[nodiscard]] Rows alternate(int64_t key, Rows left, Outcome& compiled);
   void run_pass(int pass);
   void run_until_stable();
 

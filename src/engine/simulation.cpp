@@ -170,7 +170,7 @@ std::string Simulation::call(const std::string& name, const std::string& json) {
 }
 
 std::string Simulation::explain(bool graphviz) {
-  return engine::explain(state_->context.world(), state_->setup, state_->modules, graphviz);
+  return engine::explain(state_->context.world(), state_->setup, state_->modules, state_->metrics, graphviz);
 }
 
 }  // namespace skein::engine

@@ -48,6 +48,7 @@ class Builder {
   Reg load(const Symbol& memory, Reg index);
   void store(const runtime::BufferName& buffer, Reg index, Reg value);
   Reg item(Reg list, Reg index);
+  void put(Reg list, Reg index, Reg value) { append({.op = Op::put, .args = {list, index, value}}); }
   Reg maths(const MathFunction& function, std::vector<Reg> args);
   /// kNoReg if it gives nothing.
   Reg call(const runtime::Intrinsic& callee, std::vector<Reg> args);

@@ -93,7 +93,7 @@ std::string_view name_of(Op op) {
       "less", "at_most", "equal",
       "and", "or", "xor", "shift_left", "shift_right", "shift_right_signed",
       "select", "to_f64", "to_i64", "bits_of",
-      "everyone", "maths", "load", "store", "prefetch", "item", "call", "poll",
+      "everyone", "maths", "load", "store", "prefetch", "item", "put", "call", "poll",
       "if", "block", "once", "loop"};
   // clang-format on
   static_assert(kNames.size() == size_t(Op::loop) + 1);

@@ -73,6 +73,7 @@ enum class Op : uint8_t {
   /// (i64 index) -> (). Says that this element of the buffer `symbol` will soon be loaded. Any index is safe.
   prefetch,
   item,  ///< (i64 list, i64 index) -> f64. Reads a list that a call gave.
+  put,   ///< (i64 list, i64 index, f64) -> (). Writes to a table that the kernel has made.
   /// (its written parameters) -> its result. `symbol` is an Intrinsic. An int32 or a list is an i64 here.
   call,
   poll,  ///< () -> (). Fails at `site` if the run must stop.

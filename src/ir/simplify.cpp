@@ -115,7 +115,8 @@ class Sweeper {
   // A loop counts, since it may never end.
   [[nodiscard]] bool acts(const Instruction& step) const {
     if (step.op == Op::call) return kernel_.callee(step).purity != runtime::Purity::pure;
-    return step.op == Op::store || step.op == Op::prefetch || step.op == Op::poll || step.op == Op::loop;
+    const Op op = step.op;
+    return op == Op::store || op == Op::put || op == Op::prefetch || op == Op::poll || op == Op::loop;
   }
 
   [[nodiscard]] bool is_needed(const Region& region) const {

@@ -146,6 +146,7 @@ class Verifier {
       case Op::prefetch:
       case Op::store: return shape_of_access(step);
       case Op::item: return {{i64, i64}, {f64}};
+      case Op::put: return {{i64, i64, f64}};
       case Op::call: return shape_of_call(step);
       case Op::poll: return {};
       case Op::if_: return {{boolean}, results, 2};

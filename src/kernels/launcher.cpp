@@ -23,6 +23,7 @@ Launcher::Launcher(runtime::Runtime& runtime, const lower::Lowered& lowered, con
 void Launcher::begin(int64_t key, const int32_t* rows) {
   static_assert(sizeof worker.runtime.halt == sizeof(int32_t) && int(runtime::Halt::none) == 0);
   worker.results.clear();
+  worker.handed_over.clear();
   memo_.assign(code_.memo_words, 0);
   launch = {.worker = &worker,
             .symbols = symbols_.data(),

@@ -26,6 +26,8 @@ class Call {
   Value value(size_t i) { return evaluator.nth(arguments, i); }
   /// The kernel fails, in Lua's words, for an agent that gives anything else.
   Reg number(size_t i);
+  /// Fails in those words.
+  [[noreturn]] void refuse_argument(size_t i, std::string_view expected, const Alternative& given);
   /// Gives up unless it is known now.
   HostValue constant(size_t i) { return evaluator.constant(value(i)); }
   /// Runs `code` with each table of the host's that the argument may be.
@@ -78,11 +80,21 @@ Values select(Call& call);
 Values record(Call& call);
 Values meta_of(Call& call);
 Values captured(Call& call);
+Values string_of(Call& call);
+Values string_number(Call& call);
 Values pick(Call& call);
 Values each(Call& call);
 Values extent(Call& call);
 Values must_end_at(Call& call);
 Values give_away(Call& call);
+
+// builtin_lists.cpp
+Values in_memory(Call& call);
+Values list_keys(Call& call);
+Values listed_key(Call& call);
+Values insert(Call& call);
+Values remove(Call& call);
+Values sort(Call& call);
 
 // builtin_control.cpp
 Values compiling(Call& call);
@@ -93,6 +105,7 @@ Values sequence(Call& call);
 Values poll(Call& call);
 Values site(Call& call);
 Values interpret(Call& call);
+Values hand_over(Call& call);
 Values warn_if(Call& call);
 Values fail(Call& call);
 Values refuse(Call& call);

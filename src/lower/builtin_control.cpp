@@ -21,6 +21,19 @@ Values call_with_constants(Call& call, const std::vector<HostValue>& chosen) {
   return evaluator.cases(call.value(chosen.size()), with_next, Evaluator::Choices::split);
 }
 
+// A search gives nil alone, or else an agent and more. So a second result that may be absent is a message only if it
+// is text.
+Value message_of_assertion(Call& call) {
+  const Value usual = call.values.string("assertion failed!");
+  if (call.arguments.size() < 2) return usual;
+  if (!call.arguments[1]->may_be_absent()) return call.arguments[1];
+  const auto if_text = [&](const Alternative& each) {
+    const bool is_text = each.shape == Shape::number || call.evaluator.type_name(each) == "string";
+    return Values{is_text ? call.values.one(each) : usual};
+  };
+  return call.evaluator.cases(call.value(1), if_text)[0];
+}
+
 }  // namespace
 
 Values compiling(Call& call) { return {call.values.boolean(true)}; }
@@ -50,6 +63,10 @@ Values site(Call& call) {
 
 Values interpret(Call& call) { call.evaluator.give_up(call.constant(0).text); }
 
+Values hand_over(Call& call) {
+  call.evaluator.hand_over({call.constant(0).text, call.evaluator.place()}, Site::Kind::cut);
+}
+
 // Noting a site changes nothing in the world, so the agent can still be handed over afterwards.
 Values warn_if(Call& call) {
   Evaluator& evaluator = call.evaluator;
@@ -77,9 +94,8 @@ Values error(Call& call) {
 }
 
 Values assertion(Call& call) {
-  const Value message = call.arguments.size() > 1 ? call.arguments[1] : call.values.string("assertion failed!");
   const Flow::Code passes = [&] { return call.arguments; };
-  const Flow::Code fails = [&]() -> Values { call.evaluator.fail(message); };
+  const Flow::Code fails = [&]() -> Values { call.evaluator.fail(message_of_assertion(call)); };
   return call.evaluator.flow().branch(call.values.truth(call.value(0)), passes, fails);
 }
 

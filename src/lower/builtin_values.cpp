@@ -72,6 +72,20 @@ Values meta_of(Call& call) {
 
 Values captured(Call& call) { return {call.evaluator.index(call.value(0), call.value(1), nullptr, true)}; }
 
+Values string_of(Call& call) {
+  return {call.values.one({Shape::pooled, {call.builder.convert(call.number(0), Type::i64)}})};
+}
+
+// The library has already refused what is no string.
+Values string_number(Call& call) {
+  return call.evaluator.cases(call.value(0), [&](const Alternative& each) {
+    if (each.shape == Shape::pooled) return call.give(each.regs[0]);
+    if (each.shape == Shape::choice) return call.give(call.values.pool_number(each));
+    if (each.shape == Shape::text) call.evaluator.give_up(kBuildsString);
+    return call.give(call.builder.integer(0));
+  });
+}
+
 Values pick(Call& call) {
   Host& host = call.evaluator.host();
   const int list = call.constant(0).object;
@@ -83,8 +97,9 @@ Values pick(Call& call) {
 }
 
 Values each(Call& call) {
+  const size_t most = call.arguments.size() > 2 ? size_t(call.constant(2).numbers.at(0)) : SIZE_MAX;
   const auto visit_all = [&](const Alternative& table) {
-    call.evaluator.each(table, call.value(1));
+    call.evaluator.each(table, call.value(1), most);
     return Values{};
   };
   return call.evaluator.cases(call.value(0), visit_all, Choices::split);
@@ -100,13 +115,15 @@ Values must_end_at(Call& call) {
   return evaluator.cases(call.value(0), [&](const Alternative& table) {
     if (table.shape != Shape::table) return Values{};
     const Reg same_extent = evaluator.equal(evaluator.length(table, true), call.value(1));
-    if (call.builder.is_false(same_extent)) evaluator.give_up("it adds to a local table while it loops over it");
+    if (call.builder.is_false(same_extent))
+      evaluator.move_to_heap(table, "it adds to a local table while it loops over it");
     return Values{};
   });
 }
 
 Values give_away(Call& call) {
   return call.evaluator.cases(call.value(0), [&](const Alternative& each) {
+    if (each.shape == Shape::heap) call.evaluator.give_up("it gives a list or a map as an order's argument");
     const bool is_local = each.shape == Shape::table;
     if (is_local) call.evaluator.give_away(each);
     return Values{call.values.boolean(is_local)};

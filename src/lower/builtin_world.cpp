@@ -81,11 +81,8 @@ Values everyone(Call& call) {
   return call.give(call.builder.emit(Op::everyone, Type::boolean, {truth}));
 }
 
-// Agents that take turns change the world between one call and the next, so they cannot share its result.
 Values once(Call& call) {
-  const Values passed_on(call.arguments.begin() + 1, call.arguments.end());
-  const auto code = [&](Flow::Label) { return call.evaluator.call(call.value(0), passed_on); };
-  return call.evaluator.flow().block(code, call.evaluator.all_at_once() ? Op::once : Op::block);
+  return call.evaluator.call_shared(call.value(0), {call.arguments.begin() + 1, call.arguments.end()});
 }
 
 }  // namespace skein::lower::compile

@@ -31,9 +31,9 @@ std::vector<Builtin> listed() {
       {lua, "bit.arshift", compile::arshift},
       {lua, "bit.rol", compile::rol},
       {lua, "bit.ror", compile::ror},
-      {.home = lua, .name = "table.insert", .changes_table = true},
-      {.home = lua, .name = "table.remove", .changes_table = true},
-      {.home = lua, .name = "table.sort", .changes_table = true},
+      {.home = lua, .name = "table.insert", .compile = compile::insert, .changes_table = true},
+      {.home = lua, .name = "table.remove", .compile = compile::remove, .changes_table = true},
+      {.home = lua, .name = "table.sort", .compile = compile::sort, .changes_table = true},
 
       // Numbers.
       {library, "int", [](Call& call) { return compile::convert(call, Type::i64); }},
@@ -58,11 +58,16 @@ std::vector<Builtin> listed() {
       {library, "record", compile::record},
       {library, "meta_of", compile::meta_of},
       {library, "captured", compile::captured},
+      {library, "string_of", compile::string_of},
+      {library, "string_number", compile::string_number},
       {library, "pick", compile::pick},
       {library, "each", compile::each},
       {library, "extent", compile::extent},
       {library, "must_end_at", compile::must_end_at},
       {library, "give_away", compile::give_away},
+      {library, "in_memory", compile::in_memory},
+      {library, "list_keys", compile::list_keys},
+      {library, "listed_key", compile::listed_key},
 
       // Control.
       {library, "compiling", compile::compiling},
@@ -73,6 +78,7 @@ std::vector<Builtin> listed() {
       {library, "poll", compile::poll},
       {library, "site", compile::site},
       {library, "interpret", compile::interpret},
+      {library, "hand_over", compile::hand_over},
       {library, "warn_if", compile::warn_if},
       {library, "fail", compile::fail},
       {library, "refuse", compile::refuse},
@@ -112,12 +118,14 @@ Values call_builtin(Evaluator& evaluator, const Builtin& builtin, const Values& 
   return builtin.compile(call);
 }
 
+void Call::refuse_argument(size_t i, std::string_view expected, const Alternative& given) {
+  const std::string function = origin_of(named_, evaluator.running_function()).name;
+  const std::string got = i < arguments.size() ? evaluator.type_name(given) : "no value";
+  evaluator.fail(fmt::format("bad argument #{} to '{}' ({} expected, got {})", i + 1, function, expected, got));
+}
+
 Reg Call::number(size_t i) {
-  return evaluator.to_number(value(i), [&](const Alternative& given) {
-    const std::string function = origin_of(named_, evaluator.running_function()).name;
-    const std::string got = i < arguments.size() ? evaluator.type_name(given) : "no value";
-    evaluator.fail(fmt::format("bad argument #{} to '{}' (number expected, got {})", i + 1, function, got));
-  });
+  return evaluator.to_number(value(i), [&](const Alternative& given) { refuse_argument(i, "number", given); });
 }
 
 Values Call::for_each_table(size_t i, const std::function<Values(int table)>& code) {

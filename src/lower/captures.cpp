@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "lower/copies.h"
 #include "platform/assert.h"
 
 namespace skein::lower {
@@ -100,6 +101,17 @@ void Captures::read_in_bulk(const std::vector<Reading>& readings) {
     if (reading.is_watched()) by_sealed_table_.try_emplace(watched_[reading.id].object);
 }
 
+int Captures::copies_input() {
+  if (!copies_input_) copies_input_ = follow({HostValue::of(0.0)}, 0);
+  return *copies_input_;
+}
+
+void Captures::adopt(std::shared_ptr<Copies> copies) {
+  if (!copies_input_) return;
+  copies_ = std::move(copies);
+  inputs_[*copies_input_] = copies_->write();
+}
+
 // It waits for the first refresh, since many kernels never have one.
 void Captures::seal_tables() {
   has_sealed_ = true;
@@ -112,6 +124,9 @@ void Captures::seal_tables() {
 
 bool Captures::refresh() {
   std::vector<int> changed = host_->take_broken_seals();
+  if (copies_ && !copies_->refresh(changed)) return false;
+  values_read_ = copies_ ? copies_->entries_read() : 0;
+  std::erase_if(changed, [&](int table) { return !has_sealed_ || !by_sealed_table_.contains(table); });
   if (!has_sealed_) {
     seal_tables();
     for (const auto& entry : by_sealed_table_) changed.push_back(entry.first);
@@ -150,6 +165,7 @@ double& Captures::place_of(const Follower& follower) {
 }
 
 bool Captures::refresh_each(const std::vector<int>& ids) {
+  values_read_ += ids.size();
   for (const int id : ids) {
     const Watched& was = watched_[id];
     const HostValue now = fetch(was.how, was.object, was.key);

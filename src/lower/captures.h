@@ -3,11 +3,14 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "ir/symbol.h"
 #include "lower/host.h"
 
 namespace skein::lower {
+
+class Copies;
 
 /// What a kernel took from the live Lua state, and the numbers through which it reads that at run time.
 /// Numbers that were made inputs follow their sources; all else must stay as it was.
@@ -32,9 +35,10 @@ class Captures {
     [[nodiscard]] bool is_watched() const { return id != kUnwatched; }
   };
 
-  explicit Captures(std::unique_ptr<Host> host) : host_(std::move(host)) {}
+  explicit Captures(std::shared_ptr<Host> host) : host_(std::move(host)) {}
 
   [[nodiscard]] Host& host() const { return *host_; }
+  [[nodiscard]] const std::shared_ptr<Host>& shared_host() const { return host_; }
   Reading read(How how, int object, const HostValue& key, bool watch);
   /// Demands that a reading's numbers stay the same.
   void pin(const Reading& reading);
@@ -49,8 +53,15 @@ class Captures {
   /// Says that these were read for one lookup. If they are many, their tables are read again only after a change.
   void read_in_bulk(const std::vector<Reading>& readings);
 
+  /// The index of the input that holds the address of the directory of copies.
+  int copies_input();
+  /// Writes the copies, once lowering has ended, and from then on keeps them fresh.
+  void adopt(std::shared_ptr<Copies> copies);
+
   /// Reads again all that may have changed. False if the kernel no longer fits.
   [[nodiscard]] bool refresh();
+  /// How many values that has read, the last time.
+  [[nodiscard]] size_t values_read() const { return values_read_; }
   [[nodiscard]] const double* inputs() const { return inputs_.data(); }
   [[nodiscard]] const double* list(ir::CapturedList name) const { return lists_[name.number].data(); }
 
@@ -80,12 +91,15 @@ class Captures {
   double& place_of(const Follower& follower);
   void seal_tables();
 
-  std::unique_ptr<Host> host_;
+  std::shared_ptr<Host> host_;
   std::vector<Watched> watched_;
   std::map<std::tuple<How, int, HostValue>, int> ids_;
   std::map<int, std::vector<int>> by_sealed_table_;  ///< The ids of each one's readings.
   std::vector<int> unsealed_;                        ///< The ids of the rest.
   bool has_sealed_ = false;
+  size_t values_read_ = 0;
+  std::shared_ptr<Copies> copies_;
+  std::optional<int> copies_input_;
   std::vector<double> inputs_;
   std::deque<std::vector<double>> lists_;
 };

@@ -1,7 +1,9 @@
 #include "lower/evaluator.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "base/random.h"
 #include "lower/builtins.h"
 #include "platform/assert.h"
 
@@ -10,25 +12,12 @@ namespace {
 
 using HostType = HostValue::Type;
 
-constexpr size_t kMaxCallDepth = 120;
 constexpr int kMaxSteps = 3'000'000;
 constexpr uintptr_t kMaxStackBytes = 3 << 20;
 constexpr Reg kMaxRegisters = 1'500'000;
 constexpr size_t kMaxCases = 300;
 
-constexpr const char* kNestsTooDeep = "it calls itself, or its calls nest too deep";
-
-// Adds to a count while it lives.
-class Counted {
- public:
-  Counted(int& count, int amount) : count_(count), amount_(amount) { count_ += amount_; }
-  Counted(const Counted&) = delete;
-  ~Counted() { count_ -= amount_; }
-
- private:
-  int& count_;
-  int amount_;
-};
+bool is_engine(const syntax::Function& function) { return function.chunk->author == syntax::Author::engine; }
 
 bool may_be_record_or_not(Value value) {
   return value->is_mixed() && std::ranges::count(value->alternatives, Shape::record, &Alternative::shape) > 0;
@@ -36,7 +25,7 @@ bool may_be_record_or_not(Value value) {
 
 }  // namespace
 
-Evaluator::Evaluator(Lowered& out, bool all_at_once, Manner manner)
+Evaluator::Evaluator(Lowered& out, bool all_at_once, Manner manner, Lessons* lessons)
     : out_(out),
       captures_(*out.captures),
       host_(captures_.host()),
@@ -44,7 +33,12 @@ Evaluator::Evaluator(Lowered& out, bool all_at_once, Manner manner)
       manner_(manner),
       builder_(out.kernel),
       values_(builder_, captures_),
-      flow_(builder_, values_) {}
+      flow_(builder_, values_),
+      lessons_(lessons) {
+  if (lessons == nullptr || lessons->families->empty()) return;
+  heap_.emplace(*this, *lessons);
+  flow_.on_outliving = [this](int family, int depth) { heap_->outlives(family, depth); };
+}
 
 void Evaluator::run(const std::vector<HostValue>& call) {
   stack_start_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
@@ -55,20 +49,29 @@ void Evaluator::run(const std::vector<HostValue>& call) {
   Values arguments;
   for (const HostValue& given : std::span(call).subspan(1))
     arguments.push_back(given.type == HostType::record ? values_.input({given}) : values_.constant(given));
-  arguments.push_back(values_.number(builder_.emit(Op::row, Type::i64, {})));
+  row_ = builder_.emit(Op::row, Type::i64, {});
+  arguments.push_back(values_.number(row_));
   arguments.push_back(values_.number(builder_.key()));
 
   out_.kernel.prologue.end = ir::Region::End::yield;
   try {
-    this->call(values_.constant(call[0]), arguments);
+    flow_.block([&](Flow::Label end_of_turn) -> Values {
+      end_of_turn_ = end_of_turn;
+      this->call(values_.constant(call[0]), arguments);
+      flow_.abandon(end_of_turn);
+    });
     out_.kernel.body.end = ir::Region::End::yield;
   } catch (const Unreachable&) {
     // Every agent fails, or never ends: the kernel says so when it runs.
   }
+  if (heap_) heap_->free_at_start(out_.kernel.body);
+  // A kernel that leaves everyone to LuaJIT is of no use.
+  const bool is_cut = lessons_ != nullptr && !lessons_->surveys && !lessons_->obstacles.empty();
+  if (is_cut && !model_returns_) throw NotCompiled(lessons_->obstacles.front());
 }
 
 Evaluator::Entered::Entered(Evaluator& evaluator, Frame frame) : frames_(evaluator.frames_) {
-  if (frames_.size() > kMaxCallDepth) evaluator.give_up(kNestsTooDeep);
+  evaluator.check_nesting(frame);
   frames_.push_back(std::move(frame));
 }
 
@@ -102,8 +105,10 @@ std::string Evaluator::type_name(const Alternative& alternative) const {
     case Shape::nil: return "nil";
     case Shape::boolean: return "boolean";
     case Shape::number: return "number";
+    case Shape::pooled:
     case Shape::text: return "string";
     case Shape::record:
+    case Shape::heap:
     case Shape::table: return "table";
     case Shape::closure:
     case Shape::sequence:
@@ -162,25 +167,49 @@ Values Evaluator::cases(Value value, const Case& code, Choices choices) {
     }
   }
   const auto live = std::ranges::count_if(arms, [](const Arm& arm) { return !arm.alternative.is_nil_or_boolean(); });
-  const Counted guess(guesses_, live > 1 ? 1 : 0);
+  const Changed<int> guess(guesses_, guesses_ + (live > 1 ? 1 : 0));
   return chain(arms, code);
 }
 
 Values Evaluator::call_closure(const Closure& closure, const Values& arguments) {
   const syntax::Function& function = *closure.function;
-  return flow_.block([&](Flow::Label on_return) {
+  go_round_if_tail_call(closure, arguments);
+  const uint64_t calls =
+      frames_.empty() ? 0 : mix(frame().calls + std::bit_cast<uint64_t>(frame().function)) + frame().line;
+  Values results = flow_.block([&](Flow::Label on_return) {
     const Entered entered(*this, {.function = &function,
                                   .scope = closure.scope,
                                   .host_function = closure.host_function,
                                   .on_return = on_return,
                                   .on_break = 0,
-                                  .line = function.line});
+                                  .line = function.line,
+                                  .calls = calls,
+                                  .constants = is_engine(function) ? 0 : hash_of_constants(arguments),
+                                  .outer_scope = closure.scope});
+    if (lessons_ != nullptr && lessons_->looping.contains(&function)) {
+      execute_as_loop(function, arguments);
+      return Values{};
+    }
     bind(function.parameters, arguments);
     if (function.varargs && arguments.size() > function.parameters.size())
       frame().varargs.assign(arguments.begin() + std::ssize(function.parameters), arguments.end());
     execute(function.body);
     return Values{};
   });
+
+  const auto is_engines = [](const Frame& outer) { return is_engine(*outer.function); };
+  model_returns_ = model_returns_ || (!is_engine(function) && std::ranges::all_of(frames_, is_engines));
+  return results;
+}
+
+Values Evaluator::call_helper(const std::string& name, const Values& arguments) {
+  return call(values_.constant(host_.helper(name)), arguments);
+}
+
+// Agents that take turns change the world between one call and the next, so they cannot share its result.
+Values Evaluator::call_shared(Value callee, const Values& arguments) {
+  const Changed<int> shared(shared_blocks_, shared_blocks_ + (all_at_once_ ? 1 : 0));
+  return flow_.block([&](Flow::Label) { return call(callee, arguments); }, all_at_once_ ? Op::once : Op::block);
 }
 
 // The library reasons about one type of record at a time, so it is inlined once for each that an argument may be.
@@ -196,7 +225,9 @@ Values Evaluator::call_library(const Closure& closure, const Values& arguments) 
 
 // A `break` or a `return` in the body leaves the sequence's own calls too.
 void Evaluator::call_body(const Body& body, const Values& variables) {
-  const Entered entered(*this, body.frame);
+  Frame copy = body.frame;
+  copy.is_loop_body = true;
+  const Entered entered(*this, std::move(copy));
   turn_of(*body.loop, variables);
   if (!flow_.is_live()) throw Unreachable{};
 }

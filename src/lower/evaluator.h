@@ -1,6 +1,9 @@
 #pragma once
 
+#include <utility>
+
 #include "lower/flow.h"
+#include "lower/heap.h"
 #include "lower/lower.h"
 
 namespace skein::lower {
@@ -8,12 +11,26 @@ namespace skein::lower {
 /// Reasons for giving up that several places share.
 constexpr const char* kTooLarge = "it is too large once its calls are inlined";
 constexpr const char* kBuildsString = "it builds a string";
-constexpr const char* kKeepsFromLoop = "it keeps a table, a function or a string that was made in a loop";
+constexpr const char* kKeepsFromLoop = "it keeps a function or a string that was made in a loop";
+constexpr const char* kNestsTooDeep = "its calls nest too deep";
+
+/// Gives a variable another value, while it lives.
+template <class T>
+class Changed {
+ public:
+  Changed(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  Changed(const Changed&) = delete;
+  ~Changed() { variable_ = before_; }
+
+ private:
+  T& variable_;
+  T before_;
+};
 
 /// The partial evaluator behind `lower`. It knows Lua and the built-ins, and nothing of agents or vectors.
 /// It walks the tree of a function as an interpreter would, but on Values: what is known is computed now, and what is
-/// not becomes instructions. Its parts are evaluator.cpp (calls and cases), faults.cpp, statements.cpp,
-/// expressions.cpp and tables.cpp.
+/// not becomes instructions. Its parts are evaluator.cpp (calls and cases), recursion.cpp, faults.cpp, cuts.cpp,
+/// statements.cpp, expressions.cpp, tables.cpp and captured_tables.cpp.
 class Evaluator {
  public:
   using Expression = syntax::Expression;
@@ -21,14 +38,16 @@ class Evaluator {
 
   enum class Manner : uint8_t {
     plain,
-    eager,     ///< Takes captured numbers for constants and unrolls longer loops: more code, that fits fewer runs.
-    insistent  ///< An agent that turns out to need LuaJIT fails.
+    eager  ///< Takes captured numbers for constants and unrolls longer loops: more code, that fits fewer runs.
   };
   /// Whether `cases` takes a choice as one case, or option by option.
   enum class Choices : uint8_t { whole, split };
 
-  Evaluator(Lowered& out, bool all_at_once, Manner manner);
+  /// With no lessons it keeps every table in registers, inlines every call and cuts nothing, or else gives up.
+  Evaluator(Lowered& out, bool all_at_once, Manner manner, Lessons* lessons);
+  /// With lessons it may throw TryAgain.
   void run(const std::vector<HostValue>& call);
+  [[nodiscard]] int steps() const { return steps_; }
 
   // The rest of what is public is for the built-ins.
 
@@ -37,6 +56,8 @@ class Evaluator {
   [[nodiscard]] ir::Builder& builder() { return builder_; }
   [[nodiscard]] ValueStore& values() { return values_; }
   [[nodiscard]] Flow& flow() { return flow_; }
+  /// There is one if any value has Shape::heap.
+  [[nodiscard]] Heap& heap() { return *heap_; }
   [[nodiscard]] bool all_at_once() const { return all_at_once_; }
   [[nodiscard]] const syntax::Function* running_function() const { return frames_.back().function; }
   /// The table that `current()` gives.
@@ -52,6 +73,10 @@ class Evaluator {
   /// Runs `code` for each thing that the value may be, and merges what it gives.
   Values cases(Value value, const Case& code, Choices choices = Choices::whole);
   Values call(Value callee, const Values& arguments, const Expression* named = nullptr);
+  /// See Host::helper.
+  Values call_helper(const std::string& name, const Values& arguments);
+  /// A call whose results agents that act all at once may share.
+  Values call_shared(Value callee, const Values& arguments);
   /// Nil past the end.
   Value nth(const Values& list, size_t i);
   Value first(const Values& list) { return nth(list, 0); }
@@ -70,6 +95,10 @@ class Evaluator {
   int new_site(Site site);
   void poll();
 
+  // cuts.cpp
+  /// Ends this path by leaving the agent to LuaJIT. Gives up if its turn cannot start again.
+  [[noreturn]] void hand_over(const NotCompiled& obstacle, Site::Kind kind);
+
   // expressions.cpp
   /// Gives up on a string that Lua might take for a number.
   void refuse_numeral(const Alternative& alternative) const;
@@ -83,9 +112,17 @@ class Evaluator {
   /// With `at_most`, an entry that may be nil is counted.
   Value length(const Alternative& object, bool at_most);
   /// Calls `visit` with each key and value, unrolled, in the order of `pairs`.
-  void each(const Alternative& table, Value visit);
+  void each(const Alternative& table, Value visit, size_t most_captured);
   /// Says that a copy of a local table has left the kernel, where LuaJIT would have shared it.
   void give_away(const Alternative& table);
+  /// Has the next try keep a table in memory that this one has in registers. With no lessons it gives up.
+  [[noreturn]] void move_to_heap(const Alternative& table, const std::string& reason) const;
+
+  // captured_tables.cpp
+  /// Whether it is a choice among tables that all have copies.
+  [[nodiscard]] bool is_copied(const Alternative& tables) const;
+  /// If they have none yet, the next try will.
+  Value copy_of(const Alternative& tables);
 
  private:
   using Statement = syntax::Statement;
@@ -101,6 +138,14 @@ class Evaluator {
     Flow::Label on_return;
     Flow::Label on_break;
     int line;
+    uint64_t calls = 0;      ///< See Spot.
+    uint64_t constants = 0;  ///< A hash of those among its arguments.
+    const Scope* outer_scope = nullptr;
+    bool is_loop_body = false;  ///< It is a copy of the frame in which a `for` over a sequence stands.
+    bool is_in_tail_call = false;
+    // Where the function is a loop.
+    std::vector<Flow::Slot> parameters;
+    Flow::Label on_tail_call = 0;
   };
   /// Keeps a frame on the stack.
   class Entered {
@@ -131,6 +176,7 @@ class Evaluator {
   struct Table {
     Flow::Slot exists;  ///< Has a value on the paths that made the table. It owns the entries.
     std::map<HostValue, Flow::Slot> slots;
+    Spot spot;  ///< Of its constructor, if it has one.
     int loop_depth = 0;
     bool given_away = false;
   };
@@ -156,18 +202,31 @@ class Evaluator {
   Values call_library(const Closure& closure, const Values& arguments);
   void call_body(const Body& body, const Values& variables);
 
+  // recursion.cpp
+  [[nodiscard]] uint64_t hash_of_constants(const Values& arguments) const;
+  void check_nesting(const Frame& next);
+  Frame* tail_caller(const Closure& closure);
+  void go_round_if_tail_call(const Closure& closure, const Values& arguments);
+  void execute_as_loop(const syntax::Function& function, const Values& arguments);
+
+  // cuts.cpp
+  [[nodiscard]] bool can_hand_over();
+  void pass_over(const Statement& statement);
+  /// `open` is the latest statement of its block before which a turn could start again, if there is one.
+  void execute_or_cut(const Statement& statement, const Statement*& open);
+
   // faults.cpp
   [[noreturn]] void fail_with(const Alternative& message, int level);
   [[noreturn]] void fail_to(const std::string& action, const Alternative& culprit, const Expression* named);
   [[noreturn]] void write_to_captured(const std::string& what) const;
-  [[noreturn]] void hand_over(const std::string& reason);
 
   // statements.cpp
   void bind(const syntax::Local* local, Value value);
   void bind(const std::vector<const syntax::Local*>& locals, const Values& values);
   [[nodiscard]] const Scope* find(const syntax::Local* local) const;
   void execute(const syntax::Block& block);
-  void execute(const Statement& statement);
+  void execute_in_scope(const syntax::Block& block);
+  void execute_plainly(const Statement& statement);
   void local_function(const Statement& statement);
   void assign(const Statement& statement);
   [[nodiscard]] Value mixed_local(const Expression* name) const;
@@ -189,7 +248,7 @@ class Evaluator {
   // expressions.cpp
   Value evaluate(const Expression* expression);
   /// All the values of a call or of `...`.
-  Values evaluate_all(const Expression* expression);
+  Values evaluate_all(const Expression* expression, bool is_tail = false);
   Values evaluate_list(std::span<const Expression* const> list);
   Values evaluate_arguments(const Expression* call);
   Value variable(const Expression* expression);
@@ -214,22 +273,28 @@ class Evaluator {
   void add_piece(const Alternative& side, const Expression* named, std::vector<Alternative>& pieces);
 
   // tables.cpp
-  Value import(const Reading& reading);
-  Value new_table();
+  Value new_table(Spot spot = {});
+  [[nodiscard]] bool learn_to_move(Flow::Slot table) const;
+  [[noreturn]] void move_to_heap(const Table& table, const std::string& reason) const;
   Value construct(const Expression* expression);
   Value index_record(const Alternative& record, Value key);
-  Value index_host(const Alternative& tables, const Alternative& key, bool watch);
-  Value index_host_by_choice(const Alternative& tables, const Alternative& key, bool watch);
-  Value index_host_by_number(const Alternative& tables, Reg key, bool watch);
   Value index_local(const Table& table, const Alternative& key);
-  HostValue metatable_of(const HostValue& table, bool watch);
-  Value inherit(int metatable, Value object, Value key, bool watch);
   void store(Value object, Value key, Value value, const Expression* named = nullptr);
   void store_one(const Alternative& target, const Alternative& key, Value value, const Expression* named);
   void store_local(Table& table, const Alternative& key, Value value);
   void store_local_by_number(const Table& table, Reg key, Value value);
   double local_length(const Table& table, bool at_most);
-  std::vector<HostValue> keys_in_order(const Alternative& table);
+  std::vector<HostValue> keys_in_order(const Alternative& table, size_t most_captured);
+
+  // captured_tables.cpp
+  Value import(const Reading& reading);
+  [[nodiscard]] bool may_choose_plain_table(const Alternative& choice);
+  HostValue metatable_of(const HostValue& table, bool watch);
+  Value inherit(int metatable, Value object, Value key, bool watch);
+  Value index_host(const Alternative& tables, const Alternative& key, bool watch);
+  Value index_host_by_choice(const Alternative& tables, const Alternative& key, bool watch);
+  Value index_host_by_number(const Alternative& tables, Reg key, bool watch);
+  Value index_host_by_pooled(const Alternative& tables, Reg key, bool watch);
 
   Lowered& out_;
   Captures& captures_;
@@ -239,15 +304,23 @@ class Evaluator {
   ir::Builder builder_;
   ValueStore values_;
   Flow flow_;
+  Lessons* const lessons_;
+  std::optional<Heap> heap_;
   std::deque<Frame> frames_;
   std::deque<Scope> scopes_;
   std::deque<Closure> closures_;
   std::map<Flow::Slot, Table> tables_;  ///< By `exists`.
   std::deque<Body> bodies_;
+  std::deque<Options> options_;
   std::map<std::string, int> site_numbers_;
   Value context_ = nullptr;
   Flow::Slot acted_ = 0;  ///< Whether this turn may have changed the world.
-  int guesses_ = 0;       ///< How many `cases` around this point had several live answers.
+  Reg row_ = ir::kNoReg;
+  Flow::Label end_of_turn_ = 0;
+  bool model_returns_ =
+      false;               ///< Whether any way through the outermost function that is not the engine's is compiled.
+  int shared_blocks_ = 0;  ///< How many are around this point.
+  int guesses_ = 0;        ///< How many `cases` around this point had several live answers.
   int64_t scratch_lists_ = 0;
   int steps_ = 0;
   uintptr_t stack_start_ = 0;

@@ -53,7 +53,8 @@ bool may_equal_vague(const Alternative& alternative) {
 void Evaluator::refuse_numeral(const Alternative& alternative) const {
   const bool may_choose_one =
       alternative.shape == Shape::choice && std::ranges::any_of(*alternative.options, may_be_numeral);
-  if (alternative.shape == Shape::text || may_choose_one) give_up("it uses a string as a number");
+  const bool is_unknown = alternative.shape == Shape::text || alternative.shape == Shape::pooled;
+  if (is_unknown || may_choose_one) give_up("it uses a string as a number");
 }
 
 // LuaJIT does not copy a local that is an operand, so it sees what a call further right assigns to it.
@@ -181,14 +182,9 @@ Reg Evaluator::equal_choices(const Alternative& a, const Alternative& b) {
   // Number every distinct option, and compare the numbers.
   std::map<HostValue, double> numbers;
   const auto number_of = [&](const Alternative& choice) {
-    std::vector<Reading> readings;
-    std::vector<bool> possible;
-    for (const HostValue& option : *choice.options) {
-      numbers.try_emplace(option, double(numbers.size()));
-      readings.push_back({HostValue::of(numbers.at(option))});
-      possible.push_back(!option.is_nil());
-    }
-    return values_.pick(choice.regs[0], readings, possible)->alternatives[0].regs[0];
+    return values_.number_for_each(choice, [&](const HostValue& option) {
+      return numbers.try_emplace(option, double(numbers.size())).first->second;
+    });
   };
   const Reg left = number_of(a);
   const Reg right = number_of(b);
@@ -196,13 +192,21 @@ Reg Evaluator::equal_choices(const Alternative& a, const Alternative& b) {
 }
 
 Reg Evaluator::equal(const Alternative& a, const Alternative& b) {
-  if ((a.is_vague() && may_equal_vague(b)) || (b.is_vague() && may_equal_vague(a))) give_up(kBuildsString);
+  if ((a.is_vague() && may_equal_vague(b)) || (b.is_vague() && may_equal_vague(a)))
+    give_up(a.shape == Shape::stale || b.shape == Shape::stale ? kKeepsFromLoop : kBuildsString);
+  if (a.shape == Shape::choice && b.shape != Shape::choice) return equal(b, a);
+  if (a.shape == Shape::pooled && b.shape == Shape::choice)
+    return builder_.arithmetic(Op::equal, a.regs[0], values_.pool_number(b));
+  if (heap_ && heap_->is_copy(a) && b.shape == Shape::choice && may_choose_plain_table(b))
+    return equal(values_.one(a), copy_of(b));
   if (a.shape != b.shape) return builder_.boolean(false);
   switch (a.shape) {
+    case Shape::pooled:
     case Shape::number: return builder_.arithmetic(Op::equal, a.regs[0], b.regs[0]);
     case Shape::boolean: return builder_.select(a.regs[0], b.regs[0], builder_.negation(b.regs[0]));
     case Shape::record: return equal_records(a, b);
     case Shape::choice: return equal_choices(a, b);
+    case Shape::heap: return builder_.arithmetic(Op::equal, a.regs[0], b.regs[0]);
     default: return builder_.boolean(a.is_like(b));
   }
 }
@@ -289,7 +293,7 @@ Value Evaluator::binary(const Expression* expression) {
     case Operator::greater: return order(Op::less, b, a);
     case Operator::at_least: return order(Op::at_most, b, a);
     case Operator::concat: return concatenate(expression, a, b);
-    case Operator::power: return first(call(values_.constant(host_.helper("power")), {a, b}));
+    case Operator::power: return first(call_helper("power", {a, b}));
     default: return arithmetic(expression, a, b);
   }
 }
@@ -301,7 +305,7 @@ Value Evaluator::unary(const Expression* expression) {
     return first(cases(operand, [&](const Alternative& each) { return Values{arithmetic(expression, each, each)}; }));
 
   SKEIN_ASSERT(expression->op == Operator::length);
-  if (!in_engine()) return first(call(values_.constant(host_.helper("length")), {operand}));
+  if (!in_engine()) return first(call_helper("length", {operand}));
   return first(cases(operand, [&](const Alternative& each) { return Values{length(each, false)}; }));
 }
 
@@ -336,18 +340,22 @@ Values Evaluator::evaluate_arguments(const Expression* call) {
   return arguments;
 }
 
-Values Evaluator::evaluate_all(const Expression* expression) {
+Values Evaluator::evaluate_all(const Expression* expression, bool is_tail) {
   if (expression->form == Form::varargs) return frame().varargs;
   if (!expression->is_call()) return {evaluate(expression)};
   const Value head = evaluate(expression->parts[0]);
-  if (expression->form == Form::call) return call(head, evaluate_arguments(expression), expression->parts[0]);
+  const auto call_last = [&](Value callee, const Values& arguments, const Expression* named) {
+    const Changed<bool> tail(frame().is_in_tail_call, is_tail);
+    return call(callee, arguments, named);
+  };
+  if (expression->form == Form::call) return call_last(head, evaluate_arguments(expression), expression->parts[0]);
 
   frame().line = expression->line;
   const Value method = index(head, values_.string(expression->text), expression->parts[0]);
   Values arguments = evaluate_arguments(expression);
   // An object that could be indexed is neither nil nor false.
   arguments.insert(arguments.begin(), values_.narrowed(head, true));
-  return call(method, arguments, expression);
+  return call_last(method, arguments, expression);
 }
 
 // Only the last expression may give more than one value.

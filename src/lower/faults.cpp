@@ -14,6 +14,7 @@ std::string identity_of(const Site& site) {
   for (const Site::Piece& piece : site.pieces) {
     text += piece.text;
     text += piece.has_value ? '\1' : '\2';
+    if (piece.is_pooled) text += '\4';
     for (const std::string& choice : piece.choices) text += choice + '\3';
   }
   return text;
@@ -36,7 +37,15 @@ Place Evaluator::place(int level) const {
   return {};
 }
 
-void Evaluator::give_up(const std::string& reason) const { throw NotCompiled{reason, place()}; }
+// What was made stale may have been a table, which could be kept in memory.
+void Evaluator::give_up(const std::string& reason) const {
+  bool has_learned = false;
+  if (reason == kKeepsFromLoop) {
+    for (const Flow::Slot table : flow_.lost_tables()) has_learned |= learn_to_move(table);
+  }
+  if (has_learned) throw TryAgain{};
+  throw NotCompiled{reason, place()};
+}
 
 void Evaluator::write_to_captured(const std::string& what) const {
   if (all_at_once_) throw Fault(captured_write_cause(what), place());
@@ -54,15 +63,6 @@ void Evaluator::poll() {
   builder_.append({.op = Op::poll, .site = site});
 }
 
-// LuaJIT runs the agent's turn again from its start. What an all-at-once agent did can be taken back first; what one
-// that takes turns did cannot.
-void Evaluator::hand_over(const std::string& reason) {
-  if (manner_ == Manner::insistent)
-    fail("this cannot go on compiled: " + reason + "\nKeep inside it, or drop 'compiled = true'.");
-  if (!all_at_once_ && !builder_.is_false(values_.truth(flow_.get(acted_)))) give_up(reason);
-  flow_.fail(new_site({place(), {{reason}}, Site::Kind::hand_over}), {});
-}
-
 // The text of the message stays with the site. The kernel reports only its numbers, and which strings it chose.
 void Evaluator::fail_with(const Alternative& message, int level) {
   Site site{place(level)};
@@ -78,6 +78,7 @@ void Evaluator::fail_with(const Alternative& message, int level) {
     }
     if (part.shape != Shape::number && type_name(part) != "string") give_up("it raises an error that is not text");
     piece.has_value = true;
+    piece.is_pooled = part.shape == Shape::pooled;
     reported.push_back(builder_.convert(part.regs[0], Type::f64));
     if (part.shape != Shape::choice) continue;
     for (const HostValue& option : *part.options) piece.choices.push_back(option.text);

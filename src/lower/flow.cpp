@@ -264,6 +264,7 @@ Value Flow::out_of_loop(Value value, int depth, Slot first_lost_table) {
   for (const Alternative& each : value->alternatives) {
     if (is_lost(each)) {
       kept[0].when = builder_.either(kept[0].when, each.when);
+      if (each.shape == Shape::table) lost_tables_.insert(each.object);
     } else {
       kept.push_back(each);
     }
@@ -271,11 +272,33 @@ Value Flow::out_of_loop(Value value, int depth, Slot first_lost_table) {
   return values_.perhaps_absent(values_.make(std::move(kept)), value->is_given);
 }
 
+void Flow::note_outliving(Value value, int depth, std::set<Slot>& tables_seen) const {
+  if (value == nullptr || !on_outliving) return;
+  for (const Alternative& each : value->alternatives) {
+    if (each.shape == Shape::heap) on_outliving(each.object, depth);
+    if (each.shape != Shape::table || !tables_seen.insert(each.object).second) continue;
+    for (Slot slot = each.object; size_t(slot) < state_.size(); ++slot)
+      if (owners_[slot] == each.object) note_outliving(state_[slot], depth, tables_seen);
+  }
+}
+
+void Flow::abandon(Label label) {
+  state_.clear();
+  exit(label);
+  throw Unreachable{};
+}
+
 void Flow::exit(Label label, Values values) {
   const auto target = std::ranges::find(targets_, label, &Target::label);
   SKEIN_ASSERT(target != targets_.end());
   Path path{builder_.region, state_, std::move(values)};
   if (loop_depth_ > target->loop_depth) {
+    std::set<Slot> tables_seen;
+    for (const Value value : path.values) note_outliving(value, target->loop_depth, tables_seen);
+    for (Slot slot = 0; size_t(slot) < state_.size(); ++slot) {
+      const bool is_outer = made_with(slot) < first_slots_[target->loop_depth];
+      if (is_outer) note_outliving(state_[slot], target->loop_depth, tables_seen);
+    }
     for (Value& value : path.state) value = out_of_loop(value, target->loop_depth);
     for (Value& value : path.values) value = out_of_loop(value, target->loop_depth);
   }
@@ -332,9 +355,10 @@ bool Flow::widen(Carried& carried, const State& entry, const State& header, Slot
   bool grew = false;
   for (Slot slot = 0; size_t(slot) < state_.size(); ++slot) {
     const Value before = read(header, slot);
-    const Slot made_with = owners_[slot] != kNoSlot ? owners_[slot] : slot;
-    if (before == nullptr || made_with >= first_inner || same(before, get(slot))) continue;
+    if (before == nullptr || made_with(slot) >= first_inner || same(before, get(slot))) continue;
 
+    std::set<Slot> tables_seen;
+    note_outliving(get(slot), loop_depth_, tables_seen);
     const Value after = out_of_loop(get(slot), loop_depth_, first_inner);
     set(slot, after);
     Layout wider = values_.layout({before, read(entry, slot), after});
@@ -373,9 +397,11 @@ bool Flow::loop(const std::function<void()>& code) {
     const State header = state_;
 
     ++loop_depth_;
+    first_slots_.push_back(first_inner);
     scouting_ = tries == 0;
     state_ = run_in(body, turn).state;
     scouting_ = false;
+    first_slots_.pop_back();
     --loop_depth_;
 
     const bool comes_round = body.end == End::open;

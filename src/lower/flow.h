@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "lower/value.h"
 
@@ -26,6 +27,11 @@ class Flow {
   /// False once the current region has ended, so that what follows cannot run.
   [[nodiscard]] bool is_live() const { return builder_.region->end == ir::Region::End::open; }
   [[nodiscard]] int loop_depth() const { return loop_depth_; }
+  /// The tables in registers that have been made stale.
+  [[nodiscard]] const std::set<Slot>& lost_tables() const { return lost_tables_; }
+
+  /// If it is set, it hears of each table in memory that may live on outside all but `depth` loops.
+  std::function<void(int family, int depth)> on_outliving;
 
   /// A variable. One with an `owner` is nil wherever its owner has a value and it has none.
   Slot new_slot(Slot owner = kNoSlot);
@@ -39,6 +45,8 @@ class Flow {
   /// Gives what the exits carried. Code that reaches its end exits with what it returned.
   Values block(const std::function<Values(Label)>& code, Op op = Op::block);
   void exit(Label label, Values values = {});
+  /// An exit to a block after which no variable is read.
+  [[noreturn]] void abandon(Label label);
   /// Repeats `code` until it exits. It is run as often as it takes to learn the types of the variables.
   /// False if they never settle.
   bool loop(const std::function<void()>& code);
@@ -83,6 +91,8 @@ class Flow {
   Values resume(Meeting& meeting, const std::vector<Reg>& results);
   std::vector<Reg> new_results(const ir::Region& path);
   Value out_of_loop(Value value, int depth, Slot first_lost_table = INT32_MAX);
+  void note_outliving(Value value, int depth, std::set<Slot>& tables_seen) const;
+  [[nodiscard]] Slot made_with(Slot slot) const { return owners_[slot] != kNoSlot ? owners_[slot] : slot; }
   void take_parameters(const Carried& carried, ir::Region& body);
   bool widen(Carried& carried, const State& entry, const State& header, Slot first_inner);
 
@@ -91,6 +101,8 @@ class Flow {
   State state_;
   std::vector<Slot> owners_;
   std::vector<Target> targets_;
+  std::vector<Slot> first_slots_;  ///< Of each loop that is being built.
+  std::set<Slot> lost_tables_;
   Label labels_ = 0;
   int loop_depth_ = 0;
   bool scouting_ = false;   ///< This is the first try at a loop.

@@ -37,6 +37,11 @@ struct HostValue {
 /// Lifetime: whatever it has named stays alive while it does.
 class Host {
  public:
+  struct Entry {
+    HostValue key;
+    HostValue value;
+  };
+
   virtual ~Host() = default;
 
   virtual HostValue raw_get(int table, const HostValue& key) = 0;
@@ -44,8 +49,11 @@ class Host {
   virtual HostValue environment(int function) = 0;
   virtual HostValue metatable(int table) = 0;
   virtual int length(int table) = 0;
-  /// In no order.
+  /// Both in no order.
   virtual std::vector<HostValue> keys(int table) = 0;
+  virtual std::vector<Entry> entries(int table) = 0;
+  /// The number by which string fields hold this text, now and later.
+  virtual int32_t pool_number(const std::string& text) = 0;
   /// Null for a function that was not loaded from source.
   virtual const syntax::Function* definition(int function) = 0;
   /// Null for a function that is not in the table of built-ins.
@@ -54,7 +62,7 @@ class Host {
   virtual runtime::BufferName buffer(int view) = 0;
   /// Calls a function of the library's, which must not fail.
   virtual HostValue call(int function, std::span<const HostValue> arguments) = 0;
-  /// The library's function for `^` ("power") or `#` ("length").
+  /// One of the library's functions for the compiler, such as "power" for `^`. See host/environment.lua.
   virtual HostValue helper(const std::string& name) = 0;
   /// Asks to be told of the next change to a table's entries or metatable. False if that cannot be promised.
   virtual bool seal(int table) = 0;

@@ -15,6 +15,8 @@ using Manner = Evaluator::Manner;
 // LLVM cannot be stopped, and its time grows with the square of these.
 constexpr size_t kMaxRegions = 6000;
 constexpr size_t kMaxInstructions = 60'000;
+// Over all the tries at one function.
+constexpr int kMaxSteps = 6'000'000;
 
 void check_size(const ir::Kernel& kernel) {
   size_t regions = 0;
@@ -34,43 +36,107 @@ void check_form([[maybe_unused]] const ir::Kernel& kernel) {
 #endif
 }
 
-Lowered attempt(const Request& request, Manner manner) {
-  std::vector<HostValue> call;
-  Lowered out;
-  out.captures = std::make_unique<Captures>(request.open(call));
-  out.kernel.buffers_stay = request.all_at_once;
-  Evaluator(out, request.all_at_once, manner).run(call);
-  check_form(out.kernel);
-  ir::simplify(out.kernel);
-  check_form(out.kernel);
-  check_size(out.kernel);
-  return out;
-}
+// All tries share one host, so that its names for tables and functions hold from one to the next.
+class Lowering {
+ public:
+  explicit Lowering(const Request& request) : request_(request), host_(request.open(call_)) {}
+
+  Lowered in_registers(Manner manner) {
+    Lowered out = blank();
+    Evaluator(out, request_.all_at_once, manner, nullptr).run(call_);
+    return finished(std::move(out));
+  }
+
+  // A try that learns anything is thrown away, along with whatever it gave up on.
+  Lowered by_lessons(Manner manner, Lessons& lessons) {
+    for (int steps = 0; steps < kMaxSteps;) {
+      if (lessons.copies) lessons.copies->catch_up();
+      lessons.grew = false;
+      Lowered out = blank();
+      out.is_plain = false;
+      Evaluator evaluator(out, request_.all_at_once, manner, &lessons);
+      try {
+        evaluator.run(call_);
+        if (!lessons.grew && !lessons.surveys) out.captures->adopt(lessons.copies);
+        if (!lessons.grew) return finished(std::move(out));
+      } catch (const TryAgain&) {
+        lessons.grew = true;
+      } catch (const NotCompiled&) {
+        if (!lessons.grew) throw;
+      }
+      steps += evaluator.steps();
+    }
+    throw NotCompiled{kTooLarge};
+  }
+
+ private:
+  Lowered blank() {
+    Lowered out;
+    out.captures = std::make_unique<Captures>(host_);
+    out.kernel.buffers_stay = request_.all_at_once;
+    return out;
+  }
+
+  static Lowered finished(Lowered out) {
+    check_form(out.kernel);
+    ir::simplify(out.kernel);
+    check_form(out.kernel);
+    check_size(out.kernel);
+    return out;
+  }
+
+  const Request& request_;
+  std::vector<HostValue> call_;
+  std::shared_ptr<Host> host_;
+};
 
 }  // namespace
 
-const Site* Lowered::hand_over_site() const {
-  const auto found = std::ranges::find(sites, Site::Kind::hand_over, &Site::kind);
-  return found == sites.end() ? nullptr : &*found;
-}
+bool Lowered::has_site(Site::Kind kind) const { return std::ranges::find(sites, kind, &Site::kind) != sites.end(); }
 
-// Tries each manner in turn, and takes the first kernel that can finish every agent. Failing that it takes the first
-// that can hand agents over. Only a rule that must compile, and has neither, gets one that fails for such agents.
+// Tables in registers are the fastest, so each manner is first tried with nothing else. A kernel that can finish every
+// agent is better than one that hands some over, which in turn serves until an array does outgrow its registers.
 Lowered lower(const Request& request) {
+  Lowering lowering(request);
   std::optional<Lowered> partial;
-  std::optional<NotCompiled> first_obstacle;
-  for (const Manner manner : {Manner::plain, Manner::eager, Manner::insistent}) {
-    if (manner == Manner::insistent && (partial || !request.must_compile)) break;
+  for (const Manner manner : {Manner::plain, Manner::eager}) {
     try {
-      Lowered lowered = attempt(request, manner);
-      if (lowered.hand_over_site() == nullptr) return lowered;
+      Lowered lowered = lowering.in_registers(manner);
+      if (!lowered.has_site(Site::Kind::outgrown)) return lowered;
       if (!partial) partial = std::move(lowered);
-    } catch (const NotCompiled& obstacle) {
-      if (!first_obstacle) first_obstacle = obstacle;
+    } catch (const NotCompiled&) {
+      continue;  // The tries below say why, if they fail too.
     }
   }
-  if (!partial) throw NotCompiled(*first_obstacle);
+  if (partial && !request.arrays_grow) return std::move(*partial);
+
+  Lessons lessons{.may_cut = request.may_cut};
+  try {
+    return lowering.by_lessons(Manner::plain, lessons);
+  } catch (const NotCompiled&) {
+    if (!partial) throw;
+  }
   return std::move(*partial);
+}
+
+std::vector<NotCompiled> survey(const Request& request, bool both_ways) {
+  Lessons lessons{.may_cut = true, .surveys = true, .goes_both_ways = both_ways};
+  try {
+    std::ignore = Lowering(request).by_lessons(Manner::plain, lessons);
+  } catch (const NotCompiled& obstacle) {
+    lessons.obstacles.push_back(obstacle);
+  }
+
+  // What follows from a statement that was passed over is no news.
+  std::vector<NotCompiled> found;
+  for (const NotCompiled& obstacle : lessons.obstacles) {
+    const auto is_on_its_line = [&](const NotCompiled& other) {
+      return other.place.line == obstacle.place.line && other.place.file == obstacle.place.file;
+    };
+    const bool may_follow = obstacle.reason == kTooLarge || (!found.empty() && obstacle.reason == kKeepsFromLoop);
+    if (!may_follow && std::ranges::none_of(found, is_on_its_line)) found.push_back(obstacle);
+  }
+  return found;
 }
 
 }  // namespace skein::lower

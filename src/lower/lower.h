@@ -24,9 +24,10 @@ struct Lowered {
   std::vector<Site> sites;
   std::unique_ptr<Captures> captures;
   std::map<int, Touch> touched;  ///< By resource.
+  /// Whether all its tables are in registers, its calls inlined, and none of it cut.
+  bool is_plain = true;
 
-  /// The first place at which an agent may turn out to need LuaJIT, or null.
-  [[nodiscard]] const Site* hand_over_site() const;
+  [[nodiscard]] bool has_site(Site::Kind kind) const;
 };
 
 /// Thrown for code that is right, but that only LuaJIT can run.
@@ -39,13 +40,17 @@ struct Request {
   /// Makes a host and names in it the function to lower, then its arguments. The row and the key follow them.
   std::function<std::unique_ptr<Host>(std::vector<HostValue>& call)> open;
   bool all_at_once = false;
-  bool must_compile = false;  ///< A fault as it runs is better than NotCompiled.
+  bool may_cut = false;      ///< A kernel that leaves some agents to LuaJIT is better than NotCompiled.
+  bool arrays_grow = false;  ///< One has outgrown its registers before.
 };
 
 /// Runs a Lua function on values that are known only in part, and keeps what is left to do as a kernel.
-/// Calls are inlined, local tables become registers, and the library's checks fold away where types are known.
-/// Threads: only the one that may run Lua.
-/// Failure: throws NotCompiled, or Fault for what the language forbids.
+/// Calls are inlined, local tables become registers where they can, and the library's checks fold away where types are
+/// known. Threads: only the one that may run Lua. Failure: throws NotCompiled, or Fault for what the language forbids.
 [[nodiscard]] Lowered lower(const Request& request);
+
+/// All that it can find that keeps the function from being compiled whole, at most one thing for each line.
+/// With `both_ways` it also looks where a captured boolean, such as a param, does not lead at the moment.
+[[nodiscard]] std::vector<NotCompiled> survey(const Request& request, bool both_ways);
 
 }  // namespace skein::lower

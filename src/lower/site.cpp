@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "platform/assert.h"
+#include "world/world.h"
 
 namespace skein::lower {
 namespace {
@@ -28,7 +29,7 @@ std::string lua_number(double value) {
 
 }  // namespace
 
-std::string Site::message(std::span<const double> values) const {
+std::string Site::message(std::span<const double> values, const world::StringPool& strings) const {
   std::string text;
   size_t used = 0;
   for (const Piece& piece : pieces) {
@@ -37,7 +38,11 @@ std::string Site::message(std::span<const double> values) const {
     SKEIN_ASSERT(used < values.size());
     const double value = values[used];
     ++used;
-    text += piece.choices.empty() ? lua_number(value) : piece.choices.at(size_t(value));
+    if (piece.is_pooled) {
+      text += strings.text(int32_t(value));
+    } else {
+      text += piece.choices.empty() ? lua_number(value) : piece.choices.at(size_t(value));
+    }
   }
   return text;
 }

@@ -7,21 +7,29 @@
 
 #include "base/fault.h"
 
+namespace skein::world {
+class StringPool;
+}
+
 namespace skein::lower {
 
 /// A place at which a kernel can fail, or warn.
 struct Site {
-  /// Fixed text, then perhaps a value that the kernel reports: a number, or an index into `choices`.
+  /// Fixed text, then perhaps a value that the kernel reports: a number, an index into `choices`, or a string's number
+  /// in the world's pool.
   struct Piece {
     std::string text;
     bool has_value = false;
     std::vector<std::string> choices;
+    bool is_pooled = false;
   };
   enum class Kind : uint8_t {
     fault,
-    warning,   ///< No failure: the kernel notes that it came here, and goes on.
-    stop,      ///< The run was told to stop.
-    hand_over  ///< No fault: this agent needs LuaJIT, and has changed nothing yet.
+    warning,  ///< No failure: the kernel notes that it came here, and goes on.
+    stop,     ///< The run was told to stop.
+    // At these two an agent needs LuaJIT, and has changed nothing that cannot be taken back.
+    outgrown,  ///< It stores outside an array that is in registers.
+    cut        ///< It has come to a statement that cannot be compiled.
   };
 
   Place place;
@@ -29,7 +37,7 @@ struct Site {
   Kind kind = Kind::fault;
 
   /// What LuaJIT would have said.
-  [[nodiscard]] std::string message(std::span<const double> values) const;
+  [[nodiscard]] std::string message(std::span<const double> values, const world::StringPool& strings) const;
 };
 
 }  // namespace skein::lower

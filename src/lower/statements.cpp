@@ -44,10 +44,7 @@ const Scope* Evaluator::find(const syntax::Local* local) const {
 
 void Evaluator::execute(const syntax::Block& block) {
   const Scoped scoped(frame());
-  for (const Statement* statement : block) {
-    if (!flow_.is_live()) break;
-    execute(*statement);
-  }
+  execute_in_scope(block);
 }
 
 // The function is in its own scope, so it is bound before it is made.
@@ -172,13 +169,17 @@ void Evaluator::repeat(const std::function<void()>& turn) {
     turn();
   };
   if (flow_.cuts_loop_short()) {
+    std::optional<Changed<bool>> unsure;
+    if (heap_) unsure.emplace(heap_->depths_mislead, true);
     code();
     if (flow_.is_live()) flow_.exit(frame().on_break);
     return;
   }
+  const size_t first_made = heap_ ? heap_->places_made() : 0;
   const bool settled = flow_.loop(code);
   frame().line = line;
-  if (!settled) give_up("this loop keeps a table that it made, or one that grows, from turn to turn");
+  if (!settled) give_up("the types of this loop's variables keep changing from turn to turn");
+  if (heap_) heap_->free_in_turns(first_made);
 }
 
 void Evaluator::break_unless(Reg condition) {
@@ -202,8 +203,7 @@ void Evaluator::while_loop(const Statement& loop) {
 // The test sees the body's locals, so the body has no scope of its own.
 void Evaluator::repeat_until(const Statement& loop) {
   repeat([&] {
-    for (const Statement* inner : loop.blocks[0])
-      if (flow_.is_live()) execute(*inner);
+    execute_in_scope(loop.blocks[0]);
     if (!flow_.is_live()) return;
     const Reg done = values_.truth(evaluate(loop.values[0]));
     break_unless(builder_.negation(done));
@@ -290,7 +290,19 @@ void Evaluator::generic_for(const Statement& loop) {
   });
 }
 
-void Evaluator::execute(const Statement& statement) {
+void Evaluator::execute_in_scope(const syntax::Block& block) {
+  const Statement* open = nullptr;
+  for (const Statement* statement : block) {
+    if (!flow_.is_live()) break;
+    if (lessons_ != nullptr && !in_engine()) {
+      execute_or_cut(*statement, open);
+    } else {
+      execute_plainly(*statement);
+    }
+  }
+}
+
+void Evaluator::execute_plainly(const Statement& statement) {
   frame().line = statement.line;
   check_size();
   switch (statement.form) {
@@ -305,7 +317,8 @@ void Evaluator::execute(const Statement& statement) {
     case Does::numeric_for: numeric_for(statement); break;
     case Does::generic_for: breakable([&] { generic_for(statement); }); break;
     case Does::return_: {
-      Values results = evaluate_list(statement.values);
+      const bool is_tail_call = statement.values.size() == 1 && statement.values[0]->is_call();
+      Values results = is_tail_call ? evaluate_all(statement.values[0], true) : evaluate_list(statement.values);
       flow_.exit(frame().on_return, std::move(results));
       break;
     }

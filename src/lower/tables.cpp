@@ -1,7 +1,7 @@
-// Tables are of three sorts. One that the function makes is a set of variables. One that it captured is read now, and
-// watched. A record is a few registers, and its metatable says how it is indexed.
+// Tables are of three sorts. One that the function makes is a set of variables, until it does what those cannot; the
+// next try then keeps it in memory (heap.h). One that it captured is read now, and watched (captured_tables.cpp). A
+// record is a few registers, and its metatable says how it is indexed.
 #include <algorithm>
-#include <cmath>
 
 #include "lower/evaluator.h"
 #include "platform/assert.h"
@@ -12,7 +12,6 @@ namespace {
 using How = Captures::How;
 using HostType = HostValue::Type;
 
-constexpr double kMaxCapturedEntries = 1 << 21;
 constexpr size_t kMaxLocalEntries = 256;
 
 constexpr const char* kGrowsLocalTable = "it adds to a local table at a place that is known only as it runs";
@@ -24,21 +23,37 @@ bool may_choose_other_than_table(const Alternative& alternative) {
 
 }  // namespace
 
-Value Evaluator::import(const Reading& reading) {
-  if (manner_ != Manner::eager || reading.value.type != HostType::number) return values_.input(reading);
-  captures_.pin(reading);
-  return values_.constant(reading.value);
+// False if that is not allowed, or no news.
+bool Evaluator::learn_to_move(Flow::Slot table) const {
+  const Spot spot = tables_.at(table).spot;
+  if (lessons_ == nullptr || spot.node == nullptr) return false;
+  const bool is_news = lessons_->family_of.try_emplace(spot, int(lessons_->families->size())).second;
+  if (is_news) lessons_->families->emplace_back();
+  return is_news;
 }
 
-Value Evaluator::new_table() {
+void Evaluator::move_to_heap(const Table& table, const std::string& reason) const {
+  if (learn_to_move(table.exists)) throw TryAgain{};
+  throw NotCompiled{reason, place()};
+}
+
+void Evaluator::move_to_heap(const Alternative& table, const std::string& reason) const {
+  move_to_heap(tables_.at(table.object), reason);
+}
+
+Value Evaluator::new_table(Spot spot) {
+  if (heap_) {
+    const auto family = lessons_->family_of.find(spot);
+    if (family != lessons_->family_of.end()) return heap_->make(family->second);
+  }
   const Flow::Slot exists = flow_.new_slot();
-  tables_[exists] = {.exists = exists, .loop_depth = flow_.loop_depth()};
+  tables_[exists] = {.exists = exists, .spot = spot, .loop_depth = flow_.loop_depth()};
   flow_.set(exists, values_.nil());
   return values_.one({.shape = Shape::table, .object = exists});
 }
 
 Value Evaluator::construct(const Expression* expression) {
-  const Value table = new_table();
+  const Value table = new_table({expression, frame().calls});
   const std::vector<const Expression*>& parts = expression->parts;
   double position = 0;
   for (size_t i = 0; i < parts.size(); i += 2) {
@@ -65,7 +80,8 @@ Value Evaluator::index_local(const Table& table, const Alternative& key) {
     const auto found = table.slots.find(*known);
     return found == table.slots.end() ? values_.nil() : flow_.get(found->second);
   }
-  if (key.shape != Shape::number) give_up("it indexes a local table with something other than a number or a name");
+  if (key.shape != Shape::number)
+    move_to_heap(table, "it indexes a local table with something other than a number or a name");
   Value result = values_.nil();
   for (const auto& [held, slot] : table.slots) {
     if (held.type != HostType::number) continue;
@@ -77,6 +93,7 @@ Value Evaluator::index_local(const Table& table, const Alternative& key) {
 }
 
 // The kernel can store only to an entry that the table already has. An agent that names any other needs LuaJIT.
+// One with fewer than two entries is surely meant to grow.
 void Evaluator::store_local_by_number(const Table& table, Reg key, Value value) {
   struct Entry {
     Reg is_named;
@@ -90,8 +107,8 @@ void Evaluator::store_local_by_number(const Table& table, Reg key, Value value) 
     entries.push_back({is_named, slot});
     inside = builder_.either(inside, is_named);
   }
-  if (entries.empty()) give_up(kGrowsLocalTable);
-  flow_.only_if(builder_.negation(inside), [&] { hand_over(kGrowsLocalTable); });
+  if (entries.size() < 2 || !can_hand_over() || lessons_ != nullptr) move_to_heap(table, kGrowsLocalTable);
+  flow_.only_if(builder_.negation(inside), [&] { hand_over({kGrowsLocalTable, place()}, Site::Kind::outgrown); });
   for (const Entry& entry : entries) flow_.only_if(entry.is_named, [&] { flow_.set(entry.slot, value); });
 }
 
@@ -99,13 +116,13 @@ void Evaluator::store_local(Table& table, const Alternative& key, Value value) {
   if (table.given_away) give_up("it changes a table that it has given with an order");
   const std::optional<HostValue> known = values_.known(key);
   if (!known) {
-    if (key.shape != Shape::number) give_up(kGrowsLocalTable);
+    if (key.shape != Shape::number) move_to_heap(table, kGrowsLocalTable);
     store_local_by_number(table, key.regs[0], value);
     return;
   }
   if (known->is_nil()) fail("table index is nil");
   if (known->is_nan()) fail("table index is NaN");
-  if (table.slots.size() > kMaxLocalEntries && !in_engine()) give_up("this local table is too large");
+  if (table.slots.size() > kMaxLocalEntries && !in_engine()) move_to_heap(table, "this local table is too large");
   const auto [entry, is_new] = table.slots.try_emplace(*known);
   if (is_new) entry->second = flow_.new_slot(table.exists);
   flow_.set(entry->second, value);
@@ -118,110 +135,6 @@ void Evaluator::give_away(const Alternative& table) {
   if (given.given_away || given.loop_depth < flow_.loop_depth())
     give_up("it gives one local table with more than one order");
   given.given_away = true;
-}
-
-HostValue Evaluator::metatable_of(const HostValue& table, bool watch) {
-  return captures_.read(How::metatable, table.object, {}, watch).value;
-}
-
-// A record's `__get` and `__set` say what its `__index` and `__newindex` do, without LuaJIT's shortcuts.
-Value Evaluator::inherit(int metatable, Value object, Value key, bool watch) {
-  HostValue handler = host_.field(metatable, "__get");
-  if (watch || handler.is_nil()) handler = captures_.read(How::get, metatable, HostValue::of("__index"), watch).value;
-  if (handler.is_nil()) return values_.nil();
-  if (handler.type == HostType::function) return first(call(values_.constant(handler), {object, key}));
-  return index(values_.constant(handler), key, nullptr, watch);
-}
-
-// Copies the tables' entries, from the least key to the greatest, into one list with a row for each table.
-Value Evaluator::index_host_by_number(const Alternative& tables, Reg key, bool watch) {
-  double least = HUGE_VAL;
-  double greatest = -HUGE_VAL;
-  for (const HostValue& table : *tables.options) {
-    if (table.is_nil()) continue;
-    const HostValue range = captures_.read(How::number_range, table.object, {}, watch).value;
-    if (range.is_nil() || !metatable_of(table, watch).is_nil())
-      give_up("it looks a number up in a captured table that is not a plain array");
-    least = std::min(least, range.numbers[0]);
-    greatest = std::max(greatest, range.numbers[1]);
-  }
-  if (least > greatest) return values_.nil();
-  const double width = greatest - least + 1;
-  if (!(width * double(tables.options->size()) <= kMaxCapturedEntries))
-    give_up("it looks a number up in a captured table that is too large");
-
-  std::vector<Reading> readings;
-  std::vector<bool> possible;
-  for (const HostValue& table : *tables.options) {
-    for (int i = 0; i < int(width); ++i) {
-      const HostValue position = HostValue::of(least + i);
-      readings.push_back(table.is_nil() ? Reading{} : captures_.read(How::get, table.object, position, watch));
-      possible.push_back(!table.is_nil());
-    }
-  }
-  captures_.read_in_bulk(readings);
-
-  Reg inside = builder_.arithmetic(Op::at_most, builder_.number(least), key);
-  inside = builder_.both(inside, builder_.arithmetic(Op::at_most, key, builder_.number(greatest)));
-  inside = builder_.both(inside, builder_.arithmetic(Op::equal, builder_.unary(Op::floor, key), key));
-  const Reg offset = builder_.convert(builder_.arithmetic(Op::subtract, key, builder_.number(least)), Type::i64);
-  const Reg row_start = builder_.arithmetic(Op::multiply, tables.regs[0], builder_.number(width));
-  const Reg safe_offset = builder_.select(inside, offset, builder_.integer(0));
-  const Value found = values_.pick(builder_.arithmetic(Op::add, safe_offset, row_start), readings, possible);
-  return first(flow_.branch(inside, [&] { return Values{found}; }, [&] { return Values{values_.nil()}; }));
-}
-
-// The table or the key is a choice. Looks every option up now, and picks among the answers. Where both are choices, or
-// a metatable may answer, it takes the options one by one.
-Value Evaluator::index_host_by_choice(const Alternative& tables, const Alternative& key, bool watch) {
-  const std::optional<HostValue> table = values_.known(tables);
-  const std::optional<HostValue> name = values_.known(key);
-  const Alternative& open = name ? tables : key;
-  const auto one_by_one = [&] {
-    const Case look_up = [&](const Alternative& option) {
-      return Values{index(values_.one(name ? option : tables), values_.one(name ? key : option), nullptr, watch)};
-    };
-    return first(cases(values_.one(open), look_up, Choices::split));
-  };
-  if (!table && !name) return one_by_one();
-
-  std::vector<Reading> readings;
-  std::vector<bool> possible;
-  for (const HostValue& option : *open.options) {
-    possible.push_back(!option.is_nil());
-    if (option.is_nil()) {
-      readings.emplace_back();
-      continue;
-    }
-    const HostValue& from = table ? *table : option;
-    readings.push_back(captures_.read(How::get, from.object, name ? *name : option, watch));
-    if (readings.back().value.is_nil() && !metatable_of(from, watch).is_nil()) return one_by_one();
-  }
-  captures_.read_in_bulk(readings);
-  return values_.pick(open.regs[0], readings, possible);
-}
-
-Value Evaluator::index_host(const Alternative& tables, const Alternative& key, bool watch) {
-  const std::optional<HostValue> table = values_.known(tables);
-  const std::optional<HostValue> name = values_.known(key);
-  if (table && name) {
-    if (name->is_nil() || name->is_nan()) return values_.nil();
-    const Reading reading = captures_.read(How::get, table->object, *name, watch);
-    if (reading.value.is_nil()) {
-      const HostValue meta = metatable_of(*table, watch);
-      if (!meta.is_nil()) return inherit(meta.object, values_.one(tables), values_.one(key), watch);
-    }
-    return watch ? import(reading) : values_.constant(reading.value);
-  }
-  if (name || key.shape == Shape::choice) return index_host_by_choice(tables, key, watch);
-  if (key.shape == Shape::number) return index_host_by_number(tables, key.regs[0], watch);
-  if (key.shape != Shape::boolean)
-    give_up("it indexes a captured table with an agent, a table or a string that it built");
-
-  const auto with = [&](bool truth) {
-    return Values{index(values_.one(tables), values_.boolean(truth), nullptr, watch)};
-  };
-  return first(flow_.branch(key.regs[0], [&] { return with(true); }, [&] { return with(false); }));
 }
 
 // Only the library may read a record's parts by number.
@@ -243,6 +156,8 @@ Value Evaluator::index(Value object, Value key, const Expression* named, bool ca
       };
       return cases(key, look_up, Choices::split);
     }
+    if (target.shape == Shape::heap)
+      return cases(key, [&](const Alternative& name) { return Values{heap_->get(target, name)}; });
     if (target.shape == Shape::record) return {index_record(target, key)};
     if (type_name(target) == "string") give_up("it calls a method of a string");
     if (type_name(target) != "table") fail_to("index", target, named);
@@ -257,6 +172,11 @@ Value Evaluator::index(Value object, Value key, const Expression* named, bool ca
 void Evaluator::store_one(const Alternative& target, const Alternative& key, Value value, const Expression* named) {
   if (target.shape == Shape::table) {
     store_local(tables_.at(target.object), key, value);
+    return;
+  }
+  if (target.shape == Shape::heap) {
+    if (heap_->is_copy(target)) write_to_captured("a captured table");
+    heap_->set(target, key, value);
     return;
   }
   if (type_name(target) != "table") fail_to("index", target, named);
@@ -278,7 +198,7 @@ void Evaluator::store(Value object, Value key, Value value, const Expression* na
       store_one(target, name, value, named);
       return Values{};
     };
-    return cases(key, with_key, Choices::split);
+    return cases(key, with_key, target.shape == Shape::heap ? Choices::whole : Choices::split);
   };
   cases(object, with_target, Choices::split);
 }
@@ -289,13 +209,16 @@ double Evaluator::local_length(const Table& table, bool at_most) {
     if (next == table.slots.end()) return count;
     const Reg is_absent = equal(flow_.get(next->second), values_.nil());
     if (builder_.is_true(is_absent)) return count;
-    if (!builder_.is_false(is_absent) && !at_most) give_up("it takes the length of a local table whose size varies");
+    if (!builder_.is_false(is_absent) && !at_most)
+      move_to_heap(table, "it takes the length of a local table whose size varies");
   }
 }
 
 Value Evaluator::length(const Alternative& object, bool at_most) {
   if (object.shape == Shape::table)
     return values_.number(builder_.number(local_length(tables_.at(object.object), at_most)));
+  if (object.shape == Shape::heap) return values_.number(heap_->length(object));
+  if (object.shape == Shape::pooled) give_up("it takes the length of a string");
   if (object.shape != Shape::choice) fail_to("get length of", object, nullptr);
 
   std::vector<Reading> lengths;
@@ -312,7 +235,8 @@ Value Evaluator::length(const Alternative& object, bool at_most) {
 }
 
 // HostValues order as the library's `pairs` does: booleans, then numbers, then strings.
-std::vector<HostValue> Evaluator::keys_in_order(const Alternative& table) {
+std::vector<HostValue> Evaluator::keys_in_order(const Alternative& table, size_t most_captured) {
+  if (table.shape == Shape::heap) return heap_->names(table);
   std::vector<HostValue> keys;
   if (table.shape == Shape::table) {
     for (const auto& entry : tables_.at(table.object).slots) keys.push_back(entry.first);
@@ -326,14 +250,16 @@ std::vector<HostValue> Evaluator::keys_in_order(const Alternative& table) {
   captures_.read(How::key_count, known->object, {}, true);
   keys = host_.keys(known->object);
   const auto is_object = [](const HostValue& key) { return key.type > HostType::string; };
-  if (keys.size() > kMaxLocalEntries || std::ranges::any_of(keys, is_object))
+  if (keys.size() > most_captured || std::ranges::any_of(keys, is_object)) {
+    std::ignore = copy_of(table);  // The next try goes through that.
     give_up("it loops with pairs over a large table, or one keyed by agents");
+  }
   std::sort(keys.begin(), keys.end());
   return keys;
 }
 
-void Evaluator::each(const Alternative& table, Value visit) {
-  for (const HostValue& key : keys_in_order(table)) {
+void Evaluator::each(const Alternative& table, Value visit, size_t most_captured) {
+  for (const HostValue& key : keys_in_order(table, most_captured)) {
     const Value name = values_.constant(key);
     const Value item = index(values_.one(table), name, nullptr, true);
     std::vector<Alternative> present = item->alternatives;

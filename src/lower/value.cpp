@@ -242,11 +242,44 @@ Reg ValueStore::renumbered(const Alternative& choice, const Options& options) {
 
   std::map<HostValue, double> places;
   for (size_t i = 0; i < options.size(); ++i) places.try_emplace(options[i], double(i));
-  Constants numbers(own.size());
-  for (size_t i = 0; i < own.size(); ++i)
-    if (!own[i].is_nil()) numbers[i] = places.at(own[i]);
+  return number_for_each(choice, [&](const HostValue& option) { return places.at(option); });
+}
+
+Reg ValueStore::number_for_each(const Alternative& choice, const std::function<double(const HostValue&)>& numbering) {
+  const Options& options = *choice.options;
+  Constants numbers(options.size());
+  for (size_t i = 0; i < options.size(); ++i)
+    if (!options[i].is_nil()) numbers[i] = numbering(options[i]);
   if (const std::optional<double> index = builder_.known(choice.regs[0])) numbers = {numbers[size_t(*index)]};
   return look_up(choice.regs[0], numbers);
+}
+
+Reg ValueStore::pool_number(const Alternative& choice) {
+  return number_for_each(choice, [&](const HostValue& option) {
+    return option.type == HostType::string ? captures_.host().pool_number(option.text) : -1;
+  });
+}
+
+// A few are compared in turn. Many are looked up in a list by their numbers.
+Reg ValueStore::place_of_pooled(Reg number, const Options& options) {
+  constexpr size_t kLongestChain = 24;
+  std::map<int32_t, int64_t> places;
+  for (size_t place = 0; place < options.size(); ++place)
+    if (options[place].type == HostType::string)
+      places[captures_.host().pool_number(options[place].text)] = int64_t(place);
+
+  if (places.size() <= kLongestChain) {
+    Reg found = builder_.integer(-1);
+    for (const auto& [each, place] : places)
+      found = builder_.select(builder_.arithmetic(Op::equal, number, builder_.integer(each)), builder_.integer(place),
+                              found);
+    return found;
+  }
+  const int64_t past_last = places.rbegin()->first + 1;
+  Constants by_number(past_last + 1, -1.0);
+  for (const auto& [each, place] : places) by_number[each] = double(place);
+  const Reg is_listed = builder_.arithmetic(Op::less, number, builder_.integer(past_last));
+  return look_up(builder_.select(is_listed, number, builder_.integer(past_last)), by_number);
 }
 
 // A part stays an integer if it is one on some path, and whole on all.

@@ -26,7 +26,9 @@ enum class Shape : uint8_t {
   number,   ///< regs: its value
   record,   ///< regs: its parts; `object` is its metatable
   choice,   ///< regs: an index into `options`
-  table,    ///< A local table, named by `object`
+  pooled,   ///< The string in a field. regs: its number in the world's pool
+  table,    ///< A local table in registers, named by `object`
+  heap,     ///< A local table in memory. regs: its address; `object` is its Family
   closure,
   sequence,  ///< A closure that is given a loop's body, and calls it for each turn
   body,      ///< A loop's body, named by `object`
@@ -93,6 +95,13 @@ class ValueStore {
   Value input(const Reading& reading);
   /// The reading that `index` picks. Those not `possible` are never picked.
   Value pick(Reg index, const std::vector<Reading>& readings, const std::vector<bool>& possible);
+  /// The whole number that `numbering` gives to whichever option is chosen.
+  Reg number_for_each(const Alternative& choice, const std::function<double(const HostValue&)>& numbering);
+
+  /// The number in the world's pool of whichever option is chosen; -1 for one that is no string.
+  Reg pool_number(const Alternative& choice);
+  /// The place among `options` of the string that has this number in the pool; -1 if it is not there.
+  Reg place_of_pooled(Reg number, const Options& options);
 
   /// The host's value, if it is certain to be one.
   [[nodiscard]] std::optional<HostValue> known(const Alternative& alternative) const;

@@ -63,7 +63,9 @@ void write_cells(CsvWriter& csv, const Frame& frame, int kind, size_t row) {
     const FieldInfo& field = info.fields[index];
     const FieldValues& values = *table.fields.at(index);
     const auto width = static_cast<size_t>(field.width());
-    for (size_t at = row * width; at < (row + 1) * width; ++at) write_value(csv, field, values, values.numbers.at(at));
+    const size_t used = numbers_in_use(frame, kind, index, row);
+    for (size_t at = 0; at < used; ++at) write_value(csv, field, values, values.numbers.at(row * width + at));
+    for (size_t at = used; at < width; ++at) csv.blank();
   }
 }
 

@@ -15,6 +15,7 @@ namespace skein::runtime {
 [[nodiscard]] std::vector<Intrinsic> rule_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> query_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> rank_intrinsics();
+[[nodiscard]] std::vector<Intrinsic> table_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> map_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> mind_intrinsics();
 

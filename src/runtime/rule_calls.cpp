@@ -17,6 +17,11 @@ void note_warning(Worker* worker, int site) noexcept {
   if (std::ranges::find(sites, site) == sites.end()) guarded(worker, [&] { sites.push_back(site); });
 }
 
+void hand_over(Worker* worker, int row, int site) noexcept {
+  note_warning(worker, site);
+  guarded(worker, [&] { worker->handed_over.push_back(row); });
+}
+
 int halted(Worker* worker) noexcept { return worker->runtime.halt != Halt::none ? 1 : 0; }
 
 void stop(Worker* worker) noexcept { worker->runtime.last_tick = true; }
@@ -35,6 +40,7 @@ std::vector<Intrinsic> rule_intrinsics() {
   return {
       intrinsic("give", give),
       intrinsic("note_warning", note_warning),
+      intrinsic("hand_over", hand_over),
       intrinsic("halted", halted),
       intrinsic("stop", stop),
       intrinsic("draw", draw_number, Purity::pure),

@@ -2,6 +2,7 @@
 
 #include "minds/agenda.h"
 #include "runtime/indexes.h"
+#include "runtime/local_tables.h"
 #include "runtime/maps.h"
 #include "runtime/member_lists.h"
 #include "world/effects.h"
@@ -72,7 +73,9 @@ struct Worker {
   world::EffectLog log;
   std::vector<double> results;         ///< What the running function gave.
   std::vector<int32_t> warning_sites;  ///< Those that its kernel has come to, once each.
+  std::vector<int32_t> handed_over;    ///< The rows of agents acting all at once that its kernel has left to LuaJIT.
   std::vector<world::OrderPart> taken_orders;
+  LocalTables tables;
   std::vector<std::vector<double>> lists;
   std::vector<MemberLists*> member_lists;  ///< Those that it has asked for lately. Finding them here takes no lock.
 

@@ -86,6 +86,16 @@ class LuaHost final : public lower::Host {
     return found;
   }
 
+  std::vector<Entry> entries(int table) override {
+    const StackGuard guard(lua_);
+    std::vector<Entry> found;
+    push(table).for_each_entry(
+        [&](const LuaTable& key, const LuaTable& value) { found.push_back({read(key.index()), read(value.index())}); });
+    return found;
+  }
+
+  int32_t pool_number(const std::string& text) override { return script_.runtime.world.strings.intern_for_good(text); }
+
   const syntax::Function* definition(int function) override {
     const StackGuard guard(lua_);
     const auto [entry, is_new] = definitions_.try_emplace(function);
@@ -209,7 +219,7 @@ class LuaHost final : public lower::Host {
 
   Script& script_;
   lua_State* lua_;
-  int objects_;  // In the registry: a list that keeps alive all that has been named.
+  int objects_;            // In the registry: a list that keeps alive all that has been named.
   int guard_ = LUA_NOREF;  // There too, once a table is sealed. See values/seals.lua.
   std::unordered_map<const void*, int> names_;
   std::unordered_map<int, const syntax::Function*> definitions_;

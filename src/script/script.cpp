@@ -287,7 +287,9 @@ lower::Request Script::request(const RuleInfo& rule) {
     lua_rawgeti(lua(), -2, index + 1);
     return open_host(*this, lua(), 2, call);
   };
-  return {.open = open, .all_at_once = rule.all_at_once(), .must_compile = rule.compiled == true};
+  // Setup runs only once, so a part of it is not worth compiling.
+  const bool may_cut = rule.compiled != true && rule.role != RuleInfo::Role::setup;
+  return {.open = open, .all_at_once = rule.all_at_once(), .may_cut = may_cut};
 }
 
 std::optional<lower::CapturedWrite> Script::find_captured_write(const RuleInfo& rule, lower::Reach reach) {

@@ -25,6 +25,7 @@ std::string list_json(const std::vector<std::string>& items) { return fmt::forma
 // One list for each level of an array; with no sides, its only item.
 std::string nested_json(std::span<const std::string> items, std::span<const int> sides) {
   if (sides.empty()) return items.front();
+  if (sides.size() == 1) return list_json({items.begin(), items.end()});
   const size_t size = items.size() / sides.front();
   std::vector<std::string> parts;
   for (size_t first = 0; first < items.size(); first += size) {
@@ -81,8 +82,10 @@ Entries fields_of(const protocol::Frame& frame, size_t kind, size_t row) {
   }
   for (size_t index = 0; index < info.fields.size(); ++index) {
     const protocol::FieldInfo& field = info.fields[index];
+    if (protocol::is_list_length(field)) continue;
+    const size_t used = protocol::numbers_in_use(frame, kind, index, row);
     std::vector<std::string> items;
-    for (int at = 0; at < field.width(); at += field.components) {
+    for (size_t at = 0; at < used; at += field.components) {
       items.push_back(item_json(schema, field, *frame.kinds[kind].fields[index], (row * field.width()) + at));
     }
     entries.emplace_back(field.name, nested_json(items, protocol::sides_of(field)));

@@ -17,9 +17,9 @@ constexpr size_t kMaxBirthNumbers = size_t{1} << 27;
 /// A change to another agent, put off until the module ends.
 struct Effect {
   enum class Op : uint8_t { add, keep_min, keep_max, claim, kill };
-  double source;  ///< The id of the agent that caused it.
-  double value;   ///< For a claim, the claimant's slot.
-  int32_t row;    ///< For an array, the place of the item among those of all the rows.
+  double source;       ///< The id of the agent that caused it.
+  double value;        ///< For a claim, the claimant's slot.
+  int32_t row;         ///< For an array, the place of the item among those of all the rows.
   uint32_t call : 29;  ///< From `EffectLog::begin_call`.
   Op op : 3;
 };

@@ -58,10 +58,16 @@ int32_t StringPool::intern(const std::string& text) {
   return unused;
 }
 
+int32_t StringPool::intern_for_good(const std::string& text) {
+  const int32_t number = intern(text);
+  lasting_.insert(number);
+  return number;
+}
+
 void StringPool::sweep(const std::vector<bool>& used) {
   std::erase_if(numbers_, [&](const auto& entry) {
     const int32_t number = entry.second;
-    const bool unused = number != 0 && !used[number];
+    const bool unused = !used[number] && !lasting_.contains(number);
     if (unused) free_.push_back(number);
     return unused;
   });

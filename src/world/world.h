@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -15,6 +16,8 @@ class StringPool {
   StringPool() { intern(""); }
   /// The number of `text`, which is added if it is new. Numbers are reused, so no result may depend on them.
   int32_t intern(const std::string& text);
+  /// The same, and it has that number for good, so that a kernel may know it.
+  int32_t intern_for_good(const std::string& text);
   [[nodiscard]] const std::string& text(int32_t number) const { return *texts_[number]; }
   [[nodiscard]] size_t size() const { return texts_.size(); }
   /// Whether it has doubled since the last sweep, so that sweeping costs little for each string added.
@@ -28,6 +31,7 @@ class StringPool {
   std::unordered_map<std::string, int32_t> numbers_;
   std::vector<const std::string*> texts_;
   std::vector<int32_t> free_;
+  std::set<int32_t> lasting_{0};
   size_t kept_ = 0;
 };
 

@@ -10,10 +10,16 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from random_programs import FILES, WORLD, model
+import random_programs
+import random_tables
+from random_programs import FILES, WORLD
 from runs import INTERPRETED, TRACED, Runner, Way, first_difference
 
 MODELS_A_BATCH = 40
+
+
+def model(seed):
+    return (random_tables if seed % 6 == 0 else random_programs).model(seed)
 
 
 def ways_for(seed):

@@ -11,6 +11,7 @@ local Ant = sk.kind("ant", {
   pos = space, v = vec(0, 0, 0), x = 0, y = 0, f = "f32", n = "i32", u = "u8", q = "q16", flag = false, seen = 0,
   mood = sk.enum(MOODS), pal = sk.ref "ant", prey = sk.ref "bug", boss = sk.leader "bug",
   list = sk.array("f64", 3), friends = sk.array(sk.ref "ant", 2), grid = sk.array(sk.array("f64", 3), 2),
+  name = "string", recent = sk.list("f64", 4, { full = "drop oldest" }),
 })
 local Bug = sk.kind("bug", { pos = space, x = 0, n = "i32", owner = sk.ref "ant" })
 local Patch = sk.cells("patch", space, { x = 0, seen = 0, owner = sk.ref "ant" }, { side = 2 })

@@ -110,13 +110,7 @@ def test_compiles_to_the_same_bits(holds, name):
 
 @pytest.mark.parametrize("code", [
     'me.name = "a" .. me.id', "me.y = #tostring(me)", "me.y = select(2, pcall(math.abs, -me.x))",
-    "local t = {} for i = 1, me.x do t[i] = i end me.y = #t", "local t = { me.x, 3 } table.sort(t) me.y = t[1]",
-    "local function f(n) return n < 2 and 1 or n * f(n - 1) end me.y = f(me.x)",
     "local function some() if me.x > 3 then return 1, 2 end end me.y = select('#', some()) + bit.bor(4, some())",
-    "local best = { 0 } for a in A:all() do if a.x < me.x and a.x > best[1] then best = { a.x } end end me.y = best[1]",
-    "local t = { 1 } for _, n in ipairs(t) do me.y = me.y + n if n == 1 then t[2] = me.x + 1 end end",
-    pytest.param("local function f(n) " + "if n > 0 then " * 90 + "return f(n - 1) + 1" + " end" * 90
-                 + " return 0 end me.y = f(me.x)", id="deep recursion"),
     "me.y = coroutine.wrap(function() coroutine.yield(math.random()) end)()"])
 def test_anything_else_runs_with_one_warning(agree, refused, code):
     module = AGENTS + 'sk.module "m" { each = A, OPTIONS run = function(me)\n' + code + " -- here\nend }"
@@ -125,6 +119,16 @@ def test_anything_else_runs_with_one_warning(agree, refused, code):
     assert [warning.split(": ")[0] for warning in found["warnings"]] == ["model.lua:7"]
     assert agree(module.replace("OPTIONS", "compiled = false,"))["warnings"] == []
     refused(module.replace("OPTIONS", "compiled = true,"), "cannot be compiled")
+
+
+@pytest.mark.parametrize("function", [
+    "local function f(n) return n < 2 and 1 or n * f(n - 1) end",
+    pytest.param("local function f(n) " + "if n > 0 then " * 90 + "return f(n - 1) + 1" + " end" * 90 + " return 0 end",
+                 id="deeply nested")])
+def test_only_those_who_recurse_deeply_are_handed_over(agree, function):
+    found = agree(AGENTS + function + ' sk.module "m" { each = A, run = function(me) me.y = f(me.x) end }')
+    assert found["fault"] is None and found["compiled"] == {"m": True}
+    assert ["ran partly uncompiled: it calls itself" in warning for warning in found["warnings"]] == [True]
 
 
 @pytest.mark.skipif(os.environ.get("SKEIN_SANITIZE") == "thread", reason="it would need 12 GB, for one thread")
@@ -158,8 +162,7 @@ def test_a_store_past_a_local_array_gives_the_same(agree):
           me.y = (t[3] or 0) + t[1]
         end)
         once(function() assert(A:get(1).y == 75 and A:get(40).y == 6 and A:sum("x") == 36 * 71 - 1) end)""")
-    assert found["fault"] is None and [": ".join(w.split(": ")[::2]) for w in found["warnings"]] == [
-        "model.lua:11: module 'm1' ran partly uncompiled"]
+    assert found["fault"] is None and found["warnings"] == []
 
 
 def test_captured_values_are_read_again_when_a_module_starts(holds):

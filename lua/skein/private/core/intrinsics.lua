@@ -98,6 +98,8 @@ local forms = {
   end,
   -- Keeps the caller from being compiled, and says why.
   interpret = function() end,
+  -- The same for just the agents that come here. Only what the compiler has in memory may lead to it.
+  hand_over = function() end,
   -- Calls a function whose arguments are constants.
   at_compile_time = function(f, ...) return f(...) end,
   load = function(view, index) return view.cell[0][index] end,
@@ -120,10 +122,20 @@ local forms = {
   captured = function(table, key) return table[key] end,
   -- Whether this is a table that compiled code made. If so, that code may not change it or give it away again.
   give_away = function() return false end,
+  -- Whether compiled code may keep this table in memory, where it can grow. The next two are only for such a table.
+  in_memory = function() return false end,
+  -- A list of its keys in order, and their count.
+  list_keys = function() error("only compiled code lists keys so") end,
+  -- Given the table, that list and a place in it from 0, the key.
+  listed_key = function() error("only compiled code lists keys so") end,
   -- A number as a constant, if it is one or was captured, and otherwise nil. A change then means a new kernel.
   pinned = function() return nil end,
+  -- The string that a field holds by this number, and the reverse.
+  string_of = function(number) return native.text(number) end,
+  string_number = function(text) return native.intern(text) end,
   -- An item of a list of ours, counted from 0.
   pick = function(list, index) return list[index + 1] end,
+  -- It is unrolled. With a third argument, a captured table that has more entries than that is not compiled.
   each = function(table, visit)
     local keys = {}
     for key in pairs(table) do keys[#keys + 1] = key end

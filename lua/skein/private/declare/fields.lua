@@ -3,6 +3,7 @@ local chain = require "skein.private.minds.chain"
 local fields = require "skein.private.world.fields"
 local fitting = require "skein.private.world.fitting"
 local intrinsics = require "skein.private.core.intrinsics"
+local list_fields = require "skein.private.world.list_fields"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
@@ -39,13 +40,15 @@ local function first_values(field)
 end
 
 local function add_columns(kind, field)
-  local made = native.add_field(kind.index, field, first_values(field), field.space ~= nil)
+  local firsts = first_values(field)
+  local made = native.add_field(kind.index, field, firsts, field.space ~= nil)
   field.resource = made.resource
   field.columns = {}
   for i, column in ipairs(made) do
     field.columns[i] = {
       now = view(column.now),
       next = view(column.next),
+      first = firsts[i],
       offset = kind.width,
     }
     kind.width = kind.width + (field.length or 1)
@@ -56,7 +59,8 @@ local function prepare_array(kind, field)
   field.spans = {}
   for level, side in ipairs(field.sides) do field.spans[level] = (field.spans[level - 1] or field.length) / side end
   field.array_metas = {}
-  for _, meta in pairs(kind.metas) do field.array_metas[meta] = fields.array_meta(field, meta, 1) end
+  local make_meta = field.varies and list_fields.meta or fields.array_meta
+  for _, meta in pairs(kind.metas) do field.array_metas[meta] = make_meta(field, meta, 1) end
 end
 
 local function add_to_lists(kind, field)
@@ -79,6 +83,26 @@ local function find_target_when_loaded(field)
   end)
 end
 
+local function add_storage(kind, name, field)
+  field.name = name
+  field.kind = kind
+  field.label = ("field '%s' of %s"):format(name, kind.name)
+  field.encode = fitting.encoders[field.element]
+  field.decode = fitting.decoders[field.element]
+  field.holds_ids = field.element == "ref" and kind.role == "log"
+  field.indexed = field.space ~= nil or (field.element == "ref" and not field.holds_ids and not field.length)
+  add_columns(kind, field)
+  if field.length then prepare_array(kind, field) end
+  add_to_lists(kind, field)
+end
+
+-- It comes just before its list, and a model cannot name it: src/protocol/field_parts.h knows it by both.
+local function add_counter(kind, name, list)
+  list.counter = { element = "i32", components = 1, is_counter = true }
+  list.assign = list_fields.assign
+  add_storage(kind, name .. ".length", list.counter)
+end
+
 ---@param kind Kind
 ---@param name string
 ---@param field Field  its type, so far
@@ -89,19 +113,10 @@ function M.add(kind, name, field)
   if kind.role == "log" or kind.role == "globals" then field.space = nil end
   if field.space then check_position(kind, name, field) end
 
-  field.name = name
-  field.kind = kind
-  field.label = ("field '%s' of %s"):format(name, kind.name)
-  field.encode = fitting.encoders[field.element]
-  field.decode = fitting.decoders[field.element]
-  field.holds_ids = field.element == "ref" and kind.role == "log"
-  field.indexed = field.space ~= nil or (field.element == "ref" and not field.holds_ids and not field.length)
-  add_columns(kind, field)
-  if field.length then prepare_array(kind, field) end
-
+  if field.varies then add_counter(kind, name, field) end
+  add_storage(kind, name, field)
   kind.fields[name] = field
   kind.keys[name] = true
-  add_to_lists(kind, field)
   if field.space then kind.position = field end
   if field.target_name then find_target_when_loaded(field) end
   if field.leads then chain.add(field) end

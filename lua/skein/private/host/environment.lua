@@ -1,10 +1,12 @@
 -- The globals that a model sees: Lua's, less whatever could make two runs differ.
+local compiled_tables = require "skein.private.values.compiled_tables"
 local intrinsics = require "skein.private.core.intrinsics"
 local lists = require "skein.private.values.lists"
 local maths = require "skein.private.values.maths"
 local memory = require "skein.private.core.memory"
 local messages = require "skein.private.core.messages"
 local native = require "skein.native"
+local rows = require "skein.private.world.rows"
 local seals = require "skein.private.values.seals"
 local tables = require "skein.private.values.tables"
 local text = require "skein.private.values.text"
@@ -25,7 +27,15 @@ local function start(from)
   return type(from) == "number" and from + 0 or from
 end
 
----What src/syntax/rewrite.h calls for, and `blame_memory` for src/script/script.cpp.
+---An agent as the key of a table that a kernel has made.
+---@return integer kind, table held, integer slot, number id
+local function key_parts(key)
+  local meta = meta_of(key)
+  if not meta.kind or meta.unborn then intrinsics.interpret("it keys a table by " .. meta.description) end
+  return meta.kind.index, meta.kind.metas.held, rows.slot_and_id(meta, key)
+end
+
+---What src/syntax/rewrite.h and the compiler call for, and `blame_memory` for src/script/script.cpp.
 M.helpers = {
   blame_memory = function()
     memory.free_reserve()
@@ -37,6 +47,13 @@ M.helpers = {
   length = tables.length,
   start = start,
   pass = function(...) return ... end,
+  key_parts = key_parts,
+  insert = compiled_tables.insert,
+  remove = compiled_tables.remove,
+  sort = compiled_tables.sort,
+  insert_field = lists.insert_field,
+  remove_field = lists.remove_field,
+  sort_field = lists.sort_field,
 }
 
 local function copy(library)
@@ -60,7 +77,8 @@ string.dump = nil -- luacheck: ignore 122
 for name, f in pairs(text.changed) do string[name] = f end -- luacheck: ignore 122
 
 function env.tostring(value)
-  if intrinsics.compiling() and (type(value) == "number" or type(value) == "string") then return "" .. value end
+  if type(value) == "string" then return value end
+  if intrinsics.compiling() and type(value) == "number" then return "" .. value end
   intrinsics.interpret("it calls tostring")
   return text.of(value)
 end

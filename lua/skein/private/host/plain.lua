@@ -115,7 +115,11 @@ function M.to_field(field, given, missing, depth)
   if not length then return to_item(field, given, missing) end
   local flat = is_list(given) and field.components > 1 and level == #field.sides and type(given[1]) == "number"
   local size = flat and field.components or 1
-  if not is_list(given) or #given ~= length * size then
+  if field.varies then
+    local fits = is_list(given) and #given % size == 0 and (#given <= length * size or field.drops_oldest)
+    if not fits then fail(("%s needs a list of at most %d"):format(field.label, length)) end
+    length = #given / size
+  elseif not is_list(given) or #given ~= length * size then
     fail(("%s needs %s of %d"):format(field.label, level == 1 and "a list" or "lists", length))
   end
 

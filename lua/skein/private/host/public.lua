@@ -131,7 +131,9 @@ local CLASSES = {
     call("enum", types.enum, "(names: string[]): table", "A field that holds one of these."),
     call("ref", types.ref, "(kind: string): table", "A field that holds an agent, or nil."),
     call("leader", chain.leader, "(kind: string): table", "A ref that is also the chain of command."),
-    call("array", types.array, "(type: sk.Type, length: integer): table", "A field that holds a list."),
+    call("array", types.array, "(type: sk.Type, length: integer): table", "A field that holds so many items."),
+    call("list", types.list, '(type: sk.Type, most: integer, options?: { full?: "drop oldest" }): table',
+      "A field whose length varies."),
     call("field", types.field, "(field: { [1]: sk.Type, of?: string, default?: any, meaning?: string }): table",
       "The long form of a field."),
 

@@ -94,8 +94,8 @@ end
 local function swap(list, meta, i, j)
   if meta then
     local held = meta.__index(list, i)
-    meta.__newindex(list, i, meta.__index(list, j))
-    meta.__newindex(list, j, held)
+    meta.put(list, i, meta.__index(list, j))
+    meta.put(list, j, held)
   else
     list[i], list[j] = captured(list, j), captured(list, i)
   end

@@ -3,6 +3,7 @@ local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local native = require "skein.native"
 local rows = require "skein.private.world.rows"
+local tables = require "skein.private.values.tables"
 
 local M = {}
 
@@ -23,7 +24,7 @@ function M.detached(value)
   local meta = intrinsics.meta_of(value)
   if not (meta and meta.length) then return value end
   local list = {}
-  for i = 1, meta.length do list[i] = M.or_null(M.detached(meta.__index(value, i))) end
+  for i = 1, tables.length(value) do list[i] = M.or_null(M.detached(meta.__index(value, i))) end
   return list
 end
 

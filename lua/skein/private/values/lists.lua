@@ -4,6 +4,7 @@
 -- A plain table goes to Lua's own function by a tail call, so that a fault names the model's line and Lua's argument.
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
+local messages = require "skein.private.core.messages"
 local seals = require "skein.private.values.seals"
 local sorting = require "skein.private.values.sorting"
 local tables = require "skein.private.values.tables"
@@ -27,13 +28,14 @@ M.table = lib
 local function is_long(list) return type(list) == "table" and rawget(list, SHORT) ~= nil end
 
 local function refuse_argument(name, position, meta)
-  fail(("bad argument #%d to '%s' (table expected, got %s)"):format(position, name, meta.description))
+  fail("bad argument #" .. position .. " to '" .. name .. "' (table expected, got " .. meta.description .. ")")
 end
 
 local function copy_of(array, meta)
-  halting.poll_if_long(meta.length)
+  local length = tables.length(array)
+  halting.poll_if_long(length)
   local copy = {}
-  for i = 1, meta.length do copy[i] = array[i] end
+  for i = 1, length do copy[i] = meta.__index(array, i) end
   return copy
 end
 
@@ -45,12 +47,48 @@ local function readable(name, value)
   return copy_of(value, meta)
 end
 
-local function refuse_resizing(name, list)
+-- Compiled code comes to the next three with whatever may be an agent, a vector or a field.
+local function meta_of_field(name, list)
   local meta = meta_of(list)
-  if not meta then return end
+  if not meta then intrinsics.interpret("it calls table." .. name .. " on what may or may not be a field") end
   if not meta.length then refuse_argument(name, 1, meta) end
-  fail(("table.%s cannot change the length of %s, which is always %d\nAssign to its items, or work on a copy:"
-    .. " { unpack(array) }."):format(name, meta.field.label, meta.length))
+  return meta
+end
+
+local function meta_of_list_field(name, list)
+  local meta = meta_of_field(name, list)
+  if meta.count then return meta end
+  fail("table." .. name .. " cannot change the length of " .. meta.field.label .. ", which is always " .. meta.length
+    .. "\nAssign to its items, or declare it with sk.list.")
+end
+
+---@param list table
+---@param value any
+---@param position number?
+function M.insert_field(list, value, position) meta_of_list_field("insert", list).insert(list, value, position) end
+
+---@param list table
+---@param position number?
+---@return any
+function M.remove_field(list, position) return meta_of_list_field("remove", list).remove(list, position) end
+
+---@param array table
+---@param less (fun(a: any, b: any): boolean)?
+function M.sort_field(array, less)
+  local meta = meta_of_field("sort", array)
+  local copy, length = copy_of(array, meta), tables.length(array)
+  for i = 1, length do
+    if copy[i] == nil then fail(meta.field.label .. " cannot be sorted, since its item " .. i .. " is nil") end
+  end
+  sort(copy, less)
+  for i = 1, length do meta.__newindex(array, i, copy[i]) end
+end
+
+local function insert_as_given(list, ...)
+  local count, first, second = select("#", ...), ...
+  if count == 1 then return M.insert_field(list, first) end
+  if count ~= 2 then fail("wrong number of arguments to 'insert'") end
+  return M.insert_field(list, second, messages.number(first, "the position of table.insert"))
 end
 
 -- Items that shift from `position` on may fill holes, and one more may come at the end.
@@ -66,7 +104,7 @@ end
 function lib.insert(...)
   local list, position, value = ...
   if getmetatable(list) then
-    refuse_resizing("insert", list)
+    if meta_of(list) then return insert_as_given(...) end
     if walks.is_watched(list) then note_shift(list, select("#", ...) > 2 and position or nil) end
   end
   if value ~= nil and is_long(list) then poll() end
@@ -77,7 +115,7 @@ end
 function lib.remove(...)
   local list, position = ...
   if getmetatable(list) then
-    refuse_resizing("remove", list)
+    if meta_of(list) then return M.remove_field(list, position) end
     if position and walks.is_watched(list) then note_shift(list, position) end
   end
   if position and is_long(list) then poll() end
@@ -85,20 +123,10 @@ function lib.remove(...)
   return remove(...)
 end
 
-local function sort_array(array, meta, less)
-  if not meta.length then refuse_argument("sort", 1, meta) end
-  local copy = copy_of(array, meta)
-  for i = 1, meta.length do
-    if copy[i] == nil then fail(("%s cannot be sorted, since its item %d is nil"):format(meta.field.label, i)) end
-  end
-  sort(copy, less)
-  for i = 1, meta.length do array[i] = copy[i] end
-end
-
 function lib.sort(...)
   local list, less = ...
   if getmetatable(list) then
-    if meta_of(list) then return sort_array(list, meta_of(list), less) end
+    if meta_of(list) then return M.sort_field(list, less) end
     walks.stop_watching(list)
   end
   stored(list)
@@ -125,7 +153,7 @@ end
 function lib.concat(...)
   local list, separator, first, last = ...
   local meta = getmetatable(list) and meta_of(list)
-  if meta then return concat(readable("concat", list), separator, first, last or meta.length) end
+  if meta then return concat(readable("concat", list), separator, first, last or meta.length and tables.length(list)) end
   if is_long(list) then
     poll()
     first = first or 1
@@ -138,7 +166,7 @@ end
 
 function lib.getn(list)
   local meta = meta_of(list)
-  if meta and meta.length then return meta.length end
+  if meta and meta.length then return tables.length(list) end
   return getn(readable("getn", list))
 end
 
@@ -151,7 +179,7 @@ function lib.foreachi(list, visit)
   local meta = meta_of(list)
   local visits_array = meta and meta.length and type(visit) == "function"
   if not visits_array then return foreachi(readable("foreachi", list), visit) end
-  for i = 1, meta.length do
+  for i = 1, tables.length(list) do
     local result = visit(i, list[i])
     if result ~= nil then return result end
   end

@@ -7,9 +7,12 @@ local walks = require "skein.private.values.walks"
 
 local M = {}
 local meta_of, fail = intrinsics.meta_of, intrinsics.fail
-local captured, compiling = intrinsics.captured, intrinsics.compiling
+local captured, compiling, in_memory = intrinsics.captured, intrinsics.compiling, intrinsics.in_memory
 local type, rawget, getmetatable, setmetatable = type, rawget, getmetatable, setmetatable
 local SLOT, ID = records.SLOT, records.ID
+
+-- In compiled code.
+local MOST_UNPACKED, MOST_UNROLLED = 8, 256
 
 -- By kind and then by id, the record that stands for an agent as a key, for as long as any table holds it.
 local one_of_each = setmetatable({}, {
@@ -33,12 +36,18 @@ function M.key(key)
   return agent
 end
 
+-- Of an array field or a list field.
+local function size(meta, array)
+  if meta.count then return meta.count(array) end
+  return meta.length
+end
+
 ---The `#` of a model.
 ---@param value any
 ---@return integer
 function M.length(value)
   local meta = meta_of(value)
-  if meta and meta.length then return meta.length end
+  if meta and meta.length then return size(meta, value) end
   if meta or (type(value) ~= "table" and type(value) ~= "string") then
     fail("attempt to get length of " .. (meta and meta.description or "a " .. type(value) .. " value"))
   end
@@ -75,11 +84,47 @@ local function inlined_ipairs(list, meta)
   end)
 end
 
+-- The body may add to the list, and so for ever.
+local function ipairs_in_memory(list)
+  return intrinsics.sequence(function(body)
+    for i = 1, math.huge do
+      intrinsics.poll()
+      local element = captured(list, i)
+      if element == nil then break end
+      body(i, element)
+    end
+  end)
+end
+
+-- Unlike `next_element`, this goes on past a ref that is nil.
+local function next_present(array, after)
+  local meta = meta_of(array)
+  for i = after + 1, size(meta, array) do
+    local element = meta.__index(array, i)
+    if element ~= nil then return i, element end
+  end
+  return nil
+end
+
+-- The body may change a list's length.
+local function inlined_pairs_of_array(array, meta)
+  return intrinsics.sequence(function(body)
+    for i = 1, meta.length do
+      if meta.count and i > meta.count(array) then break end
+      local element = meta.__index(array, i)
+      if element ~= nil then body(i, element) end
+    end
+  end)
+end
+
 local next_item = ipairs {}
 
 ---@param list table
 function M.ipairs(list)
   local meta = check_table(list, "ipairs")
+  -- A death would otherwise hide the rest of a list of refs.
+  if meta and meta.count then return M.pairs(list) end
+  if in_memory(list) then return ipairs_in_memory(list) end
   if compiling() then return inlined_ipairs(list, meta) end
   return meta and next_element or next_item, list, 0
 end
@@ -90,30 +135,26 @@ local function contents(table)
   return type(meta) == "table" and rawget(meta, "__contents") or table
 end
 
--- Unlike `ipairs`, this goes on past a ref that is nil.
-local function next_present(array, after)
-  local meta = meta_of(array)
-  for i = after + 1, meta.length do
-    local element = meta.__index(array, i)
-    if element ~= nil then return i, element end
-  end
-  return nil
+local function inlined_pairs(table)
+  return intrinsics.sequence(function(body) intrinsics.each(table, body, MOST_UNROLLED) end)
 end
 
-local function inlined_pairs_of_array(array, meta)
+-- As on LuaJIT, the keys are settled at the start, and those that are cleared meanwhile are skipped.
+local function pairs_in_memory(table)
   return intrinsics.sequence(function(body)
-    for i = 1, meta.length do
-      local element = meta.__index(array, i)
-      if element ~= nil then body(i, element) end
+    local keys, count = intrinsics.list_keys(table)
+    for place = 0, count - 1 do
+      local key = intrinsics.listed_key(table, keys, place)
+      local value = captured(table, key)
+      if value ~= nil then body(key, value) end
     end
   end)
 end
 
-local function inlined_pairs(table) return intrinsics.sequence(function(body) intrinsics.each(table, body) end) end
-
 ---@param table table
 function M.pairs(table)
   local meta = check_table(table, "pairs")
+  if in_memory(table) then return pairs_in_memory(table) end
   if compiling() then return meta and inlined_pairs_of_array(table, meta) or inlined_pairs(table) end
   if meta then return next_present, table, 0 end
   return walks.pairs(contents(table))
@@ -143,6 +184,15 @@ local function items(list, meta, first, last)
   return captured(list, first), items(list, meta, first + 1, last)
 end
 
+-- A kernel must know how many results there may be. `room` counts down to that, and `fits` says that it is enough.
+local function unknown_items(list, meta, first, last, room, fits)
+  if first > last then return end
+  if room == 0 and fits then return end
+  if room == 0 then intrinsics.hand_over("it unpacks a long list") end
+  if meta then return meta.__index(list, first), unknown_items(list, meta, first + 1, last, room - 1, fits) end
+  return captured(list, first), unknown_items(list, meta, first + 1, last, room - 1, fits)
+end
+
 ---@param list table
 ---@param first integer?
 ---@param last integer?
@@ -150,8 +200,11 @@ function M.unpack(list, first, last)
   local meta = check_table(list, "unpack")
   if not meta and not compiling() then return unpack(list, first, last) end
   if meta and not compiling() then halting.poll_if_long(meta.length) end
+  local fits = meta and not (first or last) and meta.length <= MOST_UNPACKED
   first = whole_number(first or 1, "the start of unpack")
   last = whole_number(last or M.length(list), "the end of unpack")
+  local may_vary = in_memory(list) or (compiling() and meta and meta.count)
+  if may_vary then return unknown_items(list, meta, first, last, MOST_UNPACKED, fits) end
   return items(list, meta, first, last)
 end
 

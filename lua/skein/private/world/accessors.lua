@@ -109,7 +109,7 @@ local function generate(meta, long_way, guard, shortcut)
       elements[part] = ("cells[%d][0][row]"):format(#cells)
     end
     local condition, action = shortcut(field, meta, elements)
-    if condition and not field.length and not field.read_only then
+    if condition and not (field.length or field.read_only or field.is_counter) then
       table.insert(cases, ("if key == %q and %s then %s end"):format(field.name, condition, action))
     end
   end

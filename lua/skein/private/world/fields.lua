@@ -10,6 +10,7 @@ local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
+local tables = require "skein.private.values.tables"
 local vector = require "skein.private.values.vector"
 
 local M = {}
@@ -24,6 +25,7 @@ local type = type
 ---@class Column  One component of a field.
 ---@field now View
 ---@field next View
+---@field first number    the raw number that it starts as
 ---@field offset integer  among the numbers of a birth that is put off
 
 ---@class Field: Type
@@ -34,12 +36,15 @@ local type = type
 ---@field resource integer
 ---@field columns Column[]
 ---@field spans integer[]?  of an array, by level: how many elements each of its items takes
+---@field counter Field?    of a list: its length
+---@field assign function?  of a list: see list_fields.lua
 ---@field encode fun(field: Field, value: any): number
 ---@field decode fun(field: Field, raw: number): any
 ---@field holds_ids boolean   a ref in a log, which outlives its agent
 ---@field indexed boolean     an index may be following it, and must then hear of each change
 ---@field versioned boolean?  something is cached from it, and must be dropped at any change
 ---@field read_only boolean?
+---@field is_counter boolean?
 ---@field before_mind_writes fun(field: Field, row: integer, raw: number)?  for a write that may wake or reorder minds
 
 ---@param kind Kind
@@ -144,6 +149,17 @@ local function set_element(field, meta, agent, element, value)
 end
 M.set_element = set_element
 
+---Makes an item of an array what it was at birth.
+---@param field Field
+---@param meta table
+---@param agent Agent
+---@param element integer  from 0
+function M.reset_element(field, meta, agent, element)
+  must_be_writable(field, meta)
+  local at = place_of(field, meta, agent, element)
+  for i = 1, field.components do write(field, field.columns[i], meta, at, field.columns[i].first) end
+end
+
 ---@param field Field
 ---@param meta table
 ---@param agent Agent
@@ -158,7 +174,7 @@ local function set_array(field, meta, agent, list, level, first)
   local wanted = field.sides[level]
   local from = meta_of(list)
   local is_plain_list = not from and type(list) == "table"
-  local length = is_plain_list and intrinsics.extent(list) or from and from.length
+  local length = is_plain_list and intrinsics.extent(list) or from and from.length and tables.length(list)
   local holds_arrays = field.sides[level + 1] ~= nil
   -- A list of refs may have holes, and so look shorter.
   local may_be_short = field.element == "ref" and not holds_arrays
@@ -183,6 +199,7 @@ end
 ---@param agent Agent
 ---@param value any
 function M.set(field, meta, agent, value)
+  if field.assign then return field.assign(field, meta, agent, value) end
   if field.length then return set_array(field, meta, agent, value, 1, 0) end
   set_element(field, meta, agent, 0, value)
 end
@@ -230,6 +247,7 @@ function M.array_meta(field, owner, level)
     if inner then return set_array(field, owner, agent, value, level + 1, element(agent, index)) end
     set_element(field, owner, agent, element(agent, index), value)
   end
+  meta.put = meta.__newindex -- A list's own may change its length.
   return meta
 end
 

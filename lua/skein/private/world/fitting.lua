@@ -6,7 +6,6 @@
 local abi = require "skein.private.core.abi"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
-local native = require "skein.native"
 local rows = require "skein.private.world.rows"
 local spaces = require "skein.private.values.space"
 local vector = require "skein.private.values.vector"
@@ -75,9 +74,8 @@ M.encoders = {
     return value and int(1) or int(0)
   end,
   string = function(field, value)
-    intrinsics.interpret("it stores a free string; an sk.enum can be compiled")
     if type(value) ~= "string" then misfit(field, value, "a string") end
-    return native.intern(value)
+    return intrinsics.string_number(value)
   end,
   enum = function(field, value)
     local code = type(value) == "string" and field.codes[value]
@@ -107,10 +105,7 @@ M.decoders = {
   u8 = as_number,
   q16 = function(_, raw) return real(raw) * (1 / Q16_ONE) end,
   bool = function(_, raw) return raw ~= 0 end,
-  string = function(_, raw)
-    intrinsics.interpret("it reads a free string; an sk.enum can be compiled")
-    return native.text(raw)
-  end,
+  string = function(_, raw) return intrinsics.string_of(raw) end,
   enum = function(field, raw) return intrinsics.pick(field.names, raw) end,
   ref = function(field, raw)
     if raw < 0 then return nil end

@@ -16,6 +16,8 @@ local DEEPEST_ARRAY = 8
 ---@field components integer
 ---@field length integer?   of an array: how many items it has in all
 ---@field sides integer[]?  its own length, then that of the arrays in it, and so on
+---@field varies boolean?   whether it is a list, whose `length` is then its most
+---@field drops_oldest boolean?
 ---@field names string[]?
 ---@field target_name string?
 ---@field space Space?
@@ -61,6 +63,7 @@ function M.text(described)
   if described.components > 1 then text = "vec" .. described.components .. (text == "f64" and "" or " of " .. text) end
   if described.names then text = "enum{" .. table.concat(described.names, ", ") .. "}" end
   if described.target_name then text = "ref " .. described.target_name end
+  if described.varies then return ("list(%s, %d)"):format(text, described.length) end
   local sides = described.sides or {}
   for level = #sides, 1, -1 do text = ("array(%s, %d)"):format(text, sides[level]) end
   return text
@@ -104,6 +107,7 @@ function M.array(item, length)
   model.must_be_loading("sk.array")
   local described = M.parse(item, "sk.array")
   if described.space then fail("an array cannot hold positions\nUse \"vec" .. described.components .. "\".") end
+  if described.varies then fail("an array cannot hold lists") end
   if not intrinsics.is_whole(length) or length < 1 then
     fail("the length of an array is a whole number from 1, not " .. describe(length))
   end
@@ -113,6 +117,26 @@ function M.array(item, length)
     fail(("an array holds at most %d items in all, not %s"):format(MOST_ITEMS, described.length))
   end
   if #described.sides > DEEPEST_ARRAY then fail(("arrays nest at most %d deep"):format(DEEPEST_ARRAY)) end
+  return M.publish(described)
+end
+
+---@param item any
+---@param most integer
+---@param options { full: "drop oldest"? }?
+---@return table
+function M.list(item, most, options)
+  model.must_be_loading("sk.list")
+  local described = M.parse(item, "sk.list")
+  if described.space then fail("a list cannot hold positions\nUse \"vec" .. described.components .. "\".") end
+  if described.length then fail("a list cannot hold arrays or lists") end
+  if not intrinsics.is_whole(most) or most < 1 or most > MOST_ITEMS then
+    fail(("the most items of a list is a whole number from 1 to %d, not %s"):format(MOST_ITEMS, describe(most)))
+  end
+  if options ~= nil then messages.check_options("sk.list", options, { full = "string" }) end
+  local full = options and options.full
+  if full and full ~= "drop oldest" then fail("'full' can only be \"drop oldest\", not " .. describe(full)) end
+  described.length, described.sides = most, { most }
+  described.varies, described.drops_oldest = true, full ~= nil
   return M.publish(described)
 end
 
