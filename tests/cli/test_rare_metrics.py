@@ -78,7 +78,7 @@ def test_a_sweep_takes_every_metric_that_the_run_depends_on(skein, code):
 
 @pytest.mark.parametrize("options, status, words", [
     ("{ every = 0.5 }", 1, "m.lua:8: error: metric 'm': 'every' must be a whole number from 1"),
-    ("{ evry = 2 }", 1, "m.lua:8: error: metric 'm' has no option 'evry'; did you mean 'every'?"),
+    ("{ evry = 2 }", 0, "m.lua:8: warning: metric 'm' has no option 'evry'; did you mean 'every'?"),
     ("10", 0, "m.lua:8: warning: sk.metric ignores options that are not a table, such as { every = 10 }"),
 ])
 def test_bad_options_are_reported(skein, options, status, words):

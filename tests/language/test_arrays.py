@@ -37,7 +37,8 @@ def test_an_inner_array_can_be_captured(holds):
     assert holds(WORLD + """local kept
         once(function() kept = A:get(7).m[2] end, { compiled = false })
         each(A, function(me) me.x = kept[3] end)
-        sk.metric("x", function() return A:mean("x") + sk.get("a/8/m/2/3") + A:get(9):values().m[2][3] end)
+        sk.metric("x", function() return A:mean("x") + sk.get("a/8/m/2/3") + A:get(9):values().m[2][3] end,
+          { compiled = false })
         """) == {"x": 7 + 8 + 9}
 
 

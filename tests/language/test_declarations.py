@@ -183,7 +183,7 @@ def test_a_wrong_declaration_is_refused(refused, declaration, words):
 
 
 @pytest.mark.parametrize("mistake, cause", [
-    ("sk.poisson(1)", "sk has no function 'poisson'\nIts functions are: add, alive,"),
+    ("sk.weibull(1)", "sk has no function 'weibull'\nIts functions are: add, alive,"),
     ("once(function() return A:spawn {}.l end)", "a has no field 'l'\nIts fields are: id, w."),
     ("once(function() A:spawn { id = 3 } end)", "the field 'id' of a cannot be used here"),
     ("sk.kind('b', { r = sk.ref 'events' })", "the model has no kind 'events'\nIts kinds are: a, b."),

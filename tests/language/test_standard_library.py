@@ -68,7 +68,7 @@ def test_what_cannot_work_says_why(refused, code, words):
     refused(on_arrays(code + " -- here"), words)
 
 
-@pytest.mark.parametrize("call", ["table.insert({}, 1)", "table.concat({})", "string.rep('a', 2)",
+@pytest.mark.parametrize("call", ["table.maxn({})", "table.concat({})", "string.rep('a', 2)",
                                   "string.upper('a')"])
 def test_the_compiler_names_the_call(refused, call):
     refused(f"once(function() {call} end) -- here", "it calls " + call.split("(")[0])
@@ -149,7 +149,7 @@ def test_a_table_that_next_watches_is_still_plain(holds):
     holds("""
         local t = {}
         for i = 1, 40 do t[i] = i end
-        sk.metric("first", function() for _ = 1, 9 do next(t) end return (next(t)) end)
+        sk.metric("first", function() for _ = 1, 9 do next(t) end return (next(t)) end, { compiled = false })
         once(function() assert(t[sk.tick()] == sk.tick()) for key, value in pairs(t) do assert(key == value) end end)
 
         local u = { unpack(t) }

@@ -16,7 +16,8 @@ def warnings(request, runner):
     def run(source):
         found = runner.run(PRELUDE + source, request.param, ticks=4)
         assert found["fault"] is None
-        return found["warnings"]
+        return [warning for warning in found["warnings"] if "metric 'm' is not compiled" not in warning
+                and "metric 'm' ran partly" not in warning]
     return run
 
 
@@ -50,3 +51,10 @@ def test_so_is_one_that_changes_what_a_mind_reads(warnings):
 ])
 def test_a_metric_that_keeps_to_its_own_is_not(warnings, metric):
     assert warnings(SHARED + metric) == []
+
+
+@pytest.mark.parametrize("options, warned", [("", True), (", { compiled = false }", False)])
+def test_a_metric_that_is_not_compiled_is_warned_of_unless_it_says_so(runner, options, warned):
+    source = f'{PRELUDE} sk.metric("m", function() return #tostring(sk.tick()) end{options})'
+    warnings = runner.run(source, COMPILED, ticks=2)["warnings"]
+    assert ["metric 'm' is not compiled" in warning for warning in warnings] == ([True] if warned else [])

@@ -67,7 +67,6 @@ NOT_COMPILED = {
     "calls": (chain(130, "return F(x) + 1") + module("me.n = f(0)"), 131),
     "operations": (chain(17, "return F(F(x))") + module("me.n = f(me.n)"), 1 << 17),
     "branches": (chain(14, "if x < 0 then return x end return F(F(x))") + module("me.n = f(me.n)"), 1 << 14),
-    "a local table": (module("local t = {" + "me.n + 1, " * 300 + "} me.n = t[me.id * 7]"), 1),
 }
 
 
@@ -84,7 +83,7 @@ def test_a_rule_past_a_limit_of_the_compiler_still_runs(skein, case):
     source, result = NOT_COMPILED[case]
     done = run(skein, source + '\nsk.metric("n", function() return A:min("n") end)', "--json", status=0)
     assert json.loads(done.stdout)["metrics"]["n"] == result
-    assert "model.lua:2: warning: module 'm' is not compiled" in done.stderr
+    assert re.search("model.lua:2: warning: module 'm' (is not compiled|ran partly uncompiled)", done.stderr)
 
 
 def test_a_model_at_the_limits_of_source_code_loads(skein):

@@ -18,7 +18,7 @@ sk.module "walk" { each = Dot, run = function(me) me.x = me.x + math.random() en
 sk.metric("x", function()
   if sk.tick() % 100 == 0 then print(sk.tick()) end
   return Dot:mean("x")
-end)
+end, { compiled = false })
 """
 NAME = "run? 100%.db"
 # Root may write anywhere, unless it gives up that right.

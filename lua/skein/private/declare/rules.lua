@@ -25,6 +25,7 @@ local OPTIONS = {
   turns = "string|table", compiled = "boolean", reads = "table", writes = "table", modifies = "table",
   creates = "table",
 }
+local METRIC_OPTIONS = { every = "number", compiled = "boolean" }
 -- Of an entry in an access list.
 local ENTRY = { "string", type = "any", meaning = "string", per_element = "boolean" }
 local LARGEST_COUNT = 2 ^ 31 - 1
@@ -205,9 +206,14 @@ function M.metric(name, run, options)
   if type(options) ~= "table" then return end
 
   local owner = ("metric '%s'"):format(name)
-  messages.check_options(owner, options, { every = "number" })
+  -- The first release ignored this argument, so an unknown key is no error.
+  for _, key in ipairs(messages.sorted_keys(options)) do
+    if not METRIC_OPTIONS[key] then intrinsics.warn_if(true, messages.unknown(owner, "option", key, METRIC_OPTIONS)) end
+  end
+  messages.check_options(owner, { every = options.every, compiled = options.compiled }, METRIC_OPTIONS)
   if not is_count(options.every or 1) then fail(owner .. ": 'every' must be a whole number from 1") end
   rule.every = options.every
+  rule.compiled = options.compiled
 end
 
 M.metric_names = names.metric
