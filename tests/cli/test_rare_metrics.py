@@ -68,7 +68,8 @@ def test_a_sweep_takes_only_the_row_that_it_keeps(skein, options):
     'sk.metric("m", function() if sk.tick() == 3 then sk.stop() end return g.x end)',
     'sk.metric("m", function() return g.x end) sk.metric("end", function() if sk.tick() == 3 then sk.stop() end end)',
     """sk.metric("m", function() return g.x end)
-    sk.module "use" { compiled = false, run = function() if sk.tick() == 3 then g.x = sk.get "metrics/m" * 9 end end }""",
+    sk.module "use" { compiled = false,
+      run = function() if sk.tick() == 3 then g.x = sk.get "metrics/m" * 9 end end }""",
 ])
 def test_a_sweep_takes_every_metric_that_the_run_depends_on(skein, code):
     skein("sweep", skein.write("m.lua", WORLD + code), "--ticks", 5, "--seeds", 2, "--threads", 1, "-o", "out.csv")

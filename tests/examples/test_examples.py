@@ -117,7 +117,8 @@ def test_barter_finds_a_price_and_keeps_more_alive(skein):
 
     assert survivors("true") > 1.05 * survivors("false")
     run(skein, example("sugarscape"), 200, "--log", "trades=trades.csv", "--dump", "trader=traders.csv")
-    early, late = ([math.log(float(trade["price"])) for trade in rows(skein, "trades.csv") if int(trade["tick"]) in ticks]
+    trades = rows(skein, "trades.csv")
+    early, late = ([math.log(float(trade["price"])) for trade in trades if int(trade["tick"]) in ticks]
                    for ticks in (range(10), range(150, 200)))
     assert abs(statistics.mean(late)) < 0.2 and statistics.stdev(late) < statistics.stdev(early) / 2
     places = [(trader["pos.x"], trader["pos.y"]) for trader in rows(skein, "traders.csv")]

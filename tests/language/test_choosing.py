@@ -8,7 +8,8 @@ from runs import COMPILED, TRACED, Way
 WORLD = """
     local Cell = sk.cells("cell", torus, { n = 0 })
     local Boss = sk.kind("boss", {})
-    local A = sk.kind("a", { pos = torus, w = 0, q = "q16", out = 0, boss = sk.leader "boss", list = sk.array("u8", 5) })
+    local A = sk.kind("a", { pos = torus, w = 0, q = "q16", out = 0, boss = sk.leader "boss",
+                             list = sk.array("u8", 5) })
     local B = sk.kind("b", { boss = sk.leader "boss" })
     local None = sk.kind("none", { w = 0 })
     sk.setup(function()

@@ -20,12 +20,14 @@ AGENTS = """
 @pytest.mark.parametrize("turns", ["", 'turns = "random",'])
 @pytest.mark.parametrize("body", [
     "if me.id % 4 == 0 then assert(not routes[me]) else assert(routes[me][me.step] == sk.vec2(me.id, 1)) end",
-    "local sum = 0 for _, at in ipairs(routes[me] or {}) do sum = sum + at.y end assert(sum == #(routes[me] or {}) * 1.5)",
+    "local sum = 0 for _, at in ipairs(routes[me] or {}) do sum = sum + at.y end "
+    "assert(sum == #(routes[me] or {}) * 1.5)",
     "assert(by_id[me.id * 1e9 + 0.5] == me and by_id[me.id] == nil)",
     "assert(traits[me].speed == me.id and (traits[me].kind == 'even') == (me.id % 2 == 0) and not traits[me].absent)",
     "local count, link = 0, traits[me] while link do count, link = count + 1, link.next end assert(count == me.id)",
     "if me.id > 1 then assert(traits[me].next == traits[A:get(me.id - 1)] and traits[me] ~= routes) end",
-    "local last = 0 for who, route in pairs(routes) do assert(who.id > last and route[1].x == who.id) last = who.id end",
+    "local last = 0 for who, route in pairs(routes) do "
+    "assert(who.id > last and route[1].x == who.id) last = who.id end",
     "assert(large[me.id * 3000] == me.id * 6000 and large[-me.id] == nil)",
 ])
 def test_they_are_compiled(agree, turns, body):

@@ -27,7 +27,8 @@ AGENTS = """
     "me.items = { 4, 5 } local a, b, c = unpack(me.items) assert(a == 4 and b == 5 and c == nil)",
     "me.items = { 0, 0, 5 } assert(sk.choice(me.items) == 3 and #sk.shuffle(me.items) == 3)",
     "for i = 1, 5 do table.insert(me.trail, sk.vec2(i, 0)) end assert(#me.trail == 3 and me.trail[1].x == 3)",
-    "local t = {} for i = 1, 5 do t[i] = sk.vec2(i, 0) end me.trail = t assert(me.trail[3].x == 5 and me.trail[1].x == 3)",
+    "local t = {} for i = 1, 5 do t[i] = sk.vec2(i, 0) end me.trail = t "
+    "assert(me.trail[3].x == 5 and me.trail[1].x == 3)",
     "me.friends = A:sample(3) assert(#me.friends == 3 and me.friends[1] ~= me.friends[2])",
     'me.words = { "a" } table.insert(me.words, "b") assert(me.words[2] == "b")',
 ])

@@ -132,7 +132,8 @@ local function declare_turn_field(rule, turns)
     if not field then blame(owner .. ": " .. messages.unknown(kind.name, "field", name, kind.keys)) end
     local has_order = types.NUMBERS[field.element] or field.element == "bool" or field.element == "enum"
     if not has_order or field.length or field.components > 1 then
-      blame(("%s must go by a number, a boolean or an enum, but %s is %s"):format(owner, field.label, types.text(field)))
+      local form = "%s must go by a number, a boolean or an enum, but %s is %s"
+      blame(form:format(owner, field.label, types.text(field)))
     end
     rule.turn_field = field
   end)

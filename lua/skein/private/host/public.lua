@@ -227,7 +227,7 @@ local CLASSES = {
       "Those whose ref field is that agent.", test_at(3)),
     call("get", loops.get, "(id: integer): sk.Agent?", "That agent, if it lives."),
     call("random", picking.random, "(test?: sk.Test): sk.Agent?", "Anyone who passes, all equally likely."),
-    call("sample", picking.sample, "(n: integer, test?: sk.Test): sk.Agent[]", "Up to `n` different agents, at random."),
+    call("sample", picking.sample, "(n: integer, test?: sk.Test): sk.Agent[]", "Up to `n` different ones, at random."),
     call("top", ranks.top, "(k: integer, of: sk.Measure, test?: sk.Test): sk.Agent[]", "Up to `k`, the highest first."),
     call("count", reductions.count, "(test?: sk.Test): integer", "How many live, and pass."),
     call("sum", reductions.sum, "(of: sk.Measure, test?: sk.Test, zero?: number|sk.Vector): any",

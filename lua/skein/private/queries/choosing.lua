@@ -6,7 +6,8 @@ local messages = require "skein.private.core.messages"
 local tables = require "skein.private.values.tables"
 
 local M = {}
-local fail, compiling, meta_of, captured = intrinsics.fail, intrinsics.compiling, intrinsics.meta_of, intrinsics.captured
+local fail, compiling = intrinsics.fail, intrinsics.compiling
+local meta_of, captured = intrinsics.meta_of, intrinsics.captured
 local unit, describe = maths.unit, messages.describe
 local floor, type = math.floor, type
 

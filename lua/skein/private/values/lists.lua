@@ -153,7 +153,9 @@ end
 function lib.concat(...)
   local list, separator, first, last = ...
   local meta = getmetatable(list) and meta_of(list)
-  if meta then return concat(readable("concat", list), separator, first, last or meta.length and tables.length(list)) end
+  if meta then
+    return concat(readable("concat", list), separator, first, last or meta.length and tables.length(list))
+  end
   if is_long(list) then
     poll()
     first = first or 1

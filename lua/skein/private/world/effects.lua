@@ -104,7 +104,9 @@ local function change(op, call, target, name, third, fourth)
   fitting.must_not_be_read_only(field)
   if not field.length then return change_element(op, field, meta, target, 0, third) end
 
-  if field.varies then refuse(call .. " cannot reach into " .. field.label .. ", whose length varies\nUse an sk.array.") end
+  if field.varies then
+    refuse(call .. " cannot reach into " .. field.label .. ", whose length varies\nUse an sk.array.")
+  end
   if fourth == nil then fail(call .. " needs an index and then a value for " .. field.label .. ", an array") end
   change_element(op, field, meta, target, element_at(field, third, call), fourth)
 end

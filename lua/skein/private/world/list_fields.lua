@@ -1,5 +1,5 @@
--- Fields whose length varies: `sk.list`. One is an array, and beside it a field that counts the items in use. Those past
--- the end are always as they were at birth, so equal lists have equal bits.
+-- Fields whose length varies: `sk.list`. One is an array, and beside it a field that counts the items in use. Those
+-- past the end are always as they were at birth, so equal lists have equal bits.
 local fields = require "skein.private.world.fields"
 local fitting = require "skein.private.world.fitting"
 local intrinsics = require "skein.private.core.intrinsics"
