@@ -1,6 +1,7 @@
 """The flock against hand-written C++ and Lua; times are the median tick."""
 
 import math
+from pathlib import Path
 
 from bench.harness import (BASELINES, EXAMPLES, SKEIN, BenchError, Report, Run, baseline, execute, medians, skein,
                            tick_ms)
@@ -23,14 +24,24 @@ def check_equal_work() -> None:
         raise BenchError(f"Skein's birds see {ours} others and the baseline's {theirs}, so the work differs")
 
 
+def fly_four_wide(birds: int) -> Run:
+    """With the vectors of an AVX2 processor, which are as wide as the baseline's."""
+    return execute("env", "SKEIN_LANES=4", SKEIN, "run", FLOCK, "--json", "--ticks", TICKS, "--threads", 1,
+                   f"--set=birds={birds}")
+
+
 def one_thread(report: Report) -> None:
-    ours, avx2, plain = medians(lambda: tick_ms(fly(100_000, 1)),
-                                lambda: by_hand("avx2-f64", 100_000).figure("tick_ms"),
-                                lambda: by_hand("plain", 100_000).figure("tick_ms"))
+    ours, four_wide, avx2, plain = medians(lambda: tick_ms(fly(100_000, 1)),
+                                           lambda: tick_ms(fly_four_wide(100_000)),
+                                           lambda: by_hand("avx2-f64", 100_000).figure("tick_ms"),
+                                           lambda: by_hand("plain", 100_000).figure("tick_ms"))
     report.figure("100,000 birds, 1 thread: Skein", ours, "ms")
+    report.figure("100,000 birds, 1 thread: Skein, 4 lanes", four_wide, "ms")
     report.figure("100,000 birds, 1 thread: avx2-f64", avx2, "ms")
     report.figure("100,000 birds, 1 thread: plain", plain, "ms")
-    report.figure("100,000 birds: Skein / avx2-f64", ours / avx2, "x", at_most=1.15)
+    report.figure("100,000 birds: Skein, 4 lanes / avx2-f64", four_wide / avx2, "x", at_most=1)
+    has_eight_lanes = "avx512f" in Path("/proc/cpuinfo").read_text().split()
+    report.figure("100,000 birds: Skein / avx2-f64", ours / avx2, "x", at_most=0.8 if has_eight_lanes else 1)
     report.figure("100,000 birds: plain / Skein", plain / ours, "x")
 
 
