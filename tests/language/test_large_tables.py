@@ -34,7 +34,8 @@ CHANGES = {
     "an alias that the value moves": "local alias = other alias[t] = (function() alias = LIST return -t end)()",
     "a global": "GLOBAL[t] = -t",
     "a field": "holder.list[t] = -t",
-    "a field that the value moves": "holder.list = LIST holder.list[t] = (function() holder.list = other return 0 end)()",
+    "a field that the value moves":
+        "holder.list = LIST holder.list[t] = (function() holder.list = other return 0 end)()",
     "a field with an odd name": "holder[\"it's \\n odd\"][t] = -t",
     "a fraction": "holder[2.5][t] = -t",
     "parentheses": "local _ = 0; (LIST)[t] = -t",

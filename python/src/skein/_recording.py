@@ -41,7 +41,7 @@ def _width(field: dict[str, Any]) -> int:
 
 
 def _as_column(field: dict[str, Any], numbers: NDArray[Any], strings: list[str] | None = None) -> Column:
-    labels = strings or field.get("names", ())
+    labels: list[str] = strings or field.get("names", [])
     return Column(field["type"], numbers, field["components"], labels, field.get("shape", ()))
 
 

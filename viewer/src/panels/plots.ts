@@ -25,6 +25,11 @@ function isSparse(values: (number | null)[]): boolean {
   return given < values.length && joined <= given / 2;
 }
 
+/** Whether there is just one value, which no line could show. */
+function isLone(values: ArrayLike<number | null | undefined>): boolean {
+  return Array.from(values).filter((value) => value !== null).length === 1;
+}
+
 /** "0.25 at 40", for the last value that is no later than a tick. */
 function lastValue(ticks: number[], values: (number | null)[], until: number): string {
   let row = ticks.length - 1;
@@ -65,7 +70,7 @@ class Plot {
           stroke: color,
           fill: css((packed(color) & 0xffffff) | 0x1c000000),
           width: 1.5,
-          points: { show: (chart) => chart.data[1].filter((value) => value !== null).length === 1, fill: color },
+          points: { show: (chart) => isLone(chart.data[1]), fill: color },
         },
       ],
       hooks: { setCursor: [() => this.showValue()], draw: [() => this.drawPlayhead()] },
