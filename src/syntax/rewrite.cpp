@@ -84,6 +84,20 @@ class Rewriter {
     block(node.body);
   }
 
+  void table(const Expression& node) {
+    for (size_t i = 0; i < node.parts.size(); i += 2) {
+      const Expression* name = node.parts[i];
+      const Expression* value = node.parts[i + 1];
+      if (name != nullptr) key(name);
+      const bool is_last_item = name == nullptr && i + 2 == node.parts.size();
+      if (is_last_item && (value->is_call() || value->form == Form::varargs)) {
+        through(" _sk_notes.spread(", value);
+      } else {
+        expression(value);
+      }
+    }
+  }
+
   void expression(const Expression* node) {
     if (node->form == Form::function) {
       function(*node->function);
@@ -91,10 +105,7 @@ class Rewriter {
       expression(node->parts[0]);
       key(node->parts[1]);
     } else if (node->form == Form::table) {
-      for (size_t i = 0; i < node->parts.size(); i += 2) {
-        if (node->parts[i] != nullptr) key(node->parts[i]);
-        expression(node->parts[i + 1]);
-      }
+      table(*node);
     } else if (node->form == Form::binary && node->op == Operator::power) {
       insert(node->begin, "(_sk_power(");
       expression(node->parts[0]);

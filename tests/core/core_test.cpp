@@ -78,6 +78,13 @@ TEST(Rewrite, KeepsEveryLineWhereItWas) {
               testing::ContainsRegex("^[^\n]*_sk_notes.poll\\(\\) end \n  b = \\(_sk_power\\(c ,\n 2\\)\\)\nend --last"));
 }
 
+TEST(Rewrite, MarksOnlyTheItemThatMayBeSeveralValues) {
+  const std::string source = "return { f(), a:g() }, { ... }, { f(), 1 }, { k = f() }, { (f()) }";
+  EXPECT_THAT(syntax::rewrite(*syntax::parse("m.lua", source), {}),
+              HasSubstr("{ f(),  _sk_notes.spread(a:g()) }, {  _sk_notes.spread(...) }, { f(), 1 }, { k = f() }, "
+                        "{ (f()) }"));
+}
+
 // The kernel of a module that every agent runs at once.
 std::string printed(const std::string& body) {
   const std::string model = R"(local sk = require "skein"

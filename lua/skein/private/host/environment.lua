@@ -10,6 +10,7 @@ local rows = require "skein.private.world.rows"
 local seals = require "skein.private.values.seals"
 local tables = require "skein.private.values.tables"
 local text = require "skein.private.values.text"
+local traces = require "skein.private.core.traces"
 local waits = require "skein.private.minds.waits"
 local walks = require "skein.private.values.walks"
 local watch = require "skein.private.host.watch"
@@ -41,7 +42,7 @@ M.helpers = {
     memory.free_reserve()
     return (memory.noted_line())
   end,
-  notes = { poll = watch.poll, stored = seals.stored, peek = seals.peek },
+  notes = { poll = watch.poll, stored = seals.stored, peek = seals.peek, spread = traces.spread },
   power = maths.power,
   key = tables.key,
   length = tables.length,

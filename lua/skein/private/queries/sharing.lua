@@ -2,10 +2,11 @@
 -- itself. LuaJIT cannot see that a function ignores `me`, but it can see that it captured what another agent's did.
 local intrinsics = require "skein.private.core.intrinsics"
 local native = require "skein.native"
+local traces = require "skein.private.core.traces"
 
 local M = {}
 local current, compiling = intrinsics.current, intrinsics.compiling
-local HUGE = math.huge
+local HUGE, format = math.huge, string.format
 
 local MOST_RESULTS = 5
 
@@ -49,7 +50,7 @@ local function recalled(call, compute, kind, how, what, test)
   end
 
   local is_field = type(what) == "table"
-  local name = ("%s %d %a %s"):format(call, kind.index, how, is_field and what.name or native.definition(what))
+  local name = format("%s %d %a %s", call, kind.index, how, is_field and what.name or native.definition(what))
   if test then name = name .. "/" .. native.definition(test) end -- No field's name has a slash.
 
   local memo = remembered[name]
@@ -61,7 +62,7 @@ local function recalled(call, compute, kind, how, what, test)
     end
   end
 
-  memo = { id = now.id, results = { compute(kind, how, what, test) } }
+  memo = { id = now.id, results = { traces.spread(compute(kind, how, what, test)) } }
   if not is_field then memo.captures = captures_of(what) end
   if test then memo.test_captures = captures_of(test) end
   remembered[name] = memo

@@ -2,6 +2,7 @@
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
+local traces = require "skein.private.core.traces"
 
 local M = {}
 local portable, fail, refuse, current = intrinsics.portable, intrinsics.fail, intrinsics.refuse, intrinsics.current
@@ -178,7 +179,9 @@ local FEW_ARGUMENTS = 8
 
 local function best_of(name, better, count, ...)
   if count == 0 then fail("bad argument #1 to '" .. name .. "' (number expected, got no value)") end
-  if not compiling() and count > FEW_ARGUMENTS then return fold_list(name, better, count, { ... }) end
+  if not compiling() and count > FEW_ARGUMENTS then
+    return fold_list(name, better, count, { traces.spread(...) })
+  end
   return fold(name, better, number((...), name, 1), 2, count, select(2, ...))
 end
 

@@ -3,6 +3,7 @@ local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local memory = require "skein.private.core.memory"
 local native = require "skein.native"
+local traces = require "skein.private.core.traces"
 
 local M = {}
 local fail, poll = intrinsics.fail, intrinsics.poll
@@ -31,7 +32,7 @@ M.changed = changed
 
 function changed.format(pattern, ...)
   intrinsics.interpret("it calls string.format")
-  local values, count = { ... }, select("#", ...)
+  local values, count = { traces.spread(...) }, select("#", ...)
   for i = 1, count do
     if ADDRESSED[type(values[i])] then values[i] = M.of(values[i]) end
   end
