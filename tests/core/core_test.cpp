@@ -74,8 +74,8 @@ TEST(Parser, SaysWhereAndWhy) {
 
 TEST(Rewrite, KeepsEveryLineWhereItWas) {
   const std::string text = syntax::rewrite(*syntax::parse("m.lua", "while a do\n  b = c ^\n 2\nend --last"), {});
-  EXPECT_THAT(text,
-              testing::ContainsRegex("^[^\n]*_sk_notes.poll\\(\\) end \n  b = \\(_sk_power\\(c ,\n 2\\)\\)\nend --last"));
+  EXPECT_THAT(
+      text, testing::ContainsRegex("^[^\n]*_sk_notes.poll\\(\\) end \n  b = \\(_sk_power\\(c ,\n 2\\)\\)\nend --last"));
 }
 
 TEST(Rewrite, MarksOnlyTheItemThatMayBeSeveralValues) {
