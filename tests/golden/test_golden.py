@@ -43,6 +43,13 @@ def test_the_pinned_world_is_not_frozen(name):
     assert len({metrics for _, metrics in states}) > 1 or CASES[name].ticks == 0
 
 
+@pytest.mark.parametrize("name", ["draft_epidemic", "draft_sugarscape"])
+def test_a_first_draft_is_compiled(skein, name):
+    case = CASES[name]
+    summary = skein.summary(case.model, "--ticks=2", *(f"--set={key}={value}" for key, value in case.params.items()))
+    assert {module["compiled"] for module in summary["modules"]} == {True}
+
+
 def test_every_example_is_pinned():
     models = {path for path in EXAMPLES.glob("*/*.lua") if path.stem == path.parent.name}
     assert models and models <= {case.model for case in CASES.values()}
