@@ -267,7 +267,7 @@ def test_a_table_ends_with_all_the_values_of_a_call_however_hot_the_loop(holds):
           for i = 1, 2000 do
             local count = i % 7
             assert(table.concat { "-", unpack(letters, 1, count) } == ("-abcdef"):sub(1, count + 1))
-            assert(#pack(1, nil, nil, nil, i) == 5 and pack(1, 2, 3, 4, i)[5] == i)
+            assert(#pack(1, 2, 3, 4, i) == 5 and pack(1, nil, nil, nil, i)[5] == i)
             assert(("%d %s %s %s"):format(i, "a", {}, "c") == i .. " a table c")
           end
         end, { compiled = false })""", ways=[TRACED])
