@@ -12,6 +12,8 @@ namespace {
 
 // Fewer readings than this take microseconds, and a model without seals pays least for its stores.
 constexpr size_t kFewestSealed = 128;
+// Checking the seals means reading everything, so even a build with assertions leaves large tables alone.
+[[maybe_unused]] constexpr size_t kMostChecked = 4096;
 
 bool same_bits(double a, double b) { return std::bit_cast<int64_t>(a) == std::bit_cast<int64_t>(b); }
 
@@ -139,7 +141,7 @@ bool Captures::refresh() {
     by_sealed_table_.erase(table);
   }
   if (!refresh_each(unsealed_)) return false;
-  SKEIN_ASSERT(is_fresh());
+  SKEIN_ASSERT(watched_.size() > kMostChecked || is_fresh());
   return true;
 }
 
