@@ -11,6 +11,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include "codegen/choices.h"
 #include "codegen/emitter.h"
 #include "platform/cpus.h"
 #include "platform/instruction_set.h"
@@ -93,6 +94,7 @@ class Jit final : public kernels::BackEnd {
     const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
     check(LLVMRunPasses(module, kPasses, machine_, options.get()));
     if (is_worth_widening(kernel)) check(LLVMRunPasses(module, kWideningPasses, machine_, options.get()));
+    if (!platform::chooses_doubles_by_flag()) choose_without_branching(function);
     return object_of(module);
   }
 

@@ -12,6 +12,9 @@ struct TwoVectorPermutes {
 /// Nulls if this processor has none.
 [[nodiscard]] TwoVectorPermutes two_vector_permutes();
 
+/// Whether it can pick one of two doubles by a flag, without a branch.
+[[nodiscard]] bool chooses_doubles_by_flag();
+
 /// What to add to a list of features so that it describes a processor with only that many lanes.
 [[nodiscard]] const char* features_for_fewer_lanes(int lanes);
 
