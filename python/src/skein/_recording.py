@@ -41,8 +41,8 @@ def _width(field: dict[str, Any]) -> int:
 
 
 def _as_column(field: dict[str, Any], numbers: NDArray[Any], strings: list[str] | None = None) -> Column:
-    labels: list[str] = strings or field.get("names", [])
-    return Column(field["type"], numbers, field["components"], labels, field.get("shape", ()))
+    names: list[str] = field.get("names", [])
+    return Column(field["type"], numbers, field["components"], strings or names, field.get("shape", ()))
 
 
 class Recording:
