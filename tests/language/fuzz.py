@@ -57,13 +57,21 @@ def without_a_statement(lines, first):
     return [lines[:first] + lines[last + 2:], lines[:first] + body + lines[last + 2:], lines[:first] + lines[last + 1:]]
 
 
+def symptom(runner, source, settings, way):
+    """None if the two agree, and otherwise which of them crash, and which end in a fault."""
+    runs = [outcome(runner, source, settings, each) for each in (INTERPRETED, way)]
+    return [("crash" in run, bool(run["fault"])) for run in runs] if first_difference(*runs) else None
+
+
 def shrink(runner, source, settings, way):
+    """It keeps to one symptom, or it might wander off to some other difference."""
+    wanted = symptom(runner, source, settings, way)
     lines, size = source[len(WORLD):].splitlines(), None
     while size != len(lines):
         size, first = len(lines), 0
         while first < len(lines):
             for fewer in without_a_statement(lines, first):
-                if compare(runner, WORLD + "\n".join(fewer), settings, [way])[0]:
+                if symptom(runner, WORLD + "\n".join(fewer), settings, way) == wanted:
                     lines = fewer
                     break
             else:
