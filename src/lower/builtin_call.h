@@ -28,6 +28,8 @@ class Call {
   Reg number(size_t i);
   /// Fails in those words.
   [[noreturn]] void refuse_argument(size_t i, std::string_view expected, const Alternative& given);
+  /// The kernel fails for an agent that gives no argument, not even nil.
+  void need_an_argument();
   /// Gives up unless it is known now.
   HostValue constant(size_t i) { return evaluator.constant(value(i)); }
   /// Runs `code` with each table of the host's that the argument may be.

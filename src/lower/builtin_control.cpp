@@ -94,6 +94,7 @@ Values error(Call& call) {
 }
 
 Values assertion(Call& call) {
+  call.need_an_argument();
   const Flow::Code passes = [&] { return call.arguments; };
   const Flow::Code fails = [&]() -> Values { call.evaluator.fail(message_of_assertion(call)); };
   return call.evaluator.flow().branch(call.values.truth(call.value(0)), passes, fails);

@@ -61,8 +61,8 @@ Values listed_key(Call& call) {
 Values insert(Call& call) {
   return change_list(call, "insert", [&] {
     const size_t count = call.arguments.size();
-    const bool is_unsure = std::ranges::any_of(std::span(call.arguments).subspan(2), &Variant::may_be_absent);
-    if (count > 2 && is_unsure) call.must_know_argument_count();
+    if (count > 2 && std::ranges::any_of(std::span(call.arguments).subspan(2), &Variant::may_be_absent))
+      call.must_know_argument_count();
     const Reg has_value = count == 2 ? call.arguments[1]->is_given : ir::kNoReg;
     const auto refuse = [&] { call.evaluator.fail("wrong number of arguments to 'insert'"); };
     if (count != 2 && count != 3) refuse();
@@ -73,6 +73,7 @@ Values insert(Call& call) {
 }
 
 Values remove(Call& call) {
+  if (call.arguments.empty()) call.evaluator.fail("bad argument #1 to 'remove' (table expected, got nil)");
   return change_list(call, "remove", [&] {
     const Flow::Code last = [] { return Values{}; };
     const Flow::Code given = [&] { return call.give(call.number(1)); };

@@ -32,6 +32,7 @@ Reg count_after_first(Call& call) {
 }  // namespace
 
 Values type(Call& call) {
+  call.need_an_argument();
   const Value value = call.value(0);
   const Choices choices =
       std::ranges::any_of(value->alternatives, chooses_among_types) ? Choices::split : Choices::whole;
@@ -41,6 +42,7 @@ Values type(Call& call) {
 
 Values tonumber(Call& call) {
   if (call.arguments.size() != 1) call.evaluator.give_up("it calls tonumber");
+  call.need_an_argument();
   return call.evaluator.cases(call.value(0), [&](const Alternative& each) {
     call.evaluator.refuse_numeral(each);
     return Values{each.shape == Shape::number ? call.values.one(each) : call.values.nil()};

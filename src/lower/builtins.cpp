@@ -124,6 +124,15 @@ void Call::refuse_argument(size_t i, std::string_view expected, const Alternativ
   evaluator.fail(fmt::format("bad argument #{} to '{}' ({} expected, got {})", i + 1, function, expected, got));
 }
 
+void Call::need_an_argument() {
+  const auto refuse = [&] {
+    const std::string function = origin_of(named_, evaluator.running_function()).name;
+    evaluator.fail(fmt::format("bad argument #1 to '{}' (value expected)", function));
+  };
+  if (arguments.empty()) refuse();
+  if (arguments[0]->may_be_absent()) evaluator.flow().only_if(builder.negation(arguments[0]->is_given), refuse);
+}
+
 Reg Call::number(size_t i) {
   return evaluator.to_number(value(i), [&](const Alternative& given) { refuse_argument(i, "number", given); });
 }

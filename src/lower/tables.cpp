@@ -123,7 +123,9 @@ void Evaluator::store_local(Table& table, const Alternative& key, Value value) {
   if (known->is_nil()) fail("table index is nil");
   if (known->is_nan()) fail("table index is NaN");
   if (table.slots.size() > kMaxLocalEntries && !in_engine()) move_to_heap(table, "this local table is too large");
-  const auto [entry, is_new] = table.slots.try_emplace(*known);
+  HostValue name = *known;
+  if (name.type == HostType::number) name.numbers[0] += 0.0;  // -0 is the key 0.
+  const auto [entry, is_new] = table.slots.try_emplace(name);
   if (is_new) entry->second = flow_.new_slot(table.exists);
   flow_.set(entry->second, value);
 }

@@ -207,3 +207,30 @@ def test_byte_order_marks_and_line_ends(runner, start, end):
     for way in TRACED, COMPILED:
         fault = runner.run(end.join(lines), way, files={"n.lua": start + end + "return 1" + end})["fault"]
         assert (fault["line"], fault["cause"]) == (8, "3 long")
+
+
+@pytest.mark.parametrize("table", ["{ [-0] = 1 }", "{} t[-#t] = 1", "{} t[-(me.id - 1)] = 1"])
+def test_a_key_of_minus_zero_is_zero(holds, table):
+    holds(f"""
+        local A = sk.kind("a", {{}})
+        sk.setup(function() A:spawn(1) end)
+        each(A, function(me) local t = {table} for key in pairs(t) do assert(1 / key > 0) end end)""")
+
+
+@pytest.mark.parametrize("name", """
+    type tonumber select error assert ipairs pairs unpack math.floor math.max math.log bit.band bit.bnot bit.lshift
+    table.insert table.remove table.sort sk.best sk.collect sk.shuffle sk.choice sk.add""".split())
+def test_a_call_with_too_few_arguments_ends_as_it_does_in_lua(agree, name):
+    for arguments in "", "nothing()", "{ 2, 1 }", "{ 2, 1 }, nothing()", "1, nothing()":
+        agree(f"""
+            local function nothing() end
+            sk.module "m" {{ run = function() {name}({arguments}) end }}""")
+
+
+@pytest.mark.parametrize("name", ["type", "tonumber", "assert", "math.floor"])
+def test_a_result_that_some_agents_lack_is_no_argument(refused, name):
+    assert refused(f"""
+        local A = sk.kind("a", {{}})
+        sk.setup(function() A:spawn(9) end)
+        local function if_early(me) if me.id < 7 then return 1.5 end end
+        each(A, function(me) {name}(if_early(me)) end) -- here""", "bad argument #1")["agent"] == "a/7"

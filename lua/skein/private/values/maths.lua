@@ -22,7 +22,7 @@ local POWERS_OF_TEN = {}
 for exponent = LEAST_TEN, MOST_TEN do POWERS_OF_TEN[exponent - LEAST_TEN + 1] = tonumber("1e" .. exponent) end
 
 ---The `math` of a model. Its functions take and give what Lua's own do.
-local lib = { floor = floor, sqrt = sqrt, abs = abs, pi = PI, huge = HUGE }
+local lib = { sqrt = sqrt, abs = abs, pi = PI, huge = HUGE }
 M.math = lib
 
 -- An argument as Lua's own functions take it, and refused in their words.
@@ -52,6 +52,8 @@ for name, scale in pairs { exp = 1, sinh = 0.5, cosh = 0.5 } do
 end
 
 -- LuaJIT's interpreter rounds -0.7 up to 0, and its traces to -0.
+-- Given no argument, LuaJIT's own would round whatever was left on its stack.
+function lib.floor(x) return floor(number(x, "floor", 1)) end
 function lib.ceil(x) return -floor(-number(x, "ceil", 1)) end
 
 function lib.atan2(y, x) return portable.atan2(number(y, "atan2", 1), number(x, "atan2", 2)) end
