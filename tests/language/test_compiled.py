@@ -124,7 +124,9 @@ def test_anything_else_runs_with_one_warning(agree, refused, code):
 @pytest.mark.parametrize("function", [
     "local function f(n) return n < 2 and 1 or n * f(n - 1) end",
     pytest.param("local function f(n) " + "if n > 0 then " * 90 + "return f(n - 1) + 1" + " end" * 90 + " return 0 end",
-                 id="deeply nested")])
+                 id="deeply nested",
+                 marks=pytest.mark.skipif("address" in os.environ.get("SKEIN_SANITIZE", ""),
+                                          reason="its larger frames meet the compiler's limit on the stack first"))])
 def test_only_those_who_recurse_deeply_are_handed_over(agree, function):
     found = agree(AGENTS + function + ' sk.module "m" { each = A, run = function(me) me.y = f(me.x) end }')
     assert found["fault"] is None and found["compiled"] == {"m": True}
