@@ -88,7 +88,8 @@ def test_a_full_disk_leaves_the_old_file_and_no_draft(skein, run, command):
     run("--record", "run.db", "--set", "dots=500")
     skein.write("old", "older")
     before = contents(skein)
-    done = skein(*command.split(), status=1, env={**os.environ, "SKEIN_CACHE": ""},
+    no_scratch = {**os.environ, "TMPDIR": os.devnull}  # The thread sanitizer would map a larger file there.
+    done = skein(*command.split(), status=1, env={**no_scratch, "SKEIN_CACHE": ""},
                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
     assert done.stderr == "old: error: cannot write this file: File too large\n"
     assert contents(skein) == before
