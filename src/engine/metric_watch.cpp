@@ -7,6 +7,9 @@ namespace {
 
 constexpr double kAllowanceMs = 5;
 constexpr double kShareOfTime = 0.002;
+// The first few may take longer, so that a slow or busy machine gives an ordinary model the same warning.
+constexpr int kFirstLooks = 8;
+constexpr double kFirstAllowanceMs = 100;
 
 }  // namespace
 
@@ -29,11 +32,13 @@ void MetricWatch::warn() {
 }
 
 void MetricWatch::run(const std::function<void()>& measure) {
-  const bool can_afford = spent_ms_ < kAllowanceMs + kShareOfTime * ms_since(start_);
+  const double allowance_ms = looks_ < kFirstLooks ? kFirstAllowanceMs : kAllowanceMs;
+  const bool can_afford = spent_ms_ < allowance_ms + kShareOfTime * ms_since(start_);
   if (warned_ || !can_afford) {
     measure();
     return;
   }
+  ++looks_;
   const uint64_t before = fingerprint();
   measure();
   if (fingerprint() != before) warn();

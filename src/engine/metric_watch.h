@@ -24,6 +24,7 @@ class MetricWatch {
   const script::RuleInfo& metric_;
   const Clock::time_point start_ = Clock::now();
   double spent_ms_ = 0;
+  int64_t looks_ = 0;
   bool warned_ = false;
 };
 
