@@ -26,7 +26,7 @@ struct Entry {
   explicit Entry(uint64_t key) : key(key) {}
 
   uint64_t key;
-  std::once_flag once;
+  std::mutex making;  // Not a once_flag: making may throw, which leaves that stuck under the thread sanitizer.
   std::shared_ptr<const FlowField> field;
   size_t bytes = 0;
 };
@@ -53,10 +53,11 @@ struct FlowCache::State {
   // The first thread to ask makes it, outside the lock, and any others wait for that.
   std::shared_ptr<const FlowField> shared_field(uint64_t key, Square goal, int reach) {
     const std::shared_ptr<Entry> entry = find_or_add(key);
-    std::call_once(entry->once, [&] {
+    const std::scoped_lock lock(entry->making);
+    if (!entry->field) {
       entry->field = std::make_shared<const FlowField>(terrain, goal, reach);
       charge(entry);
-    });
+    }
     return entry->field;
   }
 
