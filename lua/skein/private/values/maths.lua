@@ -51,9 +51,10 @@ for name, scale in pairs { exp = 1, sinh = 0.5, cosh = 0.5 } do
   end
 end
 
--- LuaJIT's interpreter rounds -0.7 up to 0, and its traces to -0.
 -- Given no argument, LuaJIT's own would round whatever was left on its stack.
 function lib.floor(x) return floor(number(x, "floor", 1)) end
+
+-- LuaJIT's interpreter rounds -0.7 up to 0, and its traces to -0.
 function lib.ceil(x) return -floor(-number(x, "ceil", 1)) end
 
 function lib.atan2(y, x) return portable.atan2(number(y, "atan2", 1), number(x, "atan2", 2)) end
