@@ -4,9 +4,11 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -30,12 +32,25 @@ struct Options {
   bool other_files_on_disk = false;  ///< Whether what `files` lacks is still looked for on the disk.
   std::function<void(const std::string&)> warn;
   std::stop_token interrupt;  ///< A request acts as `Simulation::interrupt`, and reaches loading too.
+  /// Whether a checkpoint may be asked for after `finish`. It is then of the run as it stood before the last metrics.
+  bool may_go_on_later = false;
+};
+
+/// The whole state of a run between two ticks, in memory. Immutable: any thread may hold it, and it may outlive its
+/// simulation. Snapshots share whatever did not change between them.
+struct Snapshot;
+
+/// How a run is to differ from here on.
+struct Branch {
+  std::optional<uint64_t> seed;                               ///< Of later draws.
+  std::vector<std::pair<std::string, std::string>> settings;  ///< As in Options.
 };
 
 /// One run of one model.
 /// Threads: one at a time, though not always the same one; `interrupt` from any. Simulations share only the
 ///          process-wide cache of compiled kernels.
-/// Failure: a mistake of the model's throws Fault. After one from `setup` or `step`, both throw it again.
+/// Failure: a mistake of the model's throws Fault. After one from `setup` or `step` the world can still be read, as the
+///          half-done tick left it. Whatever would run, hash or keep it throws that Fault again, until a `restore`.
 class Simulation {
  public:
   /// Loads the model and checks its modules.
@@ -59,6 +74,28 @@ class Simulation {
   /// params.
   [[nodiscard]] std::string restore(const protocol::Frame& checkpoint,
                                     std::span<const std::vector<protocol::ParamValue>> past_params);
+
+  /// Throws Fault, and changes nothing, if something cannot be saved. It costs what has changed since the last one.
+  [[nodiscard]] std::shared_ptr<const Snapshot> snapshot();
+  /// Goes to a snapshot of this run or of another that was loaded alike; also in place of `setup`, and after a fault.
+  /// Throws Fault, and changes nothing, for a snapshot of any other.
+  void restore(const Snapshot& snapshot);
+  /// In place of `setup`, goes to a stored frame that has every field, and to the bytes of its checkpoint. The
+  /// simulation must have been loaded as that run was. Throws Fault if they are damaged or do not fit.
+  void restore(const protocol::Frame& frame, std::string_view checkpoint);
+  /// Throws Fault, and changes nothing, for a param that is unknown, out of range, or was read while loading and would
+  /// get another value.
+  void branch(const Branch& changes);
+  /// In place of `setup`, takes on the world, the variables and the orders of a run of an earlier form of this model,
+  /// which is left as it is. Throws Fault if they cannot be carried over.
+  void take_over(Simulation& earlier);
+  /// What loads this model again just as it was, with its files as stand-ins and with the seed that it was loaded with.
+  [[nodiscard]] Options options_as_loaded() const;
+  /// Of later draws.
+  [[nodiscard]] uint64_t seed() const;
+  /// Stands for all that a snapshot holds. It is the same however the run is run, but may change between releases.
+  [[nodiscard]] uint64_t state_hash();
+
   /// Before `setup`, notes the state that `restart` goes back to.
   void keep_loaded_state();
   /// Becomes as if just loaded with this seed, which saves loading and analysing the model again. False, with nothing
@@ -89,5 +126,18 @@ class Simulation {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// One thing that differs between two checkpoints.
+struct Difference {
+  std::string where;  ///< Such as "unit/7/mind/queue/2/name", or "battle.lua: score".
+  std::string first;  ///< Its value in each, as text.
+  std::string second;
+};
+
+/// The first differences between the bytes of two checkpoints, each with its run's schema. It runs none of a model's
+/// code. Throws Fault if either is damaged.
+[[nodiscard]] std::vector<Difference> differences(const protocol::Schema& first_schema, std::string_view first,
+                                                  const protocol::Schema& second_schema, std::string_view second,
+                                                  size_t most);
 
 }  // namespace skein::engine

@@ -39,6 +39,22 @@ struct FrameRequest {
   std::vector<Field> fields;
   bool all_fields = false;
   bool hash = false;
+  bool checkpoint = false;  ///< With `all_fields`, the frame is then the whole state of the run.
+};
+
+/// All of a run's state that its fields do not hold: Lua's variables and tables, minds, the seed, params and metrics.
+/// Immutable, so any thread may read it.
+class Checkpoint {
+ public:
+  Checkpoint() = default;
+  Checkpoint(const Checkpoint&) = delete;
+  Checkpoint& operator=(const Checkpoint&) = delete;
+  virtual ~Checkpoint() = default;
+
+  /// As docs/recording-format.md describes them, and not compressed. Later releases read them.
+  [[nodiscard]] virtual std::string bytes() const = 0;
+  /// About how many values that has to write. Equal runs need not give the same.
+  [[nodiscard]] virtual size_t weight() const = 0;
 };
 
 /// The world at the end of a tick. Immutable, so any thread may read it for as long as it likes.
@@ -53,6 +69,9 @@ struct Frame {
   bool stopped = false;   ///< The model has called `sk.stop`.
   double minds_ms = 0;    ///< Spent in minds since setup. Like the modules' times, it is not recorded.
   double metrics_ms = 0;  ///< Spent in all metrics together, in the same way.
+  /// Where a checkpoint was asked for, one of these two is there: it, or why the run cannot be saved at this tick.
+  std::shared_ptr<const Checkpoint> checkpoint;
+  std::optional<Fault> not_saved;
 };
 
 }  // namespace skein::protocol
