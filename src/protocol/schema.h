@@ -26,6 +26,9 @@ struct SpaceInfo {
   int dimensions = 2;
   std::array<double, 3> size{1, 1, 1};
   std::array<bool, 3> wraps{};
+  std::array<double, 3> origin{};  ///< The least position. Positions are held as the model sees them, not from here.
+  bool north_up = false;           ///< Whether it is a real place, whose y is drawn upwards.
+  std::string crs;                 ///< The projection of a real place, such as "EPSG:32632", or empty if unknown.
 };
 
 /// What one number of a field means.
