@@ -9,6 +9,8 @@
 #include <fstream>
 #include <functional>
 #include <limits>
+#include <numeric>
+#include <optional>
 #include <queue>
 #include <span>
 #include <string>
@@ -46,7 +48,8 @@ std::vector<Problem> read_problems(const std::string& path) {
   }
 }
 
-double by_a_star(const Terrain& terrain, const Problem& problem) {
+double by_a_star(const Layer& layer, const Problem& problem) {
+  const Terrain& terrain = layer.terrain();
   using Entry = std::tuple<Cost, Cost, int, int>;
   std::vector<Cost> costs(terrain.area(), std::numeric_limits<Cost>::max());
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> frontier;
@@ -69,8 +72,8 @@ double by_a_star(const Terrain& terrain, const Problem& problem) {
   return -1;
 }
 
-double by_flow_field(const Terrain& terrain, const Problem& problem) {
-  const FlowField field(terrain, problem.to, FlowField::kWholeMap);
+double by_flow_field(const Layer& layer, const Problem& problem) {
+  const FlowField field(layer, {&problem.to, 1}, FlowField::kWholeMap);
   Cost cost = 0;
   for (Square at = problem.from; field.ways(at) != 0;) {
     const Square step = kWays[std::countr_zero(field.ways(at))];
@@ -80,21 +83,24 @@ double by_flow_field(const Terrain& terrain, const Problem& problem) {
   return static_cast<double>(cost) / kStraightCost;
 }
 
-double by_path(const Terrain& terrain, const Problem& problem) {
-  return shortest_path(terrain, problem.from, problem.to).value_or(Path{{}, -1}).length;
+double by_path(const Layer& layer, const Problem& problem) {
+  const std::optional<Path> path = shortest_path(layer, problem.from, problem.to);
+  return path ? path->length : -1;
 }
 
 void run(const std::string& file) {
   const MapFile map = read_map(file, skein::read_file(file));
-  Terrain terrain(map.width, map.height);
-  terrain.update(map.blocked);
+  Layer layer(map.width, map.height);
+  std::vector<int> tiles(layer.terrain().tiling().count());
+  std::iota(tiles.begin(), tiles.end(), 0);
+  layer.update({map.blocked, {}, nullptr}, tiles);
   const std::vector<Problem> problems = read_problems(file + ".scen");
   int wrong = 0;
-  const auto mean_ms = [&](double (*solve)(const Terrain&, const Problem&), size_t stride) {
+  const auto mean_ms = [&](double (*solve)(const Layer&, const Problem&), size_t stride) {
     const auto begun = std::chrono::steady_clock::now();
     double solved = 0;
     for (size_t i = 0; i < problems.size(); i += stride) {
-      if (std::abs(solve(terrain, problems[i]) - problems[i].length) > kListedError) ++wrong;
+      if (std::abs(solve(layer, problems[i]) - problems[i].length) > kListedError) ++wrong;
       ++solved;
     }
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - begun).count() / solved;

@@ -4,6 +4,9 @@
 
 #include "runtime/lists.h"
 #include "runtime/runtime.h"
+#include "space/landmarks.h"
+#include "space/layer.h"
+#include "space/map_file.h"
 #include "world/reduce.h"
 
 namespace skein::runtime {
@@ -69,6 +72,15 @@ constexpr SharedConstant kConstants[] = {
 
     {"step", "NO_PATH", kNoPath},
     {"step", "SAME_SQUARE", kSameSquare},
+    {"step", "NEAREST_SQUARE", kNearestSquare},
+    {"step", "BY_LINK", kByLink},
+    {"step", "BAD_LINK", kBadLink},
+    {"step", "BAD_SQUARE", kBadSquare},
+
+    {"map", "LONGEST_SIDE", space::kLongestMapSide},
+    {"map", "WIDEST_BODY", space::kWidestBody},
+    {"map", "MOST_COST", space::kMostWeight},
+    {"network", "MOST_COST", space::Landmarks::kMostLinkCost},
 
     {"minds", "ONLY_DEATH", minds::Watches::kOnlyDeath},
     {"minds", "NO_TURN", kNoTurn},

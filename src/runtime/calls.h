@@ -17,6 +17,7 @@ namespace skein::runtime {
 [[nodiscard]] std::vector<Intrinsic> rank_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> table_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> map_intrinsics();
+[[nodiscard]] std::vector<Intrinsic> network_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> mind_intrinsics();
 
 /// Runs an intrinsic's body. If the run is halted meanwhile, or must be because memory has run out, `otherwise` stands

@@ -19,9 +19,13 @@ struct Neighbour {
 constexpr double kRejected = -1;
 constexpr size_t kNeighbourSize = sizeof(Neighbour) / sizeof(double);
 
-/// What `next_square` gives, other than a row.
+/// What the calls that find ways give, other than a row or a link.
 constexpr int kNoPath = -1;
 constexpr int kSameSquare = -2;
+constexpr int kNearestSquare = -3;  ///< It is as near as it can come.
+constexpr int kByLink = -4;
+constexpr int kBadLink = -5;  ///< A link's cost is not one.
+constexpr int kBadSquare = -6;
 
 /// More than the most kinds that a model may have, so that `number * kKindRadix + kind` holds both in one double.
 /// It is part of every agent's random numbers.

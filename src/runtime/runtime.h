@@ -3,8 +3,8 @@
 #include "minds/agenda.h"
 #include "runtime/indexes.h"
 #include "runtime/local_tables.h"
-#include "runtime/maps.h"
 #include "runtime/member_lists.h"
+#include "runtime/routing.h"
 #include "world/effects.h"
 
 namespace skein::runtime {
@@ -35,7 +35,7 @@ enum class Halt : int32_t { none, timeout, interrupt, out_of_memory };
 struct Runtime {
   world::World world;
   std::deque<Indexes> indexes;  ///< By kind.
-  std::deque<Map> maps;
+  Routing routing;
   MemberListStore member_lists{world};
   minds::Agenda agenda{world};
   double tick = 0;

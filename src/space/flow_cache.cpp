@@ -3,10 +3,11 @@
 #include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
-#include <bit>
+#include <atomic>
 #include <cstdint>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -17,59 +18,94 @@ namespace {
 
 constexpr int kShortestReach = 16;
 constexpr int kReachGrowth = 4;
-constexpr int kHandBits = 8;
-constexpr size_t kMostAtHand = size_t{1} << kHandBits;
+constexpr size_t kHandSize = 4096;
 constexpr size_t kHandsABudget = 8;
-constexpr size_t kBookkeepingBytes = 256;
+constexpr size_t kBookkeepingBytes = 384;
+constexpr uint64_t kNever = UINT64_MAX;
+
+/// Says which field is wanted.
+struct Wish {
+  const Layer& layer;
+  std::span<const Square> goals;
+  int reach;
+
+  [[nodiscard]] uint64_t hash() const {
+    uint64_t hash = (layer.serial() << 32U) + reach;
+    for (const Square goal : goals) hash = (hash * kGoldenGamma) + layer.terrain().index(goal);
+    return mix(hash);
+  }
+};
 
 struct Entry {
-  explicit Entry(uint64_t key) : key(key) {}
+  explicit Entry(const Wish& wish)
+      : hash(wish.hash()),
+        serial(wish.layer.serial()),
+        reach(wish.reach),
+        goals(wish.goals.begin(), wish.goals.end()) {}
 
-  uint64_t key;
+  [[nodiscard]] bool is_for(const Wish& wish) const {
+    return serial == wish.layer.serial() && reach == wish.reach && std::ranges::equal(goals, wish.goals);
+  }
+
+  uint64_t hash;
+  uint64_t serial;
+  int reach;
+  std::vector<Square> goals;
   std::mutex making;  // Not a once_flag: making may throw, which leaves that stuck under the thread sanitizer.
-  std::shared_ptr<const FlowField> field;
+  std::atomic<uint64_t> epoch{kNever};  ///< That of the layer for which the field is right.
+  std::optional<FlowField> field;
   size_t bytes = 0;
+};
+
+/// The fields that one thread has used lately, by their hashes.
+struct Hand {
+  std::vector<std::shared_ptr<Entry>> entries{kHandSize};
+  size_t dropped = 0;  ///< The cache's count, when this was last emptied.
 };
 
 }  // namespace
 
 struct FlowCache::State {
-  State(const Terrain& terrain, size_t budget)
-      : terrain(terrain),
-        budget(budget),
-        hand_size(std::bit_floor(std::clamp<size_t>(budget / kHandsABudget / terrain.area(), 1, kMostAtHand))) {}
+  explicit State(size_t budget) : budget(budget) {}
 
-  // A crowd asks for the same few fields, so each thread keeps those at hand and takes no lock for them.
-  const FlowField& field(Square goal, int reach) {
-    const uint64_t key = (static_cast<uint64_t>(reach) << 32) | terrain.index(goal);
-    auto& hand = hands.local();
-    if (hand.empty()) hand.resize(hand_size);
-    const size_t hash = (key * kGoldenGamma) >> (64 - kHandBits);
-    auto& slot = hand[hash & (hand_size - 1)];
-    if (!slot.field || slot.key != key) slot = {key, shared_field(key, goal, reach)};
-    return *slot.field;
+  // A crowd asks for the same few fields, so each thread keeps those at hand and takes no lock for them. It lets go of
+  // them all once the cache has dropped a share of its budget, which frees those and shows which are still in use.
+  const FlowField& field(const Wish& wish) {
+    Hand& hand = hands.local();
+    if (dropped - hand.dropped > budget / kHandsABudget) {
+      std::ranges::fill(hand.entries, nullptr);
+      hand.dropped = dropped;
+    }
+    std::shared_ptr<Entry>& entry = hand.entries[wish.hash() % kHandSize];
+    if (!entry || !entry->is_for(wish)) entry = find_or_add(wish);
+    if (entry->epoch != wish.layer.epoch()) bring_up_to_date(entry, wish);
+    return *entry->field;
   }
 
-  // The first thread to ask makes it, outside the lock, and any others wait for that.
-  std::shared_ptr<const FlowField> shared_field(uint64_t key, Square goal, int reach) {
-    const std::shared_ptr<Entry> entry = find_or_add(key);
+  // The first thread to ask does the work, outside the cache's lock, and any others wait for that. Nobody can be
+  // reading a field that is out of date, so it is mended in place.
+  void bring_up_to_date(const std::shared_ptr<Entry>& entry, const Wish& wish) {
     const std::scoped_lock lock(entry->making);
-    if (!entry->field) {
-      entry->field = std::make_shared<const FlowField>(terrain, goal, reach);
+    if (entry->epoch == wish.layer.epoch()) return;
+    const uint64_t before = entry->epoch.exchange(kNever);
+    const auto changes = before == kNever ? std::nullopt : wish.layer.changes_since(before);
+    if (!changes || !entry->field->mend(wish.layer, *changes)) {
+      entry->field.emplace(wish.layer, wish.goals, wish.reach);
       charge(entry);
     }
-    return entry->field;
+    entry->epoch = wish.layer.epoch();
   }
 
-  std::shared_ptr<Entry> find_or_add(uint64_t key) {
+  std::shared_ptr<Entry> find_or_add(const Wish& wish) {
     const std::scoped_lock lock(mutex);
-    const auto found = by_key.find(key);
-    if (found != by_key.end()) {
+    const auto found = by_hash.find(wish.hash());
+    if (found != by_hash.end() && (*found->second)->is_for(wish)) {
       newest_first.splice(newest_first.begin(), newest_first, found->second);
-    } else {
-      newest_first.push_front(std::make_shared<Entry>(key));
-      by_key.emplace(key, newest_first.begin());
+      return newest_first.front();
     }
+    if (found != by_hash.end()) drop(found->second);
+    newest_first.push_front(std::make_shared<Entry>(wish));
+    by_hash.emplace(wish.hash(), newest_first.begin());
     return newest_first.front();
   }
 
@@ -77,56 +113,48 @@ struct FlowCache::State {
   void charge(const std::shared_ptr<Entry>& entry) {
     const std::scoped_lock lock(mutex);
     ++made;
-    const auto found = by_key.find(entry->key);
-    if (found == by_key.end() || *found->second != entry) return;  // Dropped while it was being made.
+    const auto found = by_hash.find(entry->hash);
+    if (found == by_hash.end() || *found->second != entry) return;  // It has been dropped.
+    bytes -= entry->bytes;
     entry->bytes = entry->field->bytes() + kBookkeepingBytes;
     bytes += entry->bytes;
-    while (bytes > budget && newest_first.size() > 1) {
-      bytes -= newest_first.back()->bytes;
-      by_key.erase(newest_first.back()->key);
-      newest_first.pop_back();
-    }
+    while (bytes > budget && newest_first.size() > 1) drop(std::prev(newest_first.end()));
   }
 
-  struct Slot {
-    uint64_t key = 0;
-    std::shared_ptr<const FlowField> field;
-  };
+  void drop(std::list<std::shared_ptr<Entry>>::iterator entry) {
+    bytes -= (*entry)->bytes;
+    dropped += (*entry)->bytes;
+    by_hash.erase((*entry)->hash);
+    newest_first.erase(entry);
+  }
 
-  const Terrain& terrain;
   size_t budget;
-  size_t hand_size;
-  tbb::enumerable_thread_specific<std::vector<Slot>> hands;
+  tbb::enumerable_thread_specific<Hand> hands;
+  std::atomic<size_t> dropped{0};  ///< Bytes, ever.
 
   std::mutex mutex;  ///< Guards all that follows.
   std::list<std::shared_ptr<Entry>> newest_first;
-  std::unordered_map<uint64_t, std::list<std::shared_ptr<Entry>>::iterator> by_key;
+  std::unordered_map<uint64_t, std::list<std::shared_ptr<Entry>>::iterator> by_hash;
   size_t bytes = 0;
   size_t made = 0;
 };
 
-FlowCache::FlowCache(const Terrain& terrain, size_t budget) : state_(std::make_unique<State>(terrain, budget)) {}
+FlowCache::FlowCache(size_t budget) : state_(std::make_unique<State>(budget)) {}
 
 FlowCache::~FlowCache() = default;
 
 // Tries ever wider fields, and goes straight to the whole map once one would cover half of it.
-Ways FlowCache::ways(Square from, Square goal) {
-  const Cost least = open_cost(goal - from);
+const FlowField* FlowCache::field(const Layer& layer, Square from, std::span<const Square> goals) {
+  Cost least = kUnreached;
+  for (const Square goal : goals) least = std::min(least, open_cost(goal - from));
   for (int reach = kShortestReach;; reach *= kReachGrowth) {
     const size_t side = size_t{2} * reach;
-    if (2 * side * side > state_->terrain.area()) return state_->field(goal, FlowField::kWholeMap).ways(from);
-    if (reach * kStraightCost < least) continue;
-    const FlowField& field = state_->field(goal, reach);
-    const Ways found = field.ways(from);
-    if (found != 0 || field.complete()) return found;
+    const bool is_whole = 2 * side * side > layer.terrain().area();
+    if (!is_whole && reach * kStraightCost < least) continue;
+    const FlowField& field = state_->field({layer, goals, is_whole ? FlowField::kWholeMap : reach});
+    if (field.reaches(from)) return &field;
+    if (is_whole) return nullptr;
   }
-}
-
-void FlowCache::clear() {
-  state_->hands.clear();
-  state_->by_key.clear();
-  state_->newest_first.clear();
-  state_->bytes = 0;
 }
 
 size_t FlowCache::bytes() const {

@@ -2,28 +2,31 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "space/flow_field.h"
-#include "space/terrain.h"
+#include "space/layer.h"
 
 namespace skein::space {
 
-/// The flow fields of one terrain, made on demand and shared by goal. What it holds never changes an answer.
+/// The flow fields of all the layers of one map, made on demand, shared by goal, and mended when they are next wanted
+/// after a change. What it holds never changes an answer.
 /// Memory:  the fields used least lately are dropped to keep within `budget` bytes, though never the newest. Each
-///          thread may keep another eighth of the budget, or one field, alive.
-/// Threads: any number may ask; clear() runs alone.
+///          thread keeps those that it has used alive until it next finds that an eighth of the budget has gone.
+/// Threads: any number may ask, of layers that are not being updated.
 /// Failure: a field that is stopped part way is not kept.
 class FlowCache {
  public:
-  FlowCache(const Terrain& terrain, size_t budget);
+  static constexpr size_t kDefaultBudget = size_t{384} << 20;
+
+  explicit FlowCache(size_t budget = kDefaultBudget);
   FlowCache(const FlowCache&) = delete;
   FlowCache& operator=(const FlowCache&) = delete;
   ~FlowCache();
 
-  /// Every first step of a shortest path between two different open squares; none if there is no path.
-  [[nodiscard]] Ways ways(Square from, Square goal);
-  /// Call it whenever the terrain has changed.
-  void clear();
+  /// A field for these open goals that reaches `from`, or null if there is no way. It lasts until this thread asks
+  /// again.
+  [[nodiscard]] const FlowField* field(const Layer& layer, Square from, std::span<const Square> goals);
 
   /// The bytes held, and how many fields have ever been made.
   [[nodiscard]] size_t bytes() const;

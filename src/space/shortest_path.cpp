@@ -3,6 +3,7 @@
 // On open ground many paths tie, and it is enough to follow those that take their diagonal steps first. Such a path
 // turns only just past the corner of a wall. So from each square the search jumps straight on until a wall alongside
 // ends, or diagonally until a straight jump from there would find something, and only those squares enter the heap.
+// A jump also stops where a link starts. Where squares are weighed few paths tie, so there it is plain A*.
 //
 // Why the choice among equal paths is stable: costs are whole numbers, the heap's order is total, and a square keeps
 // the first parent that reached it at its best cost.
@@ -29,7 +30,11 @@ Ways only(int way) { return static_cast<Ways>(1U << (way & 7)); }
 
 class Search {
  public:
-  Search(const Terrain& terrain, Square goal) : terrain_(terrain), goal_(goal), visits_(terrain.stop()) {}
+  Search(const Layer& layer, Square goal)
+      : layer_(layer), terrain_(layer.terrain()), goal_(goal), visits_(terrain_.stop()) {
+    for (const Hop& hop : layer.hops())
+      least_by_link_ = std::min(least_by_link_, hop.cost + layer.least_cost(goal - hop.to));
+  }
 
   std::optional<Path> from(Square start) {
     reach(start, start, 0);
@@ -41,11 +46,7 @@ class Search {
       const Visit visit = visits_.at(terrain_.index(at));
       if (visit.cost + remaining < estimate) continue;  // It has been reached more cheaply since.
       if (at == goal_) return trace_back(start);
-      for (Ways ways = ways_on(at, visit.parent); ways != 0; ways &= ways - 1) {
-        const int way = std::countr_zero(ways);
-        const auto next = way % 2 == 0 ? jump_straight(at, kWays[way]) : jump_diagonal(at, way);
-        if (next) reach(*next, at, visit.cost + open_cost(*next - at));
-      }
+      go_on_from(at, visit);
     }
     return std::nullopt;
   }
@@ -54,15 +55,31 @@ class Search {
   struct Visit {
     Cost cost;
     Square parent;
+    const Hop* hop;  ///< Null if it walked here.
   };
   /// The estimate, what remains of it, x and y: a total order, so no tie is left to the heap.
   using Candidate = std::tuple<Cost, Cost, int, int>;
 
-  void reach(Square at, Square parent, Cost cost) {
+  void go_on_from(Square at, const Visit& visit) {
+    for (const Hop& hop : layer_.hops_from(at)) reach(hop.to, at, visit.cost + hop.cost, &hop);
+    if (layer_.is_weighed()) {
+      layer_.for_each_step(at, [&](int /*way*/, Square next, Cost step) { reach(next, at, visit.cost + step); });
+      return;
+    }
+    for (Ways ways = visit.hop != nullptr ? terrain_.ways(at) : ways_on(at, visit.parent); ways != 0;
+         ways &= ways - 1) {
+      const int way = std::countr_zero(ways);
+      const auto next = way % 2 == 0 ? jump_straight(at, kWays[way]) : jump_diagonal(at, way);
+      if (next) reach(*next, at, visit.cost + open_cost(*next - at));
+    }
+  }
+
+  void reach(Square at, Square parent, Cost cost, const Hop* hop = nullptr) {
+    if (cost > kMostCost) return;
     const auto [visit, is_new] = visits_.find_or_add(terrain_.index(at));
     if (!is_new && visit.cost <= cost) return;
-    visit = {cost, parent};
-    const Cost remaining = open_cost(goal_ - at);
+    visit = {cost, parent, hop};
+    const Cost remaining = std::min(layer_.least_cost(goal_ - at), least_by_link_);
     frontier_.emplace(cost + remaining, remaining, at.x, at.y);
   }
 
@@ -96,41 +113,59 @@ class Search {
     const Square step = kWays[way];
     while ((terrain_.ways(at) & only(way)) != 0) {
       at = at + step;
-      if (at == goal_ || jump_straight(at, {step.x, 0}) || jump_straight(at, {0, step.y})) return at;
+      if (at == goal_ || terrain_.is_entrance(at)) return at;
+      if (jump_straight(at, {step.x, 0}) || jump_straight(at, {0, step.y})) return at;
     }
     return std::nullopt;
   }
 
   [[nodiscard]] Path trace_back(Square start) const {
-    Path path{{goal_}};
+    Path path;
+    path.squares = {goal_};
+    path.cost = visits_.at(terrain_.index(goal_)).cost;
     int straights = 0;
     int diagonals = 0;
     for (Square at = goal_; at != start;) {
-      const Square parent = visits_.at(terrain_.index(at)).parent;
-      const Square step = step_along(parent - at);
-      int& steps = step.x != 0 && step.y != 0 ? diagonals : straights;
-      while (at != parent) {
+      const Visit& visit = visits_.at(terrain_.index(at));
+      if (visit.hop != nullptr) {
+        path.jumps.push_back({path.squares.size(), visit.hop->link});
+        path.length += visit.hop->length;
+        at = visit.parent;
+        path.squares.push_back(at);
+        continue;
+      }
+      const Square step = step_along(visit.parent - at);
+      const bool is_diagonal = step.x != 0 && step.y != 0;
+      int& steps = is_diagonal ? diagonals : straights;
+      while (at != visit.parent) {
+        if (layer_.is_weighed())
+          path.length += layer_.mean_weight(at, at + step) * (is_diagonal ? std::numbers::sqrt2 : 1);
         at = at + step;
         path.squares.push_back(at);
         ++steps;
       }
     }
+    if (!layer_.is_weighed()) path.length += straights + (diagonals * std::numbers::sqrt2);
+
     std::ranges::reverse(path.squares);
-    path.length = straights + (diagonals * std::numbers::sqrt2);
+    std::ranges::reverse(path.jumps);
+    for (Path::Jump& jump : path.jumps) jump.after = path.squares.size() - 1 - jump.after;
     return path;
   }
 
+  const Layer& layer_;
   const Terrain& terrain_;
   Square goal_;
+  Cost least_by_link_ = kUnreached;  ///< No way to the goal that takes a link costs less.
   world::NumberMap<Visit> visits_;
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> frontier_;
 };
 
 }  // namespace
 
-std::optional<Path> shortest_path(const Terrain& terrain, Square from, Square to) {
-  if (!terrain.open(from) || !terrain.open(to)) return std::nullopt;
-  return Search(terrain, to).from(from);
+std::optional<Path> shortest_path(const Layer& layer, Square from, Square to) {
+  if (!layer.terrain().open(from) || !layer.terrain().open(to)) return std::nullopt;
+  return Search(layer, to).from(from);
 }
 
 }  // namespace skein::space

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <stdexcept>
 
 namespace skein::space {
 
@@ -13,8 +12,23 @@ Cost open_cost(Square offset) {
   return (std::min(across, down) * kDiagonalCost) + (std::abs(across - down) * kStraightCost);
 }
 
+std::vector<int> Tiling::with_those_before(const std::vector<int>& tiles) const {
+  std::vector<int> all = tiles;
+  for (const int tile : tiles) {
+    const bool has_left = tile % across_ > 0;
+    const bool has_above = tile >= across_;
+    if (has_left) all.push_back(tile - 1);
+    if (has_above) all.push_back(tile - across_);
+    if (has_left && has_above) all.push_back(tile - across_ - 1);
+  }
+  std::ranges::sort(all);
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  return all;
+}
+
 // A scan reads one word beyond the one that it stops in, so a line has spare words at both ends.
-WallLines::WallLines(int lines, int length) : stride_((length / 64) + 4), words_((lines + 2) * stride_, ~uint64_t{0}) {}
+WallLines::WallLines(int lines, int length)
+    : stride_((length / 64) + 4), words_((lines + 2) * stride_, ~uint64_t{0}), marks_(words_.size()) {}
 
 // Looks at 64 squares at a time. The rim makes sure that it ends.
 int WallLines::next_stop(int line, int from, int step) const {
@@ -27,7 +41,7 @@ int WallLines::next_stop(int line, int from, int step) const {
   uint64_t ahead = step > 0 ? ~uint64_t{0} << (first & 63) : ~uint64_t{0} >> (63 - (first & 63));
   for (int base = first & ~63;; base += 64 * step) {
     const ptrdiff_t w = word(line, base);
-    const uint64_t stops = (words_[w] | walls_ended(w - stride_) | walls_ended(w + stride_)) & ahead;
+    const uint64_t stops = (words_[w] | marks_[w] | walls_ended(w - stride_) | walls_ended(w + stride_)) & ahead;
     if (stops != 0) return base + (step > 0 ? std::countr_zero(stops) : 63 - std::countl_zero(stops));
     ahead = ~uint64_t{0};
   }
@@ -37,41 +51,28 @@ Terrain::Terrain(int width, int height, world::StopFlag stop)
     : width_(width),
       height_(height),
       stop_(stop),
-      blocked_(static_cast<size_t>(width) * height, 1),
-      ways_(blocked_.size()),
+      tiling_(width, height),
+      ways_(static_cast<size_t>(width) * height),
       rows_(height, width),
       columns_(width, height) {}
 
-bool Terrain::update(std::span<const uint8_t> blocked) {
-  if (blocked.size() != area()) throw std::logic_error("a map's walls do not match its size");
-  std::vector<int> changed;
-  for (int y = 0; y < height_; ++y) {
-    const auto now = blocked.subspan(index({0, y}), width_);
-    const auto before = std::span(blocked_).subspan(index({0, y}), width_);
-    if (std::equal(now.begin(), now.end(), before.begin())) continue;
-    stop_.check();
-    changed.push_back(y);
-    for (int x = 0; x < width_; ++x) {
-      if ((now[x] == 0) != (before[x] == 0)) {
-        rows_.flip(y, x);
-        columns_.flip(x, y);
-      }
-      before[x] = now[x];
-    }
-  }
-
-  // A row's ways depend on the rows on either side of it.
-  int done = 0;
-  for (const int y : changed) {
-    stop_.check();
-    const int end = std::min(y + 2, height_);
-    for (int row = std::max(done, y - 1); row < end; ++row) find_ways(row);
-    done = end;
-  }
-  return !changed.empty();
+void Terrain::flip(Square at) {
+  rows_.flip(at.y, at.x);
+  columns_.flip(at.x, at.y);
 }
 
-void Terrain::find_ways(int y) {
+void Terrain::set_entrance(Square at, bool is_one) {
+  if (is_entrance(at) == is_one) return;
+  rows_.flip_mark(at.y, at.x);
+  columns_.flip_mark(at.x, at.y);
+}
+
+void Terrain::find_ways(Rect box) {
+  const Rect inside = box.within(this->box());
+  for (int y = inside.low.y; y < inside.high.y; ++y) find_ways(y, inside.low.x, inside.high.x);
+}
+
+void Terrain::find_ways(int y, int first, int end) {
   // Which of three squares in a column are open.
   constexpr unsigned kAbove = 1;
   constexpr unsigned kLevel = 2;
@@ -83,9 +84,9 @@ void Terrain::find_ways(int y) {
     return (open & needed) == needed ? 1U << way : 0U;
   };
 
-  unsigned left = 0;
-  unsigned here = open_in(0);
-  for (int x = 0; x < width_; ++x) {
+  unsigned left = open_in(first - 1);
+  unsigned here = open_in(first);
+  for (int x = first; x < end; ++x) {
     const unsigned right = open_in(x + 1);
     unsigned ways = way_if(0, here & right, kLevel);
     ways |= way_if(1, here & right, kLevel | kBelow);

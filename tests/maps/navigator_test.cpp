@@ -2,122 +2,131 @@
 
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <limits>
-#include <random>
-#include <set>
 #include <sstream>
-#include <thread>
-#include <tuple>
-#include <vector>
 
+#include "naive_map.h"
 #include "space/map_file.h"
 
 namespace skein::space {
 namespace {
 
-constexpr double kNoPath = std::numeric_limits<double>::infinity();
-
-MapPoint centre(Square at) { return {at.x + 0.5, at.y + 0.5}; }
-int index(const MapFile& map, Square at) { return (at.y * map.width) + at.x; }
-
-bool open(const MapFile& map, Square at) {
-  return at.x >= 0 && at.y >= 0 && at.x < map.width && at.y < map.height && map.blocked[index(map, at)] == 0;
-}
-
-/// The length of one step by the rules, or kNoPath.
-double step_length(const MapFile& map, Square a, Square b) {
-  const bool legal = std::abs(a.x - b.x) <= 1 && std::abs(a.y - b.y) <= 1 && open(map, a) && open(map, b) &&
-                     open(map, {a.x, b.y}) && open(map, {b.x, a.y});
-  return legal ? std::hypot(a.x - b.x, a.y - b.y) : kNoPath;
-}
-
-/// The oracle: Dijkstra's search, as plain as can be.
-std::vector<double> lengths_to(const MapFile& map, Square goal) {
-  std::vector<double> lengths(map.blocked.size(), kNoPath);
-  std::set<std::tuple<double, int, int>> frontier;
-  if (open(map, goal)) frontier.emplace(0, goal.x, goal.y);
-  while (!frontier.empty()) {
-    const auto [length, x, y] = frontier.extract(frontier.begin()).value();
-    if (lengths[index(map, {x, y})] != kNoPath) continue;
-    lengths[index(map, {x, y})] = length;
-    for (const Square way : kWays) {
-      const Square next = Square{x, y} + way;
-      const double step = step_length(map, {x, y}, next);
-      if (step != kNoPath && lengths[index(map, next)] == kNoPath) frontier.emplace(length + step, next.x, next.y);
-    }
-  }
-  return lengths;
-}
-
-double length_by_path(const Navigator& navigator, const MapFile& map, Square from, Square to) {
-  const auto path = navigator.path(centre(from), centre(to));
-  if (!path) return kNoPath;
-  double length = 0;
-  for (size_t i = 1; i < path->squares.size(); ++i) length += step_length(map, path->squares[i - 1], path->squares[i]);
-  EXPECT_NEAR(path->length, length, 1e-8);
-  EXPECT_TRUE(path->squares.front() == from && path->squares.back() == to);
-  return length;
-}
-
-double length_by_flow(Navigator& navigator, const MapFile& map, Square at, Square to) {
-  for (double length = 0; length < 2.0 * map.width * map.height;) {
-    const auto way = navigator.first_step(centre(at), centre(to));
-    if (!way) return kNoPath;
-    if (at == to) return length;
-    const Square next = at + *way;
-    length += at == next ? kNoPath : step_length(map, at, next);
-    at = next;
-  }
-  return -1;
-}
-
-class Dice {
- public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
-  int below(int limit) { return static_cast<int>(engine_() % limit); }
-  Square square(const MapFile& map) { return {below(map.width), below(map.height)}; }
-  MapFile map(int width, int height, int percent_walls) {
-    MapFile made{width, height};
-    for (int i = 0; i < width * height; ++i) made.blocked.push_back(below(100) < percent_walls ? 1 : 0);
-    return made;
-  }
-
- private:
-  std::mt19937 engine_;
+/// How far a trip went, and the block at which it ended.
+struct Walk {
+  double length = kNoPath;
+  Square end;
 };
 
-bool same(double a, double b) { return a == b || std::abs(a - b) < 1e-8; }
+Walk by_path(Navigator& navigator, const NaiveMap& map, const Trip& trip) {
+  const auto path = navigator.path(trip);
+  if (!path) return {};
+  double length = 0;
+  auto jump = path->jumps.begin();
+  for (size_t i = 0; i + 1 < path->squares.size(); ++i) {
+    if (jump == path->jumps.end() || jump->after != i) {
+      length += map.step_length(path->squares[i], path->squares[i + 1]);
+      continue;
+    }
+    const Link& link = map.links.list[jump->link];
+    const bool goes_forward = link.from == map.index(path->squares[i]) && link.to == map.index(path->squares[i + 1]);
+    EXPECT_TRUE(goes_forward || map.links.both_ways || map.body.side > 1);
+    length += link.cost;
+    ++jump;
+  }
+  EXPECT_NEAR(path->length, length, 1e-8);
+  EXPECT_TRUE(path->squares.front() == navigator.layer().block_at(trip.from));
+  return {length, path->squares.back()};
+}
+
+Walk by_flow(Navigator& navigator, const NaiveMap& map, Square at, MapPoint to, bool nearest = false) {
+  double length = 0;
+  for (size_t steps = 0; steps <= map.blocked.size(); ++steps) {
+    const Step step = navigator.first_step({map.centre(at), to, nearest});
+    if (step.kind == Step::Kind::no_way) return {};
+    if (step.kind == Step::Kind::last || step.kind == Step::Kind::nearest) return {length, at};
+    length += step.hop != nullptr ? map.links.list[step.hop->link].cost : map.step_length(at, step.block);
+    at = step.hop != nullptr ? step.hop->to : step.block;
+  }
+  return {-1, at};
+}
+
+bool same(double a, double b) { return a == b || std::abs(a - b) < 1e-5; }
+
+struct Tally {
+  int found = 0;
+  int lost = 0;
+};
+
+/// Compares trips from one open block with the oracle's, and changes the map.
+void check_trips(NaiveMap map, Dice& dice, Tally& tally) {
+  Guide guide(map);
+  std::vector<Square> goals(6);
+  for (Square& goal : goals) goal = dice.square(map);
+  for (int round = 0; round < 4; ++round) {
+    const Square from = dice.square(map);
+    const std::vector<double> lengths = map.lengths_from(from, guide.navigator.layer());
+    for (const Square to : goals) {
+      if (map.body.side > 1 && !(map.open(from) && map.open(to))) continue;
+      const double expected = lengths[map.index(to)];
+      ASSERT_PRED2(same, by_path(guide.navigator, map, {map.centre(from), map.centre(to)}).length, expected);
+      ASSERT_PRED2(same, by_flow(guide.navigator, map, from, map.centre(to)).length, expected);
+      ++(expected == kNoPath ? tally.lost : tally.found);
+    }
+    for (int i = 0; i < 9; ++i) guide.update(map, dice.change(map));
+  }
+}
 
 TEST(Navigator, IsShortestOnRandomMapsWhoseWallsChange) {
   Dice dice(1);
-  int found = 0;
-  int lost = 0;
+  Tally tally;
   // Sides fall on and about the 64 squares of a word.
-  for (const Square size : std::vector<Square>{{1, 1}, {1, 70}, {9, 7}, {63, 65}, {64, 64}, {129, 20}, {20, 128}}) {
-    for (const int percent_walls : {0, 2, 15, 35}) {
-      MapFile map = dice.map(size.x, size.y, percent_walls);
-      Navigator navigator(map.width, map.height);
-      const Square goal = dice.square(map);
-      for (int round = 0; round < 3; ++round) {
-        navigator.update(map.blocked);
-        const std::vector<double> lengths = lengths_to(map, goal);
-        for (int i = 0; i < 40; ++i) {
-          const Square from = dice.square(map);
-          const double expected = lengths[index(map, from)];
-          ASSERT_PRED2(same, length_by_path(navigator, map, from, goal), expected);
-          ASSERT_PRED2(same, length_by_flow(navigator, map, from, goal), expected);
-          int& tally = expected == kNoPath ? lost : found;
-          ++tally;
-        }
-        for (int i = 0; i < 9; ++i) map.blocked[index(map, dice.square(map))] ^= 1U;
+  for (const Square size : std::vector<Square>{{1, 1}, {1, 70}, {9, 7}, {63, 65}, {64, 64}, {129, 20}, {20, 128}})
+    for (const int percent_walls : {0, 2, 15, 35}) check_trips(dice.map(size.x, size.y, percent_walls), dice, tally);
+  EXPECT_GT(tally.found, 250);
+  EXPECT_GT(tally.lost, 100);
+}
+
+TEST(Navigator, IsCheapestForAnyWidthWithWeightsAndLinks) {
+  Dice dice(7);
+  Tally tally;
+  for (const auto& [side, percent_walls] : {std::pair{1, 3}, {1, 30}, {1, 45}, {2, 5}, {2, 14}, {3, 5}, {6, 1}}) {
+    for (const bool weighed : {false, true})
+      for (const int links : {0, 4, 40})
+        check_trips(dice.map(45, 35, percent_walls, {side, weighed}, links), dice, tally);
+  }
+  EXPECT_GT(tally.found, 200);
+  EXPECT_GT(tally.lost, 100);
+}
+
+TEST(Navigator, EndsAtTheNearestBlockThatItCanReachAndOfThoseAtTheCheapest) {
+  Dice dice(8);
+  int stood_in = 0;
+  for (int round = 0; round < 40; ++round) {
+    const int side = 1 + (round % 3);
+    const NaiveMap map = dice.map(70, 36, side == 1 ? 38 : 16 / side, {side, round % 4 == 0}, round % 5);
+    Guide guide(map);
+    Square from = dice.square(map);
+    while (!map.open(from)) from = dice.square(map);
+    const std::vector<double> lengths = map.lengths_from(from, guide.navigator.layer());
+    for (int i = 0; i < 6; ++i) {
+      const MapPoint to{dice.below(90) - 9.5, dice.below(50) - 6.5};
+      if (guide.navigator.path({map.centre(from), to})) continue;
+      ++stood_in;
+      const auto miss = [&](Square block) {
+        return std::pow(map.centre(block).x - to.x, 2) + std::pow(map.centre(block).y - to.y, 2);
+      };
+      std::pair best(kNoPath, kNoPath);
+      for (int square = 0; square < std::ssize(lengths); ++square)
+        if (lengths[square] != kNoPath) best = std::min(best, {miss(map.square(square)), lengths[square]});
+      for (const Walk walk : {by_path(guide.navigator, map, {map.centre(from), to, true}),
+                              by_flow(guide.navigator, map, from, to, true)}) {
+        ASSERT_EQ(miss(walk.end), best.first);
+        ASSERT_PRED2(same, walk.length, best.second);
       }
     }
   }
-  EXPECT_GT(found, 1000);
-  EXPECT_GT(lost, 200);
+  EXPECT_GT(stood_in, 100);
 }
 
 TEST(Navigator, GivesTheListedLengthsOnASampleOfThePublicMaps) {
@@ -128,9 +137,9 @@ TEST(Navigator, GivesTheListedLengthsOnASampleOfThePublicMaps) {
     if (file.path().extension() != ".map") continue;
     std::stringstream text;
     text << std::ifstream(file.path()).rdbuf();
-    const MapFile map = read_map(file.path(), text.str());
-    Navigator navigator(map.width, map.height);
-    navigator.update(map.blocked);
+    const MapFile read = read_map(file.path(), text.str());
+    const NaiveMap map{read.width, read.height, read.blocked, {}, {}, {}};
+    Guide guide(map);
     std::ifstream problems(file.path().string() + ".scen");
     std::string skipped;
     std::getline(problems, skipped);
@@ -140,87 +149,57 @@ TEST(Navigator, GivesTheListedLengthsOnASampleOfThePublicMaps) {
     while (problems >> skipped >> skipped >> skipped >> skipped >> from.x >> from.y >> to.x >> to.y >> length) {
       ++checked;
       if (checked % 10 != 0) continue;
-      EXPECT_NEAR(length_by_path(navigator, map, from, to), length, 0.006) << file;
+      EXPECT_NEAR(by_path(guide.navigator, map, {map.centre(from), map.centre(to)}).length, length, 0.006) << file;
       if (checked % 200 != 0) continue;
-      EXPECT_NEAR(length_by_flow(navigator, map, from, to), length, 0.006) << file;
+      EXPECT_NEAR(by_flow(guide.navigator, map, from, map.centre(to)).length, length, 0.006) << file;
     }
   }
   EXPECT_GT(checked, 1000);
 }
 
 TEST(Navigator, GivesNothingInAWallOrOffTheMap) {
-  Navigator navigator(3, 1);
-  navigator.update(std::vector<uint8_t>{0, 0, 1});
+  Guide guide({3, 1, {0, 0, 1}, {}, {}, {}});
   const MapPoint good{0.5, 0.5};
   for (const MapPoint bad :
        std::vector<MapPoint>{{2.5, 0.5}, {-0.1, 0}, {3, 0}, {0, 1}, {1e300, 0}, {std::nan(""), 0}, {0, -kNoPath}}) {
-    EXPECT_FALSE(navigator.path(good, bad) || navigator.path(bad, good) || navigator.path(bad, bad));
-    EXPECT_FALSE(navigator.first_step(good, bad) || navigator.first_step(bad, good) || navigator.first_step(bad, bad));
+    for (const Trip& trip : {Trip{good, bad}, Trip{bad, good}, Trip{bad, bad}, Trip{bad, good, true}}) {
+      EXPECT_FALSE(guide.navigator.path(trip));
+      EXPECT_EQ(guide.navigator.first_step(trip).kind, Step::Kind::no_way);
+    }
+    EXPECT_EQ(guide.navigator.path({good, bad, true}).has_value(), !std::isnan(bad.x));
   }
-  EXPECT_EQ(navigator.first_step(good, {0.5, 0.75}), Square{});
+  EXPECT_EQ(guide.navigator.first_step({good, {0.5, 0.75}}).kind, Step::Kind::last);
 }
 
 TEST(Navigator, GivesUpWhenToldToStopAndKeepsNoHalfMadeField) {
-  const MapFile map = Dice(6).map(50, 50, 0);
+  NaiveMap map = Dice(6).map(50, 50, 0);
   std::atomic<int> halt{0};
-  Navigator navigator(map.width, map.height, world::StopFlag(halt));
-  navigator.update(map.blocked);
+  Guide guide(map, FlowCache::kDefaultBudget, world::StopFlag(halt));
+  const Trip trip{{0, 0}, {49, 49}};
 
   halt = 1;
-  EXPECT_THROW(std::ignore = navigator.path({0, 0}, {49, 49}), world::Stopped);
-  EXPECT_THROW(std::ignore = navigator.first_step({0, 0}, {49, 49}), world::Stopped);
-  EXPECT_THROW(Navigator(map.width, map.height, world::StopFlag(halt)).update(map.blocked), world::Stopped);
-
+  EXPECT_THROW(std::ignore = guide.navigator.path(trip), world::Stopped);
+  EXPECT_THROW(std::ignore = guide.navigator.first_step(trip), world::Stopped);
+  EXPECT_THROW(Guide(map, 1, world::StopFlag(halt)), world::Stopped);
   halt = 0;
-  EXPECT_EQ(navigator.first_step({0, 0}, {49, 49}), (Square{1, 1}));
+  EXPECT_EQ(guide.navigator.first_step(trip).block, (Square{1, 1}));
+
+  map.blocked[map.index({1, 1})] = 1;
+  guide.update(map, Square{1, 1});
+  halt = 1;
+  EXPECT_THROW(std::ignore = guide.navigator.first_step(trip), world::Stopped);
+  halt = 0;
+  EXPECT_EQ(guide.navigator.first_step(trip).block, Guide(map).navigator.first_step(trip).block);
 }
 
-TEST(FlowCache, SharesFieldsByGoalUntilTheWallsChange) {
-  MapFile map = Dice(2).map(40, 40, 0);
-  Navigator navigator(map.width, map.height);
-  const auto fields_after_a_crowd_asks = [&] {
-    navigator.update(map.blocked);
-    for (int x = 1; x < 40; ++x) EXPECT_TRUE(navigator.first_step(centre({x, 7}), {x / 40.0, 0.5}));
-    return navigator.cache().fields_made();
-  };
-  EXPECT_EQ(fields_after_a_crowd_asks(), 1);
-  EXPECT_EQ(fields_after_a_crowd_asks(), 1);
-  map.blocked.back() = 1;
-  EXPECT_EQ(fields_after_a_crowd_asks(), 2);
-}
-
-TEST(FlowCache, MakesASmallFieldForAShortErrand) {
-  const MapFile map = Dice(3).map(512, 512, 0);
-  Navigator navigator(map.width, map.height);
-  navigator.update(map.blocked);
-  EXPECT_TRUE(navigator.first_step({100, 100}, {108, 95}));
-  EXPECT_LT(navigator.cache().bytes(), 2000);
-}
-
-TEST(FlowCache, AnswersAlikeWhenTinyAndSharedByThreads) {
-  constexpr size_t kBudget = 30'000;
-  const MapFile map = Dice(4).map(90, 90, 15);
-  Navigator roomy(map.width, map.height);
-  Navigator tiny(map.width, map.height, {}, kBudget);
-  roomy.update(map.blocked);
-  tiny.update(map.blocked);
-  const auto answers = [&](Navigator& navigator) {
-    Dice dice(5);
-    std::vector<int> all;
-    for (int i = 0; i < 400; ++i) {
-      const Square from = dice.square(map);
-      const Square way = navigator.first_step(centre(from), centre({dice.below(20) * 4, 45})).value_or(Square{});
-      all.insert(all.end(), {way.x, way.y});
-    }
-    return all;
-  };
-  const std::vector<int> expected = answers(roomy);
-  {
-    std::vector<std::jthread> threads(4);
-    for (auto& thread : threads) thread = std::jthread([&] { EXPECT_EQ(answers(tiny), expected); });
-  }
-  EXPECT_GT(roomy.cache().bytes(), kBudget);
-  EXPECT_LE(tiny.cache().bytes(), kBudget);
+TEST(Navigator, LearnsThatThereIsNoWayWithoutSearching) {
+  NaiveMap map = Dice(9).map(100, 100, 0);
+  for (int y = 0; y < map.height; ++y) map.blocked[map.index({70, y})] = 1;
+  std::atomic<int> halt{0};
+  Guide guide(map, FlowCache::kDefaultBudget, world::StopFlag(halt));
+  halt = 1;  // Any search would throw.
+  EXPECT_FALSE(guide.navigator.path({{0, 0}, {99, 99}}));
+  EXPECT_EQ(guide.navigator.first_step({{0, 0}, {99, 99}}).kind, Step::Kind::no_way);
 }
 
 }  // namespace

@@ -38,6 +38,17 @@ local TYPES = [[
 ---@field modifies? (string|table)[]
 ---@field creates? table<string, sk.Type>
 
+---@class sk.WayOptions
+---@field radius? number Finds a way that is wide enough.
+---@field nearest? boolean Goes as close as it can to a goal that is blocked or cut off.
+---@field cost? string A field of the map that weighs its squares.
+
+---@class sk.LinkFields
+---@field from? string The ref field of where a link starts: "from" unless given.
+---@field to? string
+---@field cost? string A number field. Without it, each link costs 1.
+---@field both_ways? boolean
+
 ---@class sk.Flocking
 ---@field sight number How far it sees.
 ---@field view? number The whole angle that it sees, in radians.

@@ -20,6 +20,7 @@ local maths = require "skein.private.values.maths"
 local minds = require "skein.private.declare.minds"
 local model = require "skein.private.core.model"
 local near = require "skein.private.queries.near"
+local networks = require "skein.private.declare.networks"
 local noise = require "skein.private.values.noise"
 local params = require "skein.private.declare.params"
 local picking = require "skein.private.queries.picking"
@@ -101,6 +102,7 @@ end
 
 local FIELDS = "fields?: table<string, sk.Type>"
 local ORDER = "name: string, argument?: any, options?: sk.OrderOptions"
+local TRIP = "from: sk.From, to: sk.From, options?: sk.WayOptions"
 local TOTAL = "(of: sk.Measure, test?: sk.Test)"
 
 ---@type Class[]
@@ -116,7 +118,10 @@ local CLASSES = {
     call("kind", kinds.kind, "(name: string, " .. FIELDS .. "): sk.Kind", "A table of agents."),
     call("cells", kinds.cells, "(name: string, space: sk.Space, " .. FIELDS .. ", options?: table): sk.Cells",
       "A kind with one member for each square."),
-    call("map", maps.declare, "(name: string, file: string, " .. FIELDS .. "): sk.Map", "Cells from a .map or .png."),
+    call("map", maps.declare, "(name: string, file: string|{ width: integer, height: integer }, " .. FIELDS .. "): sk.Map",
+      "Cells from a .map or .png, or open ground of that size."),
+    call("network", networks.declare, "(Link: sk.Kind, fields?: sk.LinkFields): sk.Network",
+      "Finds cheapest ways along a kind of links."),
     call("log", kinds.log, "(name: string, fields: table<string, sk.Type>): sk.Log", "A table of events."),
     call("setup", rules.setup, "(run: fun())", "A step in making tick 0."),
     call("module", rules.module, "(name: string, module?: sk.Module): fun(module: sk.Module)",
@@ -248,8 +253,18 @@ local CLASSES = {
   },
   {
     name = "Map", parent = "Cells", is_made_late = true,
-    call("path", maps.path, "(from: sk.From, to: sk.From): sk.Vector[]?, number?", "The points, and the distance."),
-    call("toward", maps.toward, "(from: sk.From, to: sk.From): sk.Vector", "The next direction."),
+    call("path", maps.path, "(" .. TRIP .. "): sk.Vector[]?, number?, table<integer, sk.Agent>?",
+      "The points, the distance, and any links by the point that each starts from."),
+    call("toward", maps.toward, "(" .. TRIP .. "): sk.Vector, sk.Vector?, sk.Agent?",
+      "The next direction. Where the next step is a link, also the point that it leads to, and the link."),
+    call("sees", maps.sees, "(a: sk.From, b: sk.From): boolean", "Whether no wall is in the way."),
+    call("link", maps.link, "(Link: sk.Kind, fields?: sk.LinkFields)", "Makes a kind's agents links between squares."),
+  },
+  {
+    name = "Network", is_made_late = true,
+    call("path", networks.path, "(from: sk.Agent, to: sk.Agent): sk.Agent[]?, number?", "The links, and their cost."),
+    call("toward", networks.toward, "(node: sk.Agent, goal: sk.Agent): sk.Agent?, sk.Agent?",
+      "The next link, and the node that it leads to."),
   },
   {
     name = "Log", is_made_late = true,
