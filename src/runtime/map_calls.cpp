@@ -87,7 +87,10 @@ int sees(Worker* worker, int index, double x, double y, double to_x, double to_y
 }
 
 // A version rises by itself only as a rule ends, which is too late for one that writes and then asks.
-void raise_version(Worker* worker, int resource, int row) noexcept {
+void raise_version(Worker* worker, int resource) noexcept { ++field_at(worker, resource).version; }
+
+// The same, and a map then knows where to look.
+void note_write(Worker* worker, int resource, int row) noexcept {
   world::Field& field = field_at(worker, resource);
   ++field.version;
   for (const auto& map : worker->runtime.routing.maps) map->note_write(field, row);
@@ -104,6 +107,7 @@ std::vector<Intrinsic> map_intrinsics() {
       intrinsic("bad_square", bad_square, Purity::pure),
       intrinsic("sees", sees, Purity::pure),
       intrinsic("raise_version", raise_version),
+      intrinsic("note_write", note_write),
   };
 }
 

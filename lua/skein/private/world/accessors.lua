@@ -19,7 +19,7 @@ local MAX_FIELDS = 40
 
 local NAMES = { SLOT = records.SLOT, ID = records.ID, UNREADABLE = abi.life.UNREADABLE }
 local TEMPLATE = ([=[
-local long_way, kind, cells, touched, now, Vec2, Vec3, raise_version, worker = ...
+local long_way, kind, cells, touched, now, Vec2, Vec3, note_write, worker = ...
 local bor, band, floor = bit.bor, bit.band, math.floor
 local type, setmetatable, getmetatable = type, setmetatable, getmetatable
 local row_of_slot, ids, dead, state = kind.row_of_slot.cell, kind.ids.cell, kind.dead.cell, kind.state.cell
@@ -89,7 +89,7 @@ local function write(field, meta, elements)
 
   local how = meta.mine and WRITE_OWN or WRITE
   local store = table.concat(elements, ", ") .. " = " .. table.concat(raws, ", ")
-  if field.versioned and not meta.own then store = ("%s raise_version(worker, %d, row)"):format(store, field.resource) end
+  if field.versioned and not meta.own then store = ("%s note_write(worker, %d, row)"):format(store, field.resource) end
   return table.concat(conditions, " and "), ("%s %s return"):format(touching(field, how), store)
 end
 
@@ -118,7 +118,7 @@ local function generate(meta, long_way, guard, shortcut)
   local source = TEMPLATE:format(guard, table.concat(cases, "\n"))
   local make = assert(loadstring(source, "accessors"))
   return make(long_way, kind, cells, intrinsics.touches, intrinsics.current(), vector.metas[2], vector.metas[3],
-    intrinsics.C.raise_version, intrinsics.worker)
+    intrinsics.C.note_write, intrinsics.worker)
 end
 
 ---Sets `__index` and `__newindex` from `__get` and `__set`. Each shortcut is made when first used, once the model has

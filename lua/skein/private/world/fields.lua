@@ -142,7 +142,7 @@ local function set_element(field, meta, agent, element, value)
   if field.components > 1 then write(field, columns[2], meta, at, y) end
   if field.components > 2 then write(field, columns[3], meta, at, z) end
 
-  if field.versioned and not current().deferred then C.raise_version(worker, field.resource, at) end
+  if field.versioned and not current().deferred then C.note_write(worker, field.resource, at) end
   if field.indexed and not current().deferred and load(field.kind.state, FOLLOWED) ~= 0 then
     C.changed(worker, field.resource, at)
   end
