@@ -3,5 +3,6 @@
 #include "target.h"
 
 void skein::fuzz::read(std::string_view input) {
-  require(!syntax::rewrite(*syntax::parse("input", input), {"error"}).empty(), "a chunk is rewritten to nothing");
+  const auto chunk = syntax::parse("input", input);
+  require(!syntax::rewrite(syntax::CallSites(*chunk, {"error"})).empty(), "a chunk is rewritten to nothing");
 }

@@ -26,7 +26,8 @@ void run(const std::vector<std::string>& words) {
   skein::engine::Simulation simulation(options);
   simulation.keep_loaded_state();
   for (int seed = 1; seed <= seeds; ++seed) {
-    if (!simulation.restart(seed)) throw std::runtime_error("this model cannot start again without loading");
+    if (!simulation.restart(seed, options.settings))
+      throw std::runtime_error("this model cannot start again without loading");
     const double compiled = simulation.compile_ms();
     const Clock::time_point start = Clock::now();
     simulation.setup();

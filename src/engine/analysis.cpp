@@ -117,6 +117,16 @@ void Analysis::begin() {
   analyse();
 }
 
+void Analysis::begin_again() {
+  given_up_ = false;
+  try {
+    begin();
+  } catch (const Fault&) {
+    kernel_.reset();
+    epoch_ = 0;
+  }
+}
+
 void Analysis::update(double running_ms) {
   if (given_up_) return;
   if (kernel_ && kernel_->is_outgrown() && !arrays_grow_) {

@@ -17,6 +17,8 @@ class Analysis {
 
   /// Analyses the rule with what it has captured so far, and makes no code.
   void begin();
+  /// The same for one that may have been given up on. A Fault is left for `update` to throw.
+  void begin_again();
   /// Brings the analysis and the code up to date. The rule has run for so long in all.
   void update(double running_ms);
 

@@ -25,6 +25,11 @@ class MetricTaker {
   void spare_until(int64_t last_tick) { wanted_from_ = last_tick; }
   /// Whether the model has wanted a metric after all: it has asked for one by its key, or a metric has ended the run.
   [[nodiscard]] bool spared_too_much() const { return has_spared_ && (context_.reads_metrics || stopped_by_metric_); }
+  [[nodiscard]] bool has_taken_rest() const { return rest_taken_at_ == context_.tick(); }
+  /// For a run that has just been restored.
+  void go_on_from(bool has_taken_rest) {
+    rest_taken_at_ = has_taken_rest ? std::optional(context_.tick()) : std::nullopt;
+  }
   /// For a new run of the same model.
   void start_over();
 

@@ -21,6 +21,8 @@ class Rule {
 
   /// Checks it against what it has captured so far. Only the thread that runs Lua may call this or `prepare`.
   void analyse_after_loading();
+  /// The same once it has another function, or has failed. It throws no Fault: `prepare` will find any again.
+  void analyse_afresh() { analysis_.begin_again(); }
   /// Brings its analysis and its code up to date, just before it runs.
   void prepare();
   /// Any thread may call it, unless it needs Lua or concerns minds.

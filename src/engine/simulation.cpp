@@ -46,13 +46,30 @@ void Simulation::State::work(const std::function<void()>& job) {
 
 void Simulation::State::advance(const std::function<void()>& job) {
   if (failure) throw Fault(*failure);
+  unfinished = nullptr;
   try {
     work(job);
   } catch (Fault& fault) {
     fault.tick = context.tick();
     failure = fault;
+    is_untidy = true;
+    throw;
+  } catch (const std::exception& error) {
+    failure = Fault(fmt::format("the run has failed: {}", error.what()));
+    is_untidy = true;
     throw;
   }
+}
+
+void Simulation::State::tidy() {
+  if (!is_untidy) return;
+  if (!context.options.interrupt.stop_requested()) context.runtime.halt = runtime::Halt::none;
+  work([&] {
+    context.script.drop_turn();
+    context.world().tidy_after_fault();
+  });
+  is_untidy = false;
+  has_stale_rules = true;
 }
 
 void Simulation::State::load() {
@@ -80,6 +97,7 @@ void Simulation::State::load() {
   for (Rule& rule : rules) rule.analyse_after_loading();
   params = context.script.param_values(made.params);
   schema = std::make_shared<const protocol::Schema>(std::move(made));
+  start = std::make_shared<const Start>(context.options.seed, context.options.settings, schema, likeness());
 }
 
 Simulation::Simulation(Options options) {
@@ -116,7 +134,15 @@ void Simulation::step(const std::function<void()>& first) {
 }
 
 void Simulation::finish() {
-  if (state_->metric_taker.has_rest()) state_->advance([&] { state_->metric_taker.take_rest(); });
+  if (!state_->metric_taker.has_rest()) return;
+  std::shared_ptr<const Checkpoint> unfinished;
+  try {
+    if (state_->context.options.may_go_on_later) unfinished = state_->checkpoint();
+  } catch (const Fault&) {
+    unfinished = nullptr;  // Whoever asks for one is told why.
+  }
+  state_->advance([&] { state_->metric_taker.take_rest(); });
+  state_->unfinished = std::move(unfinished);
 }
 
 void Simulation::spare_metrics_until(int64_t last_tick) { state_->metric_taker.spare_until(last_tick); }
@@ -130,12 +156,14 @@ int64_t Simulation::tick() const { return state_->context.tick(); }
 bool Simulation::stopped() const { return state_->context.runtime.last_tick; }
 
 uint64_t Simulation::hash() {
+  if (state_->failure) throw Fault(*state_->failure);
   return state_->threads.run([&] { return world::hash(state_->context.world()); });
 }
 
 const std::shared_ptr<const protocol::Schema>& Simulation::schema() const { return state_->schema; }
 
 std::shared_ptr<const protocol::Frame> Simulation::frame(const protocol::FrameRequest& request) {
+  state_->tidy();
   protocol::Frame frame{.tick = tick(), .schema = state_->schema, .params = state_->params, .stopped = stopped()};
   state_->threads.run([&] { frame.kinds = state_->frames.copy(state_->context.world(), request); });
   for (const Rule& rule : state_->rules) {
@@ -146,6 +174,14 @@ std::shared_ptr<const protocol::Frame> Simulation::frame(const protocol::FrameRe
   frame.minds_ms = state_->context.minds_ms;
   for (const Rule* metric : state_->metrics.rules()) frame.metrics_ms += metric->total_ms;
   if (request.hash) frame.hash = hash();
+  try {
+    if (request.checkpoint) {
+      state_->context.sources.read_required_files();
+      frame.checkpoint = state_->unfinished ? state_->unfinished : state_->checkpoint();
+    }
+  } catch (const Fault& fault) {
+    frame.not_saved = fault;
+  }
   return std::make_shared<const protocol::Frame>(std::move(frame));
 }
 
@@ -156,6 +192,7 @@ const std::map<std::string, std::string>& Simulation::files() const { return sta
 std::string Simulation::call(const std::string& name, const std::string& json) {
   Context& context = state_->context;
   std::string result;
+  state_->tidy();
   state_->work([&] {
     try {
       result = context.script.call(name, json);

@@ -69,11 +69,6 @@ class Simulation {
   void spare_metrics_until(int64_t last_tick);
   /// Whether that has changed the run, which must then be done again without it.
   [[nodiscard]] bool spared_too_much() const;
-  /// Straight after `setup`, goes to a frame with every field from another run of this model, if all state is provably
-  /// in the world. Otherwise it changes nothing and says why. `past_params` are all the values that run gave its
-  /// params.
-  [[nodiscard]] std::string restore(const protocol::Frame& checkpoint,
-                                    std::span<const std::vector<protocol::ParamValue>> past_params);
 
   /// Throws Fault, and changes nothing, if something cannot be saved. It costs what has changed since the last one.
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot();
@@ -98,9 +93,10 @@ class Simulation {
 
   /// Before `setup`, notes the state that `restart` goes back to.
   void keep_loaded_state();
-  /// Becomes as if just loaded with this seed, which saves loading and analysing the model again. False, with nothing
-  /// changed, unless the run left Lua exactly as it found it.
-  [[nodiscard]] bool restart(uint64_t seed);
+  /// Becomes as if just loaded with this seed and these settings, which saves loading and analysing the model again.
+  /// False, with nothing changed, if that would give another model: its loading has drawn on the seed, or read a param
+  /// that would differ. Throws Fault, and changes nothing, if a setting is wrong.
+  [[nodiscard]] bool restart(uint64_t seed, const std::vector<std::pair<std::string, std::string>>& settings);
   /// Makes whatever is running fail soon with a Fault.
   void interrupt();
 

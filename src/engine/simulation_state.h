@@ -2,13 +2,24 @@
 
 #include <deque>
 
+#include "engine/checkpoint.h"
 #include "engine/metric_taker.h"
 #include "engine/plan.h"
 #include "engine/threads.h"
 #include "engine/watchdog.h"
+#include "world/image.h"
 #include "world/snapshot.h"
 
 namespace skein::engine {
+
+/// How a run began.
+struct Start {
+  uint64_t seed = 0;  ///< Which noise keeps, whatever seed later draws get.
+  script::Settings settings;
+  std::shared_ptr<const protocol::Schema> schema;
+  uint64_t likeness =
+      0;  ///< Stands for all that loading read. Runs that have the same can take each other's snapshots.
+};
 
 /// All that a Simulation holds, for the files that make it up.
 struct Simulation::State {
@@ -19,6 +30,17 @@ struct Simulation::State {
   /// The same for setup or a tick, after whose Fault the run is over.
   void advance(const std::function<void()>& job);
   void load();
+  /// Makes what a failed tick has left fit to be read, or to be restored over.
+  void tidy();
+
+  // These are in saving.cpp.
+  [[nodiscard]] uint64_t likeness();
+  [[nodiscard]] Standing standing();
+  [[nodiscard]] std::shared_ptr<const Checkpoint> checkpoint();
+  void set_params(std::vector<protocol::ParamValue> values);
+  void start_from(std::shared_ptr<const Start> other);
+  /// The world must be the one that goes with it.
+  void stand_at(const Standing& standing);
 
   Context context;
   std::stop_callback<std::function<void()>> on_interrupt;
@@ -32,10 +54,14 @@ struct Simulation::State {
   std::shared_ptr<const protocol::Schema> schema;
   std::vector<protocol::ParamValue> params;
   world::FrameMaker frames;
+  world::Imager imager{context.world()};
+  std::shared_ptr<const Start> start;
+  std::shared_ptr<const Snapshot> loaded;  ///< For `restart`.
+  /// Of this tick, from before its last metrics were taken.
+  std::shared_ptr<const Checkpoint> unfinished;
   std::optional<Fault> failure;
-  /// For `restart`: the world and Lua as loading left them.
-  std::shared_ptr<const protocol::Frame> loaded_world;
-  std::optional<uint64_t> loaded_lua;
+  bool is_untidy = false;
+  bool has_stale_rules = false;  ///< Whether they may still hold what a failed tick put off.
 };
 
 }  // namespace skein::engine

@@ -200,4 +200,45 @@ void Agenda::note_deaths(const world::Kind& kind) {
   }
 }
 
+// Whoever watches an agent that has died is as good as woken, and its slot may be another's by now.
+Appointments Agenda::appointments() {
+  Appointments made{.watches = watches_.all()};
+  const auto add = [&](const Alarm& alarm, int64_t tick) {
+    if (seats_[alarm.who].serial == alarm.serial) made.alarms.push_back({alarm.who, tick});
+  };
+  for (const Alarm& alarm : next_tick_) add(alarm, tick_ + 1);
+  for (const auto& [tick, alarms] : alarms_) {
+    for (const Alarm& alarm : alarms) add(alarm, tick);
+  }
+
+  woken_.clear();
+  watches_.watchers_of_the_dead(woken_);
+  ByAgent<uint8_t> is_woken;
+  for (const Who mind : woken_) {
+    made.alarms.push_back({mind, tick_ + 1});
+    is_woken[mind] = 1;
+  }
+  std::erase_if(made.watches, [&](const Watch& watch) { return is_woken.holds(watch.mind) && is_woken[watch.mind]; });
+
+  for (const KindState& state : kinds_) made.first_newborn.push_back(state.first_newborn);
+  return made;
+}
+
+void Agenda::restore(const Appointments& appointments, int64_t tick) {
+  SKEIN_ASSERT(appointments.first_newborn.size() == kinds_.size());
+  tick_ = tick;
+  taking_turns_ = false;
+  late_turns_ = {};
+  seats_.clear();
+  next_tick_.clear();
+  alarms_.clear();
+  alarm_count_ = 0;
+  watches_.clear();
+
+  for (const Appointments::Alarm& alarm : appointments.alarms) set_alarm(alarm.mind, alarm.tick);
+  alarms_kept_ = alarm_count_;
+  for (const Watch& watch : appointments.watches) watches_.add(watch);
+  for (size_t kind = 0; kind < kinds_.size(); ++kind) kinds_[kind].first_newborn = appointments.first_newborn[kind];
+}
+
 }  // namespace skein::minds

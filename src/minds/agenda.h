@@ -8,6 +8,18 @@
 
 namespace skein::minds {
 
+/// All that an agenda knows between two ticks.
+struct Appointments {
+  struct Alarm {
+    Who mind;
+    int64_t tick;
+  };
+
+  std::vector<Alarm> alarms;  ///< In no order. Of a mind's several, only the earliest can matter.
+  std::vector<Watch> watches;
+  std::vector<double> first_newborn;  ///< By kind: those from this id on have yet to have their first turn.
+};
+
 /// Says whose turn it is. lua/skein/private/minds/ holds the coroutines and the orders, and takes the turns.
 /// Order:   by the number of leaders above, then kind, then id. Nobody has two turns in a tick, or one in the tick in
 ///          which a mind gave it birth.
@@ -22,6 +34,8 @@ class Agenda {
   /// The agents of a kind that `idles` wake at birth; others, only for an order.
   void give_mind(int kind, bool idles);
   [[nodiscard]] bool has_mind(int kind) const { return size_t(kind) < kinds_.size() && kinds_[kind].has_mind; }
+  /// More than the index of any kind that has one.
+  [[nodiscard]] size_t kind_count() const { return kinds_.size(); }
   [[nodiscard]] bool any_minds() const { return !kinds_.empty(); }
 
   /// Starts a tick's turns, and says whether there are any. Throws Fault for a circle of leaders.
@@ -33,12 +47,16 @@ class Agenda {
   void wake(Who mind);
   /// Gives it one in that tick, or in the next if that is later, unless it has had a turn in between.
   void set_alarm(Who mind, int64_t tick);
-  void watch(Who mind, Who target, int resource) { watches_.add(mind, target, resource); }
+  void watch(Who mind, Who target, int resource) { watches_.add({mind, target, resource}); }
   void wake_watchers(Who target, int resource);
   /// Call it when a turn changes a leader, which `regroups`, or kills an agent.
   void rerank(bool regroups);
   /// Call it before the rows of the dead go.
   void note_deaths(const world::Kind& kind);
+
+  /// Both are for between ticks, but `restore` also drops what a failed tick has left half done.
+  [[nodiscard]] Appointments appointments();
+  void restore(const Appointments& appointments, int64_t tick);
 
  private:
   struct KindState {

@@ -1,6 +1,7 @@
 #include "minds/watches.h"
 
 #include <cstring>
+#include <utility>
 
 #include "platform/assert.h"
 
@@ -22,60 +23,100 @@ void for_each_set(const uint8_t* flags, int32_t count, Visit visit) {
 
 }  // namespace
 
-void Watches::add(Who mind, Who target, int resource) {
+void Watches::add(const Watch& watch) {
   dead_.resize(world_.kinds.size());
-  const Who after = first_[target];
-  first_[target] = mind;
-  links_[mind] = {.target = target, .after = after, .resource = resource};
-  if (after) links_[after].before = mind;
-  ++columns_[resource].watchers;
+  if (free_links_.empty()) {
+    free_links_.push_back(int32_t(links_.size()));
+    links_.emplace_back();
+  }
+  const int32_t link = free_links_.back();
+  const int32_t after = first_[watch.target];
+  links_[link] = {.watch = watch, .after = after, .earlier_of_mind = latest_[watch.mind]};
+  free_links_.pop_back();
+  links_[after].before = link;
+  first_[watch.target] = link;
+  latest_[watch.mind] = link;
+  ++columns_[watch.resource].watchers;
 }
 
-void Watches::unlink(Who mind) {
-  const Link link = links_[mind];
-  SKEIN_ASSERT(link.before || first_[link.target] == mind);
-  links_[mind] = {};
-  if (link.before) {
-    links_[link.before].after = link.after;
-  } else {
-    first_[link.target] = link.after;
+void Watches::unlink_all(Who mind) {
+  while (latest_[mind] != kNone) {
+    const int32_t at = latest_[mind];
+    const Link link = std::exchange(links_[at], {});
+    SKEIN_ASSERT(link.before != kNone || first_[link.watch.target] == at);
+    if (link.before != kNone) {
+      links_[link.before].after = link.after;
+    } else {
+      first_[link.watch.target] = link.after;
+    }
+    links_[link.after].before = link.before;
+    --columns_[link.watch.resource].watchers;
+    latest_[mind] = link.earlier_of_mind;
+    free_links_.push_back(at);
   }
-  if (link.after) links_[link.after].before = link.before;
-  --columns_[link.resource].watchers;
+}
+
+void Watches::clear() {
+  links_.resize(1);
+  free_links_.clear();
+  latest_.clear();
+  first_.clear();
+  columns_.clear();
+  dead_.clear();
 }
 
 void Watches::note_deaths(const world::Kind& kind) {
   if (!first_.holds({kind.index, 0})) return;
   for_each_set(kind.dead.as<uint8_t>(), kind.count(), [&](int32_t row) {
     const Who who{kind.index, kind.slot_of(row)};
-    if (first_.holds(who) && first_[who]) dead_[kind.index].push_back(who.slot);
+    if (first_.holds(who) && first_[who] != kNone) dead_[kind.index].push_back(who.slot);
   });
 }
 
 void Watches::watchers_of(Who target, int resource, std::vector<Who>& out) {
   if (!first_.holds(target)) return;
-  for (Who mind = first_[target]; mind; mind = links_[mind].after)
-    if (resource == kOnlyDeath || links_[mind].resource == resource) out.push_back(mind);
+  for (int32_t link = first_[target]; link != kNone; link = links_[link].after) {
+    const Watch& watch = links_[link].watch;
+    if (resource == Watch::kOnlyDeath || watch.resource == resource) out.push_back(watch.mind);
+  }
+}
+
+void Watches::watchers_of_the_dead(std::vector<Who>& out) {
+  for (int32_t kind = 0; kind < std::ssize(dead_); ++kind) {
+    for (const int32_t slot : dead_[kind]) watchers_of({kind, slot}, Watch::kOnlyDeath, out);
+  }
 }
 
 void Watches::scan_column(const world::Field& field, std::vector<Who>& out) {
   const world::Kind& kind = field.kind;
-  for_each_set(field.columns[0].as<uint8_t>(), kind.count(),
-               [&](int32_t row) { watchers_of({kind.index, kind.slot_of(row)}, field.resource, out); });
+  const auto add_watchers = [&](int32_t row) { watchers_of({kind.index, kind.slot_of(row)}, field.resource, out); };
+  if (!field.holds_slots()) {
+    for_each_set(field.columns[0].as<uint8_t>(), kind.count(), add_watchers);
+    return;
+  }
+  const int32_t* refs = field.columns[0].as<int32_t>();
+  for (int32_t row = 0; row < kind.count(); ++row)
+    if (refs[row] != world::kNoSlot) add_watchers(row);
 }
 
 void Watches::scan(std::vector<Who>& out) {
-  for (int32_t kind = 0; kind < std::ssize(dead_); ++kind) {
-    for (const int32_t slot : dead_[kind]) watchers_of({kind, slot}, kOnlyDeath, out);
-    dead_[kind].clear();
-  }
+  watchers_of_the_dead(out);
+  for (std::vector<int32_t>& slots : dead_) slots.clear();
   for (auto& [resource, column] : columns_) {
-    if (resource == kOnlyDeath || column.watchers == 0) continue;
+    if (resource == Watch::kOnlyDeath || column.watchers == 0) continue;
     const world::Field& field = *world_.field_of(resource);
     if (column.scanned_version == field.version) continue;
     column.scanned_version = field.version;
     scan_column(field, out);
   }
+}
+
+std::vector<Watch> Watches::all() const {
+  std::vector<Watch> watches;
+  watches.reserve(links_.size() - free_links_.size());
+  for (const Link& link : links_)
+    if (link.watch.mind) watches.push_back(link.watch);
+  return watches;
 }
 
 }  // namespace skein::minds

@@ -7,47 +7,62 @@
 
 namespace skein::minds {
 
-/// Which minds wait on which agents. A mind watches one agent at most, for its death and perhaps for a bool field.
+/// A mind waits on an agent: for its death, and perhaps for a field that is a bool or a ref.
+struct Watch {
+  static constexpr int kOnlyDeath = -1;
+
+  Who mind;
+  Who target;
+  int resource = kOnlyDeath;
+};
+
+/// Which minds wait on which agents.
 /// Order:   none; whoever is told sorts them.
 /// Threads: one at a time, except that `note_deaths` may run for different kinds at once.
 class Watches {
  public:
-  static constexpr int kOnlyDeath = -1;
-
   explicit Watches(world::World& world) : world_(world) {}
 
-  /// The mind must be watching nothing. `resource` is a bool field of the target, or kOnlyDeath.
-  void add(Who mind, Who target, int resource);
+  void add(const Watch& watch);
+  /// Ends all of a mind's watches.
   void remove(Who mind) {
-    if (links_.holds(mind) && links_[mind].target) unlink(mind);
+    if (latest_.holds(mind) && latest_[mind] != kNone) unlink_all(mind);
   }
+  void clear();
   /// Call it before the rows of the dead go.
   void note_deaths(const world::Kind& kind);
 
   /// Adds those who watch this field of `target`; with kOnlyDeath, all who watch it.
   void watchers_of(Who target, int resource, std::vector<Who>& out);
-  /// Adds those whose agent has died, or has its field true. It reads only watched columns that have been written.
+  /// Adds those whose agent has died since the last scan.
+  void watchers_of_the_dead(std::vector<Who>& out);
+  /// Adds those, and those whose field is true or holds an agent. It reads only watched columns that have been written.
   void scan(std::vector<Who>& out);
+  [[nodiscard]] std::vector<Watch> all() const;
 
  private:
-  /// The minds that watch one target form a list, linked both ways.
+  static constexpr int32_t kNone = 0;
+
+  /// The watches on one target form a list, linked both ways, and those of one mind another.
   struct Link {
-    Who target;
-    Who before;
-    Who after;
-    int resource = kOnlyDeath;
+    Watch watch;  ///< Of nobody, while the link is free.
+    int32_t before = kNone;
+    int32_t after = kNone;
+    int32_t earlier_of_mind = kNone;
   };
   struct Column {
     int64_t watchers = 0;
-    uint64_t scanned_version = 0;
+    uint64_t scanned_version = UINT64_MAX;
   };
 
-  void unlink(Who mind);
+  void unlink_all(Who mind);
   void scan_column(const world::Field& field, std::vector<Who>& out);
 
   world::World& world_;
-  ByAgent<Link> links_;
-  ByAgent<Who> first_;                      ///< By target.
+  std::vector<Link> links_{1};  ///< The first stands for kNone, and may be written to.
+  std::vector<int32_t> free_links_;
+  ByAgent<int32_t> latest_;                 ///< By mind.
+  ByAgent<int32_t> first_;                  ///< By target.
   std::map<int, Column> columns_;           ///< By resource.
   std::vector<std::vector<int32_t>> dead_;  ///< By kind: the watched slots that have died since the last scan.
 };

@@ -29,6 +29,9 @@ class ByAgent {
   [[nodiscard]] bool holds(Who who) const {
     return size_t(who.kind) < kinds_.size() && size_t(who.slot) < kinds_[who.kind].size();
   }
+  void clear() {
+    for (std::vector<Value>& values : kinds_) values.clear();
+  }
 
  private:
   [[gnu::noinline]] void grow(Who who) {

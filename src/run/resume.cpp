@@ -15,16 +15,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // Goes to the last stored frame at or before `tick`, if that can be done exactly.
-WayBack skip_ahead(engine::Simulation& simulation, const record::Recording& recording, int64_t tick) {
+WayBack skip_ahead(engine::Simulation& /*simulation*/, const record::Recording& recording, int64_t tick) {
   WayBack way{.tick = tick};
-  const std::shared_ptr<const protocol::Frame> checkpoint = recording.frame(tick);
-  const std::string& release = recording.origin().release;
-  if (release == SKEIN_VERSION) {
-    way.obstacle = simulation.restore(*checkpoint, recording.changed_params(checkpoint->tick));
-  } else {
-    way.obstacle = fmt::format("release {} made the recording", release);
-  }
-  if (way.obstacle.empty()) way.checkpoint = checkpoint->tick;
+  way.obstacle = fmt::format("release {} made the recording", recording.origin().release);
   return way;
 }
 

@@ -82,7 +82,7 @@ constexpr SharedConstant kConstants[] = {
     {"map", "MOST_COST", space::kMostWeight},
     {"network", "MOST_COST", space::Landmarks::kMostLinkCost},
 
-    {"minds", "ONLY_DEATH", minds::Watches::kOnlyDeath},
+    {"minds", "ONLY_DEATH", minds::Watch::kOnlyDeath},
     {"minds", "NO_TURN", kNoTurn},
 
     {"field", "NO_SLOT", world::kNoSlot},

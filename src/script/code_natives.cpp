@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "base/random.h"
+#include "script/code.h"
 #include "script/frames.h"
 #include "script/natives.h"
 
@@ -38,6 +39,7 @@ int frames(lua_State* lua, Script& script) {
   for (const Frame& frame : found) {
     const LuaTable made = LuaTable::push_new(lua);
     made.set("file", script.sources.chunk(frame.line.file)->name);
+    made.set("source", frame.line.file);
     made.set("line", frame.line.line);
     made.set("defined", frame.line_defined);
     made.set("author", frame.author == syntax::Author::model ? "model" : "library");
@@ -67,15 +69,14 @@ const syntax::Chunk* find_module(Sources& sources, const std::string& name) {
 // A module's name to the function of its file.
 int load_module(lua_State* lua, Script& script) {
   const std::string wanted = text_at(lua, 1);
-  std::string path = wanted;
-  if (path.find('/') == std::string::npos) std::ranges::replace(path, '.', '/');
-  for (const std::string& name : {path + ".lua", path + "/init.lua"}) {
+  const std::vector<std::string> names = files_of_module(wanted);
+  for (const std::string& name : names) {
     const syntax::Chunk* chunk = find_module(script.sources, name);
     if (chunk == nullptr) continue;
-    script.push_chunk(lua, name, *chunk);
+    script.code->push_chunk(lua, name, *chunk);
     return 1;
   }
-  throw Fault(fmt::format("cannot require '{}': there is no {}.lua beside the model", wanted, path));
+  throw Fault(fmt::format("cannot require '{}': there is no {} beside the model", wanted, names[0]));
 }
 
 // As Lua's loadstring: the function, or nil and why not.
@@ -84,7 +85,7 @@ int load_text(lua_State* lua, Script& script) {
   const std::string name = fmt::format("[{} {:x}]", text_at(lua, 2), hash_text(source));
   try {
     if (lua_type(lua, 1) != LUA_TSTRING) throw Fault("only text can be loaded");
-    script.push_chunk(lua, name, script.sources.add(name, source));
+    script.code->push_chunk(lua, name, script.sources.add(name, source));
     return 1;
   } catch (const Fault& fault) {
     lua_pushnil(lua);
@@ -115,7 +116,7 @@ int run_compiled(lua_State* lua, Script& script) {
 
 // A text that is the same for all closures of one function.
 int definition(lua_State* lua, Script& script) {
-  const void* identity = definition_of(script, lua, 1);
+  const void* identity = script.code->definition(lua, 1);
   if (identity == nullptr) identity = lua_topointer(lua, 1);
   push_text(lua, fmt::format("{}", identity));
   return 1;
@@ -152,6 +153,12 @@ int split_error(lua_State* lua, Script& script) {
   return 2;
 }
 
+// See Sources::unmasked.
+int unmask(lua_State* lua, Script& script) {
+  push_text(lua, script.sources.unmasked(text_at(lua, 1)));
+  return 1;
+}
+
 // Arguments: the cause, and perhaps a place as `place` gives it. Without one, it is the running line.
 int warn(lua_State* lua, Script& script) {
   const bool has_place = lua_istable(lua, 2);
@@ -182,6 +189,7 @@ void add_code_natives(Script& script, const LuaTable& module) {
   add_native(script, module, "may_fail", may_fail);
   add_native(script, module, "halt_cause", halt_cause);
   add_native(script, module, "split_error", split_error);
+  add_native(script, module, "unmask", unmask);
   add_native(script, module, "warn", warn);
   add_native(script, module, "print", print);
   lua_pushlightuserdata(script.lua(), nullptr);

@@ -1,4 +1,4 @@
-// Sums up everything that Lua code could reach, the library's own state too, so that no change goes unseen.
+// Sums up all of a model's own variables and tables that some functions could reach, so that no change goes unseen.
 // Each link from a table or a function to a value adds a hash of the two and of the link's key. A sum has no order, so
 // it does not matter how a table lays out its entries. Tables and functions are known by their addresses.
 #include <bit>
@@ -17,19 +17,9 @@ constexpr uint64_t kMetatableKey = kGoldenGamma;
 
 class Fingerprint {
  public:
-  // With `sources`, it stays out of the engine's own functions and metatables.
-  explicit Fingerprint(lua_State* lua, const Sources* sources = nullptr)
+  // It stays out of the engine's own functions and metatables.
+  Fingerprint(lua_State* lua, const Sources& sources)
       : lua_(lua), sources_(sources), waiting_(LuaTable::push_new(lua)) {}
-
-  void ignore(const LuaTable& object) { seen_.insert(lua_topointer(lua_, object.index())); }
-
-  // Nothing if it meets a coroutine, whose state cannot be seen.
-  std::optional<uint64_t> of(const LuaTable& root) {
-    add(nullptr, 0, root);
-    open_all();
-    if (met_coroutine_) return std::nullopt;
-    return sum_;
-  }
 
   // Of the items of a list, but not of the list. It passes over coroutines.
   uint64_t of_each(const LuaTable& roots) {
@@ -67,7 +57,6 @@ class Fingerprint {
       case LUA_TBOOLEAN: return mix(1 + type + lua_toboolean(lua_, index));
       case LUA_TNUMBER: return std::bit_cast<uint64_t>(lua_tonumber(lua_, index));
       case LUA_TSTRING: return hash_text({lua_tostring(lua_, index), lua_objlen(lua_, index)});
-      case LUA_TTHREAD: met_coroutine_ = true; break;
       case LUA_TTABLE:
       case LUA_TFUNCTION: open_later(value); break;
       default: break;
@@ -80,27 +69,19 @@ class Fingerprint {
     sum_ += mix(link ^ identity(value));
   }
 
-  [[nodiscard]] bool is_accessor(const LuaTable& key) const {
-    return lua_type(lua_, key.index()) == LUA_TSTRING && (key.text() == "__index" || key.text() == "__newindex");
-  }
-
   [[nodiscard]] bool is_engine_function(const LuaTable& function) const {
     lua_Debug info;
     lua_pushvalue(lua_, function.index());
     lua_getinfo(lua_, ">S", &info);
-    return info.source[0] != '=' || sources_->author(info.source + 1) == syntax::Author::engine;
+    return info.source[0] != '=' ||
+           sources_.author(sources_.unmasked(Place{info.source + 1}).file) == syntax::Author::engine;
   }
 
   void open_table(const LuaTable& table) {
     const bool is_metatable_of_records = !table["__parts"].is_nil();
-    if (sources_ != nullptr && is_metatable_of_records) return;
+    if (is_metatable_of_records) return;
     const void* const owner = lua_topointer(lua_, table.index());
-    // Such a metatable, which no model can reach, swaps its accessors for faster equals at their first use.
-    const bool swaps_accessors = table["__shortcuts"].truth();
-    table.for_each_entry([&](const LuaTable& key, const LuaTable& value) {
-      if (swaps_accessors && is_accessor(key)) return;
-      add(owner, identity(key), value);
-    });
+    table.for_each_entry([&](const LuaTable& key, const LuaTable& value) { add(owner, identity(key), value); });
     const bool has_metatable = lua_getmetatable(lua_, table.index()) != 0;
     if (!has_metatable) return;
     const LuaTable meta(lua_, -1);
@@ -108,7 +89,7 @@ class Fingerprint {
   }
 
   void open_function(const LuaTable& function) {
-    if (sources_ != nullptr && is_engine_function(function)) return;
+    if (is_engine_function(function)) return;
     const void* const owner = lua_topointer(lua_, function.index());
     uint64_t number = 0;
     for_each_upvalue(lua_, function.index(), [&](std::string_view name, const LuaTable& value) {
@@ -118,34 +99,21 @@ class Fingerprint {
   }
 
   lua_State* lua_;
-  const Sources* sources_;
+  const Sources& sources_;
   LuaTable waiting_;  // A list of the tables and functions that have been met.
   int count_ = 0;
   std::unordered_set<const void*> seen_;
   uint64_t sum_ = 0;
-  bool met_coroutine_ = false;
 };
 
 }  // namespace
-
-std::optional<uint64_t> Script::fingerprint() {
-  const StackGuard guard(lua());
-  push_entry(lua(), "lasting_state");
-  call_protected(0, 2);
-  const LuaTable roots(lua(), -2);
-  const LuaTable ignored(lua(), -1);
-  if (roots.is_nil()) return std::nullopt;
-  Fingerprint fingerprint(lua());
-  ignored.for_each([&](const LuaTable& object) { fingerprint.ignore(object); });
-  return fingerprint.of(roots);
-}
 
 uint64_t Script::fingerprint_of_shared_state() {
   const StackGuard guard(lua());
   push_entry(lua(), "shared_state");
   call_protected(0, 1);
   const LuaTable roots(lua(), -1);
-  return Fingerprint(lua(), &sources).of_each(roots);
+  return Fingerprint(lua(), sources).of_each(roots);
 }
 
 }  // namespace skein::script

@@ -23,8 +23,10 @@ std::vector<Frame> frames_of(const Sources& sources, lua_State* thread) {
     if (lua_getstack(thread, level, &frame) == 0) break;
     lua_getinfo(thread, "Sln", &frame);
     const char* file = file_of(frame);
-    if (file == nullptr || sources.author(file) == syntax::Author::engine) continue;
-    frames.push_back({{file, frame.currentline}, frame.linedefined, sources.author(file)});
+    if (file == nullptr) continue;
+    const Place line = sources.unmasked(Place{file, frame.currentline});
+    if (sources.author(line.file) == syntax::Author::engine) continue;
+    frames.push_back({line, sources.unmasked(Place{file, frame.linedefined}).line, sources.author(line.file)});
     if (frame.name != nullptr) frames.back().name = frame.name;
   }
   return frames;
@@ -38,9 +40,10 @@ Place running_line(const Sources& sources, lua_State* thread) {
     lua_getinfo(thread, "Sl", &frame);
     const char* file = file_of(frame);
     if (file == nullptr || frame.currentline <= 0) continue;
-    const syntax::Author author = sources.author(file);
-    if (author == syntax::Author::model) return {file, frame.currentline};
-    if (author == syntax::Author::library && in_library.line == 0) in_library = {file, frame.currentline};
+    Place line = sources.unmasked(Place{file, frame.currentline});
+    const syntax::Author author = sources.author(line.file);
+    if (author == syntax::Author::model) return line;
+    if (author == syntax::Author::library && in_library.line == 0) in_library = line;
   }
   return in_library;
 }

@@ -1,10 +1,9 @@
 // Shows the live Lua state to the compiler.
-#include <algorithm>
 #include <unordered_map>
 
 #include "platform/assert.h"
+#include "script/code.h"
 #include "script/natives.h"
-#include "syntax/rewrite.h"
 
 namespace skein::script {
 namespace {
@@ -99,7 +98,7 @@ class LuaHost final : public lower::Host {
   const syntax::Function* definition(int function) override {
     const StackGuard guard(lua_);
     const auto [entry, is_new] = definitions_.try_emplace(function);
-    if (is_new) entry->second = definition_of(script_, lua_, push(function).index());
+    if (is_new) entry->second = script_.code->definition(lua_, push(function).index());
     return entry->second;
   }
 
@@ -226,51 +225,12 @@ class LuaHost final : public lower::Host {
   std::unordered_map<int, const lower::Builtin*> builtins_;
 };
 
-// Of the function at the top of the stack.
-std::vector<std::string> parameter_names(lua_State* lua) {
-  std::vector<std::string> names;
-  for (int number = 1;; ++number) {
-    const char* name = lua_getlocal(lua, nullptr, number);
-    if (name == nullptr) return names;
-    names.emplace_back(name);
-  }
-}
-
-// Null unless there is just one.
-const syntax::Function* only_function_like(const syntax::Chunk& chunk, int line, std::span<const std::string> names) {
-  const syntax::Function* found = nullptr;
-  for (const syntax::Function& function : chunk.functions) {
-    if (function.line != line || !std::ranges::equal(function.parameters, names, {}, &syntax::Local::name)) continue;
-    if (found != nullptr) return nullptr;
-    found = &function;
-  }
-  return found;
-}
-
 }  // namespace
 
 std::unique_ptr<lower::Host> open_host(Script& script, lua_State* lua, int count, std::vector<HostValue>& call) {
   auto host = std::make_unique<LuaHost>(script, lua);
   for (int index = -count; index < 0; ++index) call.push_back(host->read(index));
   return host;
-}
-
-const syntax::Function* definition_of(const Script& script, lua_State* lua, int index) {
-  if (!lua_isfunction(lua, index)) return nullptr;
-  const StackGuard guard(lua);
-  lua_pushvalue(lua, index);
-  lua_pushvalue(lua, -1);  // This copy is for lua_getinfo to pop.
-  lua_Debug info;
-  lua_getinfo(lua, ">S", &info);
-  if (info.source[0] != '=') return nullptr;
-  const syntax::Chunk* chunk = script.sources.chunk(info.source + 1);
-  if (chunk == nullptr) return nullptr;
-
-  const std::vector<std::string> parameters = parameter_names(lua);
-  const bool is_stamped = !parameters.empty() && parameters.back().starts_with(syntax::kStamp);
-  if (is_stamped) return &chunk->functions.at(std::stoul(parameters.back().substr(syntax::kStamp.size())));
-  // Without a stamp it is alone on its line, takes `...`, or is the engine's own.
-  return only_function_like(*chunk, info.linedefined, parameters);
 }
 
 }  // namespace skein::script

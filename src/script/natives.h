@@ -39,7 +39,5 @@ void push_json(lua_State* lua, const std::string& json);
 /// The compiler's view of the state, with the top `count` values of the stack named in `call`.
 [[nodiscard]] std::unique_ptr<lower::Host> open_host(Script& script, lua_State* lua, int count,
                                                      std::vector<lower::HostValue>& call);
-/// The tree of the function at `index`, or null.
-[[nodiscard]] const syntax::Function* definition_of(const Script& script, lua_State* lua, int index);
 
 }  // namespace skein::script

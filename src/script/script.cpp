@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "platform/assert.h"
+#include "script/code.h"
 #include "script/frames.h"
+#include "script/mirror.h"
 #include "script/natives.h"
-#include "script/written_calls.h"
-#include "syntax/rewrite.h"
 
 namespace skein::script {
 namespace {
@@ -59,6 +59,18 @@ void push_param(lua_State* lua, const protocol::ParamValue& value) {
   }
 }
 
+std::vector<protocol::ParamValue> values_in(const LuaTable& table, const std::vector<protocol::ParamInfo>& params) {
+  std::vector<protocol::ParamValue> found;
+  for (const protocol::ParamInfo& param : params) found.push_back(table[param.name].param());
+  return found;
+}
+
+void push_native(Script& script, Native function) {
+  lua_pushlightuserdata(script.lua(), &script);
+  lua_pushlightuserdata(script.lua(), reinterpret_cast<void*>(function));
+  lua_pushcclosure(script.lua(), call_native, 2);
+}
+
 bool is_stack_overflow(std::string_view message) {
   return message.starts_with("stack overflow") || message.ends_with(":0: stack overflow");
 }
@@ -76,9 +88,7 @@ Place blame_memory(Script& script) {
 }  // namespace
 
 void add_native(Script& script, const LuaTable& module, const std::string& name, Native function) {
-  lua_pushlightuserdata(script.lua(), &script);
-  lua_pushlightuserdata(script.lua(), reinterpret_cast<void*>(function));
-  lua_pushcclosure(script.lua(), call_native, 2);
+  push_native(script, function);
   module.take(name);
 }
 
@@ -88,6 +98,7 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
       options(std::move(options)),
       worker(runtime),
       touched(kMaxResources),
+      code(std::make_unique<Code>(*this)),
       lua_(luaL_newstate(), lua_close) {
   if (lua() == nullptr) throw std::bad_alloc();
   luaL_openlibs(lua());
@@ -190,32 +201,11 @@ void Script::run(int arguments, int results) {
   }
 }
 
-void Script::push_chunk(lua_State* lua, const std::string& name, const syntax::Chunk& chunk) {
-  announce_calls(lua, chunk);
-  const std::string text = syntax::rewrite(chunk, may_fail);
-  const int status = luaL_loadbuffer(lua, text.data(), text.size(), ("=" + name).c_str());
-  if (status != 0) {
-    std::string message = text_at(lua, -1);
-    const Place place = sources.take_place(message).value_or(Place{chunk.name});
-    throw Fault("syntax error: " + message, place);
-  }
-  push_entry(lua, "globals");
-  lua_setfenv(lua, -2);
-
-  // What was loaded takes the helpers, in the order of syntax/rewrite.h, and returns the file's function.
-  constexpr std::array kHelpers{"notes", "power", "start", "key", "length", "pass"};
-  push_entry(lua, "helpers");
-  const int helpers = lua_gettop(lua);
-  for (const char* helper : kHelpers) lua_getfield(lua, helpers, helper);
-  lua_remove(lua, helpers);
-  lua_call(lua, kHelpers.size(), 1);
-}
-
 Declarations Script::load() {
   const StackGuard guard(lua());
   const std::string& name = sources.main_name();
   push_entry(lua(), "load");
-  push_chunk(lua(), name, sources.add_file(name));
+  code->push_chunk(lua(), name, sources.add_file(name));
   run(1, 1);
 
   const LuaTable result(lua(), -1);
@@ -253,10 +243,7 @@ std::string Script::call(const std::string& name, const std::string& json) {
 std::vector<protocol::ParamValue> Script::param_values(const std::vector<protocol::ParamInfo>& params) {
   const StackGuard guard(lua());
   push_entry(lua(), "param_values");
-  const LuaTable values(lua(), -1);
-  std::vector<protocol::ParamValue> found;
-  for (const protocol::ParamInfo& param : params) found.push_back(values[param.name].param());
-  return found;
+  return values_in(LuaTable(lua(), -1), params);
 }
 
 void Script::set_param_values(const std::vector<protocol::ParamInfo>& params,
@@ -270,6 +257,83 @@ void Script::set_param_values(const std::vector<protocol::ParamInfo>& params,
     table.take(params[index].name);
   }
   ++epoch_;
+}
+
+std::vector<protocol::ParamValue> Script::parse_settings(const std::vector<protocol::ParamInfo>& params,
+                                                         const Settings& settings, bool with_defaults) {
+  const StackGuard guard(lua());
+  push_entry(lua(), "parse_settings");
+  const LuaTable given = LuaTable::push_new(lua());
+  for (const auto& [name, value] : settings) given.set(name, value);
+  lua_pushboolean(lua(), with_defaults ? 1 : 0);
+  call_protected(2, 1);
+  return values_in(LuaTable(lua(), -1), params);
+}
+
+bool Script::loaded_by_chance() {
+  const StackGuard guard(lua());
+  push_entry(lua(), "loaded_by_chance");
+  call_protected(0, 1);
+  return lua_toboolean(lua(), -1) != 0;
+}
+
+bool Script::has_object_named(const std::string& name) const {
+  const StackGuard guard(lua());
+  push_entry(lua(), "named_objects");
+  return !LuaTable(lua(), -1)[name].is_nil();
+}
+
+void Script::restart_minds() {
+  push_entry(lua(), "restart_minds");
+  run(0, 0);
+}
+
+void Script::drop_turn() {
+  lua_sethook(lua(), nullptr, 0, 0);
+  lua_settop(lua(), kHandlerIndex);
+  worker.log.clear();
+  std::ranges::fill(touched, 0);
+  push_entry(lua(), "drop_turn");
+  call_protected(0, 0);
+}
+
+// An error of Lua's passes through the job as an exception would.
+void Script::protect(const std::function<void()>& job) {
+  const Native run_job = [](lua_State* lua, Script& /*script*/) {
+    const auto* given = static_cast<const std::function<void()>*>(lua_touserdata(lua, 1));
+    (*given)();
+    return 0;
+  };
+  push_native(*this, run_job);
+  push_address(lua(), &job);
+  call_protected(1, 0);
+}
+
+// A mirror that has failed half way knows nothing for sure, and the next starts afresh.
+template <class Job>
+void Script::with_mirror(const Job& job) {
+  try {
+    protect([&] {
+      if (!mirror_) mirror_ = std::make_unique<Mirror>(*this);
+      job(*mirror_);
+    });
+  } catch (const Fault&) {
+    mirror_.reset();
+    throw;
+  }
+}
+
+graph::Graph Script::read_state() {
+  with_mirror([](Mirror& mirror) { mirror.read(); });
+  mirror_->refuse_obstacles();
+  return mirror_->graph();
+}
+
+bool Script::write_state(const graph::Graph& state) {
+  ++epoch_;
+  bool replaced_rules = false;
+  with_mirror([&](Mirror& mirror) { replaced_rules = mirror.write(state); });
+  return replaced_rules;
 }
 
 void Script::reseed(uint64_t seed) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 
+#include "graph/graph.h"
 #include "lower/captured_writes.h"
 #include "lower/lower.h"
 #include "runtime/lists.h"
@@ -17,8 +18,14 @@ namespace skein::script {
 /// The most kinds and fields, together, that a model may have.
 constexpr int kMaxResources = 16384;
 
+class Code;
+class Mirror;
+
+/// A param's name, and its value as typed.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
 struct ScriptOptions {
-  std::vector<std::pair<std::string, std::string>> settings;
+  Settings settings;
   uint64_t seed = 1;
   bool trace = true;  ///< False keeps LuaJIT to its interpreter.
   /// Runs a function as a kernel for no agent, and gives what it gave; nothing if it cannot be compiled.
@@ -51,12 +58,29 @@ class Script {
   [[nodiscard]] std::vector<protocol::ParamValue> param_values(const std::vector<protocol::ParamInfo>& params);
   void set_param_values(const std::vector<protocol::ParamInfo>& params, std::span<const protocol::ParamValue> values);
 
-  /// Stays the same for as long as nothing changes that Lua can reach. Nothing if that cannot be told, as with a
-  /// coroutine, or if loading took anything from the seed.
-  [[nodiscard]] std::optional<uint64_t> fingerprint();
+  /// The values that the params would have with these settings, and otherwise as they are or else their defaults.
+  [[nodiscard]] std::vector<protocol::ParamValue> parse_settings(const std::vector<protocol::ParamInfo>& params,
+                                                                 const Settings& settings, bool with_defaults);
+
+  /// All of Lua's state but the params, between ticks. It costs what has changed since it was last read or written.
+  /// A Fault from here says what cannot be saved, and leaves the run as it was.
+  [[nodiscard]] graph::Graph read_state();
+  /// Makes Lua's state that of a graph whose agents have their slots in this world. True if a rule now has another
+  /// function, and so must be analysed again.
+  [[nodiscard]] bool write_state(const graph::Graph& state);
+  /// Whether a save could name an object of the engine's so.
+  [[nodiscard]] bool has_object_named(const std::string& name) const;
+  /// For minds that have been carried over from an earlier form of the model: their orders start again.
+  void restart_minds();
+  /// Forgets whatever a fault has left half done.
+  void drop_turn();
+
+  /// Whether what the model declared may depend on the seed.
+  [[nodiscard]] bool loaded_by_chance();
   /// Stays the same for as long as nothing changes in the model's own variables and tables that its modules or minds
   /// can reach. It takes time in proportion to their size.
   [[nodiscard]] uint64_t fingerprint_of_shared_state();
+  /// For noise.
   void reseed(uint64_t seed);
 
   [[nodiscard]] lower::Request request(const RuleInfo& rule);
@@ -74,17 +98,17 @@ class Script {
   std::vector<uint16_t> touched;
   /// The lines at which Lua has made effects. They are numbered down from kFirstSite, and a kernel's up from 0.
   std::vector<Place> sites;
-  std::set<std::string> may_fail;  ///< See syntax::rewrite.
+  std::set<std::string> may_fail;  ///< See syntax::Insertions.
   std::optional<Fault> raised;     ///< What a C++ function last threw into Lua.
 
   // For the files of this folder.
+
+  const std::unique_ptr<Code> code;
 
   /// Pushes a member of skein.private.host.entries.
   void push_entry(lua_State* lua, const char* name) const;
   /// Calls what is on the stack with `arguments` above it, as the model's code.
   void run(int arguments, int results);
-  /// Pushes the function of a model's file, or of a public file of the library.
-  void push_chunk(lua_State* lua, const std::string& name, const syntax::Chunk& chunk);
   [[nodiscard]] lua_State* lua() const { return lua_.get(); }
 
  private:
@@ -93,9 +117,13 @@ class Script {
   void load_library();
   void call_protected(int arguments, int results);
   void name_culprit(Fault& fault);
+  void protect(const std::function<void()>& job);
+  template <class Job>
+  void with_mirror(const Job& job);
 
   std::unique_ptr<lua_State, void (*)(lua_State*)> lua_;
-  int entries_ = 0;  ///< In the registry.
+  std::unique_ptr<Mirror> mirror_;  ///< Null until the state is first read or written.
+  int entries_ = 0;                 ///< In the registry.
   uint64_t epoch_ = 0;
   Place error_line_;  ///< Where the model was at the last error.
 };

@@ -1,8 +1,11 @@
 #include "script/sources.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <mutex>
+#include <utility>
 
 #include "base/embedded.h"
 #include "data/text_file.h"
@@ -18,6 +21,8 @@ namespace {
 
 // LuaJIT cuts a longer name short in its messages.
 constexpr size_t kLongestNameInLua = 59;
+// The name of an excerpt is this and a number.
+constexpr std::string_view kExcerpt = "skein/excerpt/";
 
 std::string tidy(const std::string& name) { return std::filesystem::path(name).lexically_normal(); }
 
@@ -57,6 +62,12 @@ const syntax::Chunk* built_in_chunk(const std::string& name, syntax::Author auth
 }
 
 }  // namespace
+
+std::vector<std::string> files_of_module(const std::string& name) {
+  std::string path = name;
+  if (path.find('/') == std::string::npos) std::ranges::replace(path, '.', '/');
+  return {path + ".lua", path + "/init.lua"};
+}
 
 Sources::Sources(const std::string& model, std::map<std::string, std::string> stand_ins, bool also_on_disk)
     : folder_(std::filesystem::path(model).parent_path()),
@@ -103,6 +114,7 @@ std::optional<std::string_view> Sources::built_in(const std::string& name) {
 
 syntax::Author Sources::author(const std::string& name) const {
   if (chunks_.contains(name)) return syntax::Author::model;
+  if (const auto stored = stored_.find(name); stored != stored_.end()) return stored->second->author;
   const bool public_library =
       name.starts_with("skein/") && !name.starts_with("skein/private/") && name != "skein/init.lua";
   return public_library ? syntax::Author::library : syntax::Author::engine;
@@ -110,11 +122,72 @@ syntax::Author Sources::author(const std::string& name) const {
 
 const syntax::Chunk* Sources::chunk(const std::string& name) const {
   if (const auto found = chunks_.find(name); found != chunks_.end()) return found->second.get();
-  return built_in_chunk(name, author(name));
+  if (const syntax::Chunk* built = built_in_chunk(name, author(name))) return built;
+  const auto stored = stored_.find(name);
+  return stored == stored_.end() ? nullptr : stored->second.get();
+}
+
+const syntax::Chunk& Sources::add_stored(const std::string& name, std::string_view source, syntax::Author author) {
+  if (built_in(name) && this->author(name) != author) throw Fault(fmt::format("no model has a file '{}'", name));
+  const auto is_it = [&](const syntax::Chunk* tree) { return tree->author == author && tree->source == source; };
+  if (const syntax::Chunk* present = chunk(name); present != nullptr && is_it(present)) return *present;
+  for (auto [stored, end] = stored_.equal_range(name); stored != end; ++stored)
+    if (is_it(stored->second.get())) return *stored->second;
+  const std::string title = author == syntax::Author::model ? shown(name) : name;
+  return *stored_.emplace(name, syntax::parse(title, source, author))->second;
+}
+
+// A file that cannot be read or parsed is left for `require` to report, if it ever comes to that.
+void Sources::read_required_files() {
+  if (std::exchange(chunks_searched_, chunks_.size()) == chunks_.size()) return;
+  std::vector<std::string> wanted;
+  for (const auto& [name, chunk] : chunks_) std::ranges::copy(written_requires(*chunk), std::back_inserter(wanted));
+  while (!wanted.empty()) {
+    const std::vector<std::string> names = files_of_module(wanted.back());
+    wanted.pop_back();
+    const auto name = std::ranges::find_if(names, [&](const std::string& each) { return exists(each); });
+    if (name == names.end() || name->starts_with("skein/") || files_.contains(tidy(*name))) continue;
+    try {
+      const auto chunk = syntax::parse(*name, decode_text(read(*name, kMaxSourceBytes), *name));
+      std::ranges::copy(written_requires(*chunk), std::back_inserter(wanted));
+    } catch (const Fault&) {
+      continue;
+    }
+  }
+}
+
+std::string Sources::add_excerpt(const std::string& file, std::vector<int> lines) {
+  excerpts_.emplace_back(file, std::move(lines));
+  return fmt::format("{}{}", kExcerpt, excerpts_.size() - 1);
+}
+
+Place Sources::unmasked(Place place) const {
+  if (!place.file.starts_with(kExcerpt)) return place;
+  size_t number = SIZE_MAX;
+  std::from_chars(place.file.data() + kExcerpt.size(), place.file.data() + place.file.size(), number);
+  if (number >= excerpts_.size()) return place;
+  const auto& [file, lines] = excerpts_[number];
+  return {file, size_t(place.line) < lines.size() ? lines[place.line] : place.line};
+}
+
+std::string Sources::unmasked(std::string_view message) const {
+  std::string shown;
+  for (size_t at = message.find(kExcerpt); at != std::string_view::npos; at = message.find(kExcerpt)) {
+    const std::string_view name = message.substr(at, message.find(':', at) - at);
+    shown += message.substr(0, at);
+    std::string rest(message.substr(at));
+    const int line = take_prefix(rest, name);
+    const Place place = unmasked(Place{std::string(name), line});
+    if (line > 0) shown += fmt::format("{:.{}}:{}: ", place.file, kLongestNameInLua, place.line);
+    if (line == 0) shown += kExcerpt;
+    message.remove_prefix(line > 0 ? message.size() - rest.size() : at + kExcerpt.size());
+  }
+  return shown += message;
 }
 
 // A message that was caught and raised again has several places; the innermost comes last.
 std::optional<Place> Sources::take_place(std::string& message) const {
+  message = unmasked(message);
   std::optional<Place> place;
   size_t size_before = 0;
   do {
@@ -122,6 +195,10 @@ std::optional<Place> Sources::take_place(std::string& message) const {
     for (const auto& [name, chunk] : chunks_) {
       const int line = take_line_of(message, name);
       if (line > 0) place = {chunk->name, line};
+    }
+    for (const auto& [name, chunk] : stored_) {
+      const int line = take_line_of(message, name);
+      if (line > 0 && chunk->author == syntax::Author::model) place = {chunk->name, line};
     }
     for (const EmbeddedFile& file : lua_library()) take_line_of(message, file.name);
   } while (message.size() < size_before);

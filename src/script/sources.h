@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/fault.h"
 #include "syntax/tree.h"
@@ -13,6 +14,9 @@ namespace skein::script {
 
 /// The largest Lua file that a model may have.
 constexpr size_t kMaxSourceBytes = size_t{16} << 20;
+
+/// The files that `require` looks for by this name, in order.
+[[nodiscard]] std::vector<std::string> files_of_module(const std::string& name);
 
 /// The files of one model, and the trees of those that are Lua. A file's name is its path from the model's folder,
 /// so nothing that a model can see depends on where it is run from.
@@ -40,6 +44,17 @@ class Sources {
   /// The tree of a file that was added or is built in, or null.
   [[nodiscard]] const syntax::Chunk* chunk(const std::string& name) const;
   [[nodiscard]] syntax::Author author(const std::string& name) const;
+  /// The tree of a file as a save has it, which may not be as it is now. Throws Fault.
+  const syntax::Chunk& add_stored(const std::string& name, std::string_view source, syntax::Author author);
+  /// Reads the files that the model's sources may yet require by a name that is written out.
+  void read_required_files();
+
+  /// Gives a name to some source that was made out of a file's. `lines` has the file's line for each of its own.
+  [[nodiscard]] std::string add_excerpt(const std::string& file, std::vector<int> lines);
+  /// A line of such source as one of its file. Any other place is left as it is.
+  [[nodiscard]] Place unmasked(Place place) const;
+  /// The same for each "name:line:" in a message from Lua.
+  [[nodiscard]] std::string unmasked(std::string_view message) const;
 
   /// Takes a leading "name:line: " off a message from Lua, and gives its place unless that is inside the engine.
   [[nodiscard]] std::optional<Place> take_place(std::string& message) const;
@@ -52,6 +67,9 @@ class Sources {
   std::map<std::string, std::string> files_;  ///< Those that have been read.
   bool on_disk_;
   std::map<std::string, std::unique_ptr<syntax::Chunk>> chunks_;
+  std::multimap<std::string, std::unique_ptr<syntax::Chunk>> stored_;  ///< Those that differ from any of that name.
+  std::vector<std::pair<std::string, std::vector<int>>> excerpts_;     ///< By the number in their names.
+  size_t chunks_searched_ = 0;                                         ///< For what they require.
 };
 
 }  // namespace skein::script

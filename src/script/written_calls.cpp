@@ -5,20 +5,13 @@
 #include <ranges>
 
 #include "script/lua_table.h"
+#include "syntax/call_sites.h"
 
 namespace skein::script {
 namespace {
 
 using syntax::Expression;
 using Form = Expression::Form;
-
-// The last name in `f` or `a.b.f`. Empty for any other expression.
-std::string name_of(const Expression& value) {
-  if (value.form == Form::local) return value.local->name;
-  if (value.form == Form::global) return value.text;
-  const bool is_field = value.form == Form::index && value.parts[1]->form == Form::string;
-  return is_field ? value.parts[1]->text : "";
-}
 
 size_t written_arguments(const Expression& call) {
   return call.form == Form::method_call ? call.parts.size() : call.parts.size() - 1;
@@ -34,10 +27,10 @@ std::vector<Alias> aliases_in(const syntax::Chunk& chunk) {
   std::vector<Alias> aliases;
   for (const syntax::Statement& statement : chunk.statements) {
     for (size_t i = 0; i < statement.values.size(); ++i) {
-      const std::string original = name_of(*statement.values[i]);
+      const std::string original = name_in_messages(*statement.values[i]);
       const bool declares = statement.form == syntax::Statement::Form::local && i < statement.locals.size();
       if (declares) aliases.push_back({statement.locals[i]->name, original});
-      if (i < statement.targets.size()) aliases.push_back({name_of(*statement.targets[i]), original});
+      if (i < statement.targets.size()) aliases.push_back({name_in_messages(*statement.targets[i]), original});
     }
   }
   std::erase_if(aliases, [](const Alias& alias) { return alias.name.empty() || alias.original.empty(); });
@@ -55,7 +48,7 @@ std::map<std::string, size_t> most_arguments(const syntax::Chunk& chunk) {
   for (const Expression& call : chunk.expressions) {
     if (!call.is_call()) continue;
     const bool is_method = call.form == Form::method_call;
-    const std::string name = is_method ? call.text : name_of(*call.parts[0]);
+    const std::string name = is_method ? call.text : name_in_messages(*call.parts[0]);
     note(by_any_name, name, written_arguments(call));
     if (is_method || call.parts[0]->form == Form::index) note(by_member, name, written_arguments(call));
   }
@@ -96,6 +89,15 @@ void announce_calls(lua_State* lua, const syntax::Chunk& chunk) {
   const LuaTable counts = LuaTable::push_new(lua);
   for (const auto& [name, count] : most_arguments(chunk)) counts.set(name, double(count));
   lua_call(lua, 1, 0);
+}
+
+std::vector<std::string> written_requires(const syntax::Chunk& chunk) {
+  std::vector<std::string> names;
+  for (const Expression& call : chunk.expressions) {
+    if (call.form != Form::call || call.parts.size() != 2 || call.parts[1]->form != Form::string) continue;
+    if (name_in_messages(*call.parts[0]) == "require") names.push_back(call.parts[1]->text);
+  }
+  return names;
 }
 
 void advise_on_empty_sum(const syntax::Chunk& chunk, Fault& fault) {

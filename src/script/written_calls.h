@@ -18,4 +18,7 @@ void announce_calls(lua_State* lua, const syntax::Chunk& chunk);
 /// function without that argument. It looks only at the text, so it says the same of a kernel's fault and of LuaJIT's.
 void advise_on_empty_sum(const syntax::Chunk& chunk, Fault& fault);
 
+/// The names that a chunk gives to `require` in writing.
+[[nodiscard]] std::vector<std::string> written_requires(const syntax::Chunk& chunk);
+
 }  // namespace skein::script

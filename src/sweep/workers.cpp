@@ -76,7 +76,8 @@ engine::Options Workers::options_of(size_t run, int threads) {
 void Workers::make_ready(size_t run, int threads, Loaded& loaded) {
   const size_t combination = run / plan_.seeds;
   if (loaded.simulation && loaded.combination == combination) {
-    const bool restarted = loaded.simulation->restart(plan_.seed_of(run));
+    const bool restarted =
+        loaded.simulation->restart(plan_.seed_of(run), loaded.simulation->options_as_loaded().settings);
     if (restarted) return;
   }
   loaded.combination = combination;

@@ -172,12 +172,12 @@ const Statement* Parser::statement() {
     node.form = Does::break_;
   } else if (accept("::")) {
     node.form = Does::label;
-    name();
+    node.label = name();
     expect("::");
   } else if (token_.kind == Token::Kind::name && token_.text == "goto" && ahead().kind == Token::Kind::name) {
     node.form = Does::goto_;  // It is no keyword: anywhere else, it is a name.
     advance();
-    advance();
+    node.label = name();
   } else {
     call_or_assignment(node);
   }

@@ -98,6 +98,7 @@ struct Statement {
   size_t begin = 0;
   size_t end = 0;
   size_t body_at = 0;  ///< Where a loop's body starts.
+  std::string label;   ///< Of a label or a `goto`.
   std::vector<const Local*> locals;
   std::vector<const Expression*> targets;
   std::vector<const Expression*> values;

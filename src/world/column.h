@@ -64,6 +64,8 @@ class Column {
   [[nodiscard]] size_t bytes_reserved() const { return rows_ * row_bytes(); }
   /// Makes the second buffer the first, if it is detached.
   void commit();
+  /// Forgets all that was written since `detach`.
+  void abandon() { next_ = now_.as<void>(); }
 
   /// Where the pointers for reading and for writing are kept.
   [[nodiscard]] void* const* cell() const { return now_.cell(); }

@@ -151,14 +151,20 @@ void Kind::clear() {
   ++layout_version;
 }
 
-void Kind::start_over() {
-  clear();
-  state = {};
-  free_slots_.clear();
-  slot_count_ = 0;
-  slots_indexed_ = true;
-  next_id = 1;
-  settled_next_id = 1;
+void Kind::adopt_rows(const State& rows, std::span<const int32_t> free_slots) {
+  SKEIN_ASSERT(rows.dying == 0 && state.dying == 0 && rows.count + free_slots.size() <= capacity_);
+  state.count = rows.count;
+  state.in_id_order = rows.in_id_order;
+  state.rows_are_slots = rows.rows_are_slots;
+  free_slots_.assign(free_slots.begin(), free_slots.end());
+  slot_count_ = count() + int32_t(free_slots.size());
+  for (const int32_t slot : free_slots) row_of_slot.as<int32_t>()[slot] = -1;
+  slots_indexed_ = false;
+  if (state.in_id_order != 0) index_slots();  // Only `arrange` may put that off.
+  // Lua may look for one of the dead in slot 0, and must not find what an abandoned future left there.
+  if (count() == 0) ids.as<double>()[0] = 0;
+  ++members_version;
+  ++layout_version;
 }
 
 void Kind::arrange(std::span<const int32_t> rows, const StopFlag& stop) {

@@ -85,6 +85,8 @@ class Kind {
   }
   /// More than any slot.
   [[nodiscard]] int32_t slot_count() const { return slot_count_; }
+  /// The last is the next to be given.
+  [[nodiscard]] std::span<const int32_t> free_slots() const { return free_slots_; }
   /// Every field's columns, in order.
   [[nodiscard]] std::span<Column* const> columns() const { return columns_; }
 
@@ -100,8 +102,8 @@ class Kind {
   void remove_dead();
   /// Empties a kind whose agents never die, such as a log. Ids go on rising.
   void clear();
-  /// Forgets that there ever were any agents.
-  void start_over();
+  /// Takes on rows that have been written straight into its ids, slots and order. There must be room for every slot.
+  void adopt_rows(const State& rows, std::span<const int32_t> free_slots);
   /// Makes `rows[i]` row i. None may be dead. If it throws Stopped, no row has moved.
   void arrange(std::span<const int32_t> rows, const StopFlag& stop = {});
   /// Brings `row_of_slot` up to date, which `arrange` puts off. Readers may call it.

@@ -110,6 +110,19 @@ void World::settle(Kind& kind) {
     if (points_at(field, kind)) clear_refs_to_dead(*field, kind);
 }
 
+void World::tidy_after_fault() {
+  orders.clear();
+  for (const auto& kind : kinds) {
+    kind->ids.abandon();
+    kind->slots.abandon();
+    for (Column* column : kind->columns()) column->abandon();
+    for (Field& field : kind->fields) ++field.version;
+    ++kind->members_version;
+    ++kind->layout_version;
+  }
+  for (const auto& kind : kinds) settle(*kind);
+}
+
 void World::begin_tick() {
   for (const auto& kind : kinds)
     if (kind->info.role == protocol::Role::log) kind->clear();

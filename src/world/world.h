@@ -69,6 +69,8 @@ class World {
   void settle(Kind& kind);
   /// Empties the logs and forgets strings that nothing holds.
   void begin_tick();
+  /// Makes what a failed rule left fit to be read: it drops what was put off, and settles every kind.
+  void tidy_after_fault();
 
  private:
   std::vector<std::pair<Kind*, Field*>> resources_;

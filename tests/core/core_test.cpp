@@ -72,15 +72,20 @@ TEST(Parser, SaysWhereAndWhy) {
   EXPECT_THAT(complaint_about("x = " + std::string(100'000, '(')), HasSubstr("nests more than"));
 }
 
+std::string rewritten(const std::string& source) {
+  const auto chunk = syntax::parse("m.lua", source);
+  return syntax::rewrite(syntax::CallSites(*chunk, {}));
+}
+
 TEST(Rewrite, KeepsEveryLineWhereItWas) {
-  const std::string text = syntax::rewrite(*syntax::parse("m.lua", "while a do\n  b = c ^\n 2\nend --last"), {});
+  const std::string text = rewritten("while a do\n  b = c ^\n 2\nend --last");
   EXPECT_THAT(
       text, testing::ContainsRegex("^[^\n]*_sk_notes.poll\\(\\) end \n  b = \\(_sk_power\\(c ,\n 2\\)\\)\nend --last"));
 }
 
 TEST(Rewrite, MarksOnlyTheItemThatMayBeSeveralValues) {
   const std::string source = "return { f(), a:g() }, { ... }, { f(), 1 }, { k = f() }, { (f()) }";
-  EXPECT_THAT(syntax::rewrite(*syntax::parse("m.lua", source), {}),
+  EXPECT_THAT(rewritten(source),
               HasSubstr("{ f(),  _sk_notes.spread(a:g()) }, {  _sk_notes.spread(...) }, { f(), 1 }, { k = f() }, "
                         "{ (f()) }"));
 }

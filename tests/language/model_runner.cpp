@@ -1,5 +1,6 @@
 // Runs models for runs.py, many to a process: a line of JSON in, a line of JSON out.
 #include <cstdlib>
+#include <deque>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -11,7 +12,40 @@ namespace {
 using nlohmann::json;
 using skein::engine::Simulation;
 
-void note_tick(Simulation& simulation, json& result) {
+// Takes a run through its snapshots after each tick, in one of the ways that runs.py names.
+class Detour {
+ public:
+  explicit Detour(std::string way) : way_(std::move(way)) {}
+
+  void take(std::unique_ptr<Simulation>& simulation) {
+    if (way_ == "rollback") roll_back(*simulation);
+    if (way_ != "copy" && way_ != "save") return;
+
+    const auto frame = simulation->frame({.all_fields = true, .checkpoint = true});
+    if (frame->not_saved) throw skein::Fault(*frame->not_saved);
+    auto other = std::make_unique<Simulation>(simulation->options_as_loaded());
+    if (way_ == "copy") other->restore(*simulation->snapshot());
+    if (way_ == "save") other->restore(*frame, frame->checkpoint->bytes());
+    simulation = std::move(other);
+  }
+
+ private:
+  // It goes back a few ticks and runs them again, and every other time then jumps to where it had been.
+  void roll_back(Simulation& simulation) {
+    constexpr size_t kMostTicks = 3;
+    const int64_t tick = simulation.tick();
+    past_.push_back(simulation.snapshot());
+    if (past_.size() > kMostTicks + 1) past_.pop_front();
+    simulation.restore(*past_[size_t(tick) % past_.size()]);
+    while (simulation.tick() < tick) simulation.step();
+    if (tick % 2 == 1) simulation.restore(*past_.back());
+  }
+
+  const std::string way_;
+  std::deque<std::shared_ptr<const skein::engine::Snapshot>> past_;
+};
+
+void note_tick(Simulation& simulation, bool with_state, json& result) {
   const auto frame = simulation.frame();
   json metrics = json::object();
   json compiled = json::object();
@@ -21,6 +55,7 @@ void note_tick(Simulation& simulation, json& result) {
   }
   for (size_t i = 0; i < frame->modules.size(); ++i) compiled[frame->schema->modules[i]] = frame->modules[i].compiled;
   result["ticks"].push_back({{"hash", simulation.hash()}, {"metrics", metrics}});
+  if (with_state) result["ticks"].back()["state"] = simulation.state_hash();
   result["compiled"] = compiled;
 }
 
@@ -39,12 +74,14 @@ json run(const json& request) {
     options.settings.emplace_back(setting.key(), setting.value());
   setenv("SKEIN_SPLIT", request.at("split") ? "always" : "", 1);
   try {
-    Simulation simulation(std::move(options));
-    simulation.setup();
-    note_tick(simulation, result);
-    while (simulation.tick() < request.at("ticks") && !simulation.stopped()) {
-      simulation.step();
-      note_tick(simulation, result);
+    auto simulation = std::make_unique<Simulation>(std::move(options));
+    Detour detour(request.at("detour"));
+    simulation->setup();
+    while (true) {
+      detour.take(simulation);
+      note_tick(*simulation, request.at("states"), result);
+      if (simulation->tick() >= request.at("ticks") || simulation->stopped()) break;
+      simulation->step();
     }
   } catch (const skein::Fault& fault) {
     result["fault"] = {{"file", fault.place.file}, {"line", fault.place.line}, {"cause", fault.cause},

@@ -19,9 +19,11 @@ class Way:
     lanes: int = 0
     threads: int = 1
     split: bool = True  # As SKEIN_SPLIT=always. Without it a small model stays on one thread, however many it has.
+    detour: str = ""  # After each tick the run is rolled back and run again, or goes on in a "copy" or from a "save".
 
 
 INTERPRETED, TRACED, COMPILED = Way(compile=False, trace=False), Way(compile=False), Way()
+DETOURS = ("rollback", "copy", "save")
 
 
 class Runner:
@@ -35,7 +37,7 @@ class Runner:
             self.process.communicate()
         self.process, self.runs = None, 0
 
-    def run(self, source, way=COMPILED, ticks=3, seed=1, timeout=TIMEOUT, files=None, settings=None):
+    def run(self, source, way=COMPILED, ticks=3, seed=1, timeout=TIMEOUT, files=None, settings=None, states=False):
         if self.runs >= RUNS_A_PROCESS:
             self.close()
         if not self.process:
@@ -43,7 +45,8 @@ class Runner:
                                             text=True, env={**os.environ, "SKEIN_CACHE": ""})
         self.runs += 1
         request = {"files": {"model.lua": source, **(files or {})}, "ticks": ticks, "seed": seed, "timeout": timeout,
-                   "settings": {name: str(value) for name, value in (settings or {}).items()}, **asdict(way)}
+                   "settings": {name: str(value) for name, value in (settings or {}).items()}, "states": states,
+                   **asdict(way)}
         request["split"] = way.split and way.threads > 1
         print(json.dumps(request), file=self.process.stdin, flush=True)
         for line in self.process.stdout:

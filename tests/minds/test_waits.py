@@ -122,5 +122,5 @@ def test_a_recording_of_minds_resumes_and_replays(skein):
     skein("run", "m.lua", "--ticks", 10, "--commands", "c.jsonl", "--record", "run.db")
     skein("replay", "run.db")
     resumed = skein("resume", "run.db", "--ticks", 20, "--json").stdout
-    assert "because the model has minds" in resumed
+    assert "Restored the checkpoint at tick 10." in resumed
     assert json.loads(resumed.splitlines()[-1])["hash"] == unbroken["hash"]

@@ -15,7 +15,7 @@ LAYERS = [
     {"ir"},
     {"runtime"},
     {"space", "minds"},
-    {"world", "syntax"},
+    {"world", "syntax", "graph"},
     {"protocol"},
     {"data"},
     {"base"},

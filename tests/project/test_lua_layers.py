@@ -6,7 +6,7 @@ import re
 import pytest
 
 # From the top. `skein` itself gathers the public surface from the layers below, and is loaded by `host`.
-PRIVATE = ["host", "declare", "minds", "queries", "world", "values", "core"]
+PRIVATE = ["host", "state", "declare", "minds", "queries", "world", "values", "core"]
 LIBRARIES = {"steer", "group"}
 # What a model's `require` gives a public library, besides its own files.
 DOORS = {"skein", "skein.private.host.placement", "skein.private.host.standing"}

@@ -4,6 +4,7 @@
 -- A call has no check until one of the model's files writes more arguments in a call of that name than it takes. So
 -- the checks cost other models nothing, and a last argument that gives several values raises no alarm in them.
 local intrinsics = require "skein.private.core.intrinsics"
+local names = require "skein.private.core.names"
 local native = require "skein.native"
 
 local M = {}
@@ -18,8 +19,12 @@ local warn_if, meta_of = intrinsics.warn_if, intrinsics.meta_of
 ---@field ignores Ignored[]?
 ---@field owner string  for messages: "sk." or "Kind:"
 ---@field selves integer  1 for a method, and otherwise 0
----@field holders table<string, function>[]  the tables that have it
+---@field holders Holder[]  the tables that have it
 ---@field is_checked boolean?
+
+---@class Holder
+---@field functions table<string, function>
+---@field title string  what the names of its functions start with, in a save
 
 ---@class Ignored  An argument that a call takes only in some cases.
 ---@field place integer  not counting `self`
@@ -111,17 +116,27 @@ local function for_each_call(class_name, visit)
   for _, call in ipairs(class) do visit(call) end
 end
 
+---@param call Call
+---@param holder Holder
+local function add_checks(call, holder)
+  local checked = with_checks(call, holder.functions[call.name])
+  holder.functions[call.name] = names.give(holder.title .. "." .. call.name, checked)
+end
+
 ---Lets a table that has all of a class's functions get their checks, now or later.
 ---@param class_name string
----@param holder table<string, function>
----@return table<string, function> holder
-function M.offer(class_name, holder)
+---@param functions table<string, function>
+---@param title string?  for a save; the class's name unless given
+---@return table<string, function> functions
+function M.offer(class_name, functions, title)
+  local holder = { functions = functions, title = title or class_name }
   for_each_call(class_name, function(call)
-    local f = assert(holder[call.name], "a row of the public calls has no function")
+    local f = assert(functions[call.name], "a row of the public calls has no function")
+    names.give(holder.title .. "." .. call.name, f)
     table.insert(call.holders, holder)
-    if call.is_checked then holder[call.name] = with_checks(call, f) end
+    if call.is_checked then add_checks(call, holder) end
   end)
-  return holder
+  return functions
 end
 
 ---The one table of a class's functions. It may be asked for before `define`, which fills it.
@@ -135,14 +150,15 @@ end
 ---A table of a class's methods for one object.
 ---@param class_name string
 ---@param bind fun(name: string, method: function): function
+---@param title string  the object's name in a save
 ---@return table<string, function>
-function M.bound(class_name, bind)
+function M.bound(class_name, bind, title)
   local holder = {}
   for_each_call(class_name, function(call)
     native.may_fail(call.name)
     holder[call.name] = bind(call.name, call.run)
   end)
-  return M.offer(class_name, holder)
+  return M.offer(class_name, holder, title)
 end
 
 ---@param class Class
@@ -183,7 +199,7 @@ function M.watch(most_written)
       if not call.is_checked and count > safe_count(call) then
         call.is_checked = true
         native.may_fail(name)
-        for _, holder in ipairs(call.holders) do holder[name] = with_checks(call, holder[name]) end
+        for _, holder in ipairs(call.holders) do add_checks(call, holder) end
       end
     end
   end

@@ -5,7 +5,6 @@ local intrinsics = require "skein.private.core.intrinsics"
 local native = require "skein.native"
 
 local M = {}
--- The notes are kept here, since a fingerprint of Lua's state leaves the context out.
 local now = intrinsics.current()
 
 ---All that LuaJIT says.

@@ -2,6 +2,7 @@
 local calls = require "skein.private.core.calls"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
+local names = require "skein.private.core.names"
 local native = require "skein.native"
 
 local M = {
@@ -18,6 +19,8 @@ local M = {
   rules = {}, ---@type Rule[]
   ---What stands behind each table that a model holds for a space, a kind, a log or a type.
   inner = {},
+  ---What `require` has given it, by name.
+  required = {},
 }
 
 local tick = intrinsics.view(native.tick)
@@ -80,6 +83,8 @@ function M.check_name(what, name)
   end
 end
 
+local published = {} ---@type table<string, integer>  how many have had each description
+
 ---Gives `inner` a table for models to hold, with `fields` and a class's methods. A method is called with `inner`.
 ---@param inner table
 ---@param description string
@@ -88,18 +93,20 @@ end
 ---@return table
 function M.publish(inner, description, fields, class)
   local public = fields
-  local function bind(name, method)
+  local function bind(call, method)
     return function(self, a, b, c, d)
-      if self ~= public then intrinsics.fail("'" .. name .. "' is called with a colon, as in x:" .. name .. "(...)") end
+      if self ~= public then intrinsics.fail("'" .. call .. "' is called with a colon, as in x:" .. call .. "(...)") end
       return method(inner, a, b, c, d)
     end
   end
-  local bound = class and calls.bound(class, bind) or {}
+  published[description] = (published[description] or 0) + 1
+  local name = description .. " " .. published[description]
+  local bound = class and calls.bound(class, bind, name) or {}
 
   M.inner[public] = inner
   inner.public = public
   inner.description = description
-  return setmetatable(public, {
+  setmetatable(public, {
     __index = function(_, key)
       if key == "__description" then return description end
       return bound[key]
@@ -107,6 +114,8 @@ function M.publish(inner, description, fields, class)
     end,
     __tostring = function() return description end,
   })
+  names.give_open(name, public)
+  return public
 end
 
 return M

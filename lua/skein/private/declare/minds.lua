@@ -14,11 +14,12 @@ local NO_ORDER = queue.NO_ORDER
 ---@field idle function?
 ---@field handlers table<string, function>
 ---@field max_orders integer
+---@field survives_errors boolean
 ---@field doing Field   its `codes` number the orders
 ---@field queued Field
 ---@field minds (Mind|false)[]  by slot, from 1; each is made when first needed
 
-local OPTIONS = { idle = "function", orders = "table", max_orders = "number" }
+local OPTIONS = { idle = "function", orders = "table", max_orders = "number", on_error = "string" }
 local DEFAULT_MAX_ORDERS = 64
 
 local function decode_doing(field, raw)
@@ -26,17 +27,31 @@ local function decode_doing(field, raw)
   return intrinsics.pick(field.names, raw)
 end
 
-local function wake_watchers(field, row, raw)
-  if raw == 0 then return end
+local function wake_watchers(field, row)
   local slot = intrinsics.load(field.kind.slots, row)
   C.wake_watchers(worker, field.kind.index, slot, field.resource)
 end
 
--- Any bool field may be waited on.
-local function let_bools_wake()
+local function wake_if_true(field, row, raw)
+  if raw ~= 0 then wake_watchers(field, row) end
+end
+
+local function let_ref_wake(field)
+  local check_leader = field.before_mind_writes
+  function field.before_mind_writes(_, row, slot)
+    if check_leader then check_leader(field, row, slot) end
+    if slot >= 0 then wake_watchers(field, row) end
+  end
+end
+
+-- Any bool or ref may be waited on.
+local function let_fields_wake()
   for _, kind in ipairs(model.kinds) do
     for _, field in ipairs(kind.field_list) do
-      if field.element == "bool" and not field.length then field.before_mind_writes = wake_watchers end
+      local is_ref = field.element == "ref" and not field.holds_ids
+      field.may_be_awaited = (is_ref or field.element == "bool") and not field.length
+      if field.may_be_awaited and is_ref then let_ref_wake(field) end
+      if field.may_be_awaited and not is_ref then field.before_mind_writes = wake_if_true end
     end
   end
 end
@@ -60,7 +75,7 @@ local function read_orders(kind, orders)
 end
 
 ---@param kind Kind
----@param options { idle: function?, orders: table<string, function>?, max_orders: integer? }
+---@param options { idle: function?, orders: table<string, function>?, max_orders: integer?, on_error: string? }
 function M.declare(kind, options)
   local owner = ("the mind of %s"):format(kind.name)
   model.must_be_loading("Kind:mind")
@@ -69,6 +84,10 @@ function M.declare(kind, options)
   local most = options.max_orders or DEFAULT_MAX_ORDERS
   if not intrinsics.is_whole(most) or most < 1 then
     fail(("'max_orders' of %s must be a whole number from 1, not %s"):format(owner, describe(most)))
+  end
+  local on_error = options.on_error or "stop"
+  if on_error ~= "stop" and on_error ~= "fail" then
+    fail(("'on_error' of %s must be \"stop\" or \"fail\", not %s"):format(owner, describe(on_error)))
   end
   local handlers, doing_type = read_orders(kind, options.orders or {})
 
@@ -83,10 +102,11 @@ function M.declare(kind, options)
 
   kind.brain = {
     idle = options.idle, handlers = handlers, max_orders = most, doing = doing, queued = queued, minds = {},
+    survives_errors = on_error == "fail",
   }
   table.insert(model.minded_kinds, kind)
   C.give_mind(worker, kind.index, options.idle and 1 or 0)
-  model.when_loaded(let_bools_wake)
+  if #model.minded_kinds == 1 then model.when_loaded(let_fields_wake) end
 end
 
 return M

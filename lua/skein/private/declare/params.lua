@@ -2,6 +2,7 @@
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
+local names = require "skein.private.core.names"
 local native = require "skein.native"
 local seals = require "skein.private.values.seals"
 
@@ -87,7 +88,7 @@ local function declare_one(name, given)
 end
 
 -- Every table of params shows them all, so the files of a model can share them.
-local meta = { __contents = values }
+local meta = names.give("params meta", { __contents = values })
 
 function meta.__index(_, name)
   local param = type(name) == "string" and model.params[name]
@@ -109,6 +110,24 @@ function M.declare(given)
   if type(given) ~= "table" then fail("sk.params needs a table, not " .. describe(given)) end
   intrinsics.each(given, declare_one)
   return setmetatable({}, meta)
+end
+
+---The values that a loaded model's params would get from some settings. Fails if one is unknown or does not fit.
+---@param settings table<string, string>
+---@param with_defaults boolean  whether the other params go back to theirs
+---@return table<string, any>
+function M.parse_settings(settings, with_defaults)
+  local parsed = {}
+  for name, param in pairs(model.params) do
+    if with_defaults then parsed[name] = param.default else parsed[name] = values[name] end
+  end
+  for _, name in ipairs(messages.sorted_keys(settings)) do
+    local param = model.params[name] or error(messages.unknown("the model", "param", name, model.params), 0)
+    parsed[name] = from_text(param, settings[name])
+    local objection = M.objection(param, parsed[name])
+    if objection then error(objection, 0) end
+  end
+  return parsed
 end
 
 ---Fails if the run was given a setting for a param that the model has not declared.

@@ -23,6 +23,7 @@ local TYPES = [[
 ---@field idle? fun(me: sk.Agent) Runs while there is no order.
 ---@field orders? table<string, fun(me: sk.Agent, argument: any): any> Returning false fails the order.
 ---@field max_orders? integer
+---@field on_error? "stop"|"fail"
 
 ---@class sk.Module
 ---@field run fun(me: sk.Agent)

@@ -1,16 +1,18 @@
 -- What the engine calls. The compiler starts from the same functions that LuaJIT runs.
 local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
+local changes = require "skein.private.core.changes"
 local environment = require "skein.private.host.environment"
 local ffi = require "ffi"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
-local iterators = require "skein.private.queries.iterators"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
+local names = require "skein.private.core.names"
 local native = require "skein.native"
 local params = require "skein.private.declare.params"
 local post = require "skein.private.minds.post"
+local queue = require "skein.private.minds.queue"
 local reductions = require "skein.private.queries.reductions"
 local rows = require "skein.private.world.rows"
 local seals = require "skein.private.values.seals"
@@ -27,6 +29,7 @@ local M = {
   new_guard = seals.new_guard,
   rules = model.rules,
   param_values = model.param_values,
+  named_objects = names.objects,
 }
 local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
 local READ = abi.touch.READ
@@ -194,12 +197,26 @@ function M.outside(name, argument)
   return f(argument)
 end
 
----For running the model again with another seed.
----@return table?  what leads to all of Lua's state; nil if loading took anything from the seed
----@return table[]  what is set afresh before each use, and so may differ
-function M.lasting_state()
-  local root = not model.loaded_by_chance and package.loaded or nil
-  return root, { current(), model.seeded, seals.state, iterators.unused }
+---@return table  state/hooks.lua, which most runs never need to load
+function M.hooks() return require "skein.private.state.hooks" end
+
+---@return boolean  whether loading took anything from the seed
+function M.loaded_by_chance() return model.loaded_by_chance end
+
+function M.restart_minds()
+  M.begin(0, false, false)
+  for _, kind in ipairs(model.minded_kinds) do
+    for _, mind in pairs(kind.brain.minds) do
+      if mind then queue.start_again(mind) end
+    end
+  end
+end
+
+---Forgets whatever a fault has left half done.
+function M.drop_turn()
+  turns.drop_turn()
+  post.drop()
+  changes.state.all = true
 end
 
 ---@return any[]  what leads to all of the model's own variables and tables that can change the course of a run
@@ -216,6 +233,8 @@ function M.shared_state()
 end
 
 function M.reseed() model.seeded.key = native.key_of("noise") end
+
+M.parse_settings = params.parse_settings
 
 ---Who was running when an error came.
 ---@return { agent: string?, rule: string?, traceback: string?, place: table? }

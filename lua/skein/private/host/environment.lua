@@ -1,17 +1,20 @@
 -- The globals that a model sees: Lua's, less whatever could make two runs differ.
+local changes = require "skein.private.core.changes"
 local compiled_tables = require "skein.private.values.compiled_tables"
+local coroutines = require "skein.private.minds.coroutines"
 local intrinsics = require "skein.private.core.intrinsics"
 local lists = require "skein.private.values.lists"
 local maths = require "skein.private.values.maths"
 local memory = require "skein.private.core.memory"
 local messages = require "skein.private.core.messages"
+local model = require "skein.private.core.model"
+local names = require "skein.private.core.names"
 local native = require "skein.native"
 local rows = require "skein.private.world.rows"
 local seals = require "skein.private.values.seals"
 local tables = require "skein.private.values.tables"
 local text = require "skein.private.values.text"
 local traces = require "skein.private.core.traces"
-local waits = require "skein.private.minds.waits"
 local walks = require "skein.private.values.walks"
 local watch = require "skein.private.host.watch"
 
@@ -42,7 +45,10 @@ M.helpers = {
     memory.free_reserve()
     return (memory.noted_line())
   end,
-  notes = { poll = watch.poll, stored = seals.stored, peek = seals.peek, spread = traces.spread },
+  notes = {
+    poll = watch.poll, stored = seals.stored, peek = seals.peek, spread = traces.spread,
+    marked = function(_, ...) return ... end,
+  },
   power = maths.power,
   key = tables.key,
   length = tables.length,
@@ -110,40 +116,10 @@ end
 
 function env.rawequal(a, b) return rawequal(tables.key(a), tables.key(b)) end
 
--- An error may leave a test or an initialiser half way.
-local function caught(depth, who, ok, ...)
-  if not ok then
-    intrinsics.poll()
-    local now = current()
-    now.depth, now.who = depth, who
-  end
-  return ok, ...
-end
-
-local function catching(name, call)
-  return function(...)
-    intrinsics.interpret(name)
-    return caught(current().depth, current().who, call(...))
-  end
-end
-
-env.pcall = catching("it calls pcall", pcall)
-env.xpcall = catching("it calls xpcall", xpcall)
-env.coroutine.resume = catching("it uses a coroutine", function(thread, ...)
-  return waits.pass_on(thread, coroutine.resume(thread, ...))
-end)
-
-local function unwrap(ok, ...)
-  if not ok then error((...), 0) end
-  return ...
-end
-
-function env.coroutine.wrap(f)
-  intrinsics.interpret("it uses a coroutine")
-  if type(f) ~= "function" then fail("coroutine.wrap needs a function, not " .. messages.describe(f)) end
-  local thread = coroutine.create(f)
-  return function(...) return unwrap(env.coroutine.resume(thread, ...)) end
-end
+env.pcall = coroutines.pcall
+env.xpcall = coroutines.xpcall
+env.coroutine.resume = coroutines.resume
+env.coroutine.wrap = coroutines.wrap
 
 local function read_pieces(reader)
   local pieces = {}
@@ -182,8 +158,9 @@ function env.load(source, name, mode, globals)
 end
 env.loadstring = env.load
 
-local loaded = { bit = env.bit, math = env.math, table = env.table, string = string }
-local LOADING = {}
+local loaded = model.required
+for _, name in ipairs { "bit", "math", "string", "table" } do loaded[name] = env[name] end
+local LOADING = names.give("loading", {})
 
 -- What the public library shares with the private one.
 local SHARED = { skein = true, ["skein.private.host.placement"] = true, ["skein.private.host.standing"] = true }
@@ -195,6 +172,7 @@ function env.require(name)
   if loaded[name] == LOADING then fail(("'%s' requires itself, directly or through other files"):format(name)) end
   if loaded[name] == nil then
     local chunk = native.load_module(name)
+    changes.note(loaded)
     loaded[name] = LOADING
     local result = chunk(name)
     loaded[name] = result == nil or result
@@ -206,5 +184,9 @@ end
 for _, library in ipairs { env, env.math, env.bit } do
   for name in pairs(library) do native.may_fail(name) end
 end
+
+for _, name in ipairs { "bit", "coroutine", "math", "string", "table" } do names.give_open(name, env[name]) end
+names.give_open("_G", env)
+names.give_open("string meta", getmetatable(""))
 
 return M

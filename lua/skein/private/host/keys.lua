@@ -3,6 +3,7 @@ local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local loops = require "skein.private.queries.loops"
 local messages = require "skein.private.core.messages"
+local mind_reports = require "skein.private.host.mind_reports"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
 local rows = require "skein.private.world.rows"
@@ -50,12 +51,16 @@ end
 local function step_into(value, part, key)
   local meta = meta_of(value)
   if meta and meta.kind then
+    if part == "mind" and meta.kind.brain and not meta.kind.keys.mind then return (mind_reports.of(value)) end
     if not meta.kind.keys[part] then fields.named(meta.kind, part) end
     return value[part]
   end
   if meta and meta.length then return meta.__index(value, tonumber(part) or part) end
-  if not (meta and meta.components[part]) then fail(("key '%s' has nothing at '%s'"):format(key, part)) end
-  return value[part]
+  local found
+  if meta then found = meta.components[part] and value[part] end
+  if not meta and type(value) == "table" then found = value[tonumber(part) or part] end
+  if found == nil then fail(("key '%s' has nothing at '%s'"):format(key, part)) end
+  return found
 end
 
 -- For a key that names no agent.

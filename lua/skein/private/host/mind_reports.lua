@@ -1,7 +1,5 @@
--- What a mind is doing, for the viewer.
+-- What a mind is doing, for the viewer and for the key "unit/7/mind".
 local intrinsics = require "skein.private.core.intrinsics"
-local keys = require "skein.private.host.keys"
-local plain = require "skein.private.host.plain"
 local queue = require "skein.private.minds.queue"
 local records = require "skein.private.core.records"
 local tracebacks = require "skein.private.minds.tracebacks"
@@ -9,7 +7,7 @@ local values = require "skein.private.queries.values"
 
 local M = {}
 local SLOT = records.SLOT
-local null = values.null
+local or_null = values.or_null
 
 ---@param mind Mind|false?
 ---@return { name: string, priority: number }[]
@@ -23,21 +21,38 @@ local function waiting_orders(mind)
   return orders
 end
 
----@param key string  such as "soldier/17"
----@return table|userdata  null for whatever has no mind
-function M.describe(key)
-  local rest, agent = keys.split(key)
-  if not agent or #rest > 0 then return null end
-  local kind = intrinsics.meta_of(agent).kind
-  if not kind.brain then return null end
+---@param wait Wait|false
+---@return string
+local function in_words(wait)
+  if not wait then return "ticks" end
+  if wait.ticket then return ("order '%s'"):format(wait.ticket._name) end
+  if wait.any then
+    local conditions = {}
+    for i, condition in ipairs(wait.any) do conditions[i] = in_words(condition) end
+    return table.concat(conditions, " or ")
+  end
+  if wait.tickets then return ("%d order%s"):format(wait.pending, wait.pending == 1 and "" or "s") end
+  local agent = tostring(intrinsics.record(wait.kind.metas.held, wait.slot, wait.id))
+  return wait.field and agent .. "/" .. wait.field.name or "the death of " .. agent
+end
 
-  local mind = queue.existing_mind(kind, agent[SLOT])
-  return {
-    leader = kind.leader and plain.from_lua(agent[kind.leader.name]) or null,
-    doing = agent.doing or null,
+---@param agent Agent  of a kind that has a mind
+---@return table  for a model, so it does not depend on the folder that the model is in
+---@return { file: string, line: integer }? place  as errors show it
+function M.of(agent)
+  local mind = queue.existing_mind(intrinsics.meta_of(agent).kind, agent[SLOT])
+  local is_paused = mind and mind.thread and coroutine.status(mind.thread) == "suspended"
+  local place, file
+  if is_paused then place, file = tracebacks.place(mind.thread) end
+  local report = {
+    doing = or_null(agent.doing),
     queue = waiting_orders(mind),
-    waiting_at = mind and mind.thread and tracebacks.place(mind.thread) or null,
+    file = or_null(file),
+    line = or_null(place and place.line),
+    waiting_for = or_null(is_paused and in_words(mind.wait) or nil),
+    deadline = or_null(is_paused and mind.wake_at < math.huge and mind.wake_at or nil),
   }
+  return report, place
 end
 
 return M

@@ -11,6 +11,7 @@ local plain = require "skein.private.host.plain"
 local post = require "skein.private.minds.post"
 local queue = require "skein.private.minds.queue"
 local rows = require "skein.private.world.rows"
+local values = require "skein.private.queries.values"
 
 local M = {}
 local fail = intrinsics.fail
@@ -100,14 +101,14 @@ function prepare.spawn(command, missing)
   local kind = plain.to_kind(command.spawn)
   if kind.fixed_count then fail(("the members of '%s' are fixed, so none can be born"):format(kind.name)) end
   local given = command.fields or {}
-  local values = {}
+  local first_values = {}
   for _, name in ipairs(messages.sorted_keys(given)) do
-    values[name] = plain.to_field(fields.named(kind, name), given[name], missing)
+    first_values[name] = plain.to_field(fields.named(kind, name), given[name], missing)
   end
-  if kind.position and not values[kind.position.name] then
+  if kind.position and not first_values[kind.position.name] then
     fail(("a new %s needs its position, '%s'"):format(kind.name, kind.position.name))
   end
-  return function() births.spawn(kind, values) end
+  return function() births.spawn(kind, first_values) end
 end
 
 function prepare.order(command, missing)
@@ -144,7 +145,18 @@ end
 ---@return any
 function M.get(key) return plain.from_lua(keys.get(key)) end
 
-M.mind = mind_reports.describe
+---For the viewer.
+---@param key string  such as "soldier/17"
+---@return table|userdata  null for whatever has no mind
+function M.mind(key)
+  local rest, agent = keys.split(key)
+  local kind = agent and #rest == 0 and intrinsics.meta_of(agent).kind
+  if not (kind and kind.brain) then return values.null end
+  local report, place = mind_reports.of(agent)
+  report.leader = values.or_null(kind.leader and plain.from_lua(agent[kind.leader.name]))
+  report.waiting_at = values.or_null(place)
+  return report
+end
 
 ---@return table<string, string>  the files for editors, by their paths
 function M.annotations() return require("skein.private.host.annotations").files() end

@@ -4,6 +4,7 @@ local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
+local names = require "skein.private.core.names"
 local types = require "skein.private.world.types"
 local vector = require "skein.private.values.vector"
 
@@ -76,4 +77,5 @@ function M.shape_of(public)
   }
 end
 
+names.give_all("placement", M)
 return M

@@ -181,6 +181,8 @@ local CLASSES = {
       "False on a timeout or a death."),
     call("wait_while_alive", waits.wait_while_alive, "(agent: sk.Agent, timeout?: integer): boolean",
       "False on a timeout."),
+    call("wait_any", waits.wait_any, "(conditions: any[], timeout?: integer): integer|false",
+      "Which is met first: { agent, field }, an agent's death or a ticket's end."),
     call("await", waits.await, "(tickets: sk.Ticket|sk.Ticket[], timeout?: integer): boolean", "False on a timeout."),
     call("defer", waits.defer, "(tidy: fun())", "Runs when the order ends, however it ends."),
   },

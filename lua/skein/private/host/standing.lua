@@ -1,5 +1,6 @@
 -- What skein.group needs to know of any agent's place in the chain of command, and a model has no need to ask.
 local intrinsics = require "skein.private.core.intrinsics"
+local names = require "skein.private.core.names"
 local post = require "skein.private.minds.post"
 local queue = require "skein.private.minds.queue"
 local records = require "skein.private.core.records"
@@ -30,4 +31,5 @@ function M.urgency(agent)
   return math.max(urgency, first and first._priority or -math.huge)
 end
 
+names.give_all("standing", M)
 return M

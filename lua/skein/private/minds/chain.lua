@@ -93,6 +93,7 @@ local function next_member(cursor)
   end
   return nil
 end
+M.next_member = next_member
 
 -- All the lists are made before the body can change any.
 local function compiled_members(led, leader)

@@ -234,6 +234,9 @@ local function read_value(parts, at)
   return table, at + PART
 end
 
+---Forgets what a module that failed has written down.
+function M.drop() kept, kept_count = {}, 0 end
+
 ---Moves the orders that were written down to their queues.
 function M.deliver()
   local size = C.count_order_parts(worker) * PART

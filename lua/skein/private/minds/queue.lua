@@ -5,11 +5,13 @@
 -- at least as high, and an interrupted one ahead of its equals, so equals always run in the order that they were given.
 -- A place is found by walking from the back. Once that has been a long walk, the queue has an index until it empties.
 local calls = require "skein.private.core.calls"
+local changes = require "skein.private.core.changes"
 local fields = require "skein.private.world.fields"
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local levels = require "skein.private.minds.levels"
 local messages = require "skein.private.core.messages"
+local names = require "skein.private.core.names"
 local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
 
@@ -44,7 +46,9 @@ M.NO_ORDER = NO_ORDER
 ---@field _after Ticket|false
 ---@field _waiters Mind[]|false
 
-local Ticket = {}
+local Mind = {}
+local Ticket = names.give("ticket meta", {})
+M.Mind, M.Ticket = Mind, Ticket
 
 local LONGEST_WALK = 64
 
@@ -77,7 +81,36 @@ function M.existing_mind(kind, slot) return kind.brain and kind.brain.minds[slot
 ---Frees the slot of a mind whose agent has died.
 ---@param kind Kind
 ---@param slot integer
-function M.forget_mind(kind, slot) kind.brain.minds[slot + 1] = false end
+function M.forget_mind(kind, slot)
+  kind.brain.minds[slot + 1] = false
+  changes.note(kind.brain.minds)
+end
+
+---@param agent Agent
+---@return Mind
+function M.new_mind(agent)
+  local mind = {
+    agent = agent,
+    thread = false, running = false, first = false, last = false, deferred = false, wake_at = 0, wait = false,
+  }
+  setmetatable(mind, Mind)
+  return mind
+end
+
+---@param state string
+---@param mind Mind|false
+---@param name string
+---@param argument any
+---@param priority number
+---@return Ticket
+function M.new_ticket(state, mind, name, argument, priority)
+  local ticket = {
+    _state = state, _mind = mind, _name = name, _argument = argument, _priority = priority,
+    _before = false, _after = false, _waiters = false,
+  }
+  setmetatable(ticket, Ticket)
+  return ticket
+end
 
 ---The mind in a slot, made if need be.
 ---@param kind Kind
@@ -87,11 +120,9 @@ function M.mind_at(kind, slot)
   local minds = kind.brain.minds
   local mind = minds[slot + 1]
   if mind then return mind end
-  mind = {
-    agent = rows.agent(kind, load(kind.row_of_slot, slot)),
-    thread = false, running = false, first = false, last = false, deferred = false, wake_at = 0, wait = false,
-  }
+  mind = M.new_mind(rows.agent(kind, load(kind.row_of_slot, slot)))
   minds[slot + 1] = mind
+  changes.note(minds)
   return mind
 end
 
@@ -99,8 +130,10 @@ local function wake(mind)
   if mind ~= now.mind then C.wake(worker, getmetatable(mind.agent).kind.index, mind.agent[SLOT]) end
 end
 
--- These columns are not a rule's own writes, so its access lists need not have them.
+-- Every change to a mind's orders comes here. These columns are not a rule's own writes, so its access lists need not
+-- have them.
 local function show(field, mind, raw)
+  changes.note(mind)
   store(field.columns[1].now, load(field.kind.row_of_slot, mind.agent[SLOT]), raw)
   C.raise_version(worker, field.resource)
 end
@@ -183,6 +216,7 @@ function M.finish(ticket, state)
   local mind, waiters = ticket._mind, ticket._waiters
   if not mind then return end
   if ticket._state == "queued" then unlink(mind, ticket) else show(brain_of(mind).doing, mind, NO_ORDER) end
+  changes.note(ticket)
   ticket._state = state
   ticket._mind = false
   ticket._argument = false
@@ -191,6 +225,7 @@ function M.finish(ticket, state)
   if not waiters then return end
   for i = 1, #waiters do
     local wait = waiters[i].wait
+    changes.note(waiters[i])
     wait.pending = wait.pending - 1
     if wait.pending == 0 then wake(waiters[i]) end
   end
@@ -202,6 +237,7 @@ function M.start_first(mind)
   local ticket = mind.first
   local brain = brain_of(mind)
   unlink(mind, ticket)
+  changes.note(ticket)
   ticket._state = "running"
   mind.running = ticket
   show(brain.doing, mind, brain.doing.codes[ticket._name])
@@ -214,9 +250,33 @@ function M.interrupt(mind)
   local ticket = mind.running
   local before, after = false, mind.first
   while after and after._priority > ticket._priority do before, after = after, after._after end
+  changes.note(ticket)
   ticket._state = "queued"
   link(mind, ticket, before)
   show(brain_of(mind).doing, mind, NO_ORDER)
+end
+
+---For a mind whose model has been edited. What it was running ends at its next turn, as if interrupted, and orders that
+---the model no longer has fail. `doing` and `queued` must be as at birth.
+---@param mind Mind
+function M.start_again(mind)
+  local running = mind.running
+  local ticket = mind.first
+  while ticket do
+    count(mind, 1)
+    ticket = ticket._after
+  end
+  if running and running._mind then M.interrupt(mind) end
+  if mind.thread then mind.running = M.new_ticket("cancelled", false, running and running._name or "idle", false, 0) end
+
+  ticket = mind.first
+  while ticket do
+    local after = ticket._after
+    if not brain_of(mind).handlers[ticket._name] then M.finish(ticket, "failed") end
+    ticket = after
+  end
+  changes.note(mind)
+  wake(mind)
 end
 
 local function cancel_up_to(mind, priority)
@@ -258,10 +318,7 @@ end
 ---@return Ticket
 function M.give(kind, row, name, argument, priority, replace)
   local mind = row and M.mind_at(kind, load(kind.slots, row)) or false
-  local ticket = setmetatable({
-    _state = mind and "queued" or "failed", _mind = mind, _name = name, _argument = argument, _priority = priority,
-    _before = false, _after = false, _waiters = false,
-  }, Ticket)
+  local ticket = M.new_ticket(mind and "queued" or "failed", mind, name, argument, priority)
   if not mind then return ticket end
   if mind == now.mind then count_own_order(mind) end
   if any_origins and now.mind then origins[ticket] = M.origin_of(now.mind.running) end

@@ -10,7 +10,7 @@ local MOST_FRAMES = 16
 local function line_of(frame, raised)
   if frame.line >= 0 then return frame.line end
   -- A coroutine forgets the line at which Lua itself raised an error, but the message has it.
-  local in_message = type(raised) == "string" and raised:match(":(%d+): ")
+  local in_message = type(raised) == "string" and native.unmask(raised):match(":(%d+): ")
   if in_message then return tonumber(in_message) end
 
   local noted, is_own = memory.noted_line()
@@ -22,13 +22,14 @@ end
 ---@param thread thread
 ---@param raised any  the error that ended it
 ---@return { file: string, line: integer }?
+---@return string? source  the name of that file from the model's folder
 function M.place(thread, raised)
   local frames = native.frames(thread)
   local found = frames[1]
   for i = #frames, 1, -1 do
     if frames[i].author == "model" then found = frames[i] end
   end
-  return found and { file = found.file, line = line_of(found, raised) }
+  return found and { file = found.file, line = line_of(found, raised) }, found and found.source
 end
 
 local function function_of(frame, is_outermost)

@@ -10,6 +10,7 @@
 -- Those who die in a turn stay readable until it ends, and their minds are then ended in the order of their deaths.
 local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
+local changes = require "skein.private.core.changes"
 local effects = require "skein.private.world.effects"
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
@@ -53,6 +54,7 @@ local function serve(f, me, argument)
     f, me, argument = yield(signal)
   end
 end
+M.serve = serve
 
 local function free_thread()
   local count = #spare
@@ -60,16 +62,24 @@ local function free_thread()
   if count > 0 then spare[count] = nil end
   return thread
 end
+M.free_thread = free_thread
 
--- One command may reach many agents, and is warned of once.
+-- The places at which the minds that survive errors have been warned of one.
+local warned_at = {}
+
+-- One command may reach many agents, and one slip may trip them all, so each is warned of once.
 local function warn_of_failure(ticket, origin, thread, raised)
-  if origin.has_warned then return end
-  origin.has_warned = true
   local cause, where = native.split_error(raised)
-  local order = ("order '%s'%s"):format(ticket._name, ending and " (deferred)" or "")
-  local failure = ("%s of %s failed in tick %d: %s"):format(order, tostring(now.me), now.tick, cause)
-  local reason = ("The order '%s' came from outside, so the run goes on."):format(origin.name)
-  native.warn(failure .. "\n" .. reason, where or tracebacks.place(thread, raised))
+  where = where or tracebacks.place(thread, raised)
+  local line = where and where.file .. ":" .. where.line or cause
+  if origin and origin.has_warned or not origin and warned_at[line] then return end
+  if origin then origin.has_warned = true else warned_at[line] = true end
+
+  local what = (ticket and ("order '%s'"):format(ticket._name) or "idle") .. (ending ~= nil and " (deferred)" or "")
+  local failure = ("%s of %s failed in tick %d: %s"):format(what, tostring(now.me), now.tick, cause)
+  local reason = origin and ("The order '%s' came from outside, so the run goes on."):format(origin.name)
+    or "Its mind has on_error = \"fail\", so the run goes on. Later errors at this line are not shown."
+  native.warn(failure .. "\n" .. reason, where)
 end
 
 -- A birth that failed half way may have left an agent with no position, which is then NaN. No search could bear that.
@@ -83,12 +93,13 @@ local function kill_the_unplaced()
   end
 end
 
--- A mistake ends the run, unless it is in an order that came from outside. Running out of time or memory always does,
--- since a replay might not.
+-- A mistake ends the run, unless it is in an order that came from outside, or the mind survives errors. Running out of
+-- time or memory always does, since a replay might not.
 local function take_mistake(thread, raised, ticket)
   if raised == memory.RAN_OUT then memory.free_reserve() end
   local origin = queue.origin_of(ticket)
-  if not origin or halting.is_halted() or memory.is_to_blame(raised) then
+  local kind = getmetatable(now.me).kind
+  if not (origin or kind.brain.survives_errors) or halting.is_halted() or memory.is_to_blame(raised) then
     traceback = tracebacks.text(thread, raised)
     place = tracebacks.place(thread, raised)
     error(raised, 0)
@@ -96,7 +107,7 @@ local function take_mistake(thread, raised, ticket)
 
   -- It may have left a test or an initialiser half way.
   now.depth = 0
-  now.who = births.stream(getmetatable(now.me).kind, now.id)
+  now.who = births.stream(kind, now.id)
   kill_the_unplaced()
   warn_of_failure(ticket, origin, thread, raised)
 end
@@ -147,6 +158,7 @@ local function act_as(mind, kind)
   local me = mind.agent
   local id = me[ID]
   local who = births.stream(kind, id)
+  changes.note(mind)
   now.mind = mind
   now.me = me
   now.id = id
@@ -298,6 +310,13 @@ function M.bury_the_killed(burial_key)
   end
   bury(burial_key)
   forget_the_dead()
+  now.mind, now.me = nil, nil
+end
+
+---Forgets the turn that a fault has cut short.
+function M.drop_turn()
+  forget_the_dead()
+  ending, traceback, place = nil, nil, nil
   now.mind, now.me = nil, nil
 end
 

@@ -3,6 +3,7 @@
 -- A paused mind has a tick to wake at, and perhaps a Wait. The agenda gives it a turn whenever either may be over, and
 -- `outcome` then looks at the world to see whether it is. So a needless waking changes nothing.
 local abi = require "skein.private.core.abi"
+local changes = require "skein.private.core.changes"
 local fields = require "skein.private.world.fields"
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
@@ -23,13 +24,15 @@ local ALIVE = abi.life.ALIVE
 local ONLY_DEATH = abi.minds.ONLY_DEATH
 local now = intrinsics.current()
 
----@class Wait  For an agent, perhaps with a field; or for tickets.
+---@class Wait  For an agent, perhaps with a field; or for tickets; or for any of several conditions.
 ---@field kind Kind?
 ---@field slot integer?
 ---@field id number?
 ---@field field Field?
 ---@field tickets Ticket[]?
----@field pending integer?
+---@field pending integer?  how many more of those must end before the mind is woken
+---@field any Wait[]?  the conditions, each of an agent or of one ticket
+---@field ticket Ticket?
 
 ---What a coroutine yields to pause its mind.
 local PAUSED = {}
@@ -62,14 +65,38 @@ local function tick_after(ticks, what)
   return now.tick + ceil(ticks)
 end
 
----True or false as the wait's call will return; nil while it goes on.
-local function answer_to(wait)
-  if wait.tickets then return wait.pending == 0 or nil end
+---@param wait Wait
+---@return boolean?
+local function answer_of_agent(wait)
   local kind, field = wait.kind, wait.field
   local row = load(kind.row_of_slot, wait.slot)
   local is_dead = load(kind.ids, row) ~= wait.id or load(kind.dead, row) ~= ALIVE
   if is_dead then return not field end
-  return field and load(field.columns[1].now, row) ~= 0 or nil
+  if not field then return nil end
+  local raw = load(field.columns[1].now, row)
+  if field.target then return field.decode(field, raw) ~= nil or nil end
+  return raw ~= 0 or nil
+end
+
+---@param conditions Wait[]
+---@return integer|false?
+local function answer_to_any(conditions)
+  local answer
+  for i = 1, #conditions do
+    local condition = conditions[i]
+    local is_met
+    if condition.ticket then is_met = not condition.ticket._mind or nil else is_met = answer_of_agent(condition) end
+    if is_met then return i end
+    if is_met == false then answer = false end
+  end
+  return answer
+end
+
+---What the wait's call will return; nil while it goes on.
+local function answer_to(wait)
+  if wait.kind then return answer_of_agent(wait) end
+  if wait.any then return answer_to_any(wait.any) end
+  return wait.pending == 0 or nil
 end
 
 -- The order of a ticket's waiters does not matter, since the agenda puts those who wake in its own.
@@ -92,12 +119,15 @@ function M.stop(mind)
   if not tickets then return end
   for i = 1, #tickets do
     local waiters = tickets[i]._waiters
-    if waiters then remove_waiter(waiters, mind) end
+    if waiters then
+      changes.note(tickets[i])
+      remove_waiter(waiters, mind)
+    end
   end
 end
 
 ---@param mind Mind
----@return boolean?  nil while its wait goes on
+---@return boolean|integer?  nil while its wait goes on
 function M.outcome(mind)
   local wait = mind.wait
   if not wait then return mind.wake_at <= now.tick or nil end
@@ -107,6 +137,11 @@ function M.outcome(mind)
   return answer or false
 end
 
+local function watch(kind, slot, wait)
+  local resource = wait.field and wait.field.resource or ONLY_DEATH
+  C.watch(worker, kind.index, slot, wait.kind.index, wait.slot, resource)
+end
+
 ---Has the agenda wake a mind when its wait may be over.
 ---@param mind Mind
 ---@param kind Kind
@@ -114,9 +149,11 @@ function M.sleep(mind, kind)
   local wait = mind.wait
   local slot = mind.agent[SLOT]
   C.set_alarm(worker, kind.index, slot, mind.wake_at)
-  if wait and wait.kind then
-    local resource = wait.field and wait.field.resource or ONLY_DEATH
-    C.watch(worker, kind.index, slot, wait.kind.index, wait.slot, resource)
+  if not wait then return end
+  if wait.kind then watch(kind, slot, wait) end
+  if not wait.any then return end
+  for i = 1, #wait.any do
+    if wait.any[i].kind then watch(kind, slot, wait.any[i]) end
   end
 end
 
@@ -127,6 +164,29 @@ local function pause_for(mind, wait, wake_at)
   local answer = M.outcome(mind)
   if answer == nil then answer = yield(PAUSED) end
   return answer
+end
+M.pause_for = pause_for
+
+local function add_waiter(tickets, mind)
+  for i = 1, #tickets do
+    local waiters = tickets[i]._waiters or {}
+    waiters[#waiters + 1] = mind
+    tickets[i]._waiters = waiters
+    changes.note(tickets[i])
+  end
+end
+
+---@return Wait
+local function on_field(agent, name, call)
+  local kind = rows.meta_of_agent(agent, call).kind
+  local field = fields.named(kind, name)
+  if not field.may_be_awaited then fail(call .. " needs a bool field or a ref, not " .. field.label) end
+  return { kind = kind, slot = agent[SLOT], id = agent[ID], field = field }
+end
+
+---@return Wait
+local function on_death(agent, call)
+  return { kind = rows.meta_of_agent(agent, call).kind, slot = agent[SLOT], id = agent[ID] }
 end
 
 ---@param ticks number
@@ -144,10 +204,7 @@ end
 function M.wait_until(agent, name, timeout)
   interpret("it waits")
   local mind = pausing_mind("sk.wait_until")
-  local kind = rows.meta_of_agent(agent, "sk.wait_until").kind
-  local field = fields.named(kind, name)
-  if field.element ~= "bool" or field.length then fail("sk.wait_until needs a bool field, not " .. field.label) end
-  return pause_for(mind, { kind = kind, slot = agent[SLOT], id = agent[ID], field = field }, deadline(timeout))
+  return pause_for(mind, on_field(agent, name, "sk.wait_until"), deadline(timeout))
 end
 
 ---@param agent Agent
@@ -156,8 +213,7 @@ end
 function M.wait_while_alive(agent, timeout)
   interpret("it waits")
   local mind = pausing_mind("sk.wait_while_alive")
-  local kind = rows.meta_of_agent(agent, "sk.wait_while_alive").kind
-  return pause_for(mind, { kind = kind, slot = agent[SLOT], id = agent[ID] }, deadline(timeout))
+  return pause_for(mind, on_death(agent, "sk.wait_while_alive"), deadline(timeout))
 end
 
 ---@param given Ticket|Ticket[]
@@ -176,12 +232,42 @@ function M.await(given, timeout)
     if not queue.is_ticket(ticket) then fail("sk.await needs a ticket, or a list of nothing but tickets") end
     if ticket._mind then open[#open + 1] = ticket end
   end
-  for i = 1, #open do
-    local waiters = open[i]._waiters or {}
-    waiters[#waiters + 1] = mind
-    open[i]._waiters = waiters
-  end
+  add_waiter(open, mind)
   return pause_for(mind, { tickets = open, pending = #open }, wake_at)
+end
+
+local ANY_FORM = "\nWrite sk.wait_any({ { me, \"arrived\" }, foe, ticket }, timeout)."
+
+---@return Wait
+local function condition_of(given, place)
+  if queue.is_ticket(given) then return { ticket = given } end
+  local meta = intrinsics.meta_of(given)
+  if meta and meta.kind then return on_death(given, "sk.wait_any") end
+  if type(given) == "table" and not meta and given[2] then return on_field(given[1], given[2], "sk.wait_any") end
+  local form = "condition %d of sk.wait_any must be an agent and a field, an agent or a ticket, not %s"
+  fail(form:format(place, describe(given)) .. ANY_FORM)
+end
+
+---@param given any[]
+---@param timeout number?
+---@return integer|false
+function M.wait_any(given, timeout)
+  interpret("it waits")
+  local mind = pausing_mind("sk.wait_any")
+  if type(given) ~= "table" or intrinsics.meta_of(given) or queue.is_ticket(given) or next(given) == nil then
+    fail("sk.wait_any needs a list of conditions, not " .. describe(given) .. ANY_FORM)
+  end
+  local wake_at = deadline(timeout)
+
+  local conditions, open = {}, {}
+  halting.poll_if_long(#given)
+  for i = 1, math.max(table.maxn(given), 1) do
+    conditions[i] = condition_of(given[i], i)
+    local ticket = conditions[i].ticket
+    if ticket and ticket._mind then open[#open + 1] = ticket end
+  end
+  add_waiter(open, mind)
+  return pause_for(mind, { any = conditions, tickets = open, pending = 1 }, wake_at)
 end
 
 ---@param f function
@@ -194,15 +280,6 @@ function M.defer(f)
   local deferred = mind.deferred or {}
   deferred[#deferred + 1] = f
   mind.deferred = deferred
-end
-
----Takes what resuming a model's own coroutine gave. A wait inside it pauses the whole mind.
----@param thread thread
----@param ok boolean
----@param first any
-function M.pass_on(thread, ok, first, ...)
-  if not rawequal(first, PAUSED) then return ok, first, ... end
-  return M.pass_on(thread, coroutine.resume(thread, yield(PAUSED)))
 end
 
 return M

@@ -3,6 +3,7 @@ local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local maths = require "skein.private.values.maths"
 local messages = require "skein.private.core.messages"
+local seals = require "skein.private.values.seals"
 local tables = require "skein.private.values.tables"
 
 local M = {}
@@ -111,6 +112,7 @@ function M.shuffle(list)
   local meta, count = meta_of(list), tables.length(list)
   if meta and meta.holds_arrays then fail("sk.shuffle cannot reorder the arrays in " .. meta.field.label) end
   halting.poll_if_long(count)
+  if not compiling() then seals.stored(list) end
   for left = count, 2, -1 do swap(list, meta, left, floor(unit() * left) + 1) end
   return list
 end

@@ -19,11 +19,13 @@ local BATCH = 256
 
 ---Cursors, each followed by its iterator, up to `count`. They are all alike, so how many there are shows in no run.
 local unused = { count = 0 }
-M.unused = unused
+
+---The metatable of cursors, by which a snapshot knows an iterator.
+M.Cursor = {}
 
 local function add_unused()
   local cursor = { step = false, kind = false, list = false, at = 0, id = 0, last_id = 0, test = false }
-  unused[unused.count + 1] = cursor
+  unused[unused.count + 1] = setmetatable(cursor, M.Cursor)
   unused[unused.count + 2] = function() return cursor.step(cursor) end
   unused.count = unused.count + 2
 end

@@ -6,6 +6,7 @@ local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local iterators = require "skein.private.queries.iterators"
 local messages = require "skein.private.core.messages"
+local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
 local vector = require "skein.private.values.vector"
 
@@ -64,6 +65,33 @@ local function hand_out(cursor)
   local x = list[at + X]
   if not x then return agent end
   return agent, vector.make(kind.space.dimensions, x, list[at + Y], list[at + Z]), list[at + DISTANCE2]
+end
+M.hand_out = hand_out
+
+---For a snapshot of such a loop.
+---@param cursor Cursor
+---@return any[]  for each member that is yet to come: the agent, its offset's three parts and its squared distance
+function M.members_left(cursor)
+  local list, left = cursor.list, {}
+  for at = cursor.at, list.size - MEMBER, MEMBER do
+    left[#left + 1] = record(list.kind.metas.held, list[at + SLOT], list[at + ID])
+    table.move(list, at + X, at + DISTANCE2, #left + 1, left)
+  end
+  return left
+end
+
+---@param cursor Cursor
+---@param kind Kind
+---@param members any[]  from `members_left`
+function M.set_members(cursor, kind, members)
+  local list = { kind = kind, size = 0 }
+  for from = 1, #members, MEMBER - 1 do
+    local at, agent = list.size, members[from]
+    list[at + SLOT], list[at + ID] = agent[records.SLOT], agent[records.ID]
+    table.move(members, from + 1, from + MEMBER - 2, at + X, list)
+    list.size = at + MEMBER
+  end
+  cursor.list, cursor.at = list, 0
 end
 
 local function inlined(kind, generate, a, b, c, d, e, f)
@@ -133,6 +161,7 @@ local function next_passing(cursor)
     if M.ask(cursor.test, agent) then return agent, offset, distance2 end
   end
 end
+M.next_passing = next_passing
 
 local function inlined_passing(test, members)
   return intrinsics.sequence(function(body)
@@ -196,6 +225,7 @@ local function next_by_id(cursor)
   if load(kind.dead, row) ~= ALIVE then return next_by_id(cursor) end
   return rows.agent(kind, row)
 end
+M.next_by_id = next_by_id
 
 local function emit_ranks(emit, kind, from, before)
   for rank = from, before - 1 do emit(rows.by_id(kind, rank)) end

@@ -2,7 +2,8 @@
 --
 -- Lua tells nobody of a store to a key that is already there. So a model's source is rewritten to call `stored` after
 -- each store, and the functions that change a table for a model call it too. The first store breaks the seal; the next
--- cost one lookup each, until the compiler has read the table and sealed it again.
+-- cost one lookup each, until the compiler has read the table and sealed it again. Snapshots hear of stores so too.
+local changes = require "skein.private.core.changes"
 local intrinsics = require "skein.private.core.intrinsics"
 local tables = require "skein.private.values.tables"
 
@@ -23,7 +24,6 @@ local state = {
   sealed = setmetatable({}, { __mode = "k" }),
 }
 
----None of this can show in a result.
 M.state = state
 
 ---@return Guard
@@ -59,16 +59,31 @@ end
 
 local function break_all()
   state.in_use = false
+  changes.state.all = true
   for guard in next, state.guards do
     for table in next, guard.names do tell(guard, table) end
   end
 end
+
+local unsealable = setmetatable({}, { __mode = "k" })
 
 ---For a table that changes with no call of `stored`, as one of globals does.
 ---@param table table
 function M.never_seal(table)
   break_seal(table)
   state.sealed[table] = false
+  unsealable[table] = true
+end
+
+---Takes each of those to have changed.
+function M.note_unsealable()
+  for table in next, unsealable do changes.note(table) end
+end
+
+---For a change that only the compiler need hear of.
+---@param table table
+function M.unseal(table)
+  if state.sealed[table] then break_seal(table) end
 end
 
 ---@param table any  nil stands for every table
@@ -77,6 +92,7 @@ function M.stored(table)
   if table == nil then return break_all() end
   if type(table) ~= "table" or meta_of(table) then return end
   if state.sealed[table] then break_seal(table) end
+  changes.note(table)
 
   local meta = getmetatable(table)
   if meta == nil then return end

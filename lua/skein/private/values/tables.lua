@@ -2,6 +2,7 @@
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
+local names = require "skein.private.core.names"
 local records = require "skein.private.core.records"
 local walks = require "skein.private.values.walks"
 
@@ -31,7 +32,10 @@ function M.key(key)
   if not meta or not meta.kind or meta.unborn then return key end
   local known = one_of_each[meta.kind]
   local id = key[ID]
-  local agent = known[id] or intrinsics.record(meta.kind.metas.held, key[SLOT], id)
+  local agent = known[id]
+  -- In a future that has been rolled back, the id may have had another slot.
+  if agent and agent[SLOT] == key[SLOT] then return agent end
+  agent = intrinsics.record(meta.kind.metas.held, key[SLOT], id)
   known[id] = agent
   return agent
 end
@@ -117,7 +121,9 @@ local function inlined_pairs_of_array(array, meta)
   end)
 end
 
-local next_item = ipairs {}
+local next_item = names.give("the step of ipairs", (ipairs {}))
+names.give("the step of ipairs in an array", next_element)
+names.give("the step of pairs in an array", next_present)
 
 ---@param list table
 function M.ipairs(list)

@@ -1,4 +1,5 @@
 -- `tostring`, and the `string` library of a model: they show no addresses, and they poll before long work.
+local changes = require "skein.private.core.changes"
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local memory = require "skein.private.core.memory"
@@ -7,7 +8,7 @@ local traces = require "skein.private.core.traces"
 
 local M = {}
 local fail, poll = intrinsics.fail, intrinsics.poll
-local find, format, gsub, rep = string.find, string.format, string.gsub, string.rep
+local find, format, gmatch, gsub, rep = string.find, string.format, string.gmatch, string.gsub, string.rep
 local type, select, unpack, raw_metatable = type, select, unpack, debug.getmetatable
 local SHORT = halting.SHORT
 
@@ -52,8 +53,49 @@ function changed.rep(...)
 end
 intrinsics.stand_in(changed.rep, rep)
 
+---@class Matching  How far a `gmatch` has got. Lua's own does not tell, so its calls are counted.
+---@field subject string
+---@field pattern string
+---@field matches integer
+---@field next function
+---@field matcher function?  its iterator, once that has been saved
+M.Matching = {}
+
+---@param matching Matching
+---@param subject string
+---@param pattern string
+---@param matches integer  to pass over
+function M.start_matching(matching, subject, pattern, matches)
+  matching.subject, matching.pattern, matching.matches = subject, pattern, matches
+  matching.next = gmatch(subject, pattern)
+  for _ = 1, math.min(matches, #tostring(subject) + 1) do matching.next() end
+end
+
+---@param subject string
+---@param pattern string
+---@return function
+function M.matcher(subject, pattern)
+  local matching = setmetatable({}, M.Matching)
+  M.start_matching(matching, subject, pattern, 0)
+  return function()
+    changes.note(matching.matcher)
+    matching.matches = matching.matches + 1
+    return matching.next()
+  end
+end
+
+local TEXTS = { string = true, number = true }
+
+function changed.gmatch(...)
+  local subject, pattern = ...
+  if not (TEXTS[type(subject)] and TEXTS[type(pattern)]) then return gmatch(...) end
+  if type(subject) == "string" and #subject > SHORT then poll() end
+  return M.matcher(subject, pattern)
+end
+intrinsics.stand_in(changed.gmatch, gmatch)
+
 -- The others take little time, or none but to copy what they give.
-for _, name in ipairs { "find", "gmatch", "gsub", "lower", "match", "reverse", "upper" } do
+for _, name in ipairs { "find", "gsub", "lower", "match", "reverse", "upper" } do
   local original = string[name]
   changed[name] = function(...)
     local subject = ...

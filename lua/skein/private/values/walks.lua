@@ -4,8 +4,10 @@
 -- at every key, which is too much for a model that starts again and again to get only the first: one that drains a
 -- set, or asks whether it is empty. Such a table is watched. Its keys are kept in a heap, and a metatable that no model
 -- can see tells of each new one. Nothing tells of a key's going, so the heap drops those as they come to its top.
+local changes = require "skein.private.core.changes"
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
+local names = require "skein.private.core.names"
 local records = require "skein.private.core.records"
 local sorting = require "skein.private.values.sorting"
 
@@ -83,9 +85,19 @@ local function step(walk)
   until key == nil
 end
 
+local function step_of_pairs(walk)
+  changes.note(walk)
+  return step(walk)
+end
+names.give("the step of pairs", step_of_pairs)
+
+---The metatable of the state of a loop over `pairs`.
+local Pairs = {}
+M.Pairs = Pairs
+
 ---What a `for` takes.
 ---@param table table
-function M.pairs(table) return step, { table = table, keys = sorted_keys(table), at = 0 } end
+function M.pairs(table) return step_of_pairs, setmetatable({ table = table, keys = sorted_keys(table), at = 0 }, Pairs) end
 
 ---@class Walk  What `next` remembers of a table.
 ---@field keys any[]
@@ -100,9 +112,11 @@ function M.pairs(table) return step, { table = table, keys = sorted_keys(table),
 
 ---@type table<table, Walk>
 local walks = setmetatable({}, { __mode = "k" })
+M.of_tables = walks
 
 -- `__unseen` hides it from the compiler, and from fingerprints of Lua's state.
 local Watched = { __unseen = true }
+M.Watched = Watched
 
 ---@param value any
 ---@return boolean
@@ -278,7 +292,36 @@ function M.next(table, key)
     found = least_of_all(table, walk)
   end
   walk.given = found
+  changes.note(table)
   return found, (rawget(table, found))
+end
+
+---How far `next` has got in a table on which it has been called.
+---@param table table
+---@return any given  the key that it last gave, or nil
+---@return any[] rest  the keys that it would go on to, in order
+---@return boolean is_first  whether it has given no other since it started
+function M.progress(table)
+  local walk = walks[table]
+  local given, rest = walk.given, {}
+  if given == nil then return nil, rest, false end
+  for i = walk.form == "sorted" and walk.at + 1 or 1, #walk.keys do
+    local key = walk.keys[i]
+    local is_stale = walk.form == "heap" and rawget(table, key) == nil
+    if not (is_stale or rawequal(key, given)) then rest[#rest + 1] = key end
+  end
+  if walk.form ~= "sorted" then sort_keys(rest) end
+  return given, rest, walk.form ~= "sorted" or walk.at == 1
+end
+
+---@param table table
+---@param keys any[]?  that which `next` last gave, and then the rest; nil if it has given none
+---@param is_first boolean?
+function M.set_progress(table, keys, is_first)
+  stop_watching(table)
+  if keys and not is_first then _G.table.insert(keys, 1, false) end
+  local at = is_first and 1 or 2
+  walks[table] = keys and { keys = keys, form = "sorted", at = at, given = keys[at], starts = 0, room = 0 }
 end
 
 return M

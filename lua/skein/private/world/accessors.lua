@@ -131,9 +131,6 @@ function M.install(meta)
     return
   end
 
-  -- Tells the fingerprint of Lua's state that swapping these two for faster equals changes nothing.
-  meta.__shortcuts = true
-
   function meta.__index(agent, key)
     if not model.loading then meta.__index = generate(meta, get, "true", read) end
     return get(agent, key)

@@ -45,6 +45,7 @@ local type = type
 ---@field versioned boolean?  something is cached from it, and must be dropped at any change
 ---@field read_only boolean?
 ---@field is_counter boolean?
+---@field may_be_awaited boolean?
 ---@field before_mind_writes fun(field: Field, row: integer, raw: number)?  for a write that may wake or reorder minds
 
 ---@param kind Kind
@@ -229,6 +230,7 @@ function M.array_meta(field, owner, level)
   local meta = {
     __parts = level > 1 and owner.held and FIRST_ELEMENT or owner.__parts, held = owner.held, unborn = owner.unborn,
     length = field.sides[level], field = field, description = "an array", holds_arrays = inner ~= nil,
+    level = level, inner = inner,
   }
   local owner_of = rows.owner_of
   local function element(agent, index)

@@ -1,0 +1,1 @@
+skein_room(graph USES skein_base)
