@@ -119,6 +119,7 @@ class Simulation {
   [[nodiscard]] std::string explain(bool graphviz);
 
  private:
+  friend class Columns;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -46,6 +46,7 @@ class Pool {
 
     // The host may have set a lower limit still.
     const int allowed = int(Control::active_value(Control::max_allowed_parallelism));
+    const world::Alone alone(false);
     tbb::task_arena(std::min(started_ + 1, allowed)).execute(world::wake_all_threads);
   }
 

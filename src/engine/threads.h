@@ -2,6 +2,8 @@
 
 #include <tbb/task_arena.h>
 
+#include "world/parallel.h"
+
 namespace skein::engine {
 
 /// The threads of one simulation: whichever calls `run`, and workers from a pool that the whole process shares.
@@ -19,6 +21,8 @@ class Threads {
   /// Calls `job`, whose parallel loops then use these threads.
   template <class Job>
   decltype(auto) run(const Job& job) {
+    const world::Alone alone(count_ == 1);
+    if (count_ == 1) return job();
     return arena_.execute(job);
   }
 

@@ -1,18 +1,20 @@
 #pragma once
 
 #include <atomic>
-#include <thread>
+#include <memory>
 
 #include "runtime/runtime.h"
 
 namespace skein::engine {
 
 /// Halts a run when one stretch of work takes too long.
-/// Threads: one at a time may make stretches. It has a thread of its own to watch them.
+/// Threads: one at a time may make stretches. One thread watches for all the watchdogs that have the same limit.
 class Watchdog {
  public:
-  /// No limit if `seconds` is 0. Throws Fault if its thread cannot be started.
+  /// No limit if `seconds` is 0. Throws Fault if that thread cannot be started.
   Watchdog(double seconds, std::atomic<runtime::Halt>& halt);
+  Watchdog(const Watchdog&) = delete;
+  ~Watchdog();
 
   /// Times the work done while it lives. Inside another it does nothing.
   class Stretch {
@@ -34,12 +36,14 @@ class Watchdog {
   };
 
  private:
+  class Watcher;
+
   [[nodiscard]] static bool is_running(uint64_t edges) { return edges % 2 == 1; }
-  void watch(const std::stop_token& stop, double seconds, std::atomic<runtime::Halt>& halt) const;
 
   /// How often a stretch has begun or ended. Counting costs a tick less than reading the clock would.
   std::atomic<uint64_t> edges_{0};
-  std::jthread thread_;
+  std::atomic<runtime::Halt>& halt_;
+  std::shared_ptr<Watcher> watcher_;  ///< Null if there is no limit.
 };
 
 }  // namespace skein::engine

@@ -1,66 +1,15 @@
 #include "world/bin_effects.h"
 
 #include <atomic>
-#include <cmath>
 
 #include "base/random.h"
 #include "platform/assert.h"
+#include "world/fitting.h"
 
 namespace skein::world {
 namespace {
 
 using protocol::Element;
-
-// Each of these is one type of element. `value_of` reads a raw one. `fit` gives the raw form of a number, just as the
-// Lua library does when it stores one, or nothing if it does not fit.
-
-template <class T>
-struct Plain {
-  using Raw = T;
-  [[nodiscard]] static double value_of(T raw) { return double(raw); }
-};
-
-struct Double : Plain<double> {
-  [[nodiscard]] static std::optional<double> fit(double value) { return value; }
-};
-
-struct Float : Plain<float> {
-  [[nodiscard]] static std::optional<float> fit(double value) {
-    if (std::isinf(float(value)) != std::isinf(value)) return std::nullopt;
-    return float(value);
-  }
-};
-
-template <class T>
-struct Whole : Plain<T> {
-  [[nodiscard]] static std::optional<T> fit(double value) {
-    const bool in_range = value >= std::numeric_limits<T>::min() && value <= std::numeric_limits<T>::max();
-    if (!in_range || double(T(value)) != value) return std::nullopt;
-    return T(value);
-  }
-};
-
-struct FixedPoint {
-  using Raw = int32_t;
-  [[nodiscard]] static double value_of(int32_t raw) { return raw / kFixedPointOne; }
-  [[nodiscard]] static std::optional<int32_t> fit(double value) {
-    return Whole<int32_t>::fit(std::floor(value * kFixedPointOne + 0.5));
-  }
-};
-
-// It is brought into its space.
-struct Coordinate : Plain<double> {
-  double size;
-  bool wraps;
-
-  [[nodiscard]] std::optional<double> fit(double value) const {
-    if (wraps && !(value >= 0 && value < size)) value -= std::floor(value / size) * size;
-    if (std::isnan(value)) return std::nullopt;
-    if (value < 0) return 0.0;
-    if (value >= size) return wraps ? 0 : std::nextafter(size, 0);
-    return value + 0.0;  // Makes -0 into 0.
-  }
-};
 
 // Null if nobody has died, which spares a loop the look.
 const uint8_t* deaths_among(const Kind& kind) { return kind.state.dying > 0 ? kind.dead.as<uint8_t>() : nullptr; }
@@ -86,9 +35,8 @@ std::optional<Misfit> change_column(Type type, const Kind& kind, const Column& c
         const bool is_better = effect.op == Effect::Op::keep_min ? wanted < held : wanted > held;
         if (!is_better) continue;
       }
-      const std::optional<Raw> raw = type.fit(wanted);
-      if (!raw) return Misfit{effect, wanted};
-      elements[effect.row] = *raw;
+      if (!type.fits(wanted)) return Misfit{effect, wanted};
+      elements[effect.row] = type.raw_of(wanted);
     }
   }
   return std::nullopt;
@@ -153,14 +101,14 @@ std::optional<Misfit> apply_changes(const World& world, Field& field, int compon
   };
   if (&field == field.kind.position()) {
     const protocol::SpaceInfo& space = world.spaces[field.kind.info.space];
-    return change_as(Coordinate{.size = space.size[component], .wraps = space.wraps[component]});
+    return change_as(fitting::Coordinate(space, component));
   }
   switch (field.info.element) {
-    case Element::f64: return change_as(Double{});
-    case Element::f32: return change_as(Float{});
-    case Element::u8: return change_as(Whole<uint8_t>{});
-    case Element::q16: return change_as(FixedPoint{});
-    default: SKEIN_ASSERT(field.info.element == Element::i32); return change_as(Whole<int32_t>{});
+    case Element::f64: return change_as(fitting::Double{});
+    case Element::f32: return change_as(fitting::Float{});
+    case Element::u8: return change_as(fitting::Whole<uint8_t>{});
+    case Element::q16: return change_as(fitting::FixedPoint{});
+    default: SKEIN_ASSERT(field.info.element == Element::i32); return change_as(fitting::Whole<int32_t>{});
   }
 }
 

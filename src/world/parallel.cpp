@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "base/handover.h"
 #include "base/timeline.h"
@@ -19,6 +20,7 @@ namespace {
 constexpr size_t kSmallPiece = 8;  // One block of the widest vector.
 
 std::atomic<Split> chosen_split{Split::where_it_pays};
+thread_local bool is_alone_now = false;
 
 // One thread would finish a few small pieces before a second had woken. So the first to begin waits for company,
 // though not for long, since every other thread may be busy.
@@ -31,9 +33,13 @@ void wait_for_company(std::atomic<size_t>& begun) {
 
 }  // namespace
 
-int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+int thread_count() { return is_alone_now ? 1 : tbb::this_task_arena::max_concurrency(); }
 
-int thread_index() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }
+int thread_index() { return is_alone_now ? 0 : std::max(tbb::this_task_arena::current_thread_index(), 0); }
+
+Alone::Alone(bool is_alone) : was_alone_(std::exchange(is_alone_now, is_alone)) {}
+
+Alone::~Alone() { is_alone_now = was_alone_; }
 
 void wake_all_threads() {
   const int count = thread_count();

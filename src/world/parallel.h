@@ -10,6 +10,18 @@ namespace skein::world {
 /// Which of them this is.
 [[nodiscard]] int thread_index();
 
+/// While one lives, this thread counts as a simulation's only one, whatever arena of oneTBB's it is in. That costs far
+/// less than entering an arena of one.
+class Alone {
+ public:
+  explicit Alone(bool is_alone = true);
+  Alone(const Alone&) = delete;
+  ~Alone();
+
+ private:
+  bool was_alone_;
+};
+
 /// Gives each of them a task at the same time, so that all have been started.
 void wake_all_threads();
 
