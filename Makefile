@@ -12,7 +12,7 @@ configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
   -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all asan ubsan tsan compare run test lint bench fuzz package install clean help
+.PHONY: all asan ubsan tsan compare compare-saves run test lint bench fuzz package install clean help
 .NOTPARALLEL:
 
 all: ## Build the program, build/release/skein, and the library
@@ -53,6 +53,12 @@ compare: ## Run PROGRAMS (100000) random programs from seed FIRST (1), compiled 
 	@$(call configure,ON)
 	@$(build) --target model_runner
 	@$(PYTHON) -B tests/language/fuzz.py --first $(or $(FIRST),1) --programs $(or $(PROGRAMS),100000)
+
+compare-saves: ## Run MODELS (2000) random models from seed FIRST (1) through rollbacks, copies and saves
+	$(call need,test)
+	@$(call configure,ON)
+	@$(build) --target model_runner
+	@$(PYTHON) -B tests/language/fuzz_saves.py --first $(or $(FIRST),1) --models $(or $(MODELS),2000)
 
 fuzz: ## Fuzz each reader of files, or ONLY="readers", for FUZZ_SECONDS (60)
 	$(call need,fuzz)

@@ -101,7 +101,7 @@ class Merger {
     if (was->form != now->form || was->text != now->text) return false;
     if (now->form == Form::vector) return is_same(*was, *now);
     if (now->form == Form::closure) return place_of(states_.base, *was) == place_of(states_.run, *now);
-    return now->form != Form::thing || now->text == "model" || now->text.starts_with("minds of ");
+    return now->form != Form::thing || now->text == "model";
   }
 
   void match(Triple triple) {
@@ -201,7 +201,7 @@ class Merger {
     Node node{.form = edited.form, .identity = edited.identity, .text = edited.text};
     if (now.form == Form::variable) {
       node.items = {merged_value({was.items[0], now.items[0], edited.items[0]})};
-    } else if (now.form == Form::table || now.text.starts_with("minds of ")) {
+    } else if (now.form == Form::table) {
       merge_entries(was, now, edited, node);
       node.metatable = merged_value({was.metatable, now.metatable, edited.metatable});
     } else {

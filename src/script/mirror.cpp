@@ -125,17 +125,30 @@ std::vector<Index> Bench::take_changes() const {
     const Form form = graph_[index].form;
     if (form == Form::table || form == Form::thing || form == Form::obstacle) changed.push_back(index);
   }
+  add_tables_stored_into(changed);
   if (!changes_["all"].truth()) return changed;
 
   lua_pushboolean(lua_, 0);
   changes_.take("all");
-  changed.clear();
-  for (Index index = 0; index < graph_.size(); ++index) {
-    const graph::Node* node = graph_.find(index);
-    const bool may_change = node != nullptr && (node->form == Form::table || node->form == Form::thing);
-    if (may_change) changed.push_back(index);
-  }
+  std::erase_if(changed, [&](Index index) { return graph_[index].form == Form::table; });
+  for (Index index = 0; index < graph_.size(); ++index)
+    if (graph_.find(graph::Ref{index}, Form::table) != nullptr) changed.push_back(index);
   return changed;
+}
+
+// A function that was paused in the middle of an assignment may have made its store since, and told nobody.
+void Bench::add_tables_stored_into(std::vector<Index>& changed) const {
+  std::vector<Index> tables;
+  for (const Index index : changed) {
+    const graph::Node& node = graph_[index];
+    const graph::Node* stack = node.form == Form::thing ? graph_.find(node[graph::keys::kStack], Form::parts) : nullptr;
+    if (stack == nullptr) continue;
+    for (const graph::Value& frame : stack->items) {
+      for (const graph::Value& waiting : graph_[std::get<graph::Ref>(frame).index].items)
+        if (graph_.find(waiting, Form::table) != nullptr) tables.push_back(std::get<graph::Ref>(waiting).index);
+    }
+  }
+  changed.insert(changed.end(), tables.begin(), tables.end());
 }
 
 }  // namespace skein::script

@@ -77,6 +77,7 @@ class Bench {
   const LuaTable globals_;
 
  private:
+  void add_tables_stored_into(std::vector<graph::Index>& changed) const;
   void set_place(const LuaTable& object, graph::Form form, std::optional<graph::Index> index) const;
 };
 

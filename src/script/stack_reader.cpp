@@ -19,7 +19,7 @@ struct StateReader::Level {
   lua_State* thread;
   int number;
   lua_Debug info;
-  const lua_Debug* callee;  ///< Null for the innermost.
+  const void* marker;  ///< The function through which marked calls go.
 
   /// Pushes a slot's value onto `lua`'s stack. Negative numbers give `...`. False, with nothing pushed, if it has none.
   bool push_slot(int slot, lua_State* lua) const {  // NOLINT(modernize-use-nodiscard)
@@ -35,29 +35,36 @@ struct StateReader::Level {
   }
 
   [[nodiscard]] bool has_mark_of(const syntax::CallSite& site) const {
+    constexpr int kFunctionBelow = 2;
+    const StackGuard guard(thread);
     if (lua_getlocal(thread, &info, site.slot_count()) == nullptr) return false;
-    const bool is_it = lua_type(thread, -1) == LUA_TNUMBER && lua_tonumber(thread, -1) == site.mark;
-    lua_pop(thread, 1);
-    return is_it;
+    lua_getlocal(thread, &info, site.slot_count() - kFunctionBelow);
+    return lua_topointer(thread, -1) == marker && lua_tonumber(thread, -2) == site.mark;
   }
 
-  [[nodiscard]] bool may_be_at(const syntax::CallSite& site) const {
-    if (callee->name != nullptr && !site.name.empty() && site.name != callee->name) return false;
+  [[nodiscard]] bool has_slots_of(const syntax::CallSite& site) const {
     if (has_slot(site.slot_count() + 1)) return false;
     return site.mark != 0 ? has_mark_of(site) : site.top == nullptr || has_slot(site.slot_count());
   }
 
-  /// Null unless just one fits.
+  /// How it has come to call the next function in, which is slow to find.
+  [[nodiscard]] lua_Debug callee() const {
+    lua_Debug found{};
+    if (lua_getstack(thread, number - 1, &found) != 0) lua_getinfo(thread, "n", &found);
+    return found;
+  }
+
+  /// Null unless just one fits. A metamethod is called above all the slots that any site has, so none fits then.
   [[nodiscard]] const syntax::CallSite* site(const Code::Definition& running) const {
-    const syntax::CallSite* found = nullptr;
-    int unmarked = 0;
+    std::vector<const syntax::CallSite*> fitting;
     for (const syntax::CallSite* each : running.file->sites.on_line(running.line)) {
-      if (each->function != running.function || !may_be_at(*each)) continue;
+      if (each->function != running.function || !has_slots_of(*each)) continue;
       if (each->mark != 0) return each;
-      found = each;
-      ++unmarked;
+      fitting.push_back(each);
     }
-    return unmarked == 1 ? found : nullptr;
+    if (const char* name = fitting.size() > 1 ? callee().name : nullptr)
+      std::erase_if(fitting, [&](const syntax::CallSite* each) { return each->name != name; });
+    return fitting.size() == 1 ? fitting[0] : nullptr;
   }
 };
 
@@ -122,8 +129,9 @@ Value StateReader::frame_that_is_an_obstacle(const char* what, const Code::Defin
 
 Value StateReader::read_frame(const Level& level, const LuaTable& function, const Code::Definition& running) {
   const auto refuse = [&](const char* what) { return frame_that_is_an_obstacle(what, running); };
-  if (level.callee->namewhat == std::string_view("metamethod")) return refuse("a pause inside a metamethod");
-  const syntax::CallSite* site = running.function == nullptr ? nullptr : level.site(running);
+  const syntax::CallSite* site = level.site(running);
+  if (site == nullptr && level.callee().namewhat == std::string_view("metamethod"))
+    return refuse("a pause inside a metamethod");
   if (site == nullptr)
     return refuse("a pause on a line whose calls cannot be told apart\nGive it a statement of its own");
   try {
@@ -145,18 +153,20 @@ Value StateReader::read_frame(const Level& level, const LuaTable& function, cons
 Value StateReader::stack_of(lua_State* thread) {
   constexpr const char* kInsideEngine = "a pause inside a function that Skein has called, such as a score";
   lua_checkstack(thread, 2);
+  constexpr size_t kUsualFrames = 4;
   Node stack{.form = Form::parts};
-  Level level{.thread = thread};
-  lua_Debug callee{};
+  stack.items.reserve(kUsualFrames);
+  Level level{.thread = thread, .marker = marker_};
   bool is_inside_engine = false;  // Whether a function that cannot be saved has been passed.
   for (; lua_getstack(thread, level.number, &level.info) != 0; ++level.number) {
     const StackGuard guard(lua_);
-    lua_getinfo(thread, "fn", &level.info);
+    lua_getinfo(thread, "f", &level.info);
     lua_xmove(thread, lua_, 1);
     const LuaTable function(lua_, -1);
     const LuaTable sort = look_up(frames_, function);
     if (!sort.is_nil()) {
-      if (std::optional<Node> frame = read_engine_frame(level, sort)) stack.items.emplace_back(graph_.add(*frame));
+      if (std::optional<Node> frame = read_engine_frame(level, sort))
+        stack.items.emplace_back(graph_.add(std::move(*frame)));
     } else {
       lua_getinfo(thread, "Sl", &level.info);
       const Code::Definition running = code_.locate(lua_, function.index(), level.info, true);
@@ -167,8 +177,6 @@ Value StateReader::stack_of(lua_State* thread) {
       }
       is_inside_engine = running.file == nullptr;
     }
-    callee = level.info;
-    level.callee = &callee;
   }
   if (is_inside_engine) stack.items.push_back(frame_that_is_an_obstacle(kInsideEngine, {}));
 

@@ -15,7 +15,8 @@ StateReader::StateReader(Mirror& mirror)
       sorts_(hooks_["sorts"]),
       names_(hooks_["names"]),
       frames_(hooks_["frames"]),
-      walks_(hooks_["walks"]) {}
+      walks_(hooks_["walks"]),
+      marker_(lua_topointer(lua_, hooks_["marker"].index())) {}
 
 Value StateReader::place_of(const LuaTable& object) {
   const int type = lua_type(lua_, object.index());
@@ -201,12 +202,18 @@ Node StateReader::read_object(const LuaTable& object) {
   }
 }
 
+void StateReader::add_orphans(const Node& node) {
+  Node::for_each_value(node, [&](const Value& value) {
+    const Ref* ref = std::get_if<Ref>(&value);
+    if (ref != nullptr && ref->may_be_code) orphans_.push_back(value);
+  });
+}
+
 void StateReader::keep(Index index, Node node) {
   const Node* before = graph_.find(index);
   if (before != nullptr && is_same(*before, node)) return;
-  if (before != nullptr && before->form == Form::thing)
-    Node::for_each_value(*before, [&](const Value& value) { orphans_.push_back(value); });
-  if (before != nullptr) orphans_.push_back(before->walk);
+  if (before != nullptr && before->form == Form::thing) add_orphans(*before);
+  if (before != nullptr && std::holds_alternative<Ref>(before->walk)) orphans_.push_back(before->walk);
   if (node.form == Form::obstacle) mirror_.obstacles_.push_back(index);
   node.identity = before != nullptr ? before->identity : graph::new_identity();
   graph_.set(index, std::make_shared<const Node>(std::move(node)));
@@ -253,7 +260,7 @@ void StateReader::run() {
     orphans_.pop_back();
     const Node* parts = graph_.find(orphan, Form::parts);
     if (parts == nullptr) continue;
-    Node::for_each_value(*parts, [&](const Value& value) { orphans_.push_back(value); });
+    add_orphans(*parts);
     graph_.set(std::get<Ref>(orphan).index, nullptr);
   }
 

@@ -36,6 +36,7 @@ class StateReader : Bench {
   [[nodiscard]] graph::Node read_function(const LuaTable& function);
   [[nodiscard]] graph::Node read_engines_own(const LuaTable& object);
   [[nodiscard]] graph::Node read_object(const LuaTable& object);
+  void add_orphans(const graph::Node& node);
   void keep(graph::Index index, graph::Node node);
   void read_waiting();
   void sweep();
@@ -52,6 +53,7 @@ class StateReader : Bench {
   const LuaTable names_;
   const LuaTable frames_;
   const LuaTable walks_;
+  const void* marker_;
   std::vector<graph::Index> waiting_;  ///< To be read.
   std::vector<OpenVariable> open_;
   std::vector<graph::Value> orphans_;  ///< What nodes held before they were read again, where it may be parts.

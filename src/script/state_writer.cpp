@@ -44,7 +44,7 @@ class StateWriter : Bench {
     for (const Index index : plan.skipped) graph_.set(index, nullptr);
     mirror_.obstacles_.clear();
     if (mirror_.kept_by_sweep_ == 0) mirror_.kept_by_sweep_ = graph_.node_count();
-    push_hook("take_news_of_rules");
+    push_hook("finish");
     lua_call(lua_, 0, 1);
     return lua_toboolean(lua_, -1) != 0;
   }

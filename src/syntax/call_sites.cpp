@@ -185,6 +185,7 @@ class CallSites::Finder {
 
   void expression(const Expression& node) {
     const Scope scope(*this);
+    if (computed_starts_.erase(&node) > 0) begin_call_of_helper();
     if (node.is_call()) {
       add_call(node);
       operands_of_call(node);
@@ -212,6 +213,7 @@ class CallSites::Finder {
     std::set<const Local*> tables;
     for (const Expression* target : node.targets) {
       if (target->form == Form::index) {
+        computed_starts_.insert(Insertions::computed_start(*target));
         index(*target);
         const Expression& name = *target->parts[1];
         if (!fits_in_instruction(name)) Insertions::goes_through_key(name) ? keep(name) : push({});
@@ -291,6 +293,7 @@ class CallSites::Finder {
   const Function* function_ = nullptr;
   const Slot* top_ = nullptr;
   int marks_ = 0;
+  std::set<const Expression*> computed_starts_;                                   // That are yet to be come to.
   std::map<std::tuple<const Function*, int, int>, std::set<std::string>> names_;  // By line and number of slots.
 };
 

@@ -1,12 +1,29 @@
 #include "syntax/insertions.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace skein::syntax {
 namespace {
 
 using Form = Expression::Form;
 using Does = Statement::Form;
+
+const Expression* without_parentheses(const Expression* value) {
+  while (value->form == Form::parentheses) value = value->parts[0];
+  return value;
+}
+
+bool is_name(const Expression& value) { return value.form == Form::local || value.form == Form::global; }
+
+bool can_be_followed(const Expression* path) {
+  for (path = without_parentheses(path); path->form == Form::index; path = without_parentheses(path->parts[0])) {
+    const Expression& key = *path->parts[1];
+    const bool is_constant = key.form == Form::string || (key.form == Form::number && std::isfinite(key.number));
+    if (!is_constant && !is_name(key)) return false;
+  }
+  return is_name(*path);
+}
 
 }  // namespace
 
@@ -53,14 +70,21 @@ bool Insertions::goes_through_start(const Statement& statement, const Expression
 
 const Local* Insertions::local_stored_into(const Expression& target) {
   if (target.form != Form::index) return nullptr;
-  const Expression* table = target.parts[0];
-  while (table->form == Form::parentheses) table = table->parts[0];
-  return table->local;
+  return without_parentheses(target.parts[0])->local;
+}
+
+// LuaJIT's messages have no name for what is computed, so a call round it changes none of them.
+const Expression* Insertions::computed_start(const Expression& target) {
+  if (target.form != Form::index || can_be_followed(target.parts[0])) return nullptr;
+  const Expression* start = without_parentheses(target.parts[0]);
+  while (start->form == Form::index && start->parts[1]->form == Form::string)
+    start = without_parentheses(start->parts[0]);
+  return start;
 }
 
 bool Insertions::is_found_before(const Expression& target) {
   const Local* local = local_stored_into(target);
-  return target.form == Form::index && (local == nullptr || local->reassigned);
+  return target.form == Form::index && computed_start(target) == nullptr && (local == nullptr || local->reassigned);
 }
 
 }  // namespace skein::syntax

@@ -27,6 +27,9 @@ class Insertions {
   [[nodiscard]] static bool goes_through_start(const Statement& statement, const Expression& value);
   /// For an assignment's target: the local whose table it stores into, or null.
   [[nodiscard]] static const Local* local_stored_into(const Expression& target);
+  /// Null if the way to the target's table is all names and constants. If not, the way without the names at its end,
+  /// which goes through `storing`.
+  [[nodiscard]] static const Expression* computed_start(const Expression& target);
   /// Whether the target's table is looked for before the assignment, and kept in a local.
   [[nodiscard]] static bool is_found_before(const Expression& target);
 

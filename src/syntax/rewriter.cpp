@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "platform/assert.h"
 #include "syntax/rewrite.h"
 
@@ -28,17 +26,15 @@ std::string Rewriter::quoted(std::string_view text) {
   return source + "'";
 }
 
-// Only a path of names and constants can be followed without running the model's code.
+// The path is all names and constants.
 std::string Rewriter::table_of(const Expression& target) {
   const Expression* path = target.parts[0];
   while (path->form == Form::parentheses) path = path->parts[0];
-  if (path->form == Form::local || path->form == Form::global) return path->text;
-  if (path->form != Form::index) return "nil";
+  if (path->form != Form::index) return path->text;
 
   const Expression* key = path->parts[1];
-  std::string name = "nil";
-  if (key->form == Form::local || key->form == Form::global) name = key->text;
-  if (key->form == Form::number && std::isfinite(key->number)) name = fmt::format("{}", key->number);
+  std::string name = key->text;
+  if (key->form == Form::number) name = fmt::format("{}", key->number);
   if (key->form == Form::string) name = quoted(key->text);
   return fmt::format("_sk_notes.peek({}, {})", table_of(*path), name);
 }
@@ -116,6 +112,13 @@ void Rewriter::unmarked(const Expression& node) {
 }
 
 void Rewriter::expression(const Expression& node) {
+  const auto names = computed_starts_.extract(&node);
+  if (names) {
+    insert(node.begin, " _sk_notes.storing((");
+    expression(node);
+    insert(node.end, ")" + names.mapped() + ")");
+    return;
+  }
   const int mark = node.is_call() ? sites_.mark_of(node) : 0;
   if (mark == 0) return unmarked(node);
   insert(node.begin, fmt::format(" _sk_notes.marked({}, ", mark));
@@ -145,6 +148,15 @@ void Rewriter::parts_in_order(const Statement& node) {
   for (const Block& body : node.blocks) block(body);
 }
 
+// As further arguments.
+std::string Rewriter::names_between(const Expression& start, const Expression& target) {
+  std::string names;
+  for (const Expression* path = target.parts[0]; path != &start; path = path->parts[0]) {
+    if (path->form == Form::index) names.insert(0, ", " + quoted(path->parts[1]->text));
+  }
+  return names;
+}
+
 // The assignment itself is left as it is, and so are its errors. A store is told of after it is made, since the
 // value may take ticks to come, but its table is found before, since the path may by then lead elsewhere. Lua reads a
 // local only as it stores, so that is read after as well. Of several stores one may fail, so those are told of twice.
@@ -155,6 +167,10 @@ void Rewriter::assignment(const Statement& node) {
   for (const Expression* target : node.targets) {
     if (const Local* local = Insertions::local_stored_into(*target))
       after += fmt::format(" _sk_notes.stored({})", local->name);
+    if (const Expression* start = Insertions::computed_start(*target)) {
+      computed_starts_[start] = names_between(*start, *target);
+      after += " _sk_notes.stored_somewhere()";
+    }
     if (!Insertions::is_found_before(*target)) continue;
     ++number;
     before += fmt::format(" local _sk_table_{} = {}", number, table_of(*target));
@@ -165,6 +181,7 @@ void Rewriter::assignment(const Statement& node) {
 
   insert(node.begin, " do" + before + (before.empty() ? " " : "; "));
   parts_in_order(node);
+  for (const Expression* target : node.targets) computed_starts_.erase(Insertions::computed_start(*target));
   insert(node.end, ";" + after + " end ");
 }
 

@@ -26,7 +26,7 @@ class Rewriter {
   /// Each may write something else for a node, and say so.
   virtual bool stands_in_for(const Expression& /*node*/) { return false; }
   virtual bool stands_in_for(const Statement& /*node*/) { return false; }
-  /// Source that finds the table of an assignment's target before the assignment, or gives nil.
+  /// Source that finds the table of an assignment's target before the assignment.
   [[nodiscard]] virtual std::string table_of(const Expression& target);
 
   [[nodiscard]] static std::string quoted(std::string_view text);
@@ -52,7 +52,11 @@ class Rewriter {
   void function(const Function& node);
   void unmarked(const Expression& node);
   void parts_in_order(const Statement& node);
+  [[nodiscard]] static std::string names_between(const Expression& start, const Expression& target);
   void assignment(const Statement& node);
+
+  /// Of the targets of the assignments that are being copied: see Insertions. Each has the names that follow it.
+  std::map<const Expression*, std::string> computed_starts_;
 };
 
 }  // namespace skein::syntax

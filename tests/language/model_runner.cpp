@@ -19,7 +19,8 @@ class Detour {
 
   void take(std::unique_ptr<Simulation>& simulation) {
     if (way_ == "rollback") roll_back(*simulation);
-    if (way_ != "copy" && way_ != "save") return;
+    const bool is_due = simulation->tick() < kEveryTickUntil || simulation->tick() % kThenEvery == 0;
+    if (!is_due || (way_ != "copy" && way_ != "save")) return;
 
     const auto frame = simulation->frame({.all_fields = true, .checkpoint = true});
     if (frame->not_saved) throw skein::Fault(*frame->not_saved);
@@ -30,6 +31,9 @@ class Detour {
   }
 
  private:
+  static constexpr int64_t kEveryTickUntil = 5;  // Loading the model again takes far longer than a tick.
+  static constexpr int64_t kThenEvery = 5;
+
   // It goes back a few ticks and runs them again, and every other time then jumps to where it had been.
   void roll_back(Simulation& simulation) {
     constexpr size_t kMostTicks = 3;

@@ -12,7 +12,7 @@ local field = sk.space { size = { 8, 8 }, edges = "wrap" }
 local Unit = sk.kind("unit", { pos = field, sum = 0, flag = false, foe = sk.ref "unit", boss = sk.leader "squad",
   trail = sk.list("f64", 4, { full = "drop oldest" }), grid = sk.array(sk.array("f64", 2), 2), word = "string" })
 local Squad = sk.kind("squad", { sum = 0, flag = false })
-local count, shared, seen, kept = 0, { 1, 2, 3, inner = { n = 0 } }, {}, {}
+local count, shared, seen, kept = 0, { 1, 2, 3, inner = { n = 0 }, rows = { {} } }, {}, {}
 local function number(value)
   local sort = type(value)
   if sort == "number" then return value == value and value % 1009 == value % 1009 and value % 1009 or 7 end
@@ -78,7 +78,8 @@ LISTS = ["{{ {n}, {n} }}", "{{ x = {n}, {n}, 4, y = 5, z = {n} }}", "{{ [{n} % 4
 STATEMENTS = [
     "note({n})", "note({n}) note({n})", "sk.wait(1) sk.wait(1)", "{v} = {n}", "{v}, {v} = {n}, {n}",
     "count = (count + {n}) % 11", "tally = number(tally) + {n}", "shared[{n} and 2] = {n} % 9",
-    "shared.inner.n = {n}", "shared[300], shared.x = {n}, {n}", "nap(shared).inner.n = {n}", "seen[anyone()] = {n}",
+    "shared.inner.n = {n}", "shared[300], shared.x = {n}, {n}", "nap(shared).inner.n = {n}",
+    "shared.rows[{n} and 1 + 0].n = {n}", "note(shared.rows[1].n)", "seen[anyone()] = {n}",
     "note(seen[anyone()])", "note(shared.inner.n, shared.x, shared[2])", "me.sum = {n}", "note(next(seen))",
     "do local node = {{}}; local first = node; node.next, node = {n}, {{}}; note(first.next, node.next) end",
     "sk.defer(function() note({v}) end)", "kept.change = function() {v} = {v} + 1; return {v} end",
@@ -187,7 +188,8 @@ class Writer:
 
 def model(seed):
     writer = Writer(seed)
-    return WORLD + "\n".join([
+    crowd = "Unit:spawn(120," if seed % 5 == 0 else "Unit:spawn(4,"  # So many make LuaJIT trace their minds.
+    return WORLD.replace("Unit:spawn(4,", crowd) + "\n".join([
         writer.function("local function work(me, a)", 2),
         writer.function("local function think(me, a, ...)", 2),
         writer.function("local function lead(me, a)", 2),

@@ -1,4 +1,4 @@
--- Keeps LuaJIT's traces away from what they get wrong.
+-- What rewritten source passes several values through, for LuaJIT's sake.
 local M = {}
 local select = select
 
@@ -14,5 +14,9 @@ function M.spread(...)
   if select("#", ...) > 1 then stay_in_interpreter() end
   return ...
 end
+
+---For a call that could not otherwise be told from another on its line: see src/syntax/call_sites.h.
+---@return any ...  its arguments after the first
+function M.marked(_, ...) return ... end
 
 return M

@@ -18,6 +18,7 @@ local NO_ORDER = queue.NO_ORDER
 ---@field doing Field   its `codes` number the orders
 ---@field queued Field
 ---@field minds (Mind|false)[]  by slot, from 1; each is made when first needed
+---@field roll Roll?
 
 local OPTIONS = { idle = "function", orders = "table", max_orders = "number", on_error = "string" }
 local DEFAULT_MAX_ORDERS = 64

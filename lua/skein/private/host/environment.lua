@@ -47,7 +47,7 @@ M.helpers = {
   end,
   notes = {
     poll = watch.poll, stored = seals.stored, peek = seals.peek, spread = traces.spread,
-    marked = function(_, ...) return ... end,
+    storing = seals.storing, stored_somewhere = seals.stored_somewhere, marked = traces.marked,
   },
   power = maths.power,
   key = tables.key,
@@ -119,6 +119,7 @@ function env.rawequal(a, b) return rawequal(tables.key(a), tables.key(b)) end
 env.pcall = coroutines.pcall
 env.xpcall = coroutines.xpcall
 env.coroutine.resume = coroutines.resume
+env.coroutine.yield = coroutines.yield
 env.coroutine.wrap = coroutines.wrap
 
 local function read_pieces(reader)

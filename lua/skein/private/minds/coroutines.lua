@@ -10,8 +10,14 @@ local waits = require "skein.private.minds.waits"
 
 local M = {}
 local current, interpret = intrinsics.current, intrinsics.interpret
-local pcall, xpcall, resume, yield = pcall, xpcall, coroutine.resume, coroutine.yield
+local pcall, xpcall, resume, own_yield = pcall, xpcall, coroutine.resume, coroutine.yield
 local PAUSED = waits.PAUSED
+
+local function pass(...) return ... end
+
+-- A trace that ends at Lua's own leaves slots of LuaJIT's in the caller's frame, so no frame that is saved calls that.
+local function yield(...) return pass(own_yield(...)) end
+M.yield = yield
 
 -- Code that has been restored has lines of its own, which no model may see.
 local function unmasked(raised) return type(raised) == "string" and native.unmask(raised) or raised end

@@ -13,12 +13,13 @@ local levels = require "skein.private.minds.levels"
 local messages = require "skein.private.core.messages"
 local names = require "skein.private.core.names"
 local records = require "skein.private.core.records"
+local roll = require "skein.private.minds.roll"
 local rows = require "skein.private.world.rows"
 
 local M = {}
 local C, worker, load, store, fail = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.store, intrinsics.fail
 local getmetatable, setmetatable = getmetatable, setmetatable
-local SLOT = records.SLOT
+local SLOT, ID = records.SLOT, records.ID
 local now = intrinsics.current()
 
 -- The raw value of the field `doing` while no order runs.
@@ -82,8 +83,9 @@ function M.existing_mind(kind, slot) return kind.brain and kind.brain.minds[slot
 ---@param kind Kind
 ---@param slot integer
 function M.forget_mind(kind, slot)
-  kind.brain.minds[slot + 1] = false
-  changes.note(kind.brain.minds)
+  local brain = kind.brain
+  if brain.roll then roll.set(brain.roll, brain.minds[slot + 1].agent[ID], nil) end
+  brain.minds[slot + 1] = false
 end
 
 ---@param agent Agent
@@ -122,7 +124,7 @@ function M.mind_at(kind, slot)
   if mind then return mind end
   mind = M.new_mind(rows.agent(kind, load(kind.row_of_slot, slot)))
   minds[slot + 1] = mind
-  changes.note(minds)
+  if kind.brain.roll then roll.set(kind.brain.roll, mind.agent[ID], mind) end
   return mind
 end
 

@@ -9,11 +9,12 @@ local seals = require "skein.private.values.seals"
 local stacks = require "skein.private.state.stacks"
 local tables = require "skein.private.values.tables"
 local things = require "skein.private.state.things"
+local traces = require "skein.private.core.traces"
 local values = require "skein.private.state.values"
 local vector = require "skein.private.values.vector"
 local walks = require "skein.private.values.walks"
 
-minds.define_for_model()
+minds.start_rolls()
 values.define_for_model()
 
 local M = {
@@ -23,6 +24,7 @@ local M = {
   names = names.of,
   open = names.open,
   frames = stacks.sorts,
+  marker = traces.marked,
   walks = walks.of_tables,
   vectors = vector.metas,
   key = tables.key,
@@ -108,8 +110,10 @@ function M.prepare_table(table, walk)
   seals.unseal(table)
 end
 
----@return boolean  whether a rule has got another function since this was last called
-function M.take_news_of_rules()
+---Ends a restore.
+---@return boolean  whether a rule has got another function
+function M.finish()
+  minds.follow_rolls()
   local replaced = root.rules_replaced
   root.rules_replaced = false
   return replaced

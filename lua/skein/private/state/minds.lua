@@ -3,6 +3,7 @@ local intrinsics = require "skein.private.core.intrinsics"
 local model = require "skein.private.core.model"
 local queue = require "skein.private.minds.queue"
 local records = require "skein.private.core.records"
+local roll = require "skein.private.minds.roll"
 local stacks = require "skein.private.state.stacks"
 local things = require "skein.private.state.things"
 local turns = require "skein.private.minds.turns"
@@ -113,33 +114,14 @@ things.define({
   end,
 }, queue.Mind)
 
--- All the minds of a kind, by their agents.
-local function define_crowd(kind)
-  local minds = kind.brain.minds
-  local meta = {}
-  setmetatable(minds, meta)
-  things.define({
-    name = "minds of " .. kind.name,
-    make = function() return minds end,
-
-    save = function()
-      local saved = {}
-      for _, mind in pairs(minds) do
-        if mind then saved[mind.agent] = mind end
-      end
-      return saved
-    end,
-
-    fill = function(_, saved)
-      for place in pairs(minds) do minds[place] = false end
-      for agent, mind in pairs(saved) do minds[agent[SLOT] + 1] = mind end
-    end,
-  }, meta)
+---Call it once, when the model has loaded.
+function M.start_rolls()
+  for _, kind in ipairs(model.minded_kinds) do roll.start(kind.brain) end
 end
 
----Call it once, when the model has loaded.
-function M.define_for_model()
-  for _, kind in ipairs(model.minded_kinds) do define_crowd(kind) end
+---Call it when all has been restored.
+function M.follow_rolls()
+  for _, kind in ipairs(model.minded_kinds) do roll.follow(kind.brain) end
 end
 
 return M

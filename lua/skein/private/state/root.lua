@@ -26,7 +26,7 @@ local function save(required)
   for _, rule in ipairs(model.rules) do saved.rules[title_of(rule)] = rule.run end
   for _, kind in ipairs(model.minded_kinds) do
     local brain = kind.brain
-    saved.brains[kind.name] = parts { idle = brain.idle, orders = copy(brain.handlers, parts {}), minds = brain.minds }
+    saved.brains[kind.name] = parts { idle = brain.idle, orders = copy(brain.handlers, parts {}), minds = brain.roll }
   end
   return saved
 end
@@ -44,6 +44,7 @@ local function fill(required, saved)
   for _, kind in ipairs(model.minded_kinds) do
     local brain = saved.brains[kind.name]
     kind.brain.idle = brain.idle
+    kind.brain.roll = brain.minds
     for name in pairs(kind.brain.handlers) do kind.brain.handlers[name] = assert(brain.orders[name]) end
   end
 end

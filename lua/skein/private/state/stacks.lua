@@ -8,8 +8,7 @@ local turns = require "skein.private.minds.turns"
 local waits = require "skein.private.minds.waits"
 
 local M = {}
-local yield = coroutine.yield
-local caught, PAUSED = coroutines.caught, waits.PAUSED
+local caught, yield, PAUSED = coroutines.caught, coroutines.yield, waits.PAUSED
 
 ---@class SavedFrame  One of the engine's has its sort's values, and one of a model's has its slots, by number.
 ---@field ["(engine)"] string?  its sort
@@ -45,7 +44,7 @@ end
 
 ---By function: its sort, and the names of the last values that wait in it. False for one that need not be saved.
 ---@type table<function, string[]|false>
-M.sorts = { [pcall] = false, [xpcall] = false, [yield] = false, [turns.serve] = false }
+M.sorts = { [pcall] = false, [xpcall] = false, [yield] = false, [coroutine.yield] = false, [turns.serve] = false }
 
 for f, sort in pairs {
   [waits.wait] = { "wait" },

@@ -84,17 +84,24 @@ things.define({
   end,
 }, iterators.Cursor)
 
+-- The keys of a loop over `pairs`. They never change, so they are read once however long the loop goes on.
+local Keys = {}
+
+things.define({
+  name = "keys",
+  make = function() return setmetatable({}, Keys) end,
+  save = function(keys) return keys end,
+
+  fill = function(keys, saved)
+    for i = 1, #saved do keys[i] = tables.key(saved[i]) end
+  end,
+}, Keys)
+
 things.define({
   name = "pairs",
   make = function() return setmetatable({}, walks.Pairs) end,
-  save = function(walk) return { table = walk.table, keys = walk.keys, at = walk.at } end,
-
-  -- Tables are filled before things are, and an agent among their items is not yet the record that is its key.
-  fill = function(walk, saved)
-    local keys = saved.keys
-    for i = saved.at + 1, #keys do keys[i] = tables.key(keys[i]) end
-    walk.table, walk.keys, walk.at = saved.table, keys, saved.at
-  end,
+  save = function(walk) return { table = walk.table, keys = setmetatable(walk.keys, Keys), at = walk.at } end,
+  fill = function(walk, saved) walk.table, walk.keys, walk.at = saved.table, saved.keys, saved.at end,
 }, walks.Pairs)
 
 things.define({

@@ -16,7 +16,8 @@ local type, next, rawget, getmetatable = type, next, rawget, getmetatable
 ---@field broken integer[]             the names of those that have changed; the compiler empties it
 
 local state = {
-  in_use = false,
+  in_use = false, ---@type boolean  whether a kernel or a snapshot wants to hear of stores
+  has_seals = false,
   ---@type table<Guard, true>
   guards = setmetatable({}, { __mode = "k" }),
   ---True while any guard has a seal on it, and false if none may ever.
@@ -39,7 +40,7 @@ end
 ---@return boolean  false if a change could go unseen
 function M.seal(guard, table, name)
   if state.sealed[table] == false then return false end
-  state.in_use = true
+  state.in_use, state.has_seals = true, true
   state.sealed[table] = true
   guard.names[table] = name
   return true
@@ -58,8 +59,8 @@ local function break_seal(table)
 end
 
 local function break_all()
-  state.in_use = false
-  changes.state.all = true
+  state.has_seals = false
+  state.in_use = changes.state.places ~= false
   for guard in next, state.guards do
     for table in next, guard.names do tell(guard, table) end
   end
@@ -86,10 +87,16 @@ function M.unseal(table)
   if state.sealed[table] then break_seal(table) end
 end
 
+local function stored_anywhere()
+  break_all()
+  state.in_use = false
+  changes.state.all = true
+end
+
 ---@param table any  nil stands for every table
 function M.stored(table)
   if not state.in_use then return end
-  if table == nil then return break_all() end
+  if table == nil then return stored_anywhere() end
   if type(table) ~= "table" or meta_of(table) then return end
   if state.sealed[table] then break_seal(table) end
   changes.note(table)
@@ -97,7 +104,7 @@ function M.stored(table)
   local meta = getmetatable(table)
   if meta == nil then return end
   local may_pass_on = type(meta) ~= "table" or type(rawget(meta, "__newindex")) == "table"
-  if may_pass_on then break_all() end
+  if may_pass_on then stored_anywhere() end
 end
 
 ---One step along the path to a store. An agent leads only to values that are not the model's tables, so it stands for
@@ -109,6 +116,24 @@ function M.peek(table, key)
   if not state.in_use or type(table) ~= "table" then return nil end
   if meta_of(table) then return table end
   return (rawget(table, tables.key(key)))
+end
+
+---For a store whose table is computed, and so is known only on the way to it. A snapshot hears of it now, and watches
+---the table if the value takes ticks to come.
+---@param start any  the part of the path that is computed
+---@param ... string  the names that follow it
+---@return any start
+function M.storing(start, ...)
+  if not (state.in_use and changes.state.places) then return start end
+  local table = start
+  for i = 1, select("#", ...) do table = M.peek(table, (select(i, ...))) end
+  M.stored(table)
+  return start
+end
+
+---After such a store. The compiler may have sealed the table meanwhile.
+function M.stored_somewhere()
+  if state.has_seals then break_all() end
 end
 
 return M

@@ -1,0 +1,129 @@
+"""A run goes on to the bit from a rollback, a copy or a save, wherever its minds are paused and whatever they hold."""
+
+from collections import Counter
+
+import fuzz_saves
+import pytest
+from runs import DETOURS, INTERPRETED, Way, first_difference
+
+HEAD = """local sk = require "skein" local g = sk.globals { sum = 0 } local Unit = sk.kind("unit", { n = 0 }) \
+local function note(n) g.sum = g.sum * 3 % 1000003 + n end local function nap(...) sk.wait(1) return ... end \
+sk.setup(function() Unit:spawn(2) end) """
+
+
+def with_idle(body, top=""):
+    return f"{HEAD} {top} Unit:mind {{ idle = function(me, ...)\n{body}\nend }}"
+
+
+@pytest.fixture
+def goes_on(runner):
+    """Every detour gives the unbroken run, in which something must happen. Gives that run."""
+    def run(source, ticks=6, **options):
+        expected = runner.run(source, INTERPRETED, ticks=ticks, states=True, **options)
+        assert len({tick["hash"] for tick in expected["ticks"]}) > 1 or expected["fault"]
+        for detour in DETOURS:
+            found = runner.run(source, Way(compile=detour == "rollback", detour=detour), ticks=ticks, states=True,
+                               **options)
+            assert not first_difference(expected, found), detour
+        return expected
+    return run
+
+
+@pytest.mark.parametrize("body", [
+    "note(1) sk.wait(1) note(2) sk.wait(1) note(3)",
+    "local function f() return nap(1) end; if f() and f() and f() then note(5) end",
+    "local x = 1; local function bump() x = x + 1; return nap(10) end; note(x + bump() + x + bump())",
+    "local x = 1; do local x = 2; local x = x + nap(1); nap(); note(x) end; nap(); note(x)",
+    "local list = {}; for i = 1, 3 do list[i] = function() i = i + 1; return i end; nap(); note(list[1]() + i) end",
+    "local n = 0; ::top:: local m = n + 1; n = nap(m); note(m); if n < 4 then goto top end",
+    "for i = 0.1, 0.5, 0.1 do nap(); note(i) end",
+    "local t = { 1, nil, 3, nil, 5 }; nap(); note(#t)",
+    "local t = { a = 1, b = 2, c = 3 }; for k, v in next, t do t.bb = 9; nap(); note(v) end",
+    "local t = {}; for u in Unit:all() do t[u] = u.id end; for u, id in pairs(t) do nap(); note(t[u] + id) end",
+    "local env = { x = 1 }; local f = load('x = x + 1; return x', 'f', 't', env); nap(); note(f()); nap(); note(env.x)",
+    "math.twice = function(x) return 2 * x end; Unit.extra = me.id; nap(); note(math.twice(Unit.extra))",
+    "local s = ('x'):rep(100) .. me.id; local t = { [s] = 4 }; nap(); note(t[('x'):rep(100) .. me.id])",
+    "local ok, why = pcall(function() nap(); local t; return t.x end); nap(); note(#why + why:byte(11))",
+    "local ok, why = pcall(function() nap(); (function() error('up', 2) end)() end); note(#why + why:byte(11))",
+    "local zero, nan = -0.0, 0 / 0; nap(); note(1 / zero < 0 and nan ~= nan and 1 or 2)",
+    "require('late').count(); nap(); note(require('late').count())",
+    "rows = rows or { { n = 0 } }; rows[me.id * 0 + 1].n = nap(rows[1].n + 1); nap(); note(rows[1].n)",
+    "held = held or { a = { n = 0 } }; (function() return held end)().a.n = held.a.n + 1; nap(); note(held.a.n)",
+    "local function one(_, i) nap() return not i and 1 or nil end; note(1) note(2) for i in one do note(i) end note(3)",
+    "local null = sk.null; nap(); note(null == sk.null and 1 or 2)",
+])
+def test_a_mind_goes_on_as_it_would_have(goes_on, body):
+    late = "local n = 0; return { count = function() n = n + 1; return n end }"
+    assert goes_on(with_idle(body), files={"late.lua": late})["fault"] is None
+
+
+def test_minds_that_luajit_has_traced_go_on_as_they_would_have(goes_on):
+    top = """sk.setup(function() Unit:spawn(300) end)
+      local function counter() local n = 0; while true do n = n + 1 + (coroutine.yield(n) or 0) end end"""
+    body = """local count, spent = coroutine.wrap(counter), 0
+      for i = 1, 50 do local dead = i * 2; if dead > 4 then spent = dead end; note(count(i) + nap(spent)) end"""
+    assert goes_on(with_idle(body, top), ticks=12)["fault"] is None
+
+
+def test_an_error_after_a_restore_has_its_own_line(goes_on):
+    fault = goes_on(with_idle("for i = 1, 3 do\nnote(i)\nnap()\nif i == 3 then\nnote(me.missing)\nend\nend"))["fault"]
+    assert (fault["file"], fault["line"], fault["tick"]) == ("model.lua", 6, 4)
+
+
+def test_kernels_follow_what_a_restore_does_to_the_tables_that_they_have_captured(goes_on):
+    top = """local weights, scale = {}, 1; for i = 1, 500 do weights[i] = i end
+      sk.module "weigh" { each = Unit, compiled = true, run = function(me) me.n = weights[me.id + sk.tick()] * scale end }"""
+    assert goes_on(with_idle("sk.shuffle(weights); scale = scale + 1", top))["fault"] is None
+
+
+def test_a_kernel_sees_a_captured_list_that_has_been_shuffled(agree):
+    agree("""local A = sk.kind("a", { n = 0 }); local list = {}; for i = 1, 500 do list[i] = i end
+      sk.setup(function() A:spawn(50) end)
+      once(function() sk.shuffle(list) end, { compiled = false })
+      each(A, function(me) me.n = list[me.id] end)""", ticks=4)
+
+
+def test_agents_are_keys_in_whichever_future_gave_them_their_slots(goes_on):
+    body = "if me.id > 2 then me:die() else local born = Unit:spawn(); seen[born] = born.id; nap(); note(seen[born]) end"
+    assert goes_on(with_idle(body, "local seen = {}"), ticks=10)["fault"] is None
+
+
+@pytest.mark.parametrize("body, words", [
+    ("local t = setmetatable({}, { __index = function() return nap(1) end })\nnote(t.x) -- here", "inside a metamethod"),
+    ("note(1)\nnote(sk.best({ 1, 2 }, function(n) nap(); return n end)) -- here", "a function that Skein has called"),
+])
+def test_what_cannot_be_saved_is_refused_at_its_line(runner, body, words):
+    source = with_idle(body)
+    assert runner.run(source)["fault"] is None
+    fault = runner.run(source, states=True)["fault"]
+    assert "cannot be saved" in fault["cause"] and words in fault["cause"] and "/mind/stack" in fault["cause"]
+    assert fault["line"] == 3
+
+
+def test_garbage_that_could_not_be_saved_is_in_nobodys_way(goes_on):
+    body = """held = coroutine.create(function() return setmetatable({}, { __index = function() coroutine.yield() end }).x end)
+      nap(); note(1); coroutine.resume(held); held = nil"""
+    assert goes_on(with_idle(f"if me.id == 1 then {body} end"))["fault"] is None
+
+
+@pytest.mark.parametrize("body", [
+    "local hidden = N; sk.wait(50); note(hidden)",
+    "me:order('later'); me:order('later', N)",
+    "sk.wait(N * 50)",
+    "sk.defer(N == 1 and function() end or function() note(1) end); sk.wait(50)",
+    "hidden = { inner = { [me] = N } }",
+])
+def test_the_state_hash_sees_what_the_world_does_not_show(runner, body):
+    source = f"""{HEAD} local given; sk.setup(function() given = tonumber(sk.read_text "n.txt") end)
+      Unit:mind {{ orders = {{ later = function() sk.wait(50) end }},
+        idle = function(me) local N = given; given = nil; if N then {body} end end }}"""
+    runs = [runner.run(source, ticks=1, states=True, files={"n.txt": n}) for n in "12"]
+    first, second = (run["ticks"][1] for run in runs)
+    assert first["hash"] == second["hash"] and first["state"] != second["state"]
+
+
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_random_programs_go_on_as_they_would_have(runner, seed):
+    tally = Counter()
+    assert fuzz_saves.check(runner, seed, tally) is None
+    assert tally["ticks"] > 0
