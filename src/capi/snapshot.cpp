@@ -23,11 +23,12 @@ skein_column plain_column(const char* type, const std::vector<double>& numbers, 
           .width = static_cast<size_t>(width)};
 }
 
-protocol::FieldValues centres(const protocol::KindInfo& cells, size_t count, int dimensions) {
+protocol::FieldValues centres(const protocol::Schema& schema, const protocol::KindInfo& cells, size_t count,
+                              int dimensions) {
   protocol::FieldValues values;
   values.numbers.reserve(count * dimensions);
   for (size_t row = 0; row < count; ++row) {
-    const auto centre = protocol::cell_centre(cells, row);
+    const auto centre = protocol::cell_centre(schema, cells, row);
     values.numbers.insert(values.numbers.end(), centre.begin(), centre.begin() + dimensions);
   }
   return values;
@@ -92,7 +93,7 @@ skein_column Snapshot::describe(const Offer& offer, const run::History& history)
 skein_column Snapshot::centres_column(int kind) {
   const protocol::KindInfo& cells = frame_->schema->kinds[kind];
   const int axes = frame_->schema->spaces[cells.space].dimensions;
-  const protocol::FieldValues& values = keep(centres(cells, frame_->kinds[kind].count, axes));
+  const protocol::FieldValues& values = keep(centres(*frame_->schema, cells, frame_->kinds[kind].count, axes));
   return plain_column("f64", values.numbers, axes, axes);
 }
 

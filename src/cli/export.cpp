@@ -36,7 +36,7 @@ Subcommand export_subcommand() {
        [&](Text text) { request.metrics = file_name(text); }},
       table_option("--log", "NAME=FILE.csv", "Write a log's rows", request.logs),
       table_option("--frames", "KIND=FILE.csv", "Write a kind's agents in every stored frame", request.frames),
-      table_option("--dump", "KIND=FILE.csv", "Write a kind's agents in one stored frame", request.dumps),
+      table_option("--dump", "KIND=FILE.csv", "Write a kind's agents in one frame, as CSV or .geojson", request.dumps),
       {"--tick", "N", "The frame for --dump (default: the last)",
        [&](Text text) { request.tick = static_cast<int64_t>(whole_number(text)); }},
   });

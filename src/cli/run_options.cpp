@@ -19,7 +19,7 @@ void add_output_options(Subcommand& subcommand, run::OutputFiles& files) {
        [&](Text text) { files.record_every = static_cast<int64_t>(whole_number(text)); }},
       {"--force", "", "Let --record replace a file", [&](Text) { files.replace_recording = true; }},
       {"--metrics", "FILE.csv", "Write every tick's metrics", [&](Text text) { files.metrics = file_name(text); }},
-      table_option("--dump", "KIND=FILE.csv", "Write a kind's agents as they are at the end", files.dumps),
+      table_option("--dump", "KIND=FILE.csv", "Write a kind's agents at the end, as CSV or .geojson", files.dumps),
       table_option("--log", "NAME=FILE.csv", "Write a log's rows", files.logs),
       {"--trace", "FILE.json", "Write which thread ran what and when, for Perfetto or chrome://tracing",
        [&](Text text) { files.trace = file_name(text); }},

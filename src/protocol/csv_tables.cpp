@@ -57,7 +57,8 @@ void write_cells(CsvWriter& csv, const Frame& frame, int kind, size_t row) {
   const KindFrame& table = frame.kinds.at(kind);
   if (info.role != Role::log) {
     csv.integer(static_cast<int64_t>(table.ids->at(row)));
-    for (int axis = 0; axis < centre_axes(*frame.schema, info); ++axis) csv.number(cell_centre(info, row)[axis]);
+    for (int axis = 0; axis < centre_axes(*frame.schema, info); ++axis)
+      csv.number(cell_centre(*frame.schema, info, row)[axis]);
   }
   for (size_t index = 0; index < info.fields.size(); ++index) {
     const FieldInfo& field = info.fields[index];

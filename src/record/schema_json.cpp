@@ -100,7 +100,10 @@ ParamInfo param_from(const json& in) {
 }
 
 json space_json(const SpaceInfo& space) {
-  return {{"dimensions", space.dimensions}, {"size", space.size}, {"wraps", space.wraps}};
+  json out = {{"dimensions", space.dimensions}, {"size", space.size}, {"wraps", space.wraps}};
+  if (space.north_up) out["origin"] = space.origin;
+  if (!space.crs.empty()) out["crs"] = space.crs;
+  return out;
 }
 
 SpaceInfo space_from(const json& in) {
@@ -108,6 +111,9 @@ SpaceInfo space_from(const json& in) {
   in.at("dimensions").get_to(space.dimensions);
   in.at("size").get_to(space.size);
   in.at("wraps").get_to(space.wraps);
+  space.north_up = in.contains("origin");
+  space.origin = in.value("origin", space.origin);
+  space.crs = in.value("crs", "");
   require(space.dimensions == 2 || space.dimensions == 3, "a space is neither flat nor solid");
   return space;
 }

@@ -5,6 +5,8 @@
 
 #include "platform/assert.h"
 #include "protocol/csv_tables.h"
+#include "protocol/geojson.h"
+#include "run/geojson_dump.h"
 #include "run/whole_file.h"
 
 namespace skein::run {
@@ -46,6 +48,9 @@ class DumpOutput final : public protocol::Observer {
  public:
   DumpOutput(const protocol::Schema& schema, int kind, std::string file) : kind_(kind), file_(std::move(file)) {
     request_kind(whole_kind_, schema, kind);
+    if (!is_geojson(file_)) return;
+    check_has_shape(schema, kind);
+    request_ends(whole_kind_, schema, kind);
   }
   [[nodiscard]] Delivery delivery() const override { return Delivery::immediate; }
   [[nodiscard]] std::optional<FrameRequest> request(int64_t /*tick*/) override { return std::nullopt; }
@@ -110,6 +115,10 @@ void write_rows_after_tick(CsvWriter& csv, const Frame& frame, int kind) {
 }
 
 void write_dump(const std::string& file, const Frame& frame, int kind) {
+  if (is_geojson(file)) {
+    write_geojson_dump(file, frame, kind);
+    return;
+  }
   write_csv_file(file, [&](CsvWriter& csv) {
     write_column_names(csv, *frame.schema, kind);
     csv.end_row();

@@ -18,7 +18,7 @@ space::Points Indexes::centres() {
     for (int32_t row = 0; row < kind_.count(); ++row) {
       int32_t rest = row;
       for (int axis = 0; axis < space.dimensions; ++axis) {
-        centres_[axis].push_back((rest % info.squares[axis] + 0.5) * info.side);
+        centres_[axis].push_back(space.origin[axis] + (rest % info.squares[axis] + 0.5) * info.side);
         rest /= info.squares[axis];
       }
     }
@@ -31,7 +31,8 @@ double Indexes::overhang_of_cells() const {
   const protocol::SpaceInfo& space = world_.spaces[info.space];
   for (int axis = 0; axis < space.dimensions; ++axis) {
     const double last_centre = (info.squares[axis] - 0.5) * info.side;
-    if (space.wraps[axis] && last_centre >= space.size[axis]) return info.side;
+    const double origin = space.origin[axis];
+    if (space.wraps[axis] && origin + last_centre >= origin + space.size[axis]) return info.side;
   }
   return 0;
 }
@@ -144,7 +145,8 @@ int32_t Indexes::bucket_of(const Grouping& grouping, const space::Points& points
   const protocol::KindInfo& cells = grouping.cells->info;
   int32_t cell = 0;
   for (int axis = points.space->dimensions - 1; axis >= 0; --axis) {
-    const int32_t square = std::min(int32_t(points.axes[axis][row] / cells.side), cells.squares[axis] - 1);
+    const double from_origin = points.axes[axis][row] - points.space->origin[axis];
+    const int32_t square = std::min(int32_t(from_origin / cells.side), cells.squares[axis] - 1);
     cell = cell * cells.squares[axis] + square;
   }
   SKEIN_ASSERT(cell >= 0 && cell < grouping.cells->count());

@@ -47,9 +47,10 @@ void MemberLists::find_groups(size_t begin, size_t end) {
   for (int axis = int(field_.columns.size()) - 1; axis >= 0; --axis) {
     const double* places = field_.columns[axis].as<double>();
     const int32_t squares = cells_->info.squares[axis];
+    const double origin = world_.spaces[cells_->info.space].origin[axis];
     for (Member& member : members) {
       // One whose initialiser failed, in a call that caught the error, may have no position.
-      const double place = places[member.row];
+      const double place = places[member.row] - origin;
       const bool is_nowhere = member.group == kNoGroup || std::isnan(place);
       member.group = is_nowhere ? kNoGroup : member.group * squares + std::min(int32_t(place / side), squares - 1);
     }

@@ -1,6 +1,7 @@
 // Data files, read through the model's sources so that recordings keep them. See lua/skein/private/declare/data.lua.
 #include "data/csv_reader.h"
 #include "data/text_file.h"
+#include "script/json_tables.h"
 #include "script/natives.h"
 
 namespace skein::script {
@@ -94,6 +95,14 @@ int file_text(lua_State* lua, Script& script) {
   return 1;
 }
 
+// (path, encoding or nil)
+int json_value(lua_State* lua, Script& script) {
+  const std::string name = text_at(lua, 1);
+  const std::string shown = script.sources.shown(name);
+  push_json_data(lua, decode_data(script.sources.read(name, kMaxFileBytes), shown, text_at(lua, 2)), shown);
+  return 1;
+}
+
 int fold_name(lua_State* lua, Script& /*script*/) {
   push_text(lua, folded_name(text_at(lua, 1)));
   return 1;
@@ -104,6 +113,7 @@ int fold_name(lua_State* lua, Script& /*script*/) {
 void add_data_natives(Script& script, const LuaTable& module) {
   add_native(script, module, "csv_rows", csv_rows);
   add_native(script, module, "file_text", file_text);
+  add_native(script, module, "json_value", json_value);
   add_native(script, module, "fold_name", fold_name);
 }
 

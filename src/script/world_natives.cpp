@@ -35,7 +35,10 @@ int add_space(lua_State* lua, Script& script) {
   for (int axis = 0; axis < space.dimensions; ++axis) {
     space.size[axis] = given[axis + 1]["size"].number().value_or(1);
     space.wraps[axis] = given[axis + 1]["wraps"].truth();
+    space.origin[axis] = given[axis + 1]["origin"].number().value_or(0);
   }
+  space.north_up = given["is_place"].truth();
+  space.crs = given["crs"].text();
   lua_pushinteger(lua, std::ssize(spaces) - 1);
   return 1;
 }

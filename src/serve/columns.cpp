@@ -77,6 +77,13 @@ std::vector<double> gathered(const std::vector<double>& numbers, const Rows& row
   return out;
 }
 
+// A float holds 5,200,000 only to the nearest half, so where a space lies far from 0, points are sent whole. Any vector
+// may be drawn as one.
+bool needs_doubles(const protocol::Schema& schema, const protocol::FieldInfo& field) {
+  const auto has_origin = [](const protocol::SpaceInfo& space) { return space.origin != std::array<double, 3>{}; };
+  return field.element == Element::f64 && field.components > 1 && std::ranges::any_of(schema.spaces, has_origin);
+}
+
 // Field -1 is the ids, which are packed as refs are.
 Column packed(const protocol::Frame& frame, int kind, int field, int stride) {
   const protocol::KindInfo& info = frame.schema->kinds[kind];
@@ -86,12 +93,19 @@ Column packed(const protocol::Frame& frame, int kind, int field, int stride) {
   const Element element = is_ids ? Element::ref : info.fields[field].element;
 
   Column column{.kind = kind, .field = field};
+  const auto pack_rows = [&](const std::vector<double>& sent) {
+    if (!is_ids && needs_doubles(*frame.schema, info.fields[field])) {
+      pack<double>(column, "f64", sent);
+    } else {
+      pack_as(element, column, sent);
+    }
+  };
   if (stride == 1) {
-    pack_as(element, column, numbers);
+    pack_rows(numbers);
   } else {
     const Rows rows = info.role == protocol::Role::cells ? cell_rows(info, stride) : agent_rows(*table.ids, stride);
     const size_t width = is_ids ? 1 : info.fields[field].width();
-    pack_as(element, column, gathered(numbers, rows, width));
+    pack_rows(gathered(numbers, rows, width));
   }
   if (element == Element::string) {
     for (const std::string& text : table.fields[field]->strings) {

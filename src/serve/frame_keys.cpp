@@ -77,7 +77,7 @@ Entries fields_of(const protocol::Frame& frame, size_t kind, size_t row) {
   const protocol::KindInfo& info = schema.kinds[kind];
   Entries entries;
   if (info.role == protocol::Role::cells) {
-    const auto centre = protocol::cell_centre(info, row);
+    const auto centre = protocol::cell_centre(schema, info, row);
     entries.emplace_back("pos", vector_json(std::span(centre).first(schema.spaces[info.space].dimensions)));
   }
   for (size_t index = 0; index < info.fields.size(); ++index) {

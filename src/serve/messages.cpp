@@ -43,7 +43,11 @@ Json param_json(const protocol::ParamInfo& param) {
 }
 
 Json space_json(const protocol::SpaceInfo& space) {
-  return {{"dimensions", space.dimensions}, {"size", space.size}, {"wraps", space.wraps}};
+  return {{"dimensions", space.dimensions},
+          {"size", space.size},
+          {"wraps", space.wraps},
+          {"origin", space.origin},
+          {"northUp", space.north_up}};
 }
 
 Json field_json(const protocol::FieldInfo& field) {

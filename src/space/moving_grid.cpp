@@ -26,12 +26,17 @@ constexpr double kMostCells = 0x1p44;  // Along an axis. More would outrun a dou
 // How far the agents are spread along an axis. NaNs are passed over.
 double spread_along(const Points& points, int axis) {
   double low = HUGE_VAL;
-  double high = 0;
+  double high = -HUGE_VAL;
   for (const double value : std::span(points.axes[axis], points.count)) {
     low = std::min(low, value);
     high = std::max(high, value);
   }
   return high - low;
+}
+
+// The grid holds points so, since floats could not tell neighbours apart that are far from 0.
+Point from_origin(const protocol::SpaceInfo& space, const Point& at) {
+  return {at[0] - space.origin[0], at[1] - space.origin[1], at[2] - space.origin[2]};
 }
 
 }  // namespace
@@ -167,7 +172,7 @@ void MovingGrid::remove(Place place) {
 }
 
 void MovingGrid::update(const Points& points, int32_t row) {
-  const Point position = points.at(row);
+  const Point position = from_origin(*space_, points.at(row));
   if (std::isnan(position[0])) return;
   int32_t bucket = 0;
   for (int i = space_->dimensions - 1; i >= 0; --i) {
@@ -203,7 +208,8 @@ MovingGrid::Span MovingGrid::span(int along, double at, double radius) const {
   return {axis.folded(first_inside), int32_t(count)};
 }
 
-MovingGrid::Found MovingGrid::find(const Point& at, double radius, std::vector<int32_t>& room) const {
+MovingGrid::Found MovingGrid::find(const Point& centre, double radius, std::vector<int32_t>& room) const {
+  const Point at = from_origin(*space_, centre);
   const Sieve sieve(*space_, at, radius);
   const Span across = span(0, at[0], radius);
   const Span down = span(1, at[1], radius);

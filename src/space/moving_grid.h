@@ -29,7 +29,7 @@ class MovingGrid {
   /// Whether so many have been born that building it again would pay.
   [[nodiscard]] bool is_outgrown(const Points& points) const { return points.count / 2 > built_for_; }
   /// Rows that hold, once each, all within `radius` and few others. They are kept in `room`.
-  Found find(const Point& at, double radius, std::vector<int32_t>& room) const;
+  Found find(const Point& centre, double radius, std::vector<int32_t>& room) const;
 
  private:
   static constexpr int32_t kNone = -1;

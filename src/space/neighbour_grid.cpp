@@ -46,18 +46,19 @@ double root(double value, int degree) {
 }
 
 // Adds one axis to the numbers of some rows' cells, as their lowest digit.
-SKEIN_VECTORISED void add_axis(uint32_t* keys, const double* values, size_t count, double scale, int cells) {
+SKEIN_VECTORISED void add_axis(uint32_t* keys, const double* values, size_t count, double origin, double scale,
+                               int cells) {
   for (size_t i = 0; i < count; ++i) {
-    const int cell = int(values[i] * scale);
+    const int cell = int((values[i] - origin) * scale);
     keys[i] = keys[i] * cells + (cell < cells ? cell : cells - 1);
   }
 }
 
 // The same where the cells repeat along the axis, and `last` is the last of all tiles.
-SKEIN_VECTORISED void add_tiled_axis(uint32_t* keys, const double* values, size_t count, double scale, int cells,
-                                     double last) {
+SKEIN_VECTORISED void add_tiled_axis(uint32_t* keys, const double* values, size_t count, double origin, double scale,
+                                     int cells, double last) {
   for (size_t i = 0; i < count; ++i) {
-    const double cell = std::min(std::floor(values[i] * scale), last);
+    const double cell = std::min(std::floor((values[i] - origin) * scale), last);
     const double tile = std::floor(cell / cells);
     keys[i] = keys[i] * cells + int(cell - tile * cells);
   }
@@ -191,10 +192,11 @@ void NeighbourGrid::find_cells(const Points& points, const Level& level) {
       std::fill_n(keys, size, 0);
       for (int axis = space_.dimensions - 1; axis >= 0; --axis) {
         const double* values = points.axes[axis] + begin;
+        const double origin = space_.origin[axis];
         if (level.fold == 1) {
-          add_axis(keys, values, size, level.scale[axis], cells_[axis]);
+          add_axis(keys, values, size, origin, level.scale[axis], cells_[axis]);
         } else {
-          add_tiled_axis(keys, values, size, level.scale[axis], cells_[axis], cells_[axis] * level.fold - 1);
+          add_tiled_axis(keys, values, size, origin, level.scale[axis], cells_[axis], cells_[axis] * level.fold - 1);
         }
       }
       key_spans_[begin / block_rows] = span_of(keys, size);
@@ -207,7 +209,8 @@ uint32_t NeighbourGrid::cell_of(const Point& at, const Level& level) const {
   uint32_t key = 0;
   for (int axis = space_.dimensions - 1; axis >= 0; --axis) {
     const int cells = cells_[axis];
-    const auto over_all_tiles = int64_t(std::min(at[axis] * level.scale[axis], cells * level.fold - 1));
+    const double from_origin = at[axis] - space_.origin[axis];
+    const auto over_all_tiles = int64_t(std::min(from_origin * level.scale[axis], cells * level.fold - 1));
     key = key * cells + uint32_t(over_all_tiles % cells);
   }
   return key;

@@ -114,11 +114,12 @@ inline double NeighbourGrid::cost(const Box& box, const Level& level) const {
   return (cells(0) + kRangeOverhead) * cells(1) * (space_.dimensions == 3 ? cells(2) : 1);
 }
 
+// What this gives is a reach, which is measured from the space's origin as the cells are.
 inline Box NeighbourGrid::widened(Box box, double radius) const {
   for (int axis = 0; axis < space_.dimensions; ++axis) {
     const double margin = padded(radius, space_.size[axis]);
-    box.low[axis] -= margin;
-    box.high[axis] += margin;
+    box.low[axis] = (box.low[axis] - space_.origin[axis]) - margin;
+    box.high[axis] = (box.high[axis] - space_.origin[axis]) + margin;
   }
   return box;
 }
@@ -215,10 +216,10 @@ bool NeighbourGrid::list_plain_block(const Points& points, const std::array<cons
   const Level& level = levels_[0];
   const double across = padded(reach, space_.size[0]);
   const double up = padded(reach, space_.size[1]);
-  const double x0 = (left - across) * level.scale[0];
-  const double x1 = (right + across) * level.scale[0];
-  const double y0 = (bottom - up) * level.scale[1];
-  const double y1 = (top + up) * level.scale[1];
+  const double x0 = (left - space_.origin[0] - across) * level.scale[0];
+  const double x1 = (right - space_.origin[0] + across) * level.scale[0];
+  const double y0 = (bottom - space_.origin[1] - up) * level.scale[1];
+  const double y1 = (top - space_.origin[1] + up) * level.scale[1];
   const bool close =
       (right - left) * level.scale[0] < kMostCellsApart && (top - bottom) * level.scale[1] < kMostStripsApart;
   if (depth_ != 1 || !close) return false;

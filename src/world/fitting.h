@@ -49,23 +49,33 @@ struct FixedPoint {
   [[nodiscard]] static double scaled(double value) { return std::floor(value * kFixedPointOne + 0.5); }
 };
 
-/// It is brought into its space.
+/// It is brought into its space, by the steps of `inside` in lua/skein/private/values/space.lua.
 class Coordinate : public Plain<double> {
  public:
   Coordinate(const protocol::SpaceInfo& space, int axis)
-      : size_(space.size[axis]), wraps_(space.wraps[axis]), past_the_end_(wraps_ ? 0 : std::nextafter(size_, 0)) {}
+      : origin_(space.origin[axis]),
+        size_(space.size[axis]),
+        stop_(origin_ + size_),
+        wraps_(space.wraps[axis]),
+        past_the_end_(wraps_ ? origin_ : std::min(origin_ + std::nextafter(size_, 0), std::nextafter(stop_, origin_))) {
+  }
 
   [[nodiscard]] bool fits(double value) const { return !std::isnan(wraps_ ? value - value : value); }
   [[nodiscard]] double raw_of(double value) const {
-    const bool is_inside = value >= 0 && value < size_;
-    if (wraps_ && !is_inside) value -= std::floor(value / size_) * size_;
-    if (value < 0) return 0.0;
-    if (value >= size_) return past_the_end_;
+    const bool is_inside = value >= origin_ && value < stop_;
+    if (wraps_ && !is_inside) {
+      const double along = value - origin_;
+      value = origin_ + (along - std::floor(along / size_) * size_);
+    }
+    if (value < origin_) return origin_;
+    if (value >= stop_) return past_the_end_;
     return value + 0.0;  // Makes -0 into 0.
   }
 
  private:
+  double origin_;
   double size_;
+  double stop_;
   bool wraps_;
   double past_the_end_;  ///< What becomes of a number that is still too great.
 };

@@ -14,7 +14,7 @@ LAYERS = [
     {"lower"},
     {"ir"},
     {"runtime"},
-    {"space", "minds"},
+    {"space", "minds", "places"},
     {"world", "syntax", "graph"},
     {"protocol"},
     {"data"},

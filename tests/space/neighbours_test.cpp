@@ -31,6 +31,7 @@ class Crowd {
     for (int axis = 0; axis < space.dimensions; ++axis) {
       space.size[axis] = side * pick_from({1.0, 1.0, 3.0, 1e-3});
       space.wraps[axis] = pick(0, 1) == 1;
+      space.origin[axis] = side * pick_from({0.0, 0.0, -0.5, -3.0, 5200.1});
     }
     for (int i = 0; i < count; ++i) add();
     for (int left = count; left > 1; --left) std::swap(ids[left - 1], ids[dice.below(left)]);
@@ -74,7 +75,8 @@ class Crowd {
       if (layout_ == Layout::line) part = shared;
       if (layout_ == Layout::lattice) part = dice.below(10) / 10.0;
       if (layout_ == Layout::edges) part = dice.one_of({0.0, 1.0, part * grain_, 1 - part * grain_, part});
-      point[i] = std::min(part * space.size[i], std::nextafter(space.size[i], 0));
+      const double origin = space.origin[i];
+      point[i] = std::min(origin + part * space.size[i], std::nextafter(origin + space.size[i], origin));
     }
     return point;
   }

@@ -19,6 +19,8 @@ export interface Space {
   dimensions: number;
   size: number[];
   wraps: boolean[];
+  origin: number[];
+  northUp: boolean;
 }
 
 export interface Field {

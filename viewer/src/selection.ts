@@ -154,6 +154,7 @@ export class Selection {
       const point = solid
         ? lens.rayThrough(pixel).closestPointToPoint(places.at(agent) ?? lens.controls.target, new Vector3())
         : lens.groundAt(pixel);
+      point?.add(places.origin);
       return point && { order: orders.point, arg: solid ? { vec3: point.toArray() } : { vec2: [point.x, point.y] } };
     };
     const commands = this.agents.flatMap((agent) => {

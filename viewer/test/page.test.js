@@ -353,4 +353,37 @@ describe("the page", () => {
     await page.mouse.click(...at(15, 5), { button: "right" });
     await until("it attacks", async () => JSON.stringify(await get("keys/unit/2/target")).includes("unit/3"));
   });
+
+  test("draws a real place with north up and to the centimetre, and gives orders in its coordinates", async (t) => {
+    const model = `local sk = require "skein"
+      local town = sk.space { origin = { 500000, 5200000 }, size = { 20, 20 } }
+      local Lot = sk.cells("lot", town, { blocked = false }, { side = 2 })
+      local Unit = sk.kind("unit", { pos = town })
+      Unit:mind { orders = { move = function(me, to) me.pos = to end } }
+      sk.setup(function()
+        Unit:spawn { pos = town.origin + sk.vec2(5, 15.25) }
+        Lot:at(town.origin + sk.vec2(17, 3)).blocked = true
+      end)
+      sk.view {
+        unit = { size = 1, color = "#ff0000", orders = { point = "move" } },
+        lot = { color = { field = "blocked", palette = { "#000000", "#0000ff" } } },
+      }`;
+    const { page, find, at, get } = await open(t, { model });
+    const search = page.locator("#inspector input").first();
+    const selects = (key) => until(`${key} is selected`, async () => (await search.inputValue()) === key);
+    await until("it is drawn", async () => (await find(RED)).count > 0);
+    const [unit, lot] = [await find(RED), await find(BLUE)];
+    near(unit.x, at(5, 15.25)[0], 2);
+    near(unit.y, at(5, 15.25)[1], 2);
+    near(lot.x, at(17, 3)[0], 2);
+    near(lot.y, at(17, 3)[1], 2);
+
+    await page.mouse.click(...at(17, 3));
+    await selects("lot/19");
+    await page.mouse.click(...at(5, 15.25));
+    await selects("unit/1");
+    await page.mouse.click(...at(12, 8), { button: "right" });
+    await until("it has moved", async () => (await get("keys/unit/1/pos"))[0] > 500010);
+    near((await get("keys/unit/1/pos"))[1], 5200008, 0.1);
+  });
 });

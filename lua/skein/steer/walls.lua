@@ -56,7 +56,8 @@ function walls.around(me, Ground, radius, step)
     end
     near.speed = min(near.speed, max(gap, 0))
   end
-  local function add_edge(axis, at, size)
+  local function add_edge(axis, position, size, origin)
+    local at = position - origin
     if size and min(at, size - at) < step then add(at < size - at and -axis or axis, min(at, size - at)) end
   end
 

@@ -171,6 +171,8 @@ class Recording:
         return _as_column(field, numbers, _strings(strings) if strings else None)
 
     def _centres(self, cells: dict[str, Any]) -> Column:
-        axes = self._schema["spaces"][cells["space"]]["dimensions"]
+        space = self._schema["spaces"][cells["space"]]
+        axes = space["dimensions"]
+        origin = np.array(space.get("origin", [0, 0, 0])[:axes])
         squares = np.indices(cells["squares"][:axes][::-1]).reshape(axes, -1)[::-1].T
-        return Column("f64", (squares + 0.5) * cells["side"], axes)
+        return Column("f64", origin + (squares + 0.5) * cells["side"], axes)

@@ -112,9 +112,11 @@ export class Paint {
     const shades = (this.shades ??= blend(stops));
     const range = rule.range ?? (angle ? [-Math.PI, Math.PI] : this.follow(usualRange(values)));
     const [colors, low, scale] = [this.colors, range[0], (SHADES - 1) / (range[1] - range[0])];
+    const hidesNaN = this.table.kind.role === "cells"; // Where a raster has no data.
     for (let row = 0; row < colors.length; row++) {
       const shade = (values[row] - low) * scale + 0.5;
       colors[row] = shades[shade >= SHADES ? SHADES - 1 : shade > 0 ? shade | 0 : 0];
+      if (hidesNaN && Number.isNaN(values[row])) colors[row] = 0;
     }
     this.key = { type: "ramp", title, colors: stops, range };
   }

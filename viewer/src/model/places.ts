@@ -5,7 +5,7 @@ import { type AgentRef, Changes, type Table, type World } from "./world";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-function cellCentres(table: Table, solid: boolean): Float32Array {
+function cellCentres(table: Table, corner: Vector3, solid: boolean): Float32Array {
   const out = new Float32Array(table.rows * 3);
   const [across, down, deep] = table.grid;
   const centre = (square: number): number => (square * table.stride + 0.5) * table.kind.side;
@@ -13,9 +13,9 @@ function cellCentres(table: Table, solid: boolean): Float32Array {
   for (let z = 0; z < deep; z++) {
     for (let y = 0; y < down; y++) {
       for (let x = 0; x < across; x++) {
-        out[at++] = centre(x);
-        out[at++] = centre(y);
-        out[at++] = solid ? centre(z) : 0;
+        out[at++] = corner.x + centre(x);
+        out[at++] = corner.y + centre(y);
+        out[at++] = solid ? corner.z + centre(z) : 0;
       }
     }
   }
@@ -31,8 +31,10 @@ function spiral(rows: number): Float32Array {
   return out;
 }
 
-/** Where each row of each kind is drawn, as x, y and z. */
+/** Where each row of each kind is drawn, as x, y and z from `origin`. */
 export class Places {
+  /** The point of the model that is drawn at 0. Floats could not hold a real place's own coordinates. */
+  readonly origin = new Vector3();
   private readonly known: { changes: Changes; points: Float32Array }[];
 
   constructor(
@@ -40,6 +42,15 @@ export class Places {
     private readonly plan: Plan,
   ) {
     this.known = world.tables.map(() => ({ changes: new Changes(), points: new Float32Array() }));
+    const drawn = plan.watches.map(({ kind }) => world.run.spaces[world.run.kinds[kind].space]);
+    const place = drawn.find((space) => space?.northUp);
+    if (place) this.origin.fromArray(place.origin);
+  }
+
+  /** Where a space's least corner is drawn. */
+  cornerOf(space: Space): Vector3 {
+    const corner = new Vector3().fromArray(space.origin).sub(this.origin);
+    return space.dimensions === 3 ? corner : corner.setZ(0);
   }
 
   /** The same array for as long as nothing has moved. */
@@ -68,8 +79,10 @@ export class Places {
     for (const { kind } of this.plan.watches) {
       const space = this.spaceOf(kind);
       if (space) {
-        box.expandByPoint(point.set(0, 0, 0));
-        box.expandByPoint(point.set(space.size[0], space.size[1], space.dimensions === 3 ? space.size[2] : 0));
+        const corner = this.cornerOf(space);
+        box.expandByPoint(corner);
+        point.set(space.size[0], space.size[1], space.dimensions === 3 ? space.size[2] : 0);
+        box.expandByPoint(point.add(corner));
       } else if (this.isPlaced(kind)) {
         const points = this.of(kind);
         for (let at = 0; at < points.length; at += 3) {
@@ -91,17 +104,20 @@ export class Places {
   private compute(kind: number): Float32Array {
     const table = this.world.tables[kind];
     const field = this.plan.positions[kind];
-    if (field < 0)
-      return table.kind.role === "cells"
-        ? cellCentres(table, this.spaceOf(kind)?.dimensions === 3)
-        : spiral(table.rows);
+    if (field < 0) {
+      if (table.kind.role !== "cells") return spiral(table.rows);
+      const space = this.world.run.spaces[table.kind.space];
+      return cellCentres(table, this.cornerOf(space), space.dimensions === 3);
+    }
     const numbers = table.columns[field]?.numbers ?? new Float32Array();
-    if (table.kind.fields[field].components === 3)
-      return numbers instanceof Float32Array ? numbers : new Float32Array(numbers);
+    const { components } = table.kind.fields[field];
+    const { x, y, z } = this.origin;
+    if (components === 3 && numbers instanceof Float32Array && x === 0 && y === 0 && z === 0) return numbers;
     const out = new Float32Array(table.rows * 3);
-    for (let row = 0; row * 2 < numbers.length; row++) {
-      out[row * 3] = numbers[row * 2];
-      out[row * 3 + 1] = numbers[row * 2 + 1];
+    for (let row = 0; row * components < numbers.length; row++) {
+      out[row * 3] = numbers[row * components] - x;
+      out[row * 3 + 1] = numbers[row * components + 1] - y;
+      if (components === 3) out[row * 3 + 2] = numbers[row * 3 + 2] - z;
     }
     return out;
   }

@@ -89,10 +89,13 @@ function defaultColor(run: Run, layer: Layer, positions: number[], ordinal: numb
   if (layer.form === "links") return LINK_COLOR;
   const plain = kind.fields.filter((field) => field.length === 0 && field.components === 1);
   const colourIsAllItHas = layer.form !== "bodies" || positions[layer.kind] < 0;
+  const isRaster = kind.role === "cells" && run.spaces[kind.space].northUp && fieldIndex(kind, "missing") >= 0;
   const field =
     plain.find((candidate) => candidate.element === "enum" && candidate.name !== "doing") ??
     plain.find((candidate) => candidate.element === "enum") ??
     plain.find((candidate) => kind.role === "cells" && candidate.name === "blocked") ??
+    plain.find((candidate) => isRaster && candidate.name === "value") ??
+    plain.find((candidate) => isRaster && candidate.element === "number") ??
     plain.find((candidate) => colourIsAllItHas && candidate.element !== "ref");
   if (field) return { field: field.name };
   return layer.form === "cells" ? "transparent" : category(ordinal);
@@ -142,7 +145,9 @@ export function planOf(run: Run): Plan {
     return role === "cells" ? run.spaces[space].dimensions : fields[positions[kind]]?.components;
   });
   const solid = dimensions.includes(3);
-  const hasMap = run.kinds.some((kind) => kind.role === "cells" && fieldIndex(kind, "blocked") >= 0);
+  const hasMap = run.kinds.some(
+    (kind) => kind.role === "cells" && fieldIndex(kind, "blocked") >= 0 && !run.spaces[kind.space].northUp,
+  );
   const natural = solid ? (dimensions.includes(2) ? "z" : "y") : hasMap ? "-y" : "y";
   const up = run.view.up === "z" && !solid ? natural : (run.view.up ?? natural);
   return { layers, positions, solid, up, watches };

@@ -1,4 +1,4 @@
-import { DataTexture, LinearFilter, Mesh, NearestFilter, PlaneGeometry, type Vector2 } from "three";
+import { DataTexture, LinearFilter, Mesh, NearestFilter, PlaneGeometry, type Vector2, type Vector3 } from "three";
 import type { Layer } from "../model/plan";
 import { Changes } from "../model/world";
 import { Drawing, type Hit, type Setting } from "./drawing";
@@ -18,13 +18,16 @@ const FRAGMENT = `
 export class Cells extends Drawing {
   private readonly squares: { value: DataTexture | null } = { value: null };
   private readonly changes = new Changes();
+  private readonly corner: Vector3;
 
   constructor(layer: Layer, setting: Setting) {
     super(layer, setting);
     const [width, height] = this.table.kind.squares.map((count) => count * this.table.kind.side);
     const material = this.material(VERTEX, FRAGMENT, { squares: this.squares });
     material.depthWrite = false;
-    this.add(new Mesh(new PlaneGeometry(width, height).translate(width / 2, height / 2, 0), material));
+    this.corner = setting.places.cornerOf(setting.world.run.spaces[this.table.kind.space]);
+    const plane = new PlaneGeometry(width, height).translate(this.corner.x + width / 2, this.corner.y + height / 2, 0);
+    this.add(new Mesh(plane, material));
   }
 
   update(): void {
@@ -39,7 +42,7 @@ export class Cells extends Drawing {
   }
 
   pick(pixel: Vector2): Hit | null {
-    const point = this.setting.lens.groundAt(pixel);
+    const point = this.setting.lens.groundAt(pixel)?.sub(this.corner);
     if (!point) return null;
     const [across, down] = this.table.grid;
     const [x, y] = [point.x, point.y].map((value) => Math.floor(value / this.table.kind.side / this.table.stride));

@@ -77,7 +77,9 @@ export class Links extends Drawing {
     let share = 1;
     for (let axis = 0; within && axis < within.dimensions; axis++) {
       const step = sign * this.offset[axis];
-      if (step !== 0) share = Math.min(share, ((step > 0 ? within.size[axis] : 0) - points[row * 3 + axis]) / step);
+      const low = within.origin[axis] - this.setting.places.origin.getComponent(axis);
+      const edge = step > 0 ? low + within.size[axis] : low;
+      if (step !== 0) share = Math.min(share, (edge - points[row * 3 + axis]) / step);
     }
     const { floats, tints } = this.stream;
     for (let axis = 0; axis < 3; axis++) {

@@ -158,7 +158,8 @@ export class Picture {
         opacity: depth ? 0.3 : 0.15,
         depthWrite: false,
       });
-      const outline = new LineSegments(edges.translate(width / 2, height / 2, depth / 2), material);
+      const { x, y, z } = this.places.cornerOf(space);
+      const outline = new LineSegments(edges.translate(x + width / 2, y + height / 2, z + depth / 2), material);
       outline.renderOrder = -1;
       this.outlines.push(outline);
       this.scene.add(outline);

@@ -14,6 +14,7 @@ local M = {
   kinds = {}, ---@type Kind[]  with the logs and the globals
   kind_named = {}, ---@type table<string, Kind>
   minded_kinds = {}, ---@type Kind[]
+  places = {}, ---@type Space[]  the spaces that have an origin or a projection
   params = {},
   param_values = {},
   rules = {}, ---@type Rule[]

@@ -25,6 +25,7 @@ local function check_call(name, path, options, known)
   end
   messages.check_options(name, options, known)
 end
+M.check_call = check_call
 
 ---@param options table
 local function check_csv_options(options)
@@ -107,6 +108,15 @@ function M.read_text(path, options)
   options = options or {}
   check_call("sk.read_text", path, options, TEXT_OPTIONS)
   return native.file_text(path, options.encoding)
+end
+
+---@param path string  from the model's folder
+---@param options { encoding: string? }?
+---@return any
+function M.read_json(path, options)
+  options = options or {}
+  check_call("sk.read_json", path, options, TEXT_OPTIONS)
+  return native.json_value(path, options.encoding)
 end
 
 return M

@@ -37,6 +37,8 @@ local MAX_KINDS = abi.kinds.MOST
 local RESERVED = { params = true, globals = true, metrics = true }
 -- 0.3 / 0.1 is three squares, whichever way it rounds.
 local ROUNDING = 1e-12
+-- The least side, as a part of the origin. Rounding then moves a centre by less than near_cells.lua allows for.
+local LEAST_PART = math.ldexp(1, -28)
 
 local function add_to_world(kind)
   local made = native.add_kind(kind, kind.space and kind.space.index or -1)
@@ -105,6 +107,10 @@ function M.cells_with(name, space, given, options, class)
 
   local kind = { name = name, role = "cells", space = inner, side = side, squares = { 1, 1, 1 }, fixed_count = 1 }
   for axis = 1, inner.dimensions do
+    local origin = inner[axis].origin
+    if side < math.abs(origin) * LEAST_PART then
+      fail(("cells with a side of %s are too small for an origin of %s"):format(side, origin))
+    end
     kind.squares[axis] = math.max(math.ceil(inner[axis].size / side * (1 - ROUNDING)), 1)
     kind.fixed_count = kind.fixed_count * kind.squares[axis]
   end

@@ -50,6 +50,17 @@ local TYPES = [[
 ---@field cost? string A number field. Without it, each link costs 1.
 ---@field both_ways? boolean
 
+---@class sk.Feature
+---@field id integer As the file has it.
+---@field type "point"|"line"|"polygon"|"mixed"|"none"
+---@field properties table<string, any>
+---@field points sk.Vector[]
+---@field lines sk.Vector[][]
+---@field polygons sk.Vector[][][] Each is its outer ring, and then its holes.
+---@field pos? sk.Vector A point on it, or in it.
+---@field low? sk.Vector With `high`, the corners of the rectangle that holds it.
+---@field high? sk.Vector
+
 ---@class sk.Flocking
 ---@field sight number How far it sees.
 ---@field view? number The whole angle that it sees, in radians.
@@ -76,7 +87,7 @@ local MEMBERS = {
     "@operator div(number|sk.Vector): sk.Vector",
     "@operator unm: sk.Vector",
   },
-  Space = { "@field size sk.Vector" },
+  Space = { "@field size sk.Vector", "@field origin sk.Vector", "@field crs string|false" },
   Ticket = { '@field status "queued"|"running"|"done"|"failed"|"cancelled"' },
   Agent = {
     "@field [string] any",

@@ -35,13 +35,14 @@ function M.move_to(agent, position)
   fields.set(meta.kind.position, meta, agent, position)
 end
 
----The length of an axis of the agent's space, or nil if it wraps.
+---The length of an axis of the agent's space, or nil if it wraps, and where the axis starts.
 ---@param agent Agent
 ---@param axis integer
----@return number?
+---@return number? size
+---@return number origin
 function M.edge(agent, axis)
   local along = placed(agent).kind.space[axis]
-  return not along.wraps and along.size or nil
+  return not along.wraps and along.size or nil, along.origin
 end
 
 ---Refuses a table of options that has an unknown key. It costs nothing compiled.

@@ -11,6 +11,7 @@ local data = require "skein.private.declare.data"
 local draws = require "skein.private.values.draws"
 local edition = require "skein.private.declare.edition"
 local effects = require "skein.private.world.effects"
+local features = require "skein.private.declare.features"
 local intrinsics = require "skein.private.core.intrinsics"
 local keys = require "skein.private.host.keys"
 local kinds = require "skein.private.declare.kinds"
@@ -24,10 +25,13 @@ local networks = require "skein.private.declare.networks"
 local noise = require "skein.private.values.noise"
 local params = require "skein.private.declare.params"
 local picking = require "skein.private.queries.picking"
+local polygons = require "skein.private.values.polygons"
 local post = require "skein.private.minds.post"
 local queue = require "skein.private.minds.queue"
 local ranks = require "skein.private.queries.ranks"
+local rasters = require "skein.private.declare.rasters"
 local reductions = require "skein.private.queries.reductions"
+local roads = require "skein.private.declare.roads"
 local rules = require "skein.private.declare.rules"
 local spaces = require "skein.private.values.space"
 local types = require "skein.private.world.types"
@@ -113,7 +117,9 @@ local CLASSES = {
     call("params", params.declare, "(params: table<string, number|boolean|string|table>): table<string, any>",
       "Changed by `--set`."),
     call("globals", kinds.globals, "(fields: table<string, sk.Type>): table<string, any>", "World-wide fields."),
-    call("space", spaces.declare, '(space: { size: number[], edges?: "wrap"|"clamp"|("wrap"|"clamp")[] }): sk.Space',
+    call("space", spaces.declare,
+      '(space: { size: number[], edges?: "wrap"|"clamp"|("wrap"|"clamp")[], origin?: number[], crs?: string })'
+        .. ": sk.Space",
       "A rectangle or a box."),
     call("kind", kinds.kind, "(name: string, " .. FIELDS .. "): sk.Kind", "A table of agents."),
     call("cells", kinds.cells, "(name: string, space: sk.Space, " .. FIELDS .. ", options?: table): sk.Cells",
@@ -133,6 +139,16 @@ local CLASSES = {
     call("read_csv", data.read_csv, "(path: string, options?: table): table<string, any>[]",
       "While loading or in setup."),
     call("read_text", data.read_text, "(path: string, options?: table): string", "While loading or in setup."),
+    call("read_json", data.read_json, "(path: string, options?: table): any", "While loading or in setup."),
+
+    call("raster", rasters.declare, "(name: string, file: string, " .. FIELDS .. ", options?: table): sk.Cells",
+      "Cells from a GeoTIFF or an ESRI grid."),
+    call("read_features", features.read, "(path: string, options?: table): sk.Feature[], table?",
+      "From GeoJSON, a shapefile or a GeoPackage, with what `sk.space` needs to hold them."),
+    call("inside", polygons.inside, "(point: sk.From, area: sk.Feature|sk.Vector[]): boolean",
+      "Whether a point is in a feature's polygons, or within a list of corners."),
+    call("roads", roads.make, "(Road: sk.Kind, lines: (sk.Feature|sk.Vector[])[], options?: table)",
+      "Spawns junctions where lines meet, and roads between them."),
 
     call("enum", types.enum, "(names: string[]): table", "A field that holds one of these."),
     call("ref", types.ref, "(kind: string): table", "A field that holds an agent, or nil."),

@@ -10,6 +10,7 @@ local spaces = require "skein.private.values.space"
 local M = {}
 local int, real, meta_of, fail = intrinsics.int, intrinsics.real, intrinsics.meta_of, intrinsics.fail
 local floor = math.floor
+local position, from_origin = spaces.position, spaces.from_origin
 local READ = abi.touch.READ
 
 ---Counted from 0 along each axis. The half keeps rounding away from the whole numbers.
@@ -30,16 +31,18 @@ end
 ---@return number x, number y, number z
 function M.centre(cells, row)
   local x, y, z = M.square(cells, row)
-  return (x + 0.5) * cells.side, (y + 0.5) * cells.side, (z + 0.5) * cells.side
+  local space, side = cells.space, cells.side
+  return position(space[1], (x + 0.5) * side), position(space[2], (y + 0.5) * side),
+    position(space[3], (z + 0.5) * side)
 end
 
 local function along(cells, axis, at)
-  local square = floor(at / cells.side)
+  local square = floor(from_origin(cells.space[axis], at) / cells.side)
   local last = cells.squares[axis] - 1
   return square < last and square or last
 end
 
-local function is_inside(axis, at) return axis.wraps or (at >= 0 and at < axis.size) end
+local function is_inside(axis, at) return axis.wraps or (at >= axis.origin and at < axis.stop) end
 
 ---@return integer? row  nil outside a clamped space
 local function row_at(cells, place)

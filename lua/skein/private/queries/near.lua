@@ -137,6 +137,7 @@ end
 
 -- More than the distance from a point, even one outside the space, to anyone in it.
 local function farthest(space, x, y, z)
+  x, y, z = spaces.from_origin(space[1], x), spaces.from_origin(space[2], y), spaces.from_origin(space[3], z)
   return space[1].size + space[2].size + space[3].size + math.abs(x) + math.abs(y) + math.abs(z)
 end
 

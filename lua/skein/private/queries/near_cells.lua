@@ -20,6 +20,7 @@ local function span(cells, axis, at, radius)
   if axis > cells.space.dimensions then return 0, 1 end
   local count, edge = cells.squares[axis], cells.space[axis]
   local scale = 1 / cells.side
+  at = spaces.from_origin(edge, at)
   -- Where the last square is cut short, the squares across the seam are that much nearer.
   local slack = edge.wraps and count - edge.size * scale > SLACK and 1 or SLACK
   local first = ceil((at - radius) * scale - (0.5 + slack))
@@ -41,7 +42,7 @@ local function along(cells, axis, square, from)
   if axis > cells.space.dimensions then return 0, 0 end
   local count, edge = cells.squares[axis], cells.space[axis]
   if edge.wraps and square >= count then square = square - count end
-  return square, spaces.shorter(edge, (square + 0.5) * cells.side - from)
+  return square, spaces.shorter(edge, spaces.position(edge, (square + 0.5) * cells.side) - from)
 end
 
 ---@return integer row

@@ -1,5 +1,7 @@
 -- Where a radius ends, once numbers are rounded. Searches compare squared distances, and these make that agree with
 -- what a model means by "no further than".
+local spaces = require "skein.private.values.space"
+
 local M = {}
 local abs, floor, sqrt = math.abs, math.floor, math.sqrt
 
@@ -23,7 +25,11 @@ end
 -- Only for a power of two is the sum half way to the next number, from where it rounds back.
 local function is_power_of_two(number) return number + number * ROUNDING == number end
 
-local function is_centre(cells, at) return (floor(at / cells.side) + 0.5) * cells.side == at end
+local function is_centre(cells, axis, at)
+  local edge = cells.space[axis]
+  local square = floor(spaces.from_origin(edge, at) / cells.side)
+  return spaces.position(edge, (square + 0.5) * cells.side) == at
+end
 
 -- Whether centres are whole sides apart along an axis, even across its seam.
 local function is_regular(cells, axis)
@@ -39,11 +45,13 @@ end
 ---@return number
 function M.among_cells(cells, x, y, z, radius)
   local side, space = cells.side, cells.space
-  if is_power_of_two(side) then return radius end
+  local remoteness = abs(space[1].origin) + abs(space[2].origin) + abs(space[3].origin)
+  if is_power_of_two(side) and remoteness == 0 then return radius end
   local solid = space.dimensions == 3
-  if not (is_centre(cells, x) and is_centre(cells, y) and (not solid or is_centre(cells, z))) then return radius end
+  local at_centre = is_centre(cells, 1, x) and is_centre(cells, 2, y) and (not solid or is_centre(cells, 3, z))
+  if not at_centre then return radius end
 
-  local extent = side + space[1].size + space[2].size + (solid and space[3].size or 0)
+  local extent = side + space[1].size + space[2].size + (solid and space[3].size or 0) + remoteness
   local generous = radius + extent * BLUR
   if not (is_regular(cells, 1) and is_regular(cells, 2) and is_regular(cells, 3)) then return generous end
   local sides = generous / side

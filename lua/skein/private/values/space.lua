@@ -14,15 +14,41 @@ local unit = maths.unit
 
 local LARGEST, SMALLEST = 1e15, 1e-15
 local DOUBLE_BITS = 53
+-- The least size, as a part of the origin, that leaves room for a million positions.
+local LEAST_PART = math.ldexp(1, -32)
 
 ---@class Axis
 ---@field size number
----@field last number  the greatest position
+---@field origin number  the least position
+---@field stop number    origin + size, which no position reaches
+---@field last number    where a position that is too great is put
 ---@field wraps boolean
 
 ---@class Space
 ---@field dimensions integer
+---@field is_place boolean  whether it was given an origin or a projection
+---@field crs string?
 ---@field [integer] Axis  always three; in two dimensions the third is clamped, and holds only 0
+
+-- Positions are held as the model sees them. These two cost a kernel nothing where the origin is 0.
+
+---How far along the axis a position is.
+---@param axis Axis
+---@param at number
+---@return number
+function M.from_origin(axis, at)
+  if axis.origin == 0 then return at end
+  return at - axis.origin
+end
+
+---The position that is so far along the axis.
+---@param axis Axis
+---@param along number
+---@return number
+function M.position(axis, along)
+  if axis.origin == 0 then return along end
+  return axis.origin + along
+end
 
 ---The same offset, or the one across a wrapped edge if that is shorter.
 ---@param axis Axis
@@ -45,11 +71,11 @@ end
 ---@param at number
 ---@return number
 function M.inside(axis, at)
-  local size = axis.size
+  local origin, stop = axis.origin, axis.stop
   if not axis.wraps then
-    if at < 0 then
-      at = 0
-    elseif at >= size then
+    if at < origin then
+      at = origin
+    elseif at >= stop then
       at = axis.last
     else
       at = at + 0
@@ -57,10 +83,10 @@ function M.inside(axis, at)
     return at
   end
 
-  if rarely(at < 0 or at >= size) then
-    at = at % size
+  if rarely(at < origin or at >= stop) then
+    at = M.position(axis, M.from_origin(axis, at) % axis.size)
     -- Rounding can leave the remainder on or beyond an edge.
-    if at < 0 or at >= size then at = 0 end
+    if at < origin or at >= stop then at = origin end
   end
   return at + 0
 end
@@ -118,12 +144,14 @@ end
 ---@return number
 function M.distance(space, from, to) return vector.methods.length(M.offset(space, from, to)) end
 
+local function random_along(axis) return M.inside(axis, M.position(axis, unit() * axis.size)) end
+
 ---@param space Space
 ---@return Vector
 function M.random_point(space)
-  local x = M.inside(space[1], unit() * space[1].size)
-  local y = M.inside(space[2], unit() * space[2].size)
-  local z = space.dimensions == 3 and M.inside(space[3], unit() * space[3].size)
+  local x = random_along(space[1])
+  local y = random_along(space[2])
+  local z = space.dimensions == 3 and random_along(space[3])
   return vector.make(space.dimensions, x, y, z)
 end
 
@@ -138,39 +166,66 @@ function M.random_direction(space)
   return vector.make(3, across * portable.cos(angle), across * portable.sin(angle), z)
 end
 
--- The greatest double below `size`. Below a power of two, doubles lie twice as close.
-local function just_below(size)
-  local fraction, exponent = math.frexp(size)
+-- The greatest double below a number that is not 0. Below a power of two, doubles lie twice as close.
+local function just_below(number)
+  local fraction, exponent = math.frexp(number)
   local bits = fraction == 0.5 and DOUBLE_BITS + 1 or DOUBLE_BITS
-  return size - math.ldexp(1, exponent - bits)
+  return number - math.ldexp(1, exponent - bits)
 end
 
----@param options { size: number[]|Vector, edges: string|string[]? }
+---@return Axis
+local function make_axis(origin, size, edge)
+  if type(size) ~= "number" or not (size >= SMALLEST and size <= LARGEST) then
+    fail("the size of a space must be above 0 and at most 1e15, not " .. describe(size))
+  end
+  if edge ~= "wrap" and edge ~= "clamp" then fail("edges must be \"wrap\" or \"clamp\", not " .. describe(edge)) end
+  if type(origin) ~= "number" or not (origin >= -LARGEST and origin <= LARGEST) then
+    fail("the origin of a space holds numbers from -1e15 to 1e15, not " .. describe(origin))
+  end
+  if size < math.abs(origin) * LEAST_PART then
+    fail(("a size of %s is too small for an origin of %s: its positions could not be told apart"):format(size, origin))
+  end
+
+  local stop = origin + size
+  local last = origin + just_below(size)
+  if last >= stop then last = just_below(stop) end
+  return { size = size, origin = origin + 0, stop = stop, last = last, wraps = edge == "wrap" }
+end
+
+local OPTIONS = { size = "table", edges = "string|table", origin = "table", crs = "string" }
+
+---@param options { size: number[]|Vector, edges: string|string[]?, origin: number[]|Vector?, crs: string? }
 ---@return table
 function M.declare(options)
   model.must_be_loading("sk.space")
-  messages.check_options("sk.space", options, { size = "table", edges = "string|table" })
+  messages.check_options("sk.space", options, OPTIONS)
   local sizes = options.size or {}
   local edges = options.edges or "clamp"
   if #sizes ~= 2 and #sizes ~= 3 then fail("a space needs size = { width, height } or { width, height, depth }") end
   if type(edges) == "table" and #edges ~= #sizes then fail("a list of edges needs one for each axis") end
+  local origin = options.origin or { 0, 0, 0 }
+  if options.origin and #origin ~= #sizes then fail("the origin of a space needs a number for each axis") end
+  if options.crs and not options.crs:find("^[^%z]+$") then
+    fail("'crs' of sk.space names a projection, such as \"EPSG:32632\", not " .. describe(options.crs))
+  end
+  messages.check_list("'origin' of sk.space", origin)
   messages.check_list("'size' of sk.space", sizes)
   messages.check_list("'edges' of sk.space", edges)
 
-  local space = { dimensions = #sizes, is_space = true, [3] = { size = 1, last = 0, wraps = false } }
+  local space = { dimensions = #sizes, is_space = true, crs = options.crs }
+  space.is_place = options.origin ~= nil or options.crs ~= nil
+  space[3] = { size = 1, origin = 0, stop = 1, last = 0, wraps = false }
   for axis = 1, #sizes do
-    local size = sizes[axis]
-    local edge = type(edges) == "table" and edges[axis] or edges
-    if type(size) ~= "number" or not (size >= SMALLEST and size <= LARGEST) then
-      fail("the size of a space must be above 0 and at most 1e15, not " .. describe(size))
-    end
-    if edge ~= "wrap" and edge ~= "clamp" then fail("edges must be \"wrap\" or \"clamp\", not " .. describe(edge)) end
-    space[axis] = { size = size, last = just_below(size), wraps = edge == "wrap" }
+    space[axis] = make_axis(origin[axis], sizes[axis], type(edges) == "table" and edges[axis] or edges)
   end
 
   space.index = native.add_space(space)
-  local size = vector.make(space.dimensions, space[1].size, space[2].size, space[3].size)
-  return model.publish(space, "a space", { size = size }, "Space")
+  if space.is_place then table.insert(model.places, space) end
+  return model.publish(space, "a space", {
+    size = vector.make(space.dimensions, space[1].size, space[2].size, space[3].size),
+    origin = vector.make(space.dimensions, space[1].origin, space[2].origin, space[3].origin),
+    crs = options.crs or false,
+  }, "Space")
 end
 
 return M

@@ -70,7 +70,8 @@ local function as_it_is(field)
     raws[axis] = part
     if field.space then
       raws[axis] = part .. " + 0" -- A position is never -0.
-      table.insert(conditions, ("%s >= 0 and %s < %a"):format(part, part, field.space[axis].size))
+      local along = field.space[axis]
+      table.insert(conditions, ("%s >= %a and %s < %a"):format(part, along.origin, part, along.stop))
     end
   end
   return conditions, raws
