@@ -38,6 +38,7 @@ def vector(row, field):
     ("flocking", 30, {}), ("schelling", 5, {}), ("wolfsheep", 40, {}), ("forestfire", 20, {"side": 40}),
     ("ants", 40, {"ants": 50}), ("epidemic", 30, {"people": 300}), ("starlings", 40, {"starlings": 150}),
     ("planet", 0, {"detail": 2}), ("sugarscape", 20, {}),
+    ("commute", 70, {"people": 300, "blocks": 6, "rush": 1}),
 ])
 def test_is_compiled_and_the_same_when_not(skein, name, ticks, params):
     compiled = run(skein, example(name), ticks, "--threads", 3, **params)
@@ -178,3 +179,13 @@ def test_a_stage_is_swapped_in_one_line(skein):
 def test_a_stage_with_the_wrong_input_is_refused_at_load(skein, file, old, new, words):
     error = skein("explain", edited_planet(skein, file, old, new), status=1).stderr
     assert all(word in error for word in words), error
+
+
+def test_everyone_gets_to_work_and_news_shortens_the_queues(skein):
+    def mean_minutes(**params):
+        end = run(skein, example("commute"), 5000, "--log", "trips=trips.csv", blocks=8, bridges=2, rush=3, **params)
+        minutes = [float(row["minutes"]) for row in rows(skein, "trips.csv")]
+        assert end["metrics"] == {"driving": 0, "at_work": params["people"]} and len(minutes) == params["people"]
+        return statistics.mean(minutes)
+
+    assert 1 < mean_minutes(people=600) < 0.95 * mean_minutes(people=600, news="false")

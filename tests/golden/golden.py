@@ -48,6 +48,7 @@ CASES = {
     "example_ants": example("ants", 40, every=10, ants=100),
     "example_arena": example("arena", 20, every=5, gliders=300),
     "example_battle": example("battle", 400, every=40, units=80),
+    "example_commute": example("commute", 90, every=30, people=400, blocks=8, rush=2),
     "example_epidemic": example("epidemic", 20, every=5, people=600),
     "example_evacuation": example("evacuation", 40, every=10, people=200, delay=1),
     "example_flock": example("flock", 4, birds=2000),
