@@ -14,6 +14,8 @@ namespace {
 using nlohmann::json;
 
 constexpr uint64_t kMostExact = uint64_t{1} << 53;
+constexpr std::string_view kBareWord =
+    "text must be in double quotes, but for true, false and null; there is no NaN or Infinity";
 
 // Passes on what the library's parser finds.
 class Relay final : public json::json_sax_t {
@@ -45,12 +47,15 @@ class Relay final : public json::json_sax_t {
     return true;
   }
 
-  // The library's message is "[code] parse error at line 1, column 2: syntax error while parsing value - cause".
+  // The library's message is "[code] parse error at line 1, column 2: syntax error while parsing value - cause",
+  // and may go on to quote what it last read.
   bool parse_error(size_t /*position*/, const std::string& /*token*/, const json::exception& error) override {
     const std::string_view message = error.what();
     const size_t dash = message.find(" - ");
     const size_t start = dash != std::string_view::npos ? dash + 3 : message.find("] ") + 2;
-    throw Fault(fmt::format("this is not JSON: {:.200}", message.substr(start)));
+    const std::string_view cause = message.substr(start, message.find("; last read") - start);
+    const bool is_word = cause == "invalid literal";
+    throw Fault(fmt::format("this is not JSON: {:.200}", is_word ? kBareWord : cause));
   }
 
  private:

@@ -74,6 +74,9 @@ class Outliner final : public JsonListener {
       ++outline.points.back();
     }
     if (within.part == Part::crs) read_crs(value);
+    const bool is_type = within.part == Part::features && !within.is_list && key_ == "type";
+    if (is_type && value != JsonValue(std::string_view("Feature")))
+      throw Fault(R"(the "type" of a feature must be "Feature", spelt just so)");
   }
 
   GeoJsonOutline outline;

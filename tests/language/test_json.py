@@ -24,7 +24,7 @@ def test_values_arrive_as_lua_has_them(holds):
     ('{"a": 1,\n "b": 2,\n}', 3, "this is not JSON: unexpected '}'"),
     ('{"a": 1,\n "a": 2}', 2, 'this object has the key "a" twice'),
     ('{"a": null,\n "a": 2}', 2, 'this object has the key "a" twice'),
-    ("[1,\nNaN]", 2, "invalid literal"),
+    ("[1,\nNaN]", 2, "there is no NaN or Infinity"),
     ("[1e999]", 1, "number overflow"),
     ('{"a": 1}\n{"a": 2}\n', 2, "expected end of input"),
     ("", 1, "unexpected end of input"),

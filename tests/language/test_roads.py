@@ -1,6 +1,7 @@
 """sk.roads."""
 
 import pytest
+from runs import DETOURS, Way
 
 TOWN = " ".join("""
     local Junction = sk.kind("junction", { pos = box })
@@ -102,3 +103,27 @@ def test_three_lines_through_one_point_make_one_junction(holds):
 ])
 def test_a_mistake_is_refused(refused, arguments, words):
     refused(in_setup(f"sk.roads({arguments}) -- here"), words)
+
+
+def test_a_run_on_files_of_a_real_place_can_be_saved(holds):
+    grid = "ncols 2\nnrows 1\nxllcorner 500000\nyllcorner 5200000\ncellsize 10\nNODATA_value -1\n3 -1\n"
+    street = """{"type": "Feature", "properties": {"kmh": 30},
+        "crs": {"type": "name", "properties": {"name": "EPSG:32632"}},
+        "geometry": {"type": "LineString", "coordinates": [[500001, 5200001], [500019, 5200001], [500010, 5200009]]}}"""
+    metrics = holds("""
+        local Ground = sk.raster("ground", "hill.asc")
+        local Junction = sk.kind("junction", { pos = Ground.space })
+        local Road = sk.kind("road", { from = sk.ref "junction", to = sk.ref "junction" })
+        local streets
+        sk.setup(function()
+          streets = sk.read_features("street.geojson")
+          sk.roads(Road, streets)
+        end)
+        each(Ground, function(me)
+          if sk.inside(me.pos + vec2(1, -1), streets[1].lines[1]) then
+            me.value = me.value + streets[1].properties.kmh
+          end
+        end)
+        sk.metric("height", function() return Ground:get(1).value end)
+    """, ways=[Way(detour=detour) for detour in DETOURS], ticks=3, files={"hill.asc": grid, "street.geojson": street})
+    assert metrics == {"height": 93}

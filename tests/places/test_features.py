@@ -138,6 +138,7 @@ def test_a_broken_file_is_refused(files, holds, tmp_path):
     (tmp_path / "garbled.prj").write_text("PROJCS[")
     (tmp_path / "open.gpkg-wal").write_text("changes")
     (tmp_path / "cut.geojson").write_text((tmp_path / "a.geojson").read_text()[:200])
+    (tmp_path / "case.geojson").write_text((tmp_path / "a.geojson").read_text().replace('"Feature"', '"feature"'))
     (tmp_path / "plain.json").write_text('{"name": "no features"}')
     files.geojson("words.geojson", [("Point", ["east", 1], {})])
     files.geojson("half.geojson", [("LineString", [[0, 0], [1], [2, 2]], {})])
@@ -150,7 +151,7 @@ def test_a_broken_file_is_refused(files, holds, tmp_path):
           ["cut.gpkg"] = "as a GeoPackage", ["open.gpkg"] = "its latest changes may be only in open.gpkg-wal",
           ["cut.geojson"] = "this is not JSON", ["plain.json"] = "as GeoJSON", ["words.geojson"] = "GDAL cannot read",
           ["half.geojson"] = "of feature 1 do not suit its", ["blob.geojson"] = "of feature 2 do not suit its",
-          ["hole.geojson"] = "of feature 1 do not suit its",
+          ["hole.geojson"] = "of feature 1 do not suit its", ["case.geojson"] = 'must be "Feature"',
           ["a.zip"] = "Unpack it first", ["a.tif"] = "a GeoTIFF is read by sk.raster", ["none.shp"] = "No such file",
         } do
           fails(words, sk.read_features, file)

@@ -81,6 +81,12 @@ class Crowd {
     return point;
   }
 
+  // So much of the way from the origin to a point.
+  [[nodiscard]] Point pulled(Point point, double part) const {
+    for (int i = 0; i < 3; ++i) point[i] = std::min(point[i], space.origin[i] + (point[i] - space.origin[i]) * part);
+    return point;
+  }
+
   // Often just the distance to some agent, which then stands on the very rim.
   [[nodiscard]] double any_radius(const Point& from) {
     const double side = space.size[0];
@@ -274,8 +280,7 @@ RC_GTEST_PROP(PointTree, RanksAndFindsAsAgentsGatherAreBornAndDie, ()) {
       if (is_birth) crowd.add();
       dead.resize(crowd.count());
       const int32_t row = is_birth ? crowd.count() - 1 : crowd.dice.below(crowd.count());
-      const Point to = crowd.any_point();
-      crowd.move(row, {to[0] * pull, to[1] * pull, to[2] * pull});
+      crowd.move(row, crowd.pulled(crowd.any_point(), pull));
       tree.update(crowd.points(), row);
       if (crowd.dice.below(8) == 0) dead[row] = 1;
     }
