@@ -65,26 +65,34 @@ local function column_like(names, key)
   return found
 end
 
--- The metatable that lets row.max_speed find "Max Speed".
+---The metatable of what a `finder` knows of its file, by which a save tells it from other functions.
+M.Columns = {}
+
+---@param columns table
 ---@param names string[]
----@return table
-local function forgiving(names)
+function M.name_columns(columns, names)
+  columns.names = names
   -- A column's own name gets as far as the metatable only where its cell is blank.
-  local known = {}
-  for _, name in ipairs(names) do known[name] = false end
+  columns.known = {}
+  for _, name in ipairs(names) do columns.known[name] = false end
+end
 
-  local function name_for(key)
-    if known[key] == nil then known[key] = column_like(names, key) end
-    return known[key]
+local function name_for(columns, key)
+  if columns.known[key] == nil then columns.known[key] = column_like(columns.names, key) end
+  return columns.known[key]
+end
+
+---The `__index` that lets row.max_speed find "Max Speed".
+---@param names string[]
+---@return function
+function M.finder(names)
+  local columns = setmetatable({}, M.Columns)
+  M.name_columns(columns, names)
+  return function(row, key)
+    if type(key) ~= "string" then return nil end
+    local name = intrinsics.at_compile_time(name_for, columns, key)
+    if name then return intrinsics.captured(row, name) end
   end
-
-  return {
-    __index = function(row, key)
-      if type(key) ~= "string" then return nil end
-      local name = intrinsics.at_compile_time(name_for, key)
-      if name then return intrinsics.captured(row, name) end
-    end,
-  }
 end
 
 ---@param path string  from the model's folder
@@ -96,7 +104,7 @@ function M.read_csv(path, options)
   check_csv_options(options)
   local rows, names = native.csv_rows(path, options)
   if options.header == false then return rows end
-  local meta = forgiving(names)
+  local meta = { __index = M.finder(names) }
   for i = 1, #rows do setmetatable(rows[i], meta) end
   return rows
 end

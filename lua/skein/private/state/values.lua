@@ -2,6 +2,7 @@
 local chain = require "skein.private.minds.chain"
 local changes = require "skein.private.core.changes"
 local coroutines = require "skein.private.minds.coroutines"
+local data = require "skein.private.declare.data"
 local intrinsics = require "skein.private.core.intrinsics"
 local iterators = require "skein.private.queries.iterators"
 local loops = require "skein.private.queries.loops"
@@ -126,6 +127,13 @@ things.define({
   save = function(_, wrapped) return { coroutine = wrapped.thread } end,
   fill = function(f, saved) things.inside_of(f).thread = saved.coroutine end,
 }, coroutines.Wrapped)
+
+things.define({
+  name = "columns",
+  make = function() return data.finder {} end,
+  save = function(_, columns) return { names = things.list(columns.names) } end,
+  fill = function(finder, saved) data.name_columns(things.inside_of(finder), saved.names or {}) end,
+}, data.Columns)
 
 local function nothing() end
 
