@@ -1,5 +1,5 @@
 // Changing a file's raw bytes would mostly test SQLite, so the input edits one cell of a sound recording instead:
-// which column, which row, how, where, and then the new bytes.
+// which file, which column, which row, how, where, and then the new bytes.
 #include "record/recording.h"
 
 #include <fmt/core.h>
@@ -60,7 +60,7 @@ std::string new_value(Edit how, const std::string& column, int64_t at) {
 void edit(const std::string& path, std::string_view input) {
   const record::Database database(path, path);
   database.execute("PRAGMA synchronous = OFF");
-  static const std::vector<StoredColumn> columns = columns_of(database);
+  const std::vector<StoredColumn> columns = columns_of(database);
 
   const StoredColumn& column = columns[take_byte(input) % columns.size()];
   const int64_t row = take_byte(input);
@@ -84,6 +84,18 @@ void write_rows(const protocol::Frame& frame, size_t kind) {
     protocol::write_cells(csv, frame, static_cast<int>(kind), row);
 }
 
+// Whatever gets past a save's checksums must be as it was written.
+void require_unharmed(const record::Recording& edited, const record::Recording& sound) {
+  edited.check_inputs();
+  const auto inputs_of = [](const record::Recording& save) {
+    std::vector<std::string> waiting;
+    for (const protocol::Command& command : save.waiting(save.last_tick())) waiting.push_back(command_text(command));
+    const std::string checkpoint = save.checkpoint(*save.frame(save.last_tick()));
+    return std::tuple(save.origin().seed, save.origin().settings, save.files(), waiting, checkpoint);
+  };
+  require(inputs_of(edited) == inputs_of(sound), "a change to a save went unseen");
+}
+
 struct Scratch {
   std::string path = fs::temp_directory_path() / fmt::format("skein-fuzz-{}.db", std::random_device()());
   ~Scratch() {
@@ -95,26 +107,34 @@ struct Scratch {
 }  // namespace
 
 void read(std::string_view input) {
-  constexpr const char* kSound = SKEIN_SOURCE_DIR "/tests/record/format-1/run.db";
-  static const auto original = record::Recording(kSound).frame(0);
+  constexpr std::array kSound{SKEIN_SOURCE_DIR "/tests/record/format-1/run.db",
+                              SKEIN_SOURCE_DIR "/tests/record/format-2/patrol.sav"};
+  const char* const sound = kSound.at(take_byte(input) % kSound.size());
+  const auto original = record::Recording(sound).frame(0);
   const Scratch scratch;
-  fs::copy_file(kSound, scratch.path, fs::copy_options::overwrite_existing);
+  fs::copy_file(sound, scratch.path, fs::copy_options::overwrite_existing);
   edit(scratch.path, input);
 
   const record::Recording recording(scratch.path);
-  require(std::ssize(recording.hashes()) == recording.last_tick() + 1, "a tick has no hash");
-  (void)recording.commands();
+  const int64_t first = recording.first_tick();
+  const int64_t last = recording.last_tick();
+  require(std::ssize(recording.hashes(first, last)) == last - first + 1, "a tick has no hash");
+  (void)recording.commands(first, last);
+  (void)recording.answers(first, last);
+  (void)recording.waiting(last);
   (void)recording.files();
   recording.for_each_metrics([](const protocol::Frame&) {});
   for (const int64_t tick : recording.frame_ticks()) {
     const auto frame = recording.frame(tick);
     (void)record::first_difference(*frame, *original);
+    (void)record::field_differences(*frame, *original);
     for (size_t kind = 0; kind < frame->kinds.size(); ++kind) write_rows(*frame, kind);
   }
   for (size_t kind = 0; kind < recording.schema()->kinds.size(); ++kind) {
     if (recording.schema()->kinds[kind].role != protocol::Role::log) continue;
     recording.for_each_logged(kind, [&](const protocol::Frame& frame) { write_rows(frame, kind); });
   }
+  if (!recording.checkpoint_ticks().empty()) require_unharmed(recording, record::Recording(sound));
 }
 
 }  // namespace skein::fuzz

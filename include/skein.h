@@ -20,10 +20,12 @@ extern "C" {
 
 typedef struct skein_simulation skein_simulation;
 typedef struct skein_frame skein_frame;
+typedef struct skein_snapshot skein_snapshot;
+struct ArrowArrayStream;
 
 typedef enum skein_status {
   SKEIN_OK = 0,
-  SKEIN_FAULT = 1,   /* The model failed. The run is over, and later calls on it fail in the same way. */
+  SKEIN_FAULT = 1,   /* The model failed. The run can be read or restored; other calls fail in the same way. */
   SKEIN_REFUSED = 2, /* An argument is wrong. Nothing has changed. */
   SKEIN_BROKEN = 3   /* Memory ran out, or Skein has a bug. */
 } skein_status;
@@ -34,17 +36,33 @@ typedef struct skein_error {
   int line;            /* 0 if no line is. */
 } skein_error;
 
+/* Supplies a file that the model reads, by its path from the model's folder. It returns 1 and sets *bytes and *size,
+ * which must last until it is next called, or returns 0 to leave that file to the disk. */
+typedef int (*skein_file_function)(void* context, const char* name, const void** bytes, size_t* size);
+/* Answers a call of sk.host(name), whose arguments are a JSON list. It returns 0 and sets *answer to JSON, or returns 1
+ * and sets it to why it failed. The text must last until it is next called. It cannot use that simulation. */
+typedef int (*skein_host_function)(void* context, const char* name, const char* arguments, const char** answer);
+
 /* Start from SKEIN_DEFAULTS, and change what you need. */
 typedef struct skein_options {
   size_t size;               /* Of this struct, so that later releases can add to it. */
   const char* const* params; /* Such as "birds=1000", then a null. May be null. */
   uint64_t seed;
-  double timeout; /* Seconds for loading, setup or any one tick; 0 for no limit. */
-  int threads;    /* 0 for every core. */
-  int compile;    /* 0 runs everything on LuaJIT, with the same result. */
-  int history;    /* 1 keeps every tick's metrics and log rows, and not just the latest tick's. */
+  double timeout;     /* Seconds for loading, setup or any one tick; 0 for no limit. */
+  int threads;        /* 0 for every core. */
+  int compile;        /* 0 runs everything on LuaJIT, with the same result. */
+  int history;        /* 1 keeps every tick's metrics and log rows, and not just the latest tick's. */
+  const char* record; /* A file to record to, or null. These three are as skein_record takes them. */
+  int64_t record_every;
+  int force;
+  int reseed;   /* For skein_load: 1 makes later draws with `seed`, and 0 goes on with the save's. */
+  int64_t tick; /* For skein_load: the tick to go on from, or -1 for the file's last. */
+  /* Each may be null. The simulation and its clones call them for as long as they live, with `context`. */
+  skein_file_function read_file;
+  skein_host_function host;
+  void* context;
 } skein_options;
-#define SKEIN_DEFAULTS {sizeof(skein_options), NULL, 1, 60.0, 0, 1, 0}
+#define SKEIN_DEFAULTS {sizeof(skein_options), NULL, 1, 60.0, 0, 1, 0, NULL, 10, 0, 0, -1, NULL, NULL, NULL}
 
 /* One field of a table. Rows are in id order, and row r is values[r * width] to values[r * width + width - 1]. */
 typedef struct skein_column {
@@ -60,6 +78,25 @@ typedef struct skein_column {
   size_t label_count;
 } skein_column;
 
+/* The type of the numbers in a caller's array. */
+typedef enum skein_type { SKEIN_F64 = 0, SKEIN_F32 = 1, SKEIN_I64 = 2, SKEIN_I32 = 3, SKEIN_U8 = 4 } skein_type;
+
+/* A caller's values for one field, laid out as in skein_column and with the same meanings. */
+typedef struct skein_array {
+  const char* field; /* "pos" */
+  skein_type type;
+  const void* values;
+  size_t count;              /* Of numbers in all. */
+  const char* const* labels; /* The strings that the values index, then a null. Null unless they do. */
+} skein_array;
+
+/* One thing that two runs do not have alike: its key or name, and its value in each. */
+typedef struct skein_difference {
+  const char* where;
+  const char* first;
+  const char* second;
+} skein_difference;
+
 /* Such as "1.2.0". */
 const char* skein_version(void);
 /* This thread's latest failure. Never null; it lasts until the thread's next failure. */
@@ -67,7 +104,7 @@ const skein_error* skein_last_error(void);
 
 /* Loads a model and sets it up, making tick 0. `options` may be null. On failure *simulation is null. */
 skein_status skein_open(const char* model, const skein_options* options, skein_simulation** simulation);
-/* No other call on it may be under way. Its frames live on. Null is allowed. */
+/* No other call on it may be under way. Its frames and snapshots live on. Null is allowed. */
 void skein_close(skein_simulation* simulation);
 
 /* Runs so many ticks, or fewer if the model calls sk.stop. */
@@ -93,10 +130,44 @@ skein_status skein_set_numbers(skein_simulation* simulation, const char* key, co
 skein_status skein_read_column(skein_simulation* simulation, const char* name, double* values, size_t capacity,
                                size_t* count);
 
+/* Describes a field of a kind or of the globals, or a kind's "id", as skein_frame_column and skein_frame_shape do. It
+ * has its present rows, but no values, and no labels for strings. It lasts until this thread's next such call. */
+skein_status skein_describe_column(skein_simulation* simulation, const char* name, const skein_column** column,
+                                   const size_t** lengths, size_t* depth);
+/* Copies such a column, unless it holds strings, straight into exactly `count` numbers of a type that can hold it. */
+skein_status skein_copy_column(skein_simulation* simulation, const char* name, skein_type type, void* values,
+                               size_t count);
+
+/* These change many agents at once. Values are checked as any store is, and either all is done or nothing.
+ * Null `ids` set the field of every agent, in id order. */
+skein_status skein_set_column(skein_simulation* simulation, const char* kind, const skein_array* values,
+                              const int64_t* ids, size_t id_count);
+/* The newborn get the ids from *first_id up, and their defaults for the fields that are not given. */
+skein_status skein_spawn(skein_simulation* simulation, const char* kind, size_t agents, const skein_array* fields,
+                         size_t field_count, int64_t* first_id);
+skein_status skein_kill(skein_simulation* simulation, const char* kind, const int64_t* ids, size_t count);
+
+/* Gives many agents an order at once. Their tickets are the numbers from *first_ticket up. `options` is null or a JSON
+ * object with any of "arg", "priority" and "replace", as in a command, or in place of "arg" a list, "each". */
+skein_status skein_order(skein_simulation* simulation, const char* kind, const int64_t* ids, size_t count,
+                         const char* order, const char* options, int64_t* first_ticket);
+typedef enum skein_ticket_state {
+  SKEIN_QUEUED = 0,
+  SKEIN_RUNNING = 1,
+  SKEIN_DONE = 2,
+  SKEIN_FAILED = 3,
+  SKEIN_CANCELLED = 4
+} skein_ticket_state;
+skein_status skein_ticket_states(skein_simulation* simulation, const int64_t* tickets, size_t count,
+                                 skein_ticket_state* states);
+skein_status skein_cancel(skein_simulation* simulation, const int64_t* tickets, size_t count);
+
 /* Takes a picture of the present tick, which stays as it is while later ones run. `names` lists columns ("bird.pos")
  * or whole tables ("bird"), then a null; null takes everything. The tables are the kinds (with the column "id"), the
  * logs and "metrics" (with "tick"), "globals" and "params". On failure *frame is null. */
 skein_status skein_take_frame(skein_simulation* simulation, const char* const* names, skein_frame** frame);
+/* A frame of the rows that a log has gained since this was last called for it. */
+skein_status skein_drain(skein_simulation* simulation, const char* log, skein_frame** frame);
 /* Null is allowed. */
 void skein_release_frame(skein_frame* frame);
 
@@ -108,6 +179,54 @@ skein_status skein_frame_columns(const skein_frame* frame, const skein_column** 
  * index running fastest. A list is such an array, whose lengths are the column NAME.length.
  * *depth is 0 for any other column. The lengths last as long as the frame. */
 skein_status skein_frame_shape(const skein_frame* frame, const char* name, const size_t** lengths, size_t* depth);
+
+/* A table as it is now, through Arrow's C stream interface. It has the columns of its CSV, each in its own type. The
+ * caller releases the stream, which may outlive the simulation. */
+skein_status skein_arrow(skein_simulation* simulation, const char* table, struct ArrowArrayStream* stream);
+/* The same from a recording: all of a log or of "metrics", or another table at a stored frame (-1 for the last). */
+skein_status skein_recording_arrow(const char* file, const char* table, int64_t tick, struct ArrowArrayStream* stream);
+/* Another stream of the same rows from their start, which shares their memory. `stream` must be one of Skein's. */
+skein_status skein_copy_arrow(const struct ArrowArrayStream* stream, struct ArrowArrayStream* copy);
+
+/* Serves the viewer on this machine, in place of any that the simulation had, until it is closed. Port 0 is any, and -1
+ * only stops serving. `public_url` is null, or where a proxy shows it. *url is what to open. */
+skein_status skein_view(skein_simulation* simulation, int port, const char* public_url, const char** url);
+
+/* A run as a value. See docs/saving.md. If something cannot be saved, the error names it and the run goes on. */
+
+/* The whole state, in memory. A snapshot never changes, and can be restored any number of times, also after a fault,
+ * into its own simulation or into another that was loaded alike. */
+skein_status skein_take_snapshot(skein_simulation* simulation, skein_snapshot** snapshot);
+skein_status skein_restore(skein_simulation* simulation, const skein_snapshot* snapshot);
+/* Null is allowed. */
+void skein_release_snapshot(skein_snapshot* snapshot);
+
+/* An independent world. `seed` is for its later draws, and `params` are as in the options. Either may be null. */
+skein_status skein_clone(skein_simulation* simulation, const uint64_t* seed, const char* const* params,
+                         skein_simulation** clone);
+
+/* A file that stands alone, with the model in it. An old file is replaced only by a whole one. */
+skein_status skein_save(skein_simulation* simulation, const char* file);
+/* The bytes of such a file. Release them with skein_release_bytes, which allows null. */
+skein_status skein_save_bytes(skein_simulation* simulation, const void** bytes, size_t* size);
+void skein_release_bytes(const void* bytes);
+/* Go on from a save or a recording. The params of `options`, which may be null, change those of the saved run. */
+skein_status skein_load(const char* file, const skein_options* options, skein_simulation** simulation);
+skein_status skein_load_bytes(const void* bytes, size_t size, const skein_options* options,
+                              skein_simulation** simulation);
+
+/* Covers all that a snapshot holds but past metrics and logs. It may change from release to release. */
+skein_status skein_state_hash(skein_simulation* simulation, uint64_t* hash);
+/* The first fields, queues and variables that differ. They last until this thread's next such call. */
+skein_status skein_diff(skein_simulation* first, skein_simulation* second, const skein_difference** differences,
+                        size_t* count);
+
+/* Records from the present tick on, with a frame every `every` ticks. An existing file is an error unless `force` is 1.
+ * A null file ends the recording, as skein_close does, and says whether all of it was written. */
+skein_status skein_record(skein_simulation* simulation, const char* file, int64_t every, int force);
+
+/* Takes the model's files as they are now, or those of `model` unless it is null, and keeps the world. */
+skein_status skein_reload(skein_simulation* simulation, const char* model);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

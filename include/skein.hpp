@@ -5,6 +5,7 @@
 #include <skein.h>
 
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -43,6 +44,18 @@ inline std::vector<const char*> list(const std::vector<std::string>& strings) {
   return pointers;
 }
 
+inline skein_type type_of(double /*any*/) { return SKEIN_F64; }
+inline skein_type type_of(float /*any*/) { return SKEIN_F32; }
+inline skein_type type_of(int64_t /*any*/) { return SKEIN_I64; }
+inline skein_type type_of(int32_t /*any*/) { return SKEIN_I32; }
+inline skein_type type_of(uint8_t /*any*/) { return SKEIN_U8; }
+
+inline std::vector<int64_t> counting_from(int64_t first, size_t count) {
+  std::vector<int64_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
 }  // namespace detail
 
 /// Copies share one picture, which may outlive its simulation.
@@ -60,6 +73,29 @@ class Frame {
   std::shared_ptr<skein_frame> frame_;
 };
 
+/// Copies share one state, which may outlive its simulation.
+class Snapshot {
+ public:
+  explicit Snapshot(skein_snapshot* owned) : snapshot_(owned, skein_release_snapshot) {}
+
+  [[nodiscard]] const skein_snapshot* handle() const { return snapshot_.get(); }
+
+ private:
+  std::shared_ptr<skein_snapshot> snapshot_;
+};
+
+struct Difference {
+  std::string where;
+  std::string first;
+  std::string second;
+};
+
+/// One field's values, for `set_column` and `spawn`. The name and the values must outlive it.
+template <class Number>
+skein_array array(const char* field, const std::vector<Number>& values) {
+  return {field, detail::type_of(Number{}), values.data(), values.size(), nullptr};
+}
+
 class Simulation {
  public:
   /// `params` are such as "birds=1000", and stand in for those of `options`.
@@ -68,6 +104,14 @@ class Simulation {
     const std::vector<const char*> pointers = detail::list(params);
     if (!params.empty()) options.params = pointers.data();
     simulation_.reset(detail::fetch<skein_simulation*>(skein_open, model.c_str(), &options));
+  }
+
+  /// From a save or a recording, and from the bytes of one.
+  [[nodiscard]] static Simulation load(const std::string& file, skein_options options = SKEIN_DEFAULTS) {
+    return {Owned{}, detail::fetch<skein_simulation*>(skein_load, file.c_str(), &options)};
+  }
+  [[nodiscard]] static Simulation load_bytes(const std::string& bytes, skein_options options = SKEIN_DEFAULTS) {
+    return {Owned{}, detail::fetch<skein_simulation*>(skein_load_bytes, bytes.data(), bytes.size(), &options)};
   }
 
   void step(int64_t ticks = 1) { detail::check(skein_step(handle(), ticks)); }
@@ -106,9 +150,84 @@ class Simulation {
     return {found.values, found.values + found.rows * found.width};
   }
 
+  /// `values` must be as long as the column.
+  template <class Number>
+  void copy_column(const std::string& name, std::vector<Number>& values) const {
+    detail::check(skein_copy_column(handle(), name.c_str(), detail::type_of(Number{}), values.data(), values.size()));
+  }
+  [[nodiscard]] Frame drain(const std::string& log) {
+    return Frame(detail::fetch<skein_frame*>(skein_drain, handle(), log.c_str()));
+  }
+
+  void set_column(const std::string& kind, const skein_array& values) {
+    detail::check(skein_set_column(handle(), kind.c_str(), &values, nullptr, 0));
+  }
+  void set_column(const std::string& kind, const skein_array& values, const std::vector<int64_t>& ids) {
+    const int64_t nobody = 0;
+    detail::check(skein_set_column(handle(), kind.c_str(), &values, ids.empty() ? &nobody : ids.data(), ids.size()));
+  }
+  /// Gives their ids.
+  std::vector<int64_t> spawn(const std::string& kind, size_t agents, const std::vector<skein_array>& fields = {}) {
+    const auto first =
+        detail::fetch<int64_t>(skein_spawn, handle(), kind.c_str(), agents, fields.data(), fields.size());
+    return detail::counting_from(first, agents);
+  }
+  void kill(const std::string& kind, const std::vector<int64_t>& ids) {
+    detail::check(skein_kill(handle(), kind.c_str(), ids.data(), ids.size()));
+  }
+
+  /// Gives their tickets.
+  std::vector<int64_t> order(const std::string& kind, const std::vector<int64_t>& ids, const std::string& name,
+                             const std::string& options = "{}") {
+    const auto first = detail::fetch<int64_t>(skein_order, handle(), kind.c_str(), ids.data(), ids.size(), name.c_str(),
+                                              options.c_str());
+    return detail::counting_from(first, ids.size());
+  }
+  [[nodiscard]] std::vector<skein_ticket_state> ticket_states(const std::vector<int64_t>& tickets) const {
+    std::vector<skein_ticket_state> states(tickets.size());
+    detail::check(skein_ticket_states(handle(), tickets.data(), tickets.size(), states.data()));
+    return states;
+  }
+  void cancel(const std::vector<int64_t>& tickets) {
+    detail::check(skein_cancel(handle(), tickets.data(), tickets.size()));
+  }
+
+  /// Gives the address to open.
+  std::string view(int port = 0) { return detail::fetch<const char*>(skein_view, handle(), port, nullptr); }
+
+  [[nodiscard]] Snapshot snapshot() const {
+    return Snapshot(detail::fetch<skein_snapshot*>(skein_take_snapshot, handle()));
+  }
+  void restore(const Snapshot& snapshot) { detail::check(skein_restore(handle(), snapshot.handle())); }
+  [[nodiscard]] Simulation clone(std::optional<uint64_t> seed = {}, const std::vector<std::string>& params = {}) const {
+    const std::vector<const char*> pointers = detail::list(params);
+    return {Owned{}, detail::fetch<skein_simulation*>(skein_clone, handle(), seed ? &*seed : nullptr, pointers.data())};
+  }
+  void save(const std::string& file) const { detail::check(skein_save(handle(), file.c_str())); }
+  [[nodiscard]] std::string save_bytes() const {
+    const void* bytes = nullptr;
+    const auto size = detail::fetch<size_t>(skein_save_bytes, handle(), &bytes);
+    const std::unique_ptr<const void, void (*)(const void*)> owned(bytes, skein_release_bytes);
+    return {static_cast<const char*>(bytes), size};
+  }
+  [[nodiscard]] uint64_t state_hash() const { return detail::fetch<uint64_t>(skein_state_hash, handle()); }
+  [[nodiscard]] std::vector<Difference> diff(const Simulation& other) const {
+    const skein_difference* found = nullptr;
+    std::vector<Difference> all(detail::fetch<size_t>(skein_diff, handle(), other.handle(), &found));
+    for (size_t i = 0; i < all.size(); ++i) all[i] = {found[i].where, found[i].first, found[i].second};
+    return all;
+  }
+  void reload() { detail::check(skein_reload(handle(), nullptr)); }
+  void reload(const std::string& model) { detail::check(skein_reload(handle(), model.c_str())); }
+  /// Closing ends it too, but cannot say if that failed.
+  void end_recording() { detail::check(skein_record(handle(), nullptr, 0, 0)); }
+
   [[nodiscard]] skein_simulation* handle() const { return simulation_.get(); }
 
  private:
+  struct Owned {};
+  Simulation(Owned /*tag*/, skein_simulation* owned) : simulation_(owned, skein_close) {}
+
   std::unique_ptr<skein_simulation, void (*)(skein_simulation*)> simulation_{nullptr, skein_close};
 };
 

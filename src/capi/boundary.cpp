@@ -3,6 +3,7 @@
 #include <string>
 
 #include "run/session.h"
+#include "run/usage_error.h"
 
 namespace skein::capi {
 namespace {
@@ -25,6 +26,10 @@ skein_status report(const std::exception& error) noexcept {
   last = kOutOfMemory;
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return SKEIN_BROKEN;
   try {
+    if (dynamic_cast<const run::UsageError*>(&error) != nullptr) {
+      keep(std::string("error: ") + error.what(), {});
+      return SKEIN_REFUSED;
+    }
     const auto* const fault = dynamic_cast<const Fault*>(&error);
     if (fault == nullptr) {
       keep(std::string("internal error: ") + error.what(), {});

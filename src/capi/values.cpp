@@ -1,10 +1,12 @@
 #include "capi/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+
+#include "base/unknown_name.h"
 
 namespace skein::capi {
 namespace {
@@ -40,6 +42,42 @@ std::vector<double> numbers_in(const std::string& json, const std::string& key) 
 protocol::Command set_command(const std::string& key, const std::string& json) {
   if (!Json::accept(json)) throw Fault(fmt::format("the value for '{}' is not JSON\nA string needs its quotes.", key));
   return protocol::parse_command(fmt::format(R"({{"set":{},"value":{}}})", json_string(key), json));
+}
+
+protocol::Command orders_command(const std::string& kind, std::span<const int64_t> ids, const std::string& order,
+                                 const std::string& options) {
+  constexpr int kDeepest = 32;
+  const auto check_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > kDeepest) throw Fault(fmt::format("an order's argument is nested more than {} deep", kDeepest));
+    return true;
+  };
+  Json command = Json::parse(options, check_depth, false);
+  if (!command.is_object()) throw Fault(R"(an order's options are a JSON object, such as {"arg": 5, "replace": true})");
+  const std::vector<std::string> known{"arg", "each", "priority", "replace"};
+  for (const auto& [key, value] : command.items()) {
+    if (std::ranges::count(known, key) == 0) throw unknown_name("an order", "option", key, known);
+    if (key == "replace" && !value.is_boolean()) throw Fault("'replace' is true or false");
+    if (key == "priority" && !value.is_number() && !value.is_string()) throw Fault("a priority is a number or a name");
+    if (key == "each" && (!value.is_array() || command.contains("arg"))) {
+      throw Fault("'each' is a list with an argument for each agent, in place of one for all");
+    }
+  }
+
+  command["orders"] = order;
+  command["kind"] = kind;
+  command["ids"] = std::vector(ids.begin(), ids.end());
+  return {.json = command.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
+std::string json_list(std::span<const int64_t> numbers) { return fmt::format("[{}]", fmt::join(numbers, ",")); }
+
+std::vector<std::string> strings_in(const std::string& json) { return Json::parse(json); }
+
+bool is_json(const std::string& text) { return Json::accept(text); }
+
+std::string valid_utf8(const std::string& text) {
+  const bool is_ascii = std::ranges::all_of(text, [](char letter) { return static_cast<signed char>(letter) >= 0; });
+  return is_ascii ? text : Json::parse(json_string(text)).get<std::string>();
 }
 
 }  // namespace skein::capi

@@ -38,7 +38,7 @@ void declare(CLI::App& app, const Option& option) {
   if (option.value.empty()) value_text.assign(1, ' ');  // Given nothing, CLI11 would show a type's name.
   app.add_option(option.names, take_each, option.help)
       ->option_text(value_text)
-      ->required(positional || option.required)
+      ->required((positional && !option.optional) || option.required)
       ->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
 }
 

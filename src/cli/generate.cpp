@@ -54,7 +54,7 @@ The same model, params, seed and commands give the same bits on every tick, on a
   for (const Subcommand& subcommand : subcommands) {
     page += ".SS skein " + subcommand.name;
     for (const Option& option : subcommand.options) {
-      if (option.is_positional()) page += " " + option.names;
+      if (option.is_positional()) page += fmt::format(fmt::runtime(option.optional ? " [{}]" : " {}"), option.names);
     }
     page += fmt::format("\n{}.\n", roff(subcommand.summary));
     std::vector<Option> options = subcommand.options;

@@ -21,7 +21,7 @@ int replay(const ReplayOptions& options) {
   const run::Replayed replayed = run::replay(options.recording, options.model, terminal.remote());
   terminal.hide_bar();
 
-  fmt::print("Every hash matches, from tick 0 to {}", replayed.summary.last->tick);
+  fmt::print("Every hash matches, from tick {} to {}", replayed.summary.first_tick, replayed.summary.last->tick);
   if (replayed.other_release) fmt::print(", though release {} made the recording", *replayed.other_release);
   fmt::print(".\n{}", summary_text(replayed.summary, options.json));
   return 0;

@@ -14,6 +14,11 @@ namespace skein::cli {
 namespace {
 
 int run_model(RunOptions& options) {
+  check_start(options.request);
+  const std::string& model = options.request.model.model;
+  if (record::is_recording(model)) {
+    throw UsageError(fmt::format("{0} is a save or a recording; did you mean 'skein run --from {0}'?", model));
+  }
   Terminal terminal(Terminal::Bar::shown);
   run::read_commands(options.request);
   run::Summary summary;
@@ -34,6 +39,10 @@ Subcommand run_subcommand() {
   const auto options = std::make_shared<RunOptions>();
   Subcommand subcommand{"run", "Run a model without a picture, and write what it measures"};
   add_run_options(subcommand, *options);
+  subcommand.add({{"--check-rollback", "N", "After each tick, go back N ticks, run them again and compare",
+                   [&depth = options->request.check_rollback](const std::string& text) {
+                     depth = static_cast<int64_t>(whole_number(text, 1));
+                   }}});
   subcommand.run = [options] { return run_model(*options); };
   return subcommand;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "platform/terminal.h"
@@ -18,6 +19,8 @@ void add_output_options(Subcommand& subcommand, run::OutputFiles& files) {
       {"--record-every", "N", "Store a frame every N ticks (default: 10; 0 for the first and last only)",
        [&](Text text) { files.record_every = static_cast<int64_t>(whole_number(text)); }},
       {"--force", "", "Let --record replace a file", [&](Text) { files.replace_recording = true; }},
+      {"--save", "FILE", "Save the last tick, to go on from with --from",
+       [&](Text text) { files.save = file_name(text); }},
       {"--metrics", "FILE.csv", "Write every tick's metrics", [&](Text text) { files.metrics = file_name(text); }},
       table_option("--dump", "KIND=FILE.csv", "Write a kind's agents at the end, as CSV or .geojson", files.dumps),
       table_option("--log", "NAME=FILE.csv", "Write a log's rows", files.logs),
@@ -42,7 +45,7 @@ Option table_option(Text name, Text form, Text help, run::TableFiles& tables) {
 }
 
 Option recording_argument(std::string& file) {
-  return {"RECORDING", "", "A file that --record wrote", [&](Text text) { file = text; }};
+  return {"RECORDING", "", "A file that --record or --save wrote", [&](Text text) { file = text; }};
 }
 
 Option json_option(bool& json) {
@@ -78,11 +81,19 @@ void add_run_options(Subcommand& subcommand, RunOptions& options) {
   subcommand.add({
       {"--ticks", "N", "The tick to stop at (default: go on until stopped)",
        [&](Text text) { plan.ticks = static_cast<int64_t>(whole_number(text)); }},
-      {"--seed", "S", "The seed of every random draw (default: 1)",
-       [&](Text text) { request.model.seed = whole_number(text, 0, std::numeric_limits<uint64_t>::max()); }},
+      {"--seed", "S", "The seed of every random draw (default: 1), or with --from of later ones",
+       [&](Text text) {
+         request.model.seed = whole_number(text, 0, std::numeric_limits<uint64_t>::max());
+         request.from.reseeds = true;
+       }},
   });
   add_model_options(subcommand, request.model);
+  std::ranges::find(subcommand.options, "MODEL", &Option::names)->optional = true;
   subcommand.add({
+      {"--from", "FILE", "Go on from a save or a recording, in place of MODEL",
+       [&](Text text) { request.from.file = file_name(text); }},
+      {"--at", "TICK", "The tick of --from to go on from (default: its last)",
+       [&](Text text) { request.from.tick = static_cast<int64_t>(whole_number(text)); }},
       {"--rate", "HZ", fmt::format("Ticks a second, or 0 for flat out (default: {})", plan.rate),
        [&](Text text) { plan.rate = non_negative_number(text); }},
       {"--lockstep", "", "Make each tick wait until its frame has been observed", [&](Text) { plan.lockstep = true; }},
@@ -91,6 +102,12 @@ void add_run_options(Subcommand& subcommand, RunOptions& options) {
   });
   add_output_options(subcommand, request.outputs);
   subcommand.add({json_option(options.json)});
+}
+
+void check_start(const run::Request& request) {
+  if (!request.from.file.empty()) return;
+  if (request.from.tick) throw UsageError("--at needs --from");
+  if (request.model.model.empty()) throw UsageError("MODEL is required, unless the run starts --from a save");
 }
 
 void print_warning(const std::string& text) {

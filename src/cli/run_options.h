@@ -38,6 +38,9 @@ void add_model_options(Subcommand& subcommand, engine::Options& options);
 /// Adds those and the rest of `run`'s. What `options` holds beforehand is the default.
 void add_run_options(Subcommand& subcommand, RunOptions& options);
 
+/// Throws UsageError unless the options say where the run starts: from a model, or from a save.
+void check_start(const run::Request& request);
+
 /// Writes a line to standard error, clear of any progress bar.
 void print_warning(const std::string& text);
 

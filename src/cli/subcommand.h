@@ -21,7 +21,8 @@ struct Option {
   /// Gets each value as typed ("" for a flag). A UsageError from here is prefixed with the option's name.
   std::function<void(const std::string&)> take;
   bool repeats = false;
-  bool required = false;  ///< Positional arguments always are.
+  bool required = false;  ///< Positional arguments are, unless they say that they are `optional`.
+  bool optional = false;
 
   [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
 };

@@ -12,6 +12,7 @@ namespace skein::cli {
 [[nodiscard]] Subcommand explain_subcommand();
 [[nodiscard]] Subcommand replay_subcommand();
 [[nodiscard]] Subcommand resume_subcommand();
+[[nodiscard]] Subcommand diff_subcommand();
 [[nodiscard]] Subcommand export_subcommand();
 [[nodiscard]] Subcommand sweep_subcommand();
 

@@ -117,9 +117,11 @@ std::vector<std::string> other_times(const run::Summary& summary) {
 std::string summary_for_people(const run::Summary& summary) {
   const Frame& frame = *summary.last;
   const protocol::RunStats& stats = summary.stats;
+  const std::string ticks = summary.first_tick > 0 ? fmt::format("From tick {} to {}", summary.first_tick, frame.tick)
+                                                   : fmt::format("{} tick{}", frame.tick, frame.tick == 1 ? "" : "s");
   std::string text =
-      fmt::format("{} tick{} in {}, and {} compiling; seed {}, hash {}\n", frame.tick, frame.tick == 1 ? "" : "s",
-                  duration_text(summary.total_ms), duration_text(summary.compile_ms), summary.seed, hash_text(frame));
+      fmt::format("{} in {}, and {} compiling; seed {}, hash {}\n", ticks, duration_text(summary.total_ms),
+                  duration_text(summary.compile_ms), summary.seed, hash_text(frame));
   const auto line = [&](std::string_view label, const std::vector<std::string>& items) {
     if (!items.empty()) text += fmt::format("  {:<9}{}\n", label, fmt::join(items, ", "));
   };

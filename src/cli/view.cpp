@@ -52,8 +52,17 @@ void print_now(std::FILE* stream, const std::string& text) {
   (void)std::fflush(stream);
 }
 
+// The model, the recording that is played, or the save that the run starts from.
+const std::string& viewed_file(const run::Request& request) {
+  return request.model.model.empty() ? request.from.file : request.model.model;
+}
+
+uint64_t seed_of(const record::Recording& recording) {
+  return recording.origin().later_seed.value_or(recording.origin().seed);
+}
+
 void announce(const serve::Server& server, const ViewOptions& options) {
-  const std::string& model = options.run.request.model.model;
+  const std::string& model = viewed_file(options.run.request);
   print_now(options.run.message_stream(), fmt::format("Viewing {} at {} (Ctrl-C stops)\n", model, server.url()));
   if (options.open) platform::open_in_browser(server.url());
 }
@@ -88,6 +97,10 @@ bool host_model(const run::Request& request, const ViewOptions& options, serve::
 int view_model(ViewOptions& options, serve::Feed& feed) {
   Terminal terminal(Terminal::Bar::hidden);
   run::read_commands(options.run.request);
+  // The page shows the seed, and a restart sends it back.
+  run::StartingPoint& from = options.run.request.from;
+  if (!from.file.empty() && !from.reseeds) options.run.request.model.seed = seed_of(record::Recording(from.file));
+  from.reseeds = true;
   bool ended_well = false;
   run::with_trace(options.run.request, [&](const run::Request& request) {
     ended_well = host_model(request, options, feed, terminal.remote());
@@ -105,7 +118,7 @@ int view_recording(const ViewOptions& options, serve::Feed& feed) {
   }
 
   const record::Recording recording(request.model.model);
-  feed.update([&](serve::State& state) { state.seed = recording.origin().seed; });
+  feed.update([&](serve::State& state) { state.seed = seed_of(recording); });
   serve::Playback playback(feed, live::reel_of(recording), request.plan.rate);
   const serve::Server server(feed, playback, options.server);
   Terminal terminal(Terminal::Bar::hidden);
@@ -116,12 +129,14 @@ int view_recording(const ViewOptions& options, serve::Feed& feed) {
 }
 
 int view(ViewOptions& options) {
-  const fs::path file = fs::absolute(options.run.request.model.model);
+  check_start(options.run.request);
+  const fs::path file = fs::absolute(viewed_file(options.run.request));
   options.server.folder = file.parent_path();
   options.server.token = token_for(options.server);
   serve::Feed feed;
   feed.update([&](serve::State& state) { state.title = file.filename(); });
-  return record::is_recording(file) ? view_recording(options, feed) : view_model(options, feed);
+  const bool is_played = options.run.request.from.file.empty() && record::is_recording(file);
+  return is_played ? view_recording(options, feed) : view_model(options, feed);
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 #include "engine/commands.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
+
+#include "engine/bulk.h"
 
 namespace skein::engine {
 
@@ -9,9 +13,21 @@ using Json = nlohmann::json;
 void check_command(Simulation& simulation, const protocol::Command& command) { simulation.call("check", command.json); }
 
 std::string apply_command(Simulation& simulation, const protocol::Command& command) {
+  if (command.data) {
+    apply_bulk_command(simulation, command);
+    return "";
+  }
   const std::string answer = simulation.call("apply", command.json);
   if (answer == "null") return "";  // Most commands succeed, and need no parser.
   return Json::parse(answer).get<std::string>();
+}
+
+std::string ask_host(const HostFunction& host, const std::string& name, const std::string& arguments) {
+  if (host) return host(name, arguments);
+  throw Fault(
+      fmt::format("the model calls its host's '{0}', and this run has no host\n"
+                  "Run it from C, or from Python with Simulation(model, host={{\"{0}\": function}}).",
+                  name));
 }
 
 std::string read_key(Simulation& simulation, const std::string& key) {

@@ -14,6 +14,9 @@ void check_command(Simulation& simulation, const protocol::Command& command);
 /// Tries one command. Returns why it failed alone, or "". Throws Fault if it is wrong for the model.
 [[nodiscard]] std::string apply_command(Simulation& simulation, const protocol::Command& command);
 
+/// Calls a function of the host's. Throws Fault if it fails, or if there is no host.
+[[nodiscard]] std::string ask_host(const HostFunction& host, const std::string& name, const std::string& arguments);
+
 /// The value of a key such as "bird/17/vel", as JSON. Throws Fault if there is no such key.
 [[nodiscard]] std::string read_key(Simulation& simulation, const std::string& key);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/commands.h"
 #include "engine/compiled_rule.h"
 #include "platform/cpus.h"
 #include "world/parallel.h"
@@ -48,7 +49,8 @@ script::ScriptOptions script_options(Context& context) {
           .run_compiled = run_compiled,
           .metric = metric,
           .halt_cause = [&context] { return context.halt_cause(); },
-          .warn = [&context](const Place& place, std::string_view cause) { context.warnings.add(place, cause); }};
+          .warn = [&context](const Place& place, std::string_view cause) { context.warnings.add(place, cause); },
+          .ask_host = std::bind_front(ask_host, std::cref(context.options.host))};
 }
 
 }  // namespace
@@ -61,6 +63,7 @@ Context::Context(Options given)
       lanes(choose_lanes(options.lanes)),
       sources(options.model, options.files, options.other_files_on_disk),
       script(sources, runtime, script_options(*this)) {
+  sources.supplier = options.supply_file;
   world().stop = world::StopFlag(runtime.halt);
   world::set_split(choose_split());
 }

@@ -36,6 +36,26 @@ void Inbox::start_after(int64_t tick) {
   while (next_scripted_ < script_.size() && tick_of(script_[next_scripted_]) <= tick) ++next_scripted_;
 }
 
+void Inbox::start_over(int64_t tick, std::vector<protocol::Command> script) {
+  script_ = std::move(script);
+  std::ranges::stable_sort(script_, {}, tick_of);
+  next_scripted_ = 0;
+
+  const std::scoped_lock lock(mutex_);
+  letters_.clear();
+  early_count_ = 0;
+  prompt_count_ = 0;
+  start_after(tick);
+}
+
+std::vector<protocol::Command> Inbox::waiting() {
+  std::vector<protocol::Command> all(script().begin(), script().end());
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [tick, each] : letters_) all.emplace_back(each.letter.command).tick = tick;
+  std::ranges::inplace_merge(all, all.begin() + std::ssize(script()), {}, tick_of);
+  return all;
+}
+
 std::vector<Inbox::Letter> Inbox::take(int64_t tick) {
   std::vector<Letter> batch;
   while (next_scripted_ < script_.size() && tick_of(script_[next_scripted_]) <= tick) {

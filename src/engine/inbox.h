@@ -33,6 +33,10 @@ class Inbox {
   [[nodiscard]] Admission submit(Letter letter);
   /// Passes over the script up to and including this tick.
   void start_after(int64_t tick);
+  /// Drops all that waits, and goes on after this tick with another script.
+  void start_over(int64_t tick, std::vector<protocol::Command> script);
+  /// All that waits, in the order of their turns, and each with its tick.
+  [[nodiscard]] std::vector<protocol::Command> waiting();
   /// What is left of the script, by tick.
   [[nodiscard]] std::span<const protocol::Command> script() const { return std::span(script_).subspan(next_scripted_); }
   /// Everything for this tick, as one batch; what comes from now on is for a later one. Takes no lock when idle.

@@ -205,6 +205,7 @@ class Runner::Loop {
   }
 
   void publish() {
+    if (plan_.after_tick) plan_.after_tick(stepper_.outcomes());
     if (is_last_tick() || is_stopping()) finish();
     if (plan_.before_publishing) plan_.before_publishing();
     tick_.store(simulation_.tick(), std::memory_order_relaxed);

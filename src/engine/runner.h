@@ -27,6 +27,8 @@ struct RunPlan {
   size_t inbox_capacity = 1024;  ///< For the next tick, and again for all later ones.
   /// Called on the tick's thread with each command that fails alone.
   OnOutcome on_failed_command;
+  /// Called on the tick's thread after setup and each tick, with its commands, before the run can be finished.
+  std::function<void(const std::vector<protocol::Outcome>&)> after_tick;
   /// Called on the tick's thread after setup and each tick. If it throws, the run ends and no observer gets that tick.
   std::function<void()> before_publishing;
 };

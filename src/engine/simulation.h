@@ -18,6 +18,9 @@ namespace skein::engine {
 
 inline constexpr int kMaxThreads = 256;
 
+/// Takes the name of a host's function and its arguments as a JSON list, and gives its answer as JSON, or throws Fault.
+using HostFunction = std::function<std::string(const std::string& name, const std::string& arguments)>;
+
 struct Options {
   std::string model;                                          ///< The path of its main file.
   std::vector<std::pair<std::string, std::string>> settings;  ///< A param's name, and its value as typed.
@@ -30,6 +33,9 @@ struct Options {
   /// If not empty, stands in for the disk: what `Simulation::files()` gave in an earlier run.
   std::map<std::string, std::string> files;
   bool other_files_on_disk = false;  ///< Whether what `files` lacks is still looked for on the disk.
+  /// Asked for each file that `files` lacks, before the disk. It gives the bytes, or nothing. May be empty.
+  std::function<std::optional<std::string>(const std::string& name)> supply_file;
+  HostFunction host;  ///< For `sk.host`. May be empty.
   std::function<void(const std::string&)> warn;
   std::stop_token interrupt;  ///< A request acts as `Simulation::interrupt`, and reaches loading too.
   /// Whether a checkpoint may be asked for after `finish`. It is then of the run as it stood before the last metrics.
@@ -119,6 +125,7 @@ class Simulation {
   [[nodiscard]] std::string explain(bool graphviz);
 
  private:
+  friend class Bulk;
   friend class Columns;
   struct State;
   std::unique_ptr<State> state_;

@@ -11,19 +11,24 @@ Stepper::Stepper(Simulation& simulation, Inbox& inbox, OnOutcome on_failed_comma
 
 void Stepper::step() {
   outcomes_.clear();
-  batch_ = inbox_.take(simulation_.tick() + 1);
+  const int64_t tick = simulation_.tick() + 1;
+  batch_ = inbox_.take(tick);
   if (batch_.empty()) {
     simulation_.step();
     return;
   }
-  simulation_.step([this] {
-    for (Inbox::Letter& letter : batch_) try_command(letter);
-  });
+  const auto try_those = [&](bool early) {
+    for (Inbox::Letter& letter : batch_) {
+      if (letter.command.early == early) try_command(letter, tick);
+    }
+  };
+  try_those(true);
+  simulation_.step([&] { try_those(false); });
 }
 
-void Stepper::try_command(Inbox::Letter& letter) {
+void Stepper::try_command(Inbox::Letter& letter, int64_t tick) {
   protocol::Outcome outcome{letter.command, {}};
-  outcome.command.tick = simulation_.tick();
+  outcome.command.tick = tick;
   try {
     outcome.error = apply_command(simulation_, letter.command);
   } catch (const Fault& fault) {

@@ -8,7 +8,7 @@
 namespace skein::engine {
 
 /// One tick with its commands: what a Runner repeats at a pace, and a host program asks for by hand.
-/// Order:    commands are tried as the tick begins, in the order that the inbox gives them.
+/// Order:    commands are tried as the tick begins, in the order that the inbox gives them. Early ones come before.
 /// Threads:  the tick's.
 /// Lifetime: the simulation and the inbox outlive it.
 /// Failure:  throws the model's Fault, or one at the line of a command from a file that is wrong for the model. Any
@@ -24,7 +24,7 @@ class Stepper {
   void close();
 
  private:
-  void try_command(Inbox::Letter& letter);
+  void try_command(Inbox::Letter& letter, int64_t tick);
 
   Simulation& simulation_;
   Inbox& inbox_;

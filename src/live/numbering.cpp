@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 // The names that take a number.
 std::vector<std::string*> own_files(run::OutputFiles& files) {
-  std::vector<std::string*> names{&files.metrics, &files.recording};
+  std::vector<std::string*> names{&files.metrics, &files.recording, &files.save};
   for (run::TableFile& dump : files.dumps) names.push_back(&dump.file);
   for (run::TableFile& log : files.logs) names.push_back(&log.file);
   std::erase_if(names, [](const std::string* name) { return name->empty() || run::is_stream(*name); });

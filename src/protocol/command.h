@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,18 @@ struct Command {
   std::optional<int64_t> tick;  ///< Applied as this tick begins. Empty: the next one.
   std::string json;             ///< Without the tick: on one line, with sorted keys and exact numbers.
   Place place;                  ///< Where it was written, if in a file.
+  /// A host did it at once, between two ticks. It is then applied just before its tick begins, and may be of a form
+  /// that `parse_command` does not know.
+  bool early = false;
+  std::function<std::string()> data;  ///< Gives the arrays that go with such a form. Empty if it has none.
+};
+
+/// What a host's function gave back to a model.
+struct HostAnswer {
+  int64_t tick = 0;
+  std::string name;  ///< Of the function.
+  std::string text;  ///< Its result as JSON, or why it failed.
+  bool failed = false;
 };
 
 /// A command that has had its turn.

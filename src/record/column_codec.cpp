@@ -101,9 +101,13 @@ std::vector<double> unpack_numbers(std::string_view packed, size_t count) {
   return numbers;
 }
 
-std::vector<std::string> unpack_strings(std::string_view packed) {
+std::string unpack_bytes(std::string_view packed) {
   constexpr size_t kMostBytes = size_t{1} << 32;
-  const std::string plain = decompress(packed, kMostBytes);
+  return decompress(packed, kMostBytes);
+}
+
+std::vector<std::string> unpack_strings(std::string_view packed) {
+  const std::string plain = unpack_bytes(packed);
   std::vector<std::string> strings(1);
   bool escaped = false;
   for (const char letter : plain) {

@@ -21,6 +21,8 @@ class ColumnPacker {
   [[nodiscard]] std::string_view pack(std::span<const double> numbers);
   /// Each string and then its end: a zero byte. A zero or a one inside a string follows a one.
   [[nodiscard]] std::string_view pack(std::span<const std::string> strings);
+  /// Any bytes, as they are.
+  [[nodiscard]] std::string_view pack_bytes(std::string_view bytes) { return compress(bytes, packed_bytes_); }
 
  private:
   std::string_view compress(std::string_view plain, std::string& into);
@@ -29,10 +31,12 @@ class ColumnPacker {
   std::string planes_;
   std::string packed_numbers_;
   std::string packed_strings_;
+  std::string packed_bytes_;
 };
 
 /// These throw std::invalid_argument for anything that ColumnPacker did not make.
 [[nodiscard]] std::vector<double> unpack_numbers(std::string_view packed, size_t count);
 [[nodiscard]] std::vector<std::string> unpack_strings(std::string_view packed);
+[[nodiscard]] std::string unpack_bytes(std::string_view packed);
 
 }  // namespace skein::record

@@ -47,6 +47,20 @@ Database::Database(const std::string& path, std::string name, Access access)
     address = frozen_uri(address);
     mode = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
   }
+  open(address, mode);
+}
+
+Database::Database(Blob contents, std::string name) : name_(std::move(name)), connection_(nullptr, sqlite3_close) {
+  open(":memory:", SQLITE_OPEN_READWRITE);
+  if (contents.bytes.empty()) return;
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): SQLite is told only to read them.
+  void* const start = const_cast<char*>(contents.bytes.data());
+  const auto size = static_cast<sqlite3_int64>(contents.bytes.size());
+  check(sqlite3_deserialize(connection_.get(), "main", static_cast<unsigned char*>(start), size, size,
+                            SQLITE_DESERIALIZE_READONLY));
+}
+
+void Database::open(const std::string& address, int mode) {
   sqlite3* opened = nullptr;
   const int status = sqlite3_open_v2(address.c_str(), &opened, mode | SQLITE_OPEN_FULLMUTEX, nullptr);
   connection_.reset(opened);
@@ -112,6 +126,14 @@ Statement Database::prepare(const std::string& sql) const {
   return {*this, statement};
 }
 
+std::string Database::bytes() const {
+  sqlite3_int64 size = 0;
+  const std::unique_ptr<void, void (*)(void*)> copy(sqlite3_serialize(connection_.get(), "main", &size, 0),
+                                                    sqlite3_free);
+  if (!copy) throw std::bad_alloc();
+  return {static_cast<const char*>(copy.get()), static_cast<size_t>(size)};
+}
+
 Fault Database::damaged(std::string_view how) const {
   return Fault(fmt::format("this recording is damaged: {}", how), {name_});
 }
@@ -137,7 +159,7 @@ void Database::check(int status) const {
     case SQLITE_NOTADB: throw Fault("this is not a Skein recording", {name_});
     case SQLITE_READONLY: throw Fault("this file or its folder is read-only", {name_});
     case SQLITE_BUSY: throw Fault("another program has locked this file", {name_});
-    case SQLITE_TOOBIG: throw Fault("one column of a frame is over the limit of 1 GB", {name_});
+    case SQLITE_TOOBIG: throw Fault("one column of a frame, or a checkpoint, is over the limit of 1 GB", {name_});
     default: throw damaged(sqlite3_errmsg(connection_.get()));
   }
 }

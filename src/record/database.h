@@ -20,7 +20,7 @@ struct Blob {
 
 class Statement;
 
-/// A connection to an SQLite file that exists.
+/// A connection to an SQLite file that exists, or to a database in memory.
 /// Failure: every error, its statements' too, is a Fault that names the file.
 /// Lifetime: it outlives its statements.
 class Database {
@@ -32,6 +32,8 @@ class Database {
 
   /// Errors call the file `name`.
   Database(const std::string& path, std::string name, Access access = Access::shared);
+  /// In memory: new if there are no bytes, and otherwise only to read. They must outlive it.
+  Database(Blob contents, std::string name);
   /// Shared if the folder and its disk allow that. Otherwise frozen, unless part of the file is still in a journal.
   [[nodiscard]] static std::unique_ptr<Database> open_to_read(const std::string& path);
   Database(const Database&) = delete;
@@ -46,11 +48,14 @@ class Database {
   /// The memory that holds its pages, among them those that are not yet committed.
   [[nodiscard]] size_t cached_bytes() const;
   [[nodiscard]] Statement prepare(const std::string& sql) const;
+  /// All of it, as a file would have it.
+  [[nodiscard]] std::string bytes() const;
 
   [[nodiscard]] Fault damaged(std::string_view how) const;
 
  private:
   friend class Statement;
+  void open(const std::string& address, int mode);
   void check(int status) const;
 
   std::string name_;

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <locale>
 #include <set>
 
 #include "protocol/field_parts.h"
-#include "record/database.h"
 
 namespace skein::record {
 namespace {
@@ -27,6 +27,17 @@ CREATE TABLE counts (tick INTEGER NOT NULL, kind TEXT NOT NULL, count INTEGER NO
                      PRIMARY KEY (tick, kind)) WITHOUT ROWID;
 CREATE TABLE columns (kind TEXT NOT NULL, field TEXT NOT NULL, tick INTEGER NOT NULL, strings BLOB,
                       numbers BLOB NOT NULL, PRIMARY KEY (kind, field, tick));
+)";
+
+constexpr const char* kSinceFormat2 = R"(
+ALTER TABLE script ADD COLUMN known INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE script ADD COLUMN early INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE script ADD COLUMN data BLOB;
+ALTER TABLE commands ADD COLUMN early INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE commands ADD COLUMN data BLOB;
+CREATE TABLE answers (tick INTEGER NOT NULL, name TEXT NOT NULL, answer TEXT NOT NULL, failed INTEGER NOT NULL);
+CREATE TABLE checkpoints (tick INTEGER PRIMARY KEY, checksum TEXT NOT NULL, state BLOB NOT NULL);
+PRAGMA user_version = 2;
 )";
 
 // SQLite ignores the case of ASCII letters, and of no others. Stored tables are named by this rule, so it must stay.
@@ -62,8 +73,10 @@ std::string table_sql(const std::string& table, const char* tick, const std::vec
 
 }  // namespace
 
+const char* format_2_sql() { return kSinceFormat2; }
+
 std::string tables_sql(const protocol::Schema& schema) {
-  std::string sql = kFixedTables + table_sql("metrics", "PRIMARY KEY", schema.metrics);
+  std::string sql = std::string(kFixedTables) + kSinceFormat2 + table_sql("metrics", "PRIMARY KEY", schema.metrics);
   const std::vector<std::string> logs = log_tables(schema);
   for (size_t kind = 0; kind < logs.size(); ++kind) {
     if (logs[kind].empty()) continue;
@@ -88,5 +101,15 @@ std::vector<std::string> log_tables(const protocol::Schema& schema) {
 }
 
 std::string hash_text(uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+uint64_t whole_number(const Database& database, std::string_view text, int base) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+  if (error != std::errc() || end != text.end()) {
+    constexpr size_t kMostShown = 20;
+    throw database.damaged(fmt::format("'{}' is not a number", text.substr(0, kMostShown)));
+  }
+  return value;
+}
 
 }  // namespace skein::record

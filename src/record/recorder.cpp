@@ -10,6 +10,7 @@
 
 #include "data/locked_file.h"
 #include "platform/process.h"
+#include "record/save.h"
 #include "record/tick_writer.h"
 
 namespace skein::record {
@@ -26,16 +27,19 @@ constexpr auto kBriefWait = std::chrono::milliseconds(10);
 constexpr auto kLongWait = std::chrono::seconds(30);
 constexpr size_t kMostUnsavedBytes = size_t{256} << 20U;
 
+// Checkpoints are spaced so that they cost a run about this many values a tick, however large its Lua state is.
+constexpr size_t kCheckpointWeightATick = 500;
+
 void check_free(const std::string& path, bool replace) {
   if (!fs::exists(replaceable_path(path))) return;
   if (!replace) throw Fault("this file exists already\nGive another name, or --force to replace it.", {path});
   const LockedFile unused(path);
 }
 
-// SQLite would apply what a killed run left beside the old file to the new one.
 void remove_with_journals(const std::string& path) {
   std::error_code absent;
-  for (const char* suffix : {"", "-wal", "-shm", "-journal"}) fs::remove(path + suffix, absent);
+  fs::remove(path, absent);
+  remove_journals(path);
 }
 
 }  // namespace
@@ -60,6 +64,9 @@ class Recorder::File {
     return *writer_;
   }
 
+  /// Of a file that has had a tick written to it.
+  TickWriter& latest_writer() { return writer_.value(); }
+
   LockedFile lock;
   Database database;
 
@@ -67,25 +74,29 @@ class Recorder::File {
   std::optional<TickWriter> writer_;
 };
 
-Recorder::Recorder(std::string path, Origin origin, const Files& files, bool replace)
+Recorder::Recorder(std::string path, Origin origin, const Files& files, bool replace, Warn warn)
     : path_(std::move(path)),
       journal_(journal_for(path_)),
       origin_(std::move(origin)),
       replace_(replace),
+      warn_(std::move(warn)),
       files_(files) {
   check_free(path_, replace_);
   committer_ = std::jthread([this](const std::stop_token& stop) { commit_when_idle(stop); });
 }
 
-Recorder::Recorder(std::string path, int64_t frame_every, int64_t last_tick, const Files& files)
+Recorder::Recorder(std::string path, int64_t frame_every, int64_t last_tick, const Files& files, Warn warn)
     : path_(std::move(path)),
       journal_(journal_for(path_)),
       origin_{.frame_every = frame_every},
       recorded_before_(last_tick),
+      warn_(std::move(warn)),
       files_(files),
       file_(File::open(path_, journal_)) {
-  Statement last = file_->database.prepare("SELECT max(tick) FROM ticks");
-  if (!last.next() || last.integer(0) != last_tick) throw Fault("another run of Skein has added to this file", {path_});
+  if (one_row(file_->database, "the last tick", "SELECT max(tick) FROM ticks").integer(0) != last_tick) {
+    throw Fault("another run of Skein has added to this file", {path_});
+  }
+  upgrade(file_->database);
   Statement row = file_->database.prepare("SELECT path FROM files");
   while (row.next()) noticed_.emplace(row.bytes(0));
   committer_ = std::jthread([this](const std::stop_token& stop) { commit_when_idle(stop); });
@@ -104,18 +115,45 @@ size_t Recorder::backlog() const {
 }
 
 bool Recorder::keeps_frame(int64_t tick) const {
-  return origin_.frame_every > 0 ? tick % origin_.frame_every == 0 : tick == 0;
+  return tick == first_tick_ || (origin_.frame_every > 0 && tick % origin_.frame_every == 0);
+}
+
+bool Recorder::keeps_checkpoint(int64_t tick) const {
+  if (!keeps_frame(tick)) return false;
+  if (!checkpoint_asked_at_) return true;
+  return std::cmp_greater(tick - *checkpoint_asked_at_, checkpoint_weight_ / kCheckpointWeightATick);
 }
 
 std::optional<protocol::FrameRequest> Recorder::request(int64_t tick) {
   if (tick <= recorded_before_) return std::nullopt;
+  const bool is_new_file = recorded_before_ < 0;
+  if (is_new_file && !first_tick_) first_tick_ = tick;
   if (files_.size() != files_seen_) notice_new_files();
-  return protocol::FrameRequest{.all_fields = keeps_frame(tick), .hash = true};
+  const bool checkpoint = keeps_checkpoint(tick);
+  if (checkpoint) checkpoint_asked_at_ = tick;
+  return protocol::FrameRequest{.all_fields = keeps_frame(tick), .hash = true, .checkpoint = checkpoint};
+}
+
+protocol::FrameRequest Recorder::closing_request() {
+  notice_new_files();
+  return {.all_fields = true, .checkpoint = true};
+}
+
+void Recorder::add_notes(int64_t tick, Notes notes) {
+  const std::scoped_lock lock(handover_mutex_);
+  notes_[tick] = std::move(notes);
+}
+
+std::optional<Recorder::Notes> Recorder::take_notes(int64_t tick) {
+  const std::scoped_lock lock(handover_mutex_);
+  auto taken = notes_.extract(tick);
+  if (!taken) return std::nullopt;
+  return std::move(taken.mapped());
 }
 
 void Recorder::notice_new_files() {
   files_seen_ = files_.size();
-  const std::scoped_lock lock(new_files_mutex_);
+  const std::scoped_lock lock(handover_mutex_);
   for (const auto& [path, bytes] : files_) {
     const bool is_new = noticed_.insert(path).second;
     if (is_new) new_files_.emplace(path, bytes);
@@ -123,7 +161,7 @@ void Recorder::notice_new_files() {
 }
 
 Files Recorder::take_new_files() {
-  const std::scoped_lock lock(new_files_mutex_);
+  const std::scoped_lock lock(handover_mutex_);
   return std::exchange(new_files_, {});
 }
 
@@ -162,7 +200,8 @@ void Recorder::observe(const protocol::Update& update) {
   seconds_an_update_ = std::lerp(seconds_an_update_.load(), seconds, kWeightOfLatest);
 }
 
-// Tick 0 is written under another name, so the file never exists without it, and a setup that fails replaces nothing.
+// The first tick is written under another name, so the file never exists without it, and a setup that fails replaces
+// nothing.
 void Recorder::create(const protocol::Update& first) {
   const std::string target = replaceable_path(path_);
   const std::string draft = fmt::format("{}.{}.new", target, platform::process_id());
@@ -170,6 +209,7 @@ void Recorder::create(const protocol::Update& first) {
     remove_with_journals(draft);
     file_ = std::make_unique<File>(draft, path_, "PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY");
     write_origin(file_->database, origin_, *first.frame->schema);
+    file_->writer(*first.frame->schema).add_to_script(origin_.script, first.frame->tick);
     write(first);
     file_->database.execute("COMMIT");
     if (journal_ == Journal::wal) file_->database.execute("PRAGMA journal_mode = WAL");
@@ -188,16 +228,56 @@ void Recorder::create(const protocol::Update& first) {
 }
 
 void Recorder::write(const protocol::Update& update) {
-  TickWriter& writer = file_->writer(*update.frame->schema);
+  const protocol::Frame& frame = *update.frame;
+  TickWriter& writer = file_->writer(*frame.schema);
   writer.add_files(take_new_files());
+  write_notes(frame.tick, frame.tick);
   writer.add_tick(update);
-  if (keeps_frame(update.frame->tick)) writer.add_frame(update.frame);
-  written_ = update.frame->tick;
+  if (keeps_frame(frame.tick)) writer.add_frame(update.frame);
+  write_checkpoint(frame);
+  written_ = frame.tick;
+}
+
+void Recorder::write_notes(int64_t tick, int64_t known) {
+  const std::optional<Notes> notes = take_notes(tick);
+  if (!notes) return;
+  TickWriter& writer = file_->latest_writer();
+  writer.add_to_script(notes->waiting, known);
+  writer.add_answers(notes->answers);
+  for (const auto& rows : notes->late_rows) writer.add_logs(*rows);
+}
+
+void Recorder::write_checkpoint(const protocol::Frame& frame) {
+  if (frame.checkpoint && frame.tick != checkpointed_) {
+    file_->writer(*frame.schema).add_checkpoint(frame);
+    checkpoint_weight_ = frame.checkpoint->weight();
+    checkpointed_ = frame.tick;
+  }
+  if (!frame.not_saved || has_warned_ || !warn_) return;
+
+  has_warned_ = true;
+  const Place& place = frame.not_saved->place;
+  const std::string where = place.line > 0 ? fmt::format("{}:{}", place.file, place.line) : path_;
+  const std::string cause = frame.not_saved->cause.substr(0, frame.not_saved->cause.find('\n'));
+  warn_(fmt::format("{}: warning: tick {} is recorded without a checkpoint: {}", where, frame.tick, cause));
+}
+
+void Recorder::cut_back(int64_t tick) {
+  if (checkpoint_asked_at_ > tick) checkpoint_asked_at_.reset();
+  const std::scoped_lock lock(mutex_);
+  attempt([&] {
+    file_->latest_writer().cut_back(tick);
+    is_cut_ = true;
+    written_ = tick;
+    committed_ = std::min(committed_, tick);
+    if (checkpointed_ > tick) checkpointed_ = -1;
+  });
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 void Recorder::commit() {
   committed_at_ = Clock::now();
-  if (!file_ || committed_ == written_) return;
+  if (!file_ || (committed_ == written_ && !is_cut_)) return;
   if (file_->database.try_commit(kBriefWait)) {
     begin_again();
   } else if (file_->database.cached_bytes() > kMostUnsavedBytes) {
@@ -218,6 +298,7 @@ void Recorder::commit_or_fail() {
 
 void Recorder::begin_again() {
   committed_ = written_;
+  is_cut_ = false;
   file_->database.execute("BEGIN");
 }
 
@@ -232,13 +313,21 @@ void Recorder::commit_when_idle(const std::stop_token& stop) {
   }
 }
 
+void Recorder::write_end(const std::shared_ptr<const protocol::Frame>& last) {
+  write_notes(written_ + 1, written_);
+  if (!last || last->tick != written_) return;
+  TickWriter& writer = file_->writer(*last->schema);
+  writer.add_files(take_new_files());
+  if (!keeps_frame(written_)) writer.add_frame(last);
+  write_checkpoint(*last);
+}
+
 void Recorder::finish(const std::shared_ptr<const protocol::Frame>& last) {
   committer_ = {};  // Stops that thread, and waits for it.
   attempt([&] {
     if (!file_) return;
     commit_or_fail();
-    const bool lacks_last_frame = last && last->tick == written_ && !keeps_frame(written_);
-    if (lacks_last_frame) file_->writer(*last->schema).add_frame(last);
+    write_end(last);
     commit_or_fail();
     file_->database.execute("END");
     // Without its log any program can open the file, even in a read-only folder or on a network disk. This fails only

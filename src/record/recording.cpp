@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <stdexcept>
 
+#include "record/checksums.h"
+#include "record/column_codec.h"
 #include "record/database.h"
 #include "record/format.h"
 #include "record/kind_reader.h"
@@ -23,21 +25,37 @@ using protocol::FieldInfo;
 using protocol::FieldValues;
 using protocol::Frame;
 
-constexpr int kDecimal = 10;
-constexpr int kHexadecimal = 16;
+using RunValues = std::map<std::string, std::string>;
 
-uint64_t whole_number(const Database& database, std::string_view text, int base) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
-  if (error != std::errc() || end != text.end()) {
-    constexpr size_t kMostShown = 20;
-    throw database.damaged(fmt::format("'{}' is not a number", text.substr(0, kMostShown)));
-  }
-  return value;
+// From the table itself, which the checksum covers, and not through its index.
+RunValues read_run_values(const Database& database) {
+  RunValues values;
+  Statement row = database.prepare("SELECT key, value FROM run");
+  while (row.next()) values.emplace(row.bytes(0), row.bytes(1));
+  return values;
 }
 
-std::string run_value(const Database& database, const char* key) {
-  return std::string(one_row(database, key, "SELECT value FROM run WHERE key = ?", std::string_view(key)).bytes(0));
+const std::string& run_value(const Database& database, const RunValues& values, const std::string& key) {
+  const auto found = values.find(key);
+  if (found == values.end()) throw database.damaged(key + " is missing");
+  return found->second;
+}
+
+std::vector<int64_t> ticks_in(const Database& database, const char* table, int64_t last) {
+  std::vector<int64_t> ticks;
+  Statement row = database.prepare(fmt::format("SELECT tick FROM {} WHERE tick <= ? ORDER BY tick", table));
+  row.bind(last);
+  while (row.next()) ticks.push_back(row.integer(0));
+  if (!std::ranges::is_sorted(ticks)) throw database.damaged(fmt::format("its {} are out of order", table));
+  return ticks;
+}
+
+std::string unpack(const Database& database, std::string_view packed, const std::string& what) {
+  try {
+    return unpack_bytes(packed);
+  } catch (const std::invalid_argument& error) {
+    throw database.damaged(fmt::format("in {}, {}", what, error.what()));
+  }
 }
 
 double number_or_nan(const Statement& row, int column) { return row.is_null(column) ? NAN : row.number(column); }
@@ -78,10 +96,10 @@ void read_log_row(const Database& database, const Statement& row, const std::vec
   }
 }
 
+// The row starts with the tick, the JSON and whether it is early.
 protocol::Command read_command(const Statement& row, const std::string& path) {
-  protocol::Command command = protocol::parse_command(row.bytes(1), {path});
-  command.tick = row.integer(0);
-  command.place = {};
+  protocol::Command command{.tick = row.integer(0), .json = std::string(row.bytes(1)), .early = row.integer(2) != 0};
+  if (!command.early) command.json = protocol::parse_command(command.json, {path}).json;
   return command;
 }
 
@@ -96,55 +114,92 @@ bool is_recording(const std::string& path) {
   return std::ranges::equal(start, kStart);
 }
 
-Recording::Recording(const std::string& path) : path_(path), database_(Database::open_to_read(path)) {
-  const Database& database = *database_;
-  database.execute("PRAGMA query_only = ON");
-  if (one_row(database, "the header", "PRAGMA application_id").integer(0) != kApplicationId) {
-    throw Fault("this is not a Skein recording", {path});
-  }
-  const int64_t version = one_row(database, "the header", "PRAGMA user_version").integer(0);
-  if (version > kFormatVersion) {
-    throw Fault(
-        fmt::format("this recording is in format {}, and this release reads up to {}\nOpen it with Skein {} or later.",
-                    version, kFormatVersion, run_value(database, "release")),
-        {path});
-  }
+Recording::Recording(const std::string& path) : path_(path), database_(Database::open_to_read(path)) { open(); }
 
-  read_origin();
-  last_tick_ = one_row(database, "tick 0", "SELECT max(tick) FROM ticks").integer(0);
-  Statement frames = database.prepare("SELECT tick FROM frames WHERE tick <= ? ORDER BY tick");
-  frames.bind(last_tick_);
-  while (frames.next()) frame_ticks_.push_back(frames.integer(0));
-  if (frame_ticks_.empty() || frame_ticks_[0] != 0) throw database.damaged("the first frame is missing");
+Recording::Recording(std::string_view bytes, std::string name)
+    : path_(std::move(name)), database_(std::make_unique<Database>(Blob{bytes}, path_)) {
+  open();
 }
 
 Recording::~Recording() = default;
 
+void Recording::open() {
+  const Database& database = *database_;
+  database.execute("PRAGMA query_only = ON");
+  if (one_row(database, "the header", "PRAGMA application_id").integer(0) != kApplicationId) {
+    throw Fault("this is not a Skein recording", {path_});
+  }
+  version_ = one_row(database, "the header", "PRAGMA user_version").integer(0);
+  if (version_ < 1) throw database.damaged("it names no format");
+  if (version_ > kFormatVersion) {
+    throw Fault(
+        fmt::format("this recording is in format {}, and this release reads up to {}\nOpen it with Skein {} or later.",
+                    version_, kFormatVersion, run_value(database, read_run_values(database), "release")),
+        {path_});
+  }
+
+  read_origin();
+  first_tick_ = one_row(database, "the first tick", "SELECT min(tick) FROM ticks").integer(0);
+  last_tick_ = one_row(database, "the last tick", "SELECT max(tick) FROM ticks").integer(0);
+  frame_ticks_ = ticks_in(database, "frames", last_tick_);
+  if (version_ > 1) checkpoint_ticks_ = ticks_in(database, "checkpoints", last_tick_);
+
+  const auto has_first = [&](const std::vector<int64_t>& ticks) { return !ticks.empty() && ticks[0] == first_tick_; };
+  if (first_tick_ < 0 || !has_first(frame_ticks_)) throw database.damaged("the first frame is missing");
+  const bool can_start = origin_.starts_from_checkpoint ? has_first(checkpoint_ticks_) : first_tick_ == 0;
+  if (!can_start) throw database.damaged("its start is missing");
+}
+
 void Recording::read_origin() {
   const Database& database = *database_;
+  const RunValues values = read_run_values(database);
+  const auto text = [&](const std::string& key) { return run_value(database, values, key); };
   try {
-    schema_ = std::make_shared<const protocol::Schema>(schema_from_json(run_value(database, "schema")));
+    schema_ = std::make_shared<const protocol::Schema>(schema_from_json(text("schema")));
   } catch (const std::invalid_argument& error) {
     throw database.damaged(fmt::format("in its schema, {}", error.what()));
   }
-  origin_.release = run_value(database, "release");
-  origin_.model = run_value(database, "model");
-  origin_.seed = whole_number(database, run_value(database, "seed"), kDecimal);
-  origin_.frame_every = static_cast<int64_t>(whole_number(database, run_value(database, "frame_every"), kDecimal));
+  origin_.release = text("release");
+  origin_.model = text("model");
+  origin_.seed = whole_number(database, text("seed"), kDecimal);
+  origin_.frame_every = static_cast<int64_t>(whole_number(database, text("frame_every"), kDecimal));
+  origin_.starts_from_checkpoint = version_ > 1 && text("start") == "checkpoint";
+  if (values.contains("later_seed")) origin_.later_seed = whole_number(database, text("later_seed"), kDecimal);
 
   Statement setting = database.prepare("SELECT name, value FROM settings ORDER BY rowid");
   while (setting.next()) origin_.settings.emplace_back(setting.bytes(0), setting.bytes(1));
+}
 
-  Statement line = database.prepare("SELECT tick, command, file, line FROM script ORDER BY rowid");
-  while (line.next()) {
-    const Place place{.file = std::string(line.bytes(2)), .line = static_cast<int>(line.integer(3))};
-    origin_.script.push_back({.tick = line.integer(0), .json = std::string(line.bytes(1)), .place = place});
+void Recording::check_inputs() const {
+  if (version_ == 1) return;
+  const Database& database = *database_;
+  // One transaction, since a recorder may be adding to the file.
+  database.execute("BEGIN");
+  const std::string stored = run_value(database, read_run_values(database), "checksum");
+  const uint64_t found = checksum_of_inputs(database);
+  database.execute("END");
+  if (stored != hash_text(found)) {
+    throw database.damaged("its model, settings or waiting commands are not as they were written");
   }
 }
 
+std::string Recording::checkpoint(const Frame& frame) const {
+  const Database& database = *database_;
+  const Statement row =
+      one_row(database, "a checkpoint", "SELECT state, checksum FROM checkpoints WHERE tick = ?", frame.tick);
+  const std::string what = fmt::format("the checkpoint of tick {}", frame.tick);
+  std::string bytes = unpack(database, row.bytes(0), what);
+  if (row.bytes(1) != hash_text(checksum_of_checkpoint(frame, bytes))) {
+    throw database.damaged(what + " is not as it was written");
+  }
+  return bytes;
+}
+
+Fault Recording::damaged(std::string_view how) const { return database_->damaged(how); }
+
 std::shared_ptr<const Frame> Recording::frame(int64_t tick) const {
   const Database& database = *database_;
-  const auto next_stored = std::ranges::upper_bound(frame_ticks_, std::max<int64_t>(tick, 0));
+  const auto next_stored = std::ranges::upper_bound(frame_ticks_, std::max(tick, first_tick_));
   tick = *std::prev(next_stored);
 
   auto frame = std::make_shared<Frame>();
@@ -158,7 +213,7 @@ std::shared_ptr<const Frame> Recording::frame(int64_t tick) const {
   return frame;
 }
 
-void Recording::for_each_metrics(const Visitor& visit) const { visit_metrics(0, last_tick_, visit); }
+void Recording::for_each_metrics(const Visitor& visit) const { visit_metrics(first_tick_, last_tick_, visit); }
 
 void Recording::visit_metrics(int64_t first, int64_t last, const Visitor& visit) const {
   Statement row = database_->prepare("SELECT * FROM metrics WHERE tick BETWEEN ? AND ? ORDER BY tick");
@@ -213,35 +268,60 @@ void Recording::for_each_logged(size_t kind, const Visitor& visit) const {
   }
 }
 
-std::vector<std::vector<protocol::ParamValue>> Recording::changed_params(int64_t last) const {
-  std::vector<std::vector<protocol::ParamValue>> changes;
-  Statement row = database_->prepare("SELECT DISTINCT tick FROM params WHERE tick BETWEEN 1 AND ? ORDER BY tick");
-  row.bind(last);
-  while (row.next()) {
-    std::vector<protocol::ParamValue>& values = changes.emplace_back();
-    for (const protocol::ParamInfo& param : schema_->params) {
-      values.push_back(read_param(*database_, param, row.integer(0)));
-    }
-  }
-  return changes;
-}
-
-std::vector<uint64_t> Recording::hashes() const {
+std::vector<uint64_t> Recording::hashes(int64_t first, int64_t last) const {
   std::vector<uint64_t> hashes;
-  Statement row = database_->prepare("SELECT tick, hash FROM ticks ORDER BY tick");
-  for (int64_t tick = 0; tick <= last_tick_; ++tick) {
+  Statement row = database_->prepare("SELECT tick, hash FROM ticks WHERE tick >= ? ORDER BY tick");
+  row.bind(first);
+  for (int64_t tick = first; tick <= last; ++tick) {
     if (!row.next() || row.integer(0) != tick) throw database_->damaged(fmt::format("tick {} has no hash", tick));
     hashes.push_back(whole_number(*database_, row.bytes(1), kHexadecimal));
   }
   return hashes;
 }
 
-std::vector<protocol::Command> Recording::commands() const {
+std::vector<protocol::Command> Recording::commands(int64_t first, int64_t last) const {
+  const char* const since_format_2 = version_ == 1 ? "0, 0" : "early, typeof(data) != 'null'";
+  Statement row = database_->prepare(fmt::format(
+      "SELECT tick, command, {}, rowid FROM commands WHERE tick BETWEEN ? AND ? ORDER BY rowid", since_format_2));
+  row.bind(first).bind(last);
   std::vector<protocol::Command> commands;
-  Statement row = database_->prepare("SELECT tick, command FROM commands WHERE tick <= ? ORDER BY rowid");
-  row.bind(last_tick_);
-  while (row.next()) commands.push_back(read_command(row, path_));
+  while (row.next()) {
+    protocol::Command& command = commands.emplace_back(read_command(row, path_));
+    if (row.integer(3) == 0) continue;
+    command.data = [&database = *database_, rowid = row.integer(4)] {
+      const Statement data = one_row(database, "a command's data", "SELECT data FROM commands WHERE rowid = ?", rowid);
+      return unpack(database, data.bytes(0), "a command's data");
+    };
+  }
   return commands;
+}
+
+std::vector<protocol::Command> Recording::waiting(int64_t tick) const {
+  Statement row = database_->prepare(
+      version_ == 1 ? "SELECT tick, command, 0, NULL, file, line FROM script WHERE tick > ?1 ORDER BY tick, rowid"
+                    : "SELECT tick, command, early, data, file, line FROM script WHERE tick > ?1 AND known <= ?1 "
+                      "ORDER BY tick, rowid");
+  row.bind(tick);
+  std::vector<protocol::Command> commands;
+  while (row.next()) {
+    protocol::Command& command = commands.emplace_back(read_command(row, path_));
+    if (!row.is_null(3))
+      command.data = [bytes = unpack(*database_, row.bytes(3), "a command's data")] { return bytes; };
+    command.place = {.file = std::string(row.bytes(4)), .line = static_cast<int>(row.integer(5))};
+  }
+  return commands;
+}
+
+std::vector<protocol::HostAnswer> Recording::answers(int64_t first, int64_t last) const {
+  if (version_ == 1) return {};
+  Statement row =
+      database_->prepare("SELECT tick, name, answer, failed FROM answers WHERE tick BETWEEN ? AND ? ORDER BY rowid");
+  row.bind(first).bind(last);
+  std::vector<protocol::HostAnswer> answers;
+  while (row.next()) {
+    answers.push_back({row.integer(0), std::string(row.bytes(1)), std::string(row.bytes(2)), row.integer(3) != 0});
+  }
+  return answers;
 }
 
 Files Recording::files() const {

@@ -11,8 +11,8 @@ namespace skein::record {
 
 using protocol::Frame;
 
-Verifier::Verifier(const Recording& recording, std::string release)
-    : recording_(recording), release_(std::move(release)), hashes_(recording.hashes()) {}
+Verifier::Verifier(const Recording& recording, std::string release, int64_t first, int64_t last)
+    : recording_(recording), release_(std::move(release)), first_(first), hashes_(recording.hashes(first, last)) {}
 
 bool Verifier::has_frame(int64_t tick) const { return std::ranges::binary_search(recording_.frame_ticks(), tick); }
 
@@ -23,7 +23,7 @@ std::optional<protocol::FrameRequest> Verifier::request(int64_t tick) {
 void Verifier::observe(const protocol::Update& update) {
   const Frame& frame = *update.frame;
   seen_ = frame.tick;
-  const uint64_t recorded = hashes_.at(static_cast<size_t>(seen_));
+  const uint64_t recorded = hashes_.at(static_cast<size_t>(seen_ - first_));
   if (mismatch_.empty() && frame.hash != recorded) {
     mismatch_ = fmt::format("the replay first differs at tick {}: its hash was {} and is now {}", seen_,
                             hash_text(recorded), hash_text(frame.hash.value_or(0)));

@@ -11,11 +11,11 @@
 namespace skein::record {
 
 /// Checks each tick's hash against a recording. After a mismatch it lets the run go on to the next stored frame, and
-/// ends it there with a Fault that says what differs. The run must not go past the recording's last tick.
+/// ends it there with a Fault that says what differs. The run must keep to the ticks from `first` to `last`.
 class Verifier final : public protocol::Observer {
  public:
   /// `release` is this program's. The recording outlives the verifier.
-  Verifier(const Recording& recording, std::string release);
+  Verifier(const Recording& recording, std::string release, int64_t first, int64_t last);
 
   [[nodiscard]] protocol::Delivery delivery() const override { return protocol::Delivery::immediate; }
   [[nodiscard]] std::optional<protocol::FrameRequest> request(int64_t tick) override;
@@ -29,6 +29,7 @@ class Verifier final : public protocol::Observer {
 
   const Recording& recording_;
   std::string release_;
+  int64_t first_;
   std::vector<uint64_t> hashes_;
   int64_t seen_ = -1;
   std::string mismatch_;

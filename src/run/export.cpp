@@ -29,17 +29,6 @@ void check_names_and_files(const ExportRequest& request, const protocol::Schema&
   }
 }
 
-void check_has_frame(const Recording& recording, int64_t tick) {
-  const std::vector<int64_t>& stored = recording.frame_ticks();
-  if (std::ranges::binary_search(stored, tick)) return;
-
-  const auto after = std::ranges::upper_bound(stored, tick);
-  std::string nearest;
-  if (after != stored.begin()) nearest = fmt::format("\nThe one before is at tick {}", *std::prev(after));
-  if (after != stored.begin() && after != stored.end()) nearest += fmt::format(", and the next at tick {}", *after);
-  throw Fault(fmt::format("tick {} has no stored frame{}.", tick, nearest), {recording.path()});
-}
-
 void export_metrics(const Recording& recording, const std::string& file) {
   write_csv_file(file, [&](CsvWriter& csv) {
     protocol::write_metric_names(csv, *recording.schema());
@@ -75,6 +64,17 @@ void export_dumps(const Recording& recording, const ExportRequest& request) {
 }
 
 }  // namespace
+
+void check_has_frame(const Recording& recording, int64_t tick) {
+  const std::vector<int64_t>& stored = recording.frame_ticks();
+  if (std::ranges::binary_search(stored, tick)) return;
+
+  const auto after = std::ranges::upper_bound(stored, tick);
+  std::string nearest;
+  if (after != stored.begin()) nearest = fmt::format("\nThe one before is at tick {}", *std::prev(after));
+  if (after != stored.begin() && after != stored.end()) nearest += fmt::format(", and the next at tick {}", *after);
+  throw Fault(fmt::format("tick {} has no stored frame{}.", tick, nearest), {recording.path()});
+}
 
 void export_tables(const ExportRequest& request) {
   const Recording recording(request.recording);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "record/recording.h"
 #include "run/tables.h"
 
 namespace skein::run {
@@ -22,5 +23,8 @@ struct ExportRequest {
 /// Writes tables of a recording as CSV. Each file is replaced only when it is whole. It runs none of the model.
 /// Failure: throws Fault or UsageError. Every name and file is checked before any is touched.
 void export_tables(const ExportRequest& request);
+
+/// Throws a Fault that names the nearest stored frames, unless this tick has one.
+void check_has_frame(const record::Recording& recording, int64_t tick);
 
 }  // namespace skein::run

@@ -8,6 +8,7 @@
 
 #include "engine/simulation.h"
 #include "protocol/command.h"
+#include "record/recording.h"
 
 namespace skein::run {
 
@@ -21,5 +22,9 @@ struct Loaded {
 /// The model, seed, settings and files of `how` are not used.
 /// Failure: throws a Fault that names the file if it is damaged, lacks that tick or no longer replays.
 [[nodiscard]] Loaded load(const std::string& file, std::optional<int64_t> tick, const engine::Options& how);
+[[nodiscard]] Loaded load(const record::Recording& recording, std::optional<int64_t> tick, const engine::Options& how);
+
+/// Throws a Fault that says which ticks it has, unless this is one.
+void check_has_tick(const record::Recording& recording, int64_t tick);
 
 }  // namespace skein::run

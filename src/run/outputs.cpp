@@ -1,34 +1,32 @@
 #include "run/outputs.h"
 
-#include <filesystem>
+#include <utility>
 
 #include "record/recorder.h"
+#include "run/save.h"
 #include "run/trace.h"
 #include "run/usage_error.h"
 
 namespace skein::run {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::unique_ptr<record::Recorder> recorder(const Request& request, const engine::Simulation& simulation) {
+std::unique_ptr<record::Recorder> recorder(const Request& request, const engine::Simulation& simulation,
+                                           const std::vector<protocol::Command>& script) {
   const OutputFiles& files = request.outputs;
-  record::Origin origin{.release = SKEIN_VERSION,
-                        .model = fs::path(request.model.model).filename(),
-                        .seed = request.model.seed,
-                        .settings = request.model.settings,
-                        .script = request.plan.script};
+  record::Origin origin = origin_of(simulation, script, !request.from.file.empty());
   origin.frame_every = files.record_every.value_or(origin.frame_every);
   return std::make_unique<record::Recorder>(files.recording, std::move(origin), simulation.files(),
-                                            files.replace_recording);
+                                            files.replace_recording, request.model.warn);
 }
 
 }  // namespace
 
-Outputs::Outputs(const Request& request, const engine::Simulation& simulation)
-    : request_(request), simulation_(simulation) {
+Outputs::Outputs(const Request& request, const engine::Simulation& simulation,
+                 const std::vector<protocol::Command>& script)
+    : request_(request), simulation_(simulation), script_(script) {
   const OutputFiles& files = request.outputs;
   if (files.recording == "-") throw UsageError("--record needs a file, not standard output");
+  if (!files.save.empty() && is_stream(files.save)) throw UsageError("--save needs a regular file");
   guard_files();
   if (files.record_every && files.recording.empty()) throw UsageError("--record-every needs --record");
 
@@ -38,7 +36,7 @@ Outputs::Outputs(const Request& request, const engine::Simulation& simulation)
   for (const TableFile& dump : files.dumps) {
     whole_outputs_.push_back(dump_output(schema, find_kind(schema, dump.table), dump.file));
   }
-  if (!files.recording.empty()) whole_outputs_.push_back(recorder(request, simulation));
+  if (!files.recording.empty()) whole_outputs_.push_back(recorder(request, simulation, script));
 }
 
 void Outputs::guard_files() {
@@ -46,9 +44,11 @@ void Outputs::guard_files() {
   // The trace is first, so that it is given up even if another output is refused too.
   if (!files.trace.empty()) guard_.add_output(files.trace);
   if (!request_.commands_file.empty()) guard_.add_input(request_.commands_file);
+  if (!request_.from.file.empty()) guard_.add_input_recording(request_.from.file);
   check_new_inputs();
 
   if (!files.recording.empty()) guard_.add_output_recording(files.recording);
+  if (!files.save.empty()) guard_.add_output_recording(files.save);
   if (!files.metrics.empty()) guard_.add_output(files.metrics);
   for (const TableFile& dump : files.dumps) guard_.add_output(dump.file);
   for (const TableFile& log : files.logs) guard_.add_output(log.file);
@@ -75,7 +75,15 @@ void Outputs::after_failure() {
   }
 }
 
+void Outputs::after_success(engine::Simulation& at_rest) const {
+  if (request_.outputs.save.empty()) return;
+  std::vector<protocol::Command> waiting = script_;
+  std::erase_if(waiting, [&](const protocol::Command& command) { return command.tick.value_or(1) <= at_rest.tick(); });
+  write_save(request_.outputs.save, save_bytes(at_rest, std::move(waiting)));
+}
+
 void Outputs::check_new_inputs() {
+  if (request_.model.model.empty()) return;  // A save has the model's files in it.
   const auto& inputs = simulation_.files();
   if (inputs.size() == inputs_checked_) return;  // The list only grows.
   try {

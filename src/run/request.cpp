@@ -10,6 +10,7 @@ namespace skein::run {
 std::vector<std::string> OutputFiles::names() const {
   std::vector<std::string> files;
   if (!recording.empty()) files.push_back(recording);
+  if (!save.empty()) files.push_back(save);
   if (!metrics.empty()) files.push_back(metrics);
   for (const TableFile& dump : dumps) files.push_back(dump.file);
   for (const TableFile& log : logs) files.push_back(log.file);

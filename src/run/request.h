@@ -25,17 +25,27 @@ struct OutputFiles {
   std::string recording;
   std::optional<int64_t> record_every;
   bool replace_recording = false;
+  std::string save;
   std::string trace;
 
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] bool use_standard_output() const;
 };
 
-/// A run of a model from its files. Every warning goes to `model.warn`.
+/// A save or a recording that a run goes on from. The run's settings then change that run's params.
+struct StartingPoint {
+  std::string file;             ///< Empty: the run is set up.
+  std::optional<int64_t> tick;  ///< Empty: the file's last.
+  bool reseeds = false;         ///< Whether later draws are of the request's seed, and not of the file's.
+};
+
+/// A run of a model from its files, or from a save. Every warning goes to `model.warn`.
 struct Request {
   engine::Options model;
+  StartingPoint from;
   engine::RunPlan plan;
-  std::string commands_file;  ///< Where `plan.script` came from, if from a file.
+  int64_t check_rollback = 0;  ///< How many ticks to go back after each, as RollbackCheck does.
+  std::string commands_file;   ///< Where `plan.script` came from, if from a file.
   OutputFiles outputs;
   Trace* trace = nullptr;  ///< `with_trace` sets it, for `outputs.trace`.
 };

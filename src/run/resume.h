@@ -13,7 +13,7 @@ namespace skein::run {
 /// How a resumed run gets back to where its recording ends.
 struct WayBack {
   int64_t tick = 0;                   ///< Where it is going.
-  std::optional<int64_t> checkpoint;  ///< The stored frame that it starts from. Empty: it replays from the start.
+  std::optional<int64_t> checkpoint;  ///< The tick that it restores. Empty: it replays from the start.
   std::string obstacle;               ///< Why it replays from the start.
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "run/load.h"
 #include "run/outputs.h"
 #include "run/remote.h"
 #include "run/request.h"
+#include "run/rollback_check.h"
 #include "run/summary.h"
 
 namespace skein::run {
@@ -12,7 +14,7 @@ namespace skein::run {
 /// Failure: throws Fault or UsageError.
 class Run {
  public:
-  /// Loads the model.
+  /// Loads the model, or the save.
   explicit Run(Request request);
 
   /// Checks every name and file of the outputs, and touches none. Call it before `go`.
@@ -24,14 +26,15 @@ class Run {
 
   /// Whether it got far enough to touch its files.
   [[nodiscard]] bool has_written() const { return outputs_ && outputs_->have_begun(); }
-  [[nodiscard]] engine::Simulation& simulation() { return simulation_; }
+  [[nodiscard]] engine::Simulation& simulation() { return *start_.simulation; }
   [[nodiscard]] engine::Runner& runner() { return runner_; }
 
  private:
   [[nodiscard]] engine::RunPlan plan();
 
   const Request request_;
-  engine::Simulation simulation_;
+  const Loaded start_;
+  std::optional<RollbackCheck> rollback_check_;
   std::optional<Outputs> outputs_;
   engine::Runner runner_;
 };

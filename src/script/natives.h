@@ -19,6 +19,7 @@ void add_native(Script& script, const LuaTable& module, const std::string& name,
 void add_abi(Script& script, const LuaTable& module);
 void add_world_natives(Script& script, const LuaTable& module);
 void add_data_natives(Script& script, const LuaTable& module);
+void add_host_natives(Script& script, const LuaTable& module);
 void add_code_natives(Script& script, const LuaTable& module);
 void add_map_natives(Script& script, const LuaTable& module);
 void add_place_natives(Script& script, const LuaTable& module);

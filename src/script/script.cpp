@@ -122,6 +122,7 @@ void Script::add_natives() {
   add_world_natives(*this, module);
   add_data_natives(*this, module);
   add_place_natives(*this, module);
+  add_host_natives(*this, module);
   add_code_natives(*this, module);
   add_map_natives(*this, module);
   add_native(*this, module, "find_private", find_private);

@@ -34,6 +34,8 @@ struct ScriptOptions {
   std::function<std::optional<double>(const std::string&)> metric;
   std::function<std::string()> halt_cause;
   std::function<void(const Place&, std::string_view cause)> warn;
+  /// From a function's name and its arguments to its answer, as JSON.
+  std::function<std::string(const std::string&, const std::string&)> ask_host;
 };
 
 /// One LuaJIT state with the language and a model in it.

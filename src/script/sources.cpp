@@ -82,12 +82,19 @@ Place Sources::shown(const Place& line) const {
 
 bool Sources::exists(const std::string& name) const {
   if (stand_ins_.contains(tidy(name))) return true;
+  if (supplier && supplier(tidy(name))) return true;
   std::error_code ignored;
   return on_disk_ && std::filesystem::is_regular_file(shown(name), ignored);
 }
 
 const std::string& Sources::read(const std::string& name, size_t limit) {
   const std::string key = tidy(name);
+  if (supplier && !files_.contains(key) && !stand_ins_.contains(key)) {
+    std::optional<std::string> supplied = supplier(key);
+    if (supplied && supplied->size() > limit)
+      throw Fault("this file is over the limit of " + std::to_string(limit >> 20U) + " MB", {shown(name)});
+    if (supplied) files_.emplace(key, std::move(*supplied));
+  }
   if (!files_.contains(key)) {
     const bool has_stand_in = stand_ins_.contains(key);
     if (!has_stand_in && !on_disk_)

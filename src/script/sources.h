@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -24,6 +25,9 @@ class Sources {
  public:
   /// `stand_ins`, if there are any, take the place of the disk, unless it is `also_on_disk`.
   Sources(const std::string& model, std::map<std::string, std::string> stand_ins, bool also_on_disk);
+
+  /// Asked for a file that has no stand-in, before the disk. May be empty.
+  std::function<std::optional<std::string>(const std::string& name)> supplier;
 
   [[nodiscard]] const std::string& main_name() const { return main_name_; }
   /// The path that errors show.

@@ -19,8 +19,8 @@ using Clock = std::chrono::steady_clock;
 using HttpResponse = http::response<http::string_body>;
 
 constexpr unsigned kHttp11 = 11;
-constexpr const char* kContentPolicy =
-    "default-src 'self'; connect-src 'self' data: blob:; img-src 'self' data: blob:; frame-ancestors 'none'";
+constexpr const char* kContentPolicy = "default-src 'self'; connect-src 'self' data: blob:; img-src 'self' data: blob:";
+constexpr const char* kNotebooks = "'self' http://localhost:* http://127.0.0.1:* vscode-webview: vscode-file:";
 
 // What becomes of a connection once a response has gone.
 enum class Afterwards : uint8_t { close, read_again };
@@ -35,11 +35,12 @@ Request request_of(const HttpRequest& message) {
   return request;
 }
 
-HttpResponse message_of(Response response, Afterwards afterwards) {
+HttpResponse message_of(Response response, Afterwards afterwards, bool may_be_framed) {
   HttpResponse message(static_cast<http::status>(response.status), kHttp11, std::move(response.body));
   message.set(http::field::content_type, response.type);
   message.set(http::field::cache_control, "no-store");
-  message.set("Content-Security-Policy", kContentPolicy);
+  const char* const ancestors = may_be_framed ? kNotebooks : "'none'";
+  message.set("Content-Security-Policy", fmt::format("{}; frame-ancestors {}", kContentPolicy, ancestors));
   message.set("Cross-Origin-Resource-Policy", "same-origin");
   message.set("X-Content-Type-Options", "nosniff");
   if (!response.allow.empty()) message.set(http::field::allow, response.allow);
@@ -136,7 +137,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void write(Response response, Afterwards afterwards) {
-    response_ = message_of(std::move(response), afterwards);
+    response_ = message_of(std::move(response), afterwards, hall_.options.may_be_framed);
     serializer_.emplace(response_);
     last_progress_ = Clock::now();
     write_more();

@@ -19,9 +19,10 @@ inline constexpr int kMostConnections = 256;
 struct ServerOptions {
   std::string address = "127.0.0.1";
   std::optional<uint16_t> port;  ///< 0 is any free one. Empty: the first that is free from the default up.
-  std::string public_url;    ///< Where a proxy shows the viewer, if one does. It names a port, so no other is tried.
-  std::string token;         ///< See `needs_token`.
-  std::string folder = ".";  ///< The model's.
+  std::string public_url;      ///< Where a proxy shows the viewer, if one does. It names a port, so no other is tried.
+  std::string token;           ///< See `needs_token`.
+  std::string folder = ".";    ///< The model's.
+  bool may_be_framed = false;  ///< By a notebook: a page of this machine's, or one from the site of `public_url`.
   std::chrono::milliseconds patience{10'000};  ///< For a request to arrive, and for any more of its answer to be taken.
 };
 

@@ -63,12 +63,16 @@ class Labels {
 /// round, and it takes no ids.
 void read_column(World& world, Kind& kind, int field, Room room, Labels* labels = nullptr);
 
+/// Throws Fault unless that agent is alive. Call `index_slots` first.
+[[nodiscard]] int32_t row_of_living(const Kind& kind, int64_t id);
+
 /// New values for a field.
 struct ColumnValues {
   Numbers numbers;
   std::optional<std::span<const int64_t>> ids;  ///< Whose they are, in any order. Otherwise everyone's, by id.
   /// What the numbers stand for in a field of strings. An enumeration may come so too.
   std::optional<std::span<const std::string>> labels;
+  int32_t skipped = 0;  ///< Without ids: how many agents, the lowest by id, are left out.
 };
 
 /// A write of one field that has been checked as any store is, and so cannot fail.
@@ -83,9 +87,11 @@ class ColumnWrite {
   void apply() const;
 
  private:
-  [[nodiscard]] size_t agents() const { return values_.ids ? rows_.size() : size_t(field_.kind.count()); }
+  [[nodiscard]] size_t agents() const {
+    return values_.ids ? rows_.size() : size_t(field_.kind.count() - values_.skipped);
+  }
   [[nodiscard]] int32_t row_of(size_t agent) const {
-    return values_.ids ? rows_[agent] : field_.kind.row_by_id(int32_t(agent));
+    return values_.ids ? rows_[agent] : field_.kind.row_by_id(values_.skipped + int32_t(agent));
   }
   [[nodiscard]] bool goes_row_by_row() const { return !values_.ids && field_.kind.state.in_id_order != 0; }
   [[nodiscard]] bool is_plain_copy() const;

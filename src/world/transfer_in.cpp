@@ -196,6 +196,12 @@ bool plainly_fits(const Field& field, const ColumnValues& values) {
 
 }  // namespace
 
+int32_t row_of_living(const Kind& kind, int64_t id) {
+  const int32_t row = row_with_id(kind, double(id));
+  if (row == kNoRow) throw Fault(fmt::format("there is no living {} with id {}", kind.info.name, id));
+  return row;
+}
+
 ColumnWrite::ColumnWrite(World& world, Field& field, const ColumnValues& values)
     : world_(world), field_(field), values_(values) {
   const protocol::KindInfo& kind = field.kind.info;
@@ -217,8 +223,7 @@ void ColumnWrite::find_rows() {
   std::vector<bool> is_named(kind.count());
   rows_.reserve(values_.ids->size());
   for (const int64_t id : *values_.ids) {
-    const int32_t row = row_with_id(kind, double(id));
-    if (row == kNoRow) throw Fault(fmt::format("there is no living {} with id {}", kind.info.name, id));
+    const int32_t row = row_of_living(kind, id);
     if (is_named[row]) throw Fault(fmt::format("{}/{} is given twice", kind.info.name, id));
     is_named[row] = true;
     rows_.push_back(row);
@@ -275,7 +280,7 @@ void ColumnWrite::store(const Type& type, int component) const {
   const auto length = size_t(column.stride);
   for_each_block(values_.numbers, component, field_.info.components, [&](size_t first, std::span<const double> values) {
     if (goes_row_by_row()) {
-      store_all(type, values.data(), values.size(), raws + first);
+      store_all(type, values.data(), values.size(), raws + values_.skipped * length + first);
       return;
     }
     for (size_t item = first; item < first + values.size(); ++item) {
@@ -304,8 +309,9 @@ void ColumnWrite::apply() const {
   const Numbers& numbers = values_.numbers;
   if (numbers.count == 0) return;
   if (is_plain_copy()) {
+    const size_t first = size_t(values_.skipped) * field_.columns[0].stride;
     field_.columns[0].visit(
-        [&]<class T>(T* raws) { blocks::copy(static_cast<const T*>(numbers.data), numbers.count, raws); });
+        [&]<class T>(T* raws) { blocks::copy(static_cast<const T*>(numbers.data), numbers.count, raws + first); });
   } else {
     for (int component = 0; component < field_.info.components; ++component)
       with_element(world_, field_, component, values_, Purpose::storing,

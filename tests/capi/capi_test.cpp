@@ -174,16 +174,15 @@ TEST(Library, RefusesWrongKeysTypesAndLengthsAndChangesNothing) {
   EXPECT_TRUE(fails(skein_open("absent.lua", nullptr, &opened), "absent.lua", SKEIN_FAULT));
 }
 
-TEST(Library, AfterAFailedTickEveryCallGivesItsFault) {
+TEST(Library, AfterAFailedTickOnlyReadingWorks) {
   Simulation zoo(kZoo, {"fail_at=2"});
-  const char* text = nullptr;
-  skein_frame* frame = nullptr;
   EXPECT_TRUE(fails(skein_step(zoo.handle(), 5), "the keeper fell", SKEIN_FAULT));
   EXPECT_TRUE(std::string(skein_last_error()->file).ends_with("zoo.lua"));
   EXPECT_GT(skein_last_error()->line, 40);
   EXPECT_TRUE(fails(skein_step(zoo.handle(), 1), "the keeper fell", SKEIN_FAULT));
-  EXPECT_TRUE(fails(skein_get(zoo.handle(), "params/pace", &text), "the keeper fell", SKEIN_FAULT));
-  EXPECT_TRUE(fails(skein_take_frame(zoo.handle(), nullptr, &frame), "the keeper fell", SKEIN_FAULT));
+  EXPECT_TRUE(fails(skein_set(zoo.handle(), "params/pace", "2"), "the keeper fell", SKEIN_FAULT));
+  EXPECT_EQ(zoo.get("params/pace"), "1");
+  EXPECT_EQ(zoo.frame().tick(), 2);
   EXPECT_THROW((void)zoo.hash(), skein::Error);
 }
 

@@ -117,10 +117,8 @@ def test_keys_and_commands(zoo):
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
-def test_a_frame_can_be_copied_and_a_simulation_cannot(zoo, duplicate):
+def test_a_frame_can_be_copied(zoo, duplicate):
     simulation = Simulation(zoo)
-    with pytest.raises(TypeError, match="cannot be copied or pickled"):
-        duplicate(simulation)
     frame = duplicate(simulation.frame())
     simulation.close()
     gc.collect()

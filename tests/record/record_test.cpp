@@ -82,14 +82,14 @@ TEST_F(Recorded, GivesBackEveryBit) {
   EXPECT_THAT(recording.frame_ticks(), testing::ElementsAre(0, 4, 8, 9));
   for (const int64_t tick : recording.frame_ticks()) {
     EXPECT_EQ(first_difference(*recording.frame(tick), frame_at(tick)), "");
-    EXPECT_EQ(recording.hashes()[tick], frame_at(tick).hash);
+    EXPECT_EQ(recording.hashes(tick, tick)[0], frame_at(tick).hash);
   }
   const auto frame = recording.frame(7);
   EXPECT_EQ(frame->tick, 4);
   EXPECT_EQ(frame->kinds[0].next_id, 9);
   EXPECT_TRUE(std::isnan(frame->metrics[0].value()) && !frame->metrics[1] && std::signbit(frame->metrics[2].value()));
-  ASSERT_EQ(recording.commands().size(), 1);
-  EXPECT_EQ(recording.commands()[0].tick, 5);
+  ASSERT_EQ(recording.commands(0, 9).size(), 1);
+  EXPECT_EQ(recording.commands(0, 9)[0].tick, 5);
 
   int64_t ticks = 0;
   recording.for_each_logged(1, [&](const Frame& rows) {
@@ -122,7 +122,7 @@ TEST_F(Recorded, HasOneWriterAndSavesWhileTheRunRests) {
 
 TEST_F(Recorded, NamesWhatIsDamaged) {
   for (const auto& [sql, error] : std::vector<std::pair<const char*, const char*>>{
-           {"PRAGMA user_version = 2", "in format 2, and this release reads up to 1"},
+           {"PRAGMA user_version = 3", "in format 3, and this release reads up to 2"},
            {"PRAGMA application_id = 0", "not a Skein recording"},
            {"DROP TABLE counts", "damaged: no such table: counts"},
            {"DELETE FROM ticks WHERE tick = 1", "tick 1 has no hash"},
@@ -135,7 +135,7 @@ TEST_F(Recorded, NamesWhatIsDamaged) {
     Database(path, path).execute(sql);
     const auto read = [&] {
       const Recording recording(path);
-      return recording.hashes().size() + recording.frame(2)->kinds.size();
+      return recording.hashes(0, 2).size() + recording.frame(2)->kinds.size();
     };
     EXPECT_THAT(read, faults_with(error));
   }

@@ -117,12 +117,12 @@ def test_resume_restores_a_checkpoint_and_keeps_later_commands(skein, colony):
     'local Ant = sk.kind("ant", { n = 0 })\nsk.setup(function() Ant:spawn {} end)\n'
     'Ant:mind { idle = function(me) sk.wait(15); me.n = 1 end }',
 ])
-def test_resume_replays_when_state_is_outside_the_world(skein, rule):
+def test_resume_restores_state_that_is_outside_the_world(skein, rule):
     skein.write("m.lua", f'local sk = require "skein"\nlocal g, state = sk.globals {{ x = 0 }}, {{ n = 0 }}\n{rule}')
     unbroken = skein.summary("m.lua", "--ticks", 20)
     skein("run", "m.lua", "--ticks", 10, "--record", "run.db")
     resumed = skein("resume", "run.db", "--ticks", 20, "--json")
-    assert "Replaying from the start to tick 10, because" in resumed.stdout
+    assert "Restored the checkpoint at tick 10." in resumed.stdout
     assert [last_line(resumed)[key] for key in ("hash", "metrics")] == [unbroken["hash"], unbroken["metrics"]]
 
 
@@ -231,3 +231,23 @@ def test_format_1_opens_for_ever(skein):
     skein("export", "run.db", *TABLES)
     assert written_tables(skein) == [(HERE / "format-1" / f"{name}.csv").read_text()
                                      for name in ("metrics", "deaths", "ant", "soil")]
+
+
+def test_format_1_resumes_from_the_start_and_then_has_checkpoints(skein):
+    path = shutil.copy(HERE / "format-1/run.db", skein.folder)
+    [(last,)] = sql(path, "SELECT max(tick) FROM ticks")
+    branched = skein.summary("--from", "run.db", "--at", 5, "--ticks", last + 20)
+    assert f"Replaying from the start to tick {last}," in skein("resume", "run.db", "--ticks", last + 3).stdout
+    resumed = skein("resume", "run.db", "--ticks", last + 20, "--json")
+    assert f"Restored the checkpoint at tick {last + 3}." in resumed.stdout
+    assert last_line(resumed)["hash"] == branched["hash"] == last_line(skein("replay", "run.db", "--json"))["hash"]
+
+
+def test_checkpoints_of_a_large_lua_state_are_further_apart(skein):
+    skein.write("m.lua", """local sk = require "skein"
+        local p, all = sk.params { size = 0 }, {}
+        sk.module "m" { compiled = false, run = function() for i = 1, p.size do all[i] = i + sk.tick() end end }""")
+    for size in (5, 50_000):
+        skein("run", "m.lua", "--set", f"size={size}", "--ticks", 200, "--lockstep", "--record", f"{size}.db")
+    small, large = (sql(skein.folder / f"{size}.db", "SELECT tick FROM checkpoints") for size in (5, 50_000))
+    assert len(small) == 21 and 2 < len(large) < 6 and large[-1] == (200,)

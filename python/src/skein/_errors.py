@@ -8,11 +8,15 @@ class SkeinError(Exception):
 
 
 class ModelError(SkeinError):
-    """The model failed, while loading or in a tick. The run is over."""
+    """The model failed, while loading or in a tick. The run can be read or restored, and no more."""
 
 
 class InputError(SkeinError, ValueError):
     """A key, value, command, column or file is wrong. Nothing has changed."""
+
+
+class BadEdit(ModelError, InputError):
+    """What `reload` was to take is wrong. Nothing has changed."""
 
 
 class ModelWarning(UserWarning):

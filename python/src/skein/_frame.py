@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas
 
 DTYPES: dict[str, type] = {"i32": np.int32, "u8": np.uint8, "bool": np.bool_, "id": np.int64, "ref": np.int64}
+_MOST_NAMES_IN_A_BYTE = 256
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,17 @@ class Column:
             return np.array(self.labels, dtype=object)[self.numbers.astype(np.intp)]
         return self.numbers.astype(DTYPES.get(self.type, np.float64), copy=False)
 
+    @property
+    def native_dtype(self) -> np.dtype[Any]:
+        """Of anything but strings. An enum counts from 0."""
+        if self.type == "enum":
+            return np.dtype(np.uint8 if len(self.labels) <= _MOST_NAMES_IN_A_BYTE else np.int32)
+        return np.dtype(np.float32 if self.type == "f32" else DTYPES.get(self.type, np.float64))
+
+    @property
+    def row_shape(self) -> tuple[int, ...]:
+        return (*self.sides, *([self.components] if self.components > 1 else []))
+
     def split(self, field: str) -> dict[str, NDArray[Any]]:
         """One array for each number of the field, named as in CSV."""
         stems = [field]
@@ -55,10 +67,15 @@ class Frame(Mapping[str, NDArray[Any]]):
     def __getitem__(self, name: str) -> NDArray[Any]:
         """A read-only array with a row an agent, in id order. A ref is an id, or 0 for nil."""
         column = self._columns[name]
-        axes = [column.components] if column.components > 1 else []
-        values = column.values().reshape(len(column.numbers), *column.sides, *axes)
+        values = column.values().reshape(len(column.numbers), *column.row_shape)
         values.flags.writeable = False
         return values
+
+    def _native(self, name: str) -> NDArray[Any]:
+        column = self._columns[name]
+        if column.type == "string":
+            return self[name]
+        return column.numbers.astype(column.native_dtype).reshape(len(column.numbers), *column.row_shape)
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns

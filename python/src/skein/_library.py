@@ -15,10 +15,21 @@ typedef struct skein_simulation skein_simulation;
 typedef struct skein_frame skein_frame;
 typedef enum skein_status { SKEIN_OK = 0, SKEIN_FAULT = 1, SKEIN_REFUSED = 2, SKEIN_BROKEN = 3 } skein_status;
 typedef struct skein_error { const char* message; const char* file; int line; } skein_error;
-typedef struct skein_options { size_t size; const char* const* params; uint64_t seed; double timeout; int threads;
-    int compile; int history; } skein_options;
+typedef int (*skein_file_function)(void* context, const char* name, const void** bytes, size_t* size);
+typedef int (*skein_host_function)(void* context, const char* name, const char* arguments, const char** answer);
+typedef struct skein_options { size_t size; const char* const* params; uint64_t seed; double timeout; int threads; int
+    compile; int history; const char* record; int64_t record_every; int force; int reseed; int64_t tick;
+    skein_file_function read_file; skein_host_function host; void* context; } skein_options;
 typedef struct skein_column { const char* name; const char* type; const double* values; size_t rows;
     size_t components; size_t width; const char* const* labels; size_t label_count; } skein_column;
+struct ArrowArrayStream;
+typedef struct skein_snapshot skein_snapshot;
+typedef enum skein_type { SKEIN_F64 = 0, SKEIN_F32 = 1, SKEIN_I64 = 2, SKEIN_I32 = 3, SKEIN_U8 = 4 } skein_type;
+typedef struct skein_array { const char* field; skein_type type; const void* values; size_t count; const char* const*
+    labels; } skein_array;
+typedef struct skein_difference { const char* where; const char* first; const char* second; } skein_difference;
+typedef enum skein_ticket_state { SKEIN_QUEUED = 0, SKEIN_RUNNING = 1, SKEIN_DONE = 2, SKEIN_FAILED = 3, SKEIN_CANCELLED
+    = 4 } skein_ticket_state;
 const skein_error* skein_last_error(void);
 skein_status skein_open(const char* model, const skein_options* options, skein_simulation** simulation);
 void skein_close(skein_simulation* simulation);
@@ -30,16 +41,53 @@ skein_status skein_next_warning(skein_simulation* simulation, const char** warni
 skein_status skein_command(skein_simulation* simulation, const char* json);
 skein_status skein_get(skein_simulation* simulation, const char* key, const char** json);
 skein_status skein_set(skein_simulation* simulation, const char* key, const char* json);
+skein_status skein_describe_column(skein_simulation* simulation, const char* name, const skein_column** column, const
+    size_t** lengths, size_t* depth);
+skein_status skein_copy_column(skein_simulation* simulation, const char* name, skein_type type, void* values, size_t
+    count);
+skein_status skein_set_column(skein_simulation* simulation, const char* kind, const skein_array* values, const int64_t*
+    ids, size_t id_count);
+skein_status skein_spawn(skein_simulation* simulation, const char* kind, size_t agents, const skein_array* fields,
+    size_t field_count, int64_t* first_id);
+skein_status skein_kill(skein_simulation* simulation, const char* kind, const int64_t* ids, size_t count);
+skein_status skein_order(skein_simulation* simulation, const char* kind, const int64_t* ids, size_t count, const char*
+    order, const char* options, int64_t* first_ticket);
+skein_status skein_ticket_states(skein_simulation* simulation, const int64_t* tickets, size_t count, skein_ticket_state*
+    states);
+skein_status skein_cancel(skein_simulation* simulation, const int64_t* tickets, size_t count);
+skein_status skein_drain(skein_simulation* simulation, const char* log, skein_frame** frame);
+skein_status skein_arrow(skein_simulation* simulation, const char* table, struct ArrowArrayStream* stream);
+skein_status skein_recording_arrow(const char* file, const char* table, int64_t tick, struct ArrowArrayStream* stream);
+skein_status skein_copy_arrow(const struct ArrowArrayStream* stream, struct ArrowArrayStream* copy);
+skein_status skein_view(skein_simulation* simulation, int port, const char* public_url, const char** url);
+skein_status skein_take_snapshot(skein_simulation* simulation, skein_snapshot** snapshot);
+skein_status skein_restore(skein_simulation* simulation, const skein_snapshot* snapshot);
+void skein_release_snapshot(skein_snapshot* snapshot);
+skein_status skein_clone(skein_simulation* simulation, const uint64_t* seed, const char* const* params,
+    skein_simulation** clone);
+skein_status skein_save(skein_simulation* simulation, const char* file);
+skein_status skein_save_bytes(skein_simulation* simulation, const void** bytes, size_t* size);
+void skein_release_bytes(const void* bytes);
+skein_status skein_load(const char* file, const skein_options* options, skein_simulation** simulation);
+skein_status skein_load_bytes(const void* bytes, size_t size, const skein_options* options, skein_simulation**
+    simulation);
+skein_status skein_state_hash(skein_simulation* simulation, uint64_t* hash);
+skein_status skein_diff(skein_simulation* first, skein_simulation* second, const skein_difference** differences, size_t*
+    count);
+skein_status skein_record(skein_simulation* simulation, const char* file, int64_t every, int force);
+skein_status skein_reload(skein_simulation* simulation, const char* model);
 skein_status skein_take_frame(skein_simulation* simulation, const char* const* names, skein_frame** frame);
 void skein_release_frame(skein_frame* frame);
 skein_status skein_frame_tick(const skein_frame* frame, int64_t* tick);
 skein_status skein_frame_columns(const skein_frame* frame, const skein_column** columns, size_t* count);
 skein_status skein_frame_shape(const skein_frame* frame, const char* name, const size_t** lengths, size_t* depth);
 """
+# Arrow's own, as far as its memory and its release go.
+ARROW_STREAM = "struct ArrowArrayStream { void* calls[3]; void (*release)(struct ArrowArrayStream*); void* data; };"
 FILE_NAME = "libskein.so.0"
 
 ffi = cffi.FFI()
-ffi.cdef(DECLARATIONS)
+ffi.cdef(DECLARATIONS + ARROW_STREAM)
 
 
 def _locate() -> str:

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skein._arrow import ArrowTable
 from skein._errors import InputError
 from skein._frame import DTYPES, Column, Frame
+from skein._library import c_string
 
 if TYPE_CHECKING:
     import pandas
 
 _APPLICATION_ID = 0x536B6569
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _IDS = {"name": "", "type": "id", "components": 1, "length": 0}
 
 
@@ -46,7 +48,7 @@ def _as_column(field: dict[str, Any], numbers: NDArray[Any], strings: list[str] 
 
 
 class Recording:
-    """A file that `skein run --record` wrote, or is still writing. Nothing that it holds is ever changed."""
+    """A save, or a recording that may still be being written. Nothing that it holds is ever changed."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path).resolve()
@@ -55,11 +57,11 @@ class Recording:
         if self._query("PRAGMA user_version")[0][0] > _FORMAT_VERSION:
             raise InputError(f"{path} is in the format of a later release of Skein", str(path))
         run = dict(self._query("SELECT key, value FROM run"))
-        self.seed = int(run["seed"])
+        self.seed = int(run.get("later_seed", run["seed"]))
         self._schema = json.loads(run["schema"])
 
     def metrics(self) -> "pandas.DataFrame":
-        """A row a tick, from tick 0."""
+        """A row a tick."""
         names = self._schema["metrics"]
         return self._by_tick("SELECT * FROM metrics ORDER BY tick", names).astype(float)
 
@@ -88,6 +90,13 @@ class Recording:
         if name not in kinds:
             raise InputError(f"the recording has no table '{name}'; it has {', '.join(kinds)}")
         return self._log(name) if kinds[name]["role"] == "log" else self._frame([kinds[name]], tick).table(name)
+
+    def arrow(self, name: str, tick: int | None = None) -> ArrowTable:
+        """What `table` gives, for Polars, DuckDB, PyArrow and the like. Its ids or ticks are its first column."""
+        if tick is not None and tick < 0:
+            raise InputError(f"there is no tick {tick}")
+        chosen = -1 if tick is None else tick
+        return ArrowTable("skein_recording_arrow", c_string(str(self._path)), c_string(name), chosen)
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         try:

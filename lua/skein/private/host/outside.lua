@@ -11,6 +11,7 @@ local plain = require "skein.private.host.plain"
 local post = require "skein.private.minds.post"
 local queue = require "skein.private.minds.queue"
 local rows = require "skein.private.world.rows"
+local tickets = require "skein.private.host.tickets"
 local values = require "skein.private.queries.values"
 
 local M = {}
@@ -125,6 +126,8 @@ end
 local function prepared(command, missing)
   if command.set then return prepare.set(command, missing) end
   if command.spawn then return prepare.spawn(command, missing) end
+  if command.orders then return tickets.prepare_orders(command, missing) end
+  if command.cancel then return tickets.prepare_cancel(command) end
   return prepare.order(command, missing)
 end
 
@@ -157,6 +160,9 @@ function M.mind(key)
   report.waiting_at = values.or_null(place)
   return report
 end
+
+M.count_tickets = tickets.count
+M.ticket_states = tickets.states
 
 ---@return table<string, string>  the files for editors, by their paths
 function M.annotations() return require("skein.private.host.annotations").files() end

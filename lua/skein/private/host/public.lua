@@ -12,6 +12,7 @@ local draws = require "skein.private.values.draws"
 local edition = require "skein.private.declare.edition"
 local effects = require "skein.private.world.effects"
 local features = require "skein.private.declare.features"
+local hosted = require "skein.private.host.hosted"
 local intrinsics = require "skein.private.core.intrinsics"
 local keys = require "skein.private.host.keys"
 local kinds = require "skein.private.declare.kinds"
@@ -149,6 +150,7 @@ local CLASSES = {
       "Whether a point is in a feature's polygons, or within a list of corners."),
     call("roads", roads.make, "(Road: sk.Kind, lines: (sk.Feature|sk.Vector[])[], options?: table)",
       "Spawns junctions where lines meet, and roads between them."),
+    call("host", hosted.declare, "(name: string): fun(...: any): any", "A function of the program that hosts the run."),
 
     call("enum", types.enum, "(names: string[]): table", "A field that holds one of these."),
     call("ref", types.ref, "(kind: string): table", "A field that holds an agent, or nil."),

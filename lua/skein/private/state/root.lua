@@ -1,4 +1,5 @@
 -- The root of Lua's state: all that the engine holds of a model's own.
+local ledger = require "skein.private.minds.ledger"
 local model = require "skein.private.core.model"
 local names = require "skein.private.core.names"
 local things = require "skein.private.state.things"
@@ -28,12 +29,14 @@ local function save(required)
     local brain = kind.brain
     saved.brains[kind.name] = parts { idle = brain.idle, orders = copy(brain.handlers, parts {}), minds = brain.roll }
   end
+  saved.tickets = ledger.state
   return saved
 end
 
 local function fill(required, saved)
   for name in pairs(required) do required[name] = nil end
   copy(saved.required, required)
+  ledger.state = saved.tickets
 
   for _, rule in ipairs(model.rules) do
     local run = saved.rules[title_of(rule)]

@@ -12,14 +12,14 @@
 namespace skein::capi {
 
 /// Some columns of one tick, laid out for C. Immutable, and independent of the simulation that it came from.
-class Snapshot {
+class Picture {
  public:
   /// What to ask the simulation for, so that its frame holds these columns.
   [[nodiscard]] static protocol::FrameRequest request_for(const std::vector<Offer>& offers);
 
-  Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const run::History& history);
-  Snapshot(const Snapshot&) = delete;
-  Snapshot& operator=(const Snapshot&) = delete;
+  Picture(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const run::History& history);
+  Picture(const Picture&) = delete;
+  Picture& operator=(const Picture&) = delete;
 
   [[nodiscard]] int64_t tick() const { return frame_->tick; }
   [[nodiscard]] std::span<const skein_column> columns() const { return columns_; }

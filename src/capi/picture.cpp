@@ -1,4 +1,4 @@
-#include "capi/snapshot.h"
+#include "capi/picture.h"
 
 #include <fmt/format.h>
 
@@ -42,7 +42,7 @@ std::vector<size_t> shape_of(const protocol::Schema& schema, const Offer& offer)
 
 }  // namespace
 
-protocol::FrameRequest Snapshot::request_for(const std::vector<Offer>& offers) {
+protocol::FrameRequest Picture::request_for(const std::vector<Offer>& offers) {
   protocol::FrameRequest request;
   for (const Offer& offer : offers) {
     if (offer.source == Source::ids || offer.source == Source::field)
@@ -51,7 +51,7 @@ protocol::FrameRequest Snapshot::request_for(const std::vector<Offer>& offers) {
   return request;
 }
 
-Snapshot::Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const run::History& history)
+Picture::Picture(std::vector<Offer> offers, std::shared_ptr<const protocol::Frame> frame, const run::History& history)
     : offers_(std::move(offers)), frame_(std::move(frame)) {
   for (const Offer& offer : offers_) {
     skein_column column = describe(offer, history);
@@ -61,7 +61,7 @@ Snapshot::Snapshot(std::vector<Offer> offers, std::shared_ptr<const protocol::Fr
   }
 }
 
-const skein_column& Snapshot::column(const std::string& name) const {
+const skein_column& Picture::column(const std::string& name) const {
   std::vector<std::string_view> names;
   for (const skein_column& column : columns_) {
     if (column.name == name) return column;
@@ -70,34 +70,34 @@ const skein_column& Snapshot::column(const std::string& name) const {
   throw Fault(fmt::format("'{}' is not among the columns taken: {}", name, fmt::join(names, ", ")));
 }
 
-std::span<const size_t> Snapshot::shape(const std::string& name) const {
+std::span<const size_t> Picture::shape(const std::string& name) const {
   return shapes_[&column(name) - columns_.data()];
 }
 
-skein_column Snapshot::describe(const Offer& offer, const run::History& history) {
+skein_column Picture::describe(const Offer& offer, const run::History& history) {
   const protocol::Schema& schema = *frame_->schema;
   const auto field = [&]() -> const protocol::FieldInfo& { return schema.kinds[offer.kind].fields[offer.index]; };
   switch (offer.source) {
     case Source::ids: return plain_column("id", *frame_->kinds[offer.kind].ids);
     case Source::field: return field_column(field(), *frame_->kinds[offer.kind].fields[offer.index]);
     case Source::centres: return centres_column(offer.kind);
-    case Source::log_ticks: return plain_column("id", keep(history.log(offer.kind).ticks).numbers);
-    case Source::log_field: return field_column(field(), keep(history.log(offer.kind).columns[offer.index]));
-    case Source::metric_ticks: return plain_column("id", keep(history.metrics().ticks).numbers);
-    case Source::metric: return plain_column("f64", keep(history.metrics().columns[offer.index]).numbers);
+    case Source::log_ticks: return plain_column("id", keep(history.ticks(offer.kind)).numbers);
+    case Source::log_field: return field_column(field(), keep(history.column(offer.kind, offer.index)));
+    case Source::metric_ticks: return plain_column("id", keep(history.ticks(run::History::kMetrics)).numbers);
+    case Source::metric: return plain_column("f64", keep(history.column(run::History::kMetrics, offer.index)).numbers);
     case Source::param: return param_column(frame_->params[offer.index]);
   }
   throw std::logic_error("a column from nowhere");
 }
 
-skein_column Snapshot::centres_column(int kind) {
+skein_column Picture::centres_column(int kind) {
   const protocol::KindInfo& cells = frame_->schema->kinds[kind];
   const int axes = frame_->schema->spaces[cells.space].dimensions;
   const protocol::FieldValues& values = keep(centres(*frame_->schema, cells, frame_->kinds[kind].count, axes));
   return plain_column("f64", values.numbers, axes, axes);
 }
 
-skein_column Snapshot::field_column(const protocol::FieldInfo& field, const protocol::FieldValues& values) {
+skein_column Picture::field_column(const protocol::FieldInfo& field, const protocol::FieldValues& values) {
   skein_column column =
       plain_column(protocol::type_name(field.element), values.numbers, field.components, field.width());
   std::vector<const char*>& labels = labels_.emplace_back();
@@ -109,7 +109,7 @@ skein_column Snapshot::field_column(const protocol::FieldInfo& field, const prot
   return column;
 }
 
-skein_column Snapshot::param_column(const protocol::ParamValue& value) {
+skein_column Picture::param_column(const protocol::ParamValue& value) {
   if (const auto* number = std::get_if<double>(&value)) {
     return plain_column("f64", keep({.numbers = {*number}}).numbers);
   }
@@ -121,7 +121,7 @@ skein_column Snapshot::param_column(const protocol::ParamValue& value) {
   return field_column({.element = Element::string}, text);
 }
 
-const protocol::FieldValues& Snapshot::keep(protocol::FieldValues values) {
+const protocol::FieldValues& Picture::keep(protocol::FieldValues values) {
   return kept_.emplace_back(std::move(values));
 }
 
