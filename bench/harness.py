@@ -108,6 +108,15 @@ def program(name: str) -> Path:
     return BUILD / "bench" / f"bench_{name}"
 
 
+def timed_ms(work: Callable[[], object]) -> float:
+    """What the work gives is freed after the clock has stopped."""
+    begun = time.perf_counter()
+    result = work()
+    ended = time.perf_counter()
+    del result
+    return (ended - begun) * 1000
+
+
 def medians(*measures: Callable[[], float], rounds: int = 5) -> list[float]:
     """The median of each measure. They take turns, so that a busy moment on the machine falls on all alike."""
     table = [[measure() for measure in measures] for _ in range(rounds)]
