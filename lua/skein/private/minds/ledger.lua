@@ -73,6 +73,9 @@ function M.add(ticket)
   if #ledger.open >= ledger.look_at then close_pages(ledger) end
 end
 
+---@param state Ledger?
+function M.restore(state) M.state = state end
+
 ---@return integer
 function M.count() return M.state and M.state.count or 0 end
 

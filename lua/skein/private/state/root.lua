@@ -36,7 +36,7 @@ end
 local function fill(required, saved)
   for name in pairs(required) do required[name] = nil end
   copy(saved.required, required)
-  ledger.state = saved.tickets
+  ledger.restore(saved.tickets)
 
   for _, rule in ipairs(model.rules) do
     local run = saved.rules[title_of(rule)]
