@@ -58,6 +58,9 @@ void publish(Context& context, std::span<const Touch> touches) {
   world::World& world = context.world();
   for (const Touch& touch : touches) {
     if ((touch.bits & runtime::kChangesField) != 0) ++world.field_of(touch.resource)->version;
+    // Only code that takes turns has this bit, and it tells of each write to a map as it is made.
+    if ((touch.bits & runtime::kChangesField) == runtime::kWrite)
+      context.runtime.routing.note_rise(*world.field_of(touch.resource), std::nullopt);
     if ((touch.bits & runtime::kChangesMembers) == 0) continue;
     world::Kind& kind = world.kind_of(touch.resource);
     context.runtime.agenda.note_deaths(kind);

@@ -93,7 +93,7 @@ void raise_version(Worker* worker, int resource) noexcept { ++field_at(worker, r
 void note_write(Worker* worker, int resource, int row) noexcept {
   world::Field& field = field_at(worker, resource);
   ++field.version;
-  for (const auto& map : worker->runtime.routing.maps) map->note_write(field, row);
+  worker->runtime.routing.note_rise(field, row);
 }
 
 }  // namespace

@@ -18,9 +18,9 @@ void Map::add_links(world::World& world, LinkFields fields) {
   links_ = std::make_unique<LinkTable>(world, fields, space::kMostWeight);
 }
 
-void Map::note_write(const world::Field& field, int32_t row) noexcept {
+void Map::note_rise(const world::Field& field, std::optional<int32_t> row) noexcept {
   const auto found = measures_.find(field.resource);
-  if (found != measures_.end()) found->second.watch.note_write(row);
+  if (found != measures_.end()) found->second.watch.note_rise(row);
 }
 
 std::span<const uint8_t> Map::blocked() const {

@@ -34,8 +34,8 @@ class Map {
   /// Lets a number field of the map be asked for as a cost.
   void add_cost(const world::Field& field);
   void add_links(world::World& world, LinkFields fields);
-  /// See SquareWatch::note_write. The field may be of any kind.
-  void note_write(const world::Field& field, int32_t row) noexcept;
+  /// See SquareWatch::note_rise. The field may be of any kind.
+  void note_rise(const world::Field& field, std::optional<int32_t> row) noexcept;
 
   /// It knows the map as it is now. `measure` is the resource of a cost, or that of the walls for plain length.
   [[nodiscard]] Guide& guide(int measure, int side);

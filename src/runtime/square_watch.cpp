@@ -9,9 +9,11 @@ namespace skein::runtime {
 SquareWatch::SquareWatch(const world::Field& field)
     : field_(field), width_(field.kind.info.squares[0]), tiling_(width_, field.kind.info.squares[1]) {}
 
-void SquareWatch::note_write(int32_t row) noexcept {
+void SquareWatch::note_rise(std::optional<int32_t> row) noexcept {
   if (writes_ == written_.size()) return;
-  written_[writes_] = row;
+  ++rises_;
+  if (!row) return;
+  written_[writes_] = *row;
   ++writes_;
 }
 
@@ -29,13 +31,14 @@ void SquareWatch::look() {
   if (copy_.empty()) {
     changed_at_.assign(tiling_.count(), looks_);
     copy_.assign(column.as(), column.as() + (field_.kind.count() * column.row_bytes()));
-  } else if (version_ + writes_ == field_.version) {
+  } else if (version_ + rises_ == field_.version) {
     for (const int32_t row : std::span(written_).first(writes_)) compare({row % width_, row / width_}, 1);
   } else {
     for (int y = 0; y < field_.kind.info.squares[1]; ++y) compare({0, y}, width_);
   }
   version_ = field_.version;
   writes_ = 0;
+  rises_ = 0;
 }
 
 // The squares are in one row of the map, and start a tile unless there is only one.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "space/terrain.h"
@@ -20,9 +21,9 @@ class SquareWatch {
   explicit SquareWatch(const world::Field& field);
 
   [[nodiscard]] const world::Field& field() const { return field_; }
-  /// Says that the version has just risen by one for a write to this row. While every rise is accounted for, the other
-  /// rows need not be compared.
-  void note_write(int32_t row) noexcept;
+  /// Says that the version has just risen by one, for a write to this row or with no write. While every rise is
+  /// accounted for, the other rows need not be compared.
+  void note_rise(std::optional<int32_t> row) noexcept;
   /// Adds the tiles that have changed since `seen` was last given, and moves that on.
   void add_changed_tiles(uint64_t& seen, std::vector<int>& tiles);
 
@@ -40,6 +41,7 @@ class SquareWatch {
   std::vector<uint64_t> changed_at_;  ///< By tile: the look that last found a change.
   std::array<int32_t, 256> written_{};
   size_t writes_ = 0;
+  uint64_t rises_ = 0;  ///< Those that are accounted for.
 };
 
 }  // namespace skein::runtime

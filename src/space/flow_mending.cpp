@@ -6,18 +6,23 @@
 // spoil the squares that lead to it. No step is free, so only one set of costs is sound, and the result is the very
 // field that a new search would give.
 #include <algorithm>
+#include <array>
 #include <functional>
+#include <memory>
 #include <queue>
 #include <utility>
 
 #include "space/flow_field.h"
-#include "world/number_map.h"
 
 namespace skein::space {
 
 class FlowField::Mending {
  public:
-  Mending(FlowField& field, const Layer& layer) : field_(field), layer_(layer), states_(layer.terrain().stop()) {}
+  Mending(FlowField& field, const Layer& layer)
+      : field_(field),
+        layer_(layer),
+        pages_across_((field.box_.width() / kPageSide) + 1),
+        page_numbers_(pages_across_ * ((field.box_.height() / kPageSide) + 1)) {}
 
   bool run(std::span<const Square> changes) {
     const Rect near = field_.box_.grown(2);
@@ -43,27 +48,40 @@ class FlowField::Mending {
 
  private:
   /// Mending a square takes about as long as finding so many anew.
-  static constexpr size_t kSlowness = 32;
+  static constexpr size_t kSlowness = 10;
   static constexpr size_t kAlwaysWorthIt = 64;
+  static constexpr size_t kPageSide = 16;
+  static constexpr Cost kNotLoaded = -1;
 
   struct State {
-    Cost cost;
-    Cost best;
-    bool is_touched;  ///< Its ways may have changed.
+    Cost cost = kNotLoaded;
+    Cost best = kNotLoaded;
+    bool is_touched = false;  ///< Its ways may have changed.
   };
+  /// States are kept by the block of squares, and only for blocks that are looked at.
+  using Page = std::array<State, kPageSide * kPageSide>;
 
   [[nodiscard]] bool is_hopeless() const {
     return has_left_box_ || touched_.size() > kAlwaysWorthIt + (field_.box_.area() / kSlowness);
   }
 
-  /// The reference dies at the next call.
   State& state_of(Square at) {
-    const auto [state, is_new] = states_.find_or_add(layer_.terrain().index(at));
-    if (is_new) {
+    if (!field_.box_.contains(at)) return outside_;
+    const auto x = static_cast<size_t>(at.x - field_.box_.low.x);
+    const auto y = static_cast<size_t>(at.y - field_.box_.low.y);
+    uint32_t& number = page_numbers_[(y / kPageSide * pages_across_) + (x / kPageSide)];
+    if (number == 0) number = add_page();
+    State& state = (*pages_[number - 1])[(y % kPageSide * kPageSide) + (x % kPageSide)];
+    if (state.cost == kNotLoaded) {
       state.cost = field_.cost(at);
       state.best = state.cost;
     }
     return state;
+  }
+
+  [[gnu::noinline]] uint32_t add_page() {
+    pages_.push_back(std::make_unique<Page>());
+    return pages_.size();
   }
 
   [[nodiscard]] Cost after(Cost cost, Cost step) const {
@@ -124,7 +142,10 @@ class FlowField::Mending {
 
   FlowField& field_;
   const Layer& layer_;
-  world::NumberMap<State> states_;
+  size_t pages_across_;
+  std::vector<uint32_t> page_numbers_;  ///< From 1, or 0 where there is no page yet.
+  std::vector<std::unique_ptr<Page>> pages_;
+  State outside_{kUnreached, kUnreached};  ///< That of every square outside the box. It never changes.
   std::priority_queue<std::pair<Cost, Square>, std::vector<std::pair<Cost, Square>>, std::greater<>> spoilt_;
   std::vector<Square> touched_;
   bool has_left_box_ = false;

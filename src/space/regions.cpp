@@ -1,4 +1,4 @@
-// Regions are found on two levels, so that a change costs one tile and a pass over the list of tiles, and never a pass
+// Regions are found on two levels, so that a change costs one tile and at most a pass over the list of tiles, and never a pass
 // over the squares. A diagonal step needs the squares beside it open, so only straight steps need be looked at.
 #include "space/regions.h"
 
@@ -52,12 +52,19 @@ int Regions::Tile::run_at(Square at) const {
 
 void Regions::update(const Layer::Changed& changed) {
   const Terrain& terrain = layer_.terrain();
+  bool must_join = false;
   for (const int tile : changed.tiles) {
     terrain.stop().check();
+    const int32_t parts = tiles_[tile].parts;
     find_parts(tile);
+    must_join = must_join || tiles_[tile].parts != parts;
   }
-  for (const int tile : terrain.tiling().with_those_before(changed.tiles)) find_joins(tile);
-  if (!changed.tiles.empty()) join_parts();
+  for (const int tile : terrain.tiling().with_those_before(changed.tiles)) {
+    const Joins joins = find_joins(tile);
+    must_join = must_join || tiles_[tile].joins != joins;
+    tiles_[tile].joins = joins;
+  }
+  if (must_join) join_parts();
   if (!changed.tiles.empty() || changed.hops) find_stops();
 }
 
@@ -90,14 +97,14 @@ void Regions::find_parts(int number) {
   for (int run = 0; run < runs; ++run) tile.part_of_run[run] = tile.part_of_run[sets.find(run)];
 }
 
-void Regions::find_joins(int number) {
+Regions::Joins Regions::find_joins(int number) const {
   const Terrain& terrain = layer_.terrain();
   const Rect box = terrain.tiling().box(number);
   const std::array<Rect, 2> edges{{{{box.high.x - 1, box.low.y}, box.high}, {{box.low.x, box.high.y - 1}, box.high}}};
-  Tile& tile = tiles_[number];
+  const Tile& tile = tiles_[number];
+  Joins found;
   for (size_t edge = 0; edge < edges.size(); ++edge) {
-    auto& joins = tile.joins[edge];
-    joins.clear();
+    auto& joins = found[edge];
     edges[edge].for_each([&](Square at) {
       const Square beyond = at + kOnward[edge];
       if (!terrain.open(at) || !terrain.open(beyond)) return;
@@ -105,6 +112,7 @@ void Regions::find_joins(int number) {
       if (joins.empty() || joins.back() != join) joins.push_back(join);
     });
   }
+  return found;
 }
 
 void Regions::join_parts() {

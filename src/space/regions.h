@@ -31,6 +31,8 @@ class Regions {
   [[nodiscard]] std::vector<Square> nearest(int32_t from, Square target) const;
 
  private:
+  /// Pairs of a tile's own part and one that it touches, in the tile to the right and in that below.
+  using Joins = std::array<std::vector<std::pair<uint16_t, uint16_t>>, 2>;
   /// A run is a stretch of open squares in one row of a tile. A part is the runs that are joined within the tile.
   struct Tile {
     std::array<uint32_t, Tiling::kSide> run_starts{};  ///< By row, a bit for each square.
@@ -38,8 +40,7 @@ class Regions {
     std::vector<uint16_t> part_of_run;
     int32_t parts = 0;
     int32_t parts_before = 0;  ///< In all earlier tiles.
-    /// Pairs of its own part and one that it touches, in the tile to the right and in that below.
-    std::array<std::vector<std::pair<uint16_t, uint16_t>>, 2> joins;
+    Joins joins;
 
     [[nodiscard]] int run_at(Square at) const;
     [[nodiscard]] uint16_t part_at(Square at) const { return parts == 1 ? 0 : part_of_run[run_at(at)]; }
@@ -53,7 +54,7 @@ class Regions {
   static constexpr int32_t kNoStop = -1;
 
   void find_parts(int number);
-  void find_joins(int number);
+  [[nodiscard]] Joins find_joins(int number) const;
   void join_parts();
   void find_stops();
   [[nodiscard]] bool reaches_by_links(int32_t from, int32_t to) const;
