@@ -1,5 +1,5 @@
-// Regions are found on two levels, so that a change costs one tile and at most a pass over the list of tiles, and never a pass
-// over the squares. A diagonal step needs the squares beside it open, so only straight steps need be looked at.
+// Regions are found on two levels, so that a change costs one tile and at most a pass over the list of tiles, and never
+// a pass over the squares. A diagonal step needs the squares beside it open, so only straight steps need be looked at.
 #include "space/regions.h"
 
 #include <algorithm>

@@ -77,8 +77,10 @@ local function hatch(place, x)
 end
 
 local function toward(x, y, goal)
-  local way = Yard:toward(sk.vec2(x % 6, y % 4), sk.vec2(goal + 0.5, 0.25)) or sk.vec2(9, 9)
-  return vec(way.x, way.y, 0)
+  local from, to = sk.vec2(x % 6, y % 4), sk.vec2(goal + 0.5, 0.25)
+  local way = Yard:toward(from, to, { radius = x % 0.75, nearest = y > 0 }) or sk.vec2(9, 9)
+  local points = Yard:sees(from, to) and Yard:path(from, to)
+  return vec(way.x + (points and #points or 0), way.y, 0)
 end
 
 Bug:mind { max_orders = 4, orders = {

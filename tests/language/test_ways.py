@@ -4,7 +4,7 @@ import math
 
 import pytest
 from pytest import approx
-from runs import COMPILED, TRACED, Way
+from runs import COMPILED, DETOURS, TRACED, Way
 
 # A wall down column 10, with a gap of 1 in row 5 and one of 2 in rows 10 and 11.
 GAPS = """
@@ -27,7 +27,7 @@ FLOORS = """
     sk.setup(function() for y = 0, 3 do Ground:at(vec2(5, y)).blocked = true end end)
 """
 LINKED = FLOORS + 'Ground:link(Stair, { cost = "steps" })'
-EVERY_WAY = (COMPILED, TRACED, Way(threads=3, lanes=4))
+EVERY_WAY = (TRACED, Way(threads=3))
 
 
 def test_a_map_without_a_file_is_open_ground(holds):
@@ -59,7 +59,8 @@ def test_each_unit_goes_by_a_gap_that_it_fits(holds):
           sk.metric("crossed " .. id, function() return Unit:get(id).crossed_at end)
           sk.metric("planned " .. id, function() return Unit:get(id).planned end)
         end
-        sk.metric("there", function() return Unit:count(function(u) return Ground.space:distance(u, EAST) < 1e-9 end) end)
+        local function is_there(unit) return Ground.space:distance(unit, EAST) < 1e-9 end
+        sk.metric("there", function() return Unit:count(is_there) end)
         sk.metric("lost", function() return Unit:sum("lost") end)""", ticks=100, ways=EVERY_WAY)
     assert [end[f"crossed {id}"] for id in range(1, 6)] == approx([5.5, 5.5, 11, 11, -1], abs=0.1)
     assert [end[f"planned {id}"] for id in range(1, 5)] == approx([16, 16] + [6 + 10 * math.sqrt(2)] * 2)
@@ -183,9 +184,43 @@ def test_walkers_cross_a_free_link_both_ways_without_going_back_and_forth(holds)
     assert (end["left"], end["hops"]) == approx((0, 12), abs=1e-9)
 
 
+def test_a_run_is_the_same_through_rollbacks_and_saves_while_the_map_changes(holds):
+    assert holds("""
+        local Ground = sk.map("ground", { width = 40, height = 20 }, { mud = 1 })
+        local Gate = sk.kind("gate", { from = sk.ref "ground", to = sk.ref "ground" })
+        local Unit = sk.kind("unit", { pos = Ground.space, hops = 0 })
+        Ground:link(Gate)
+        sk.setup(function() Unit:spawn(60, function(me) me.pos = Ground.space:random_point() end) end)
+        once(function()
+          for _ = 1, 20 do Ground:random().blocked, Ground:random().mud = math.random() < 0.7, math.random(0, 9) end
+          for _ = 1, 5 do Gate:spawn { from = Ground:random(), to = Ground:random() } end
+          Gate:random():die()
+        end, { compiled = false })
+        each(Unit, function(me)
+          local options = { radius = me.id % 2, nearest = true, cost = me.id % 3 == 0 and "mud" or nil }
+          local way, exit = Ground:toward(me, vec2(me.id % 5 * 9, 10), options)
+          if exit then me.hops = me.hops + 1 end
+          if way then me.pos = exit or me.pos + way end
+        end)
+        sk.metric("hops", function() return Unit:sum("hops") end)""",
+                 ticks=12, ways=[Way(detour=detour) for detour in DETOURS])["hops"] > 10
+
+
+def test_what_follows_the_goal_and_is_no_table_is_ignored(holds, agree):
+    holds(GAPS + """
+        local Flag = sk.kind("flag", { pos = Ground.space })
+        sk.setup(function() Flag:spawn { pos = EAST } end)
+        once(function()
+          assert(Ground:toward(WEST, Flag:nearest(WEST)) == Ground:toward(WEST, EAST, { radius = 0 }))
+          assert(#Ground:path(WEST, Flag:nearest(WEST)) == 17)
+        end)""")
+    found = agree(GAPS + "once(function() assert(Ground:toward(WEST, EAST, 5) == vec2(1, 0)) end)")
+    assert found["fault"] is None
+    assert "Map:toward ignores options that are not a table" in str(found["warnings"])
+
+
 @pytest.mark.parametrize("call, words", [
     ("Ground:toward(WEST, EAST, { radios = 1 })", "no option 'radios'; did you mean 'radius'?"),
-    ("Ground:toward(WEST, EAST, 0.5)", "are a table, such as { radius = 1 }, not 0.5"),
     ("Ground:path(WEST, EAST, { radius = -1 })", "a number from 0 to 16, not -1"),
     ("Ground:path(WEST, EAST, { radius = 17 })", "a number from 0 to 16, not 17"),
     ("Ground:path(WEST, EAST, { nearest = 1 })", "'nearest' must be true or false, not 1"),

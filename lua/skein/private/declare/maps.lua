@@ -36,10 +36,12 @@ local function check_option(name)
   intrinsics.refuse(intrinsics.at_compile_time(messages.unknown, "a way across a map", "option", name, OPTIONS))
 end
 
+---Anything else is ignored. It may be only the offset that `nearest` gave after the agent that is the goal.
+---@param value any
+---@return boolean
+function M.are_options(value) return type(value) == "table" and not intrinsics.meta_of(value) end
+
 local function check_options(options)
-  if type(options) ~= "table" or intrinsics.meta_of(options) then
-    fail("the options of a way across a map are a table, such as { radius = 1 }, not " .. describe(options))
-  end
   if intrinsics.compiling() then return intrinsics.each(options, check_option) end
   for name in pairs(options) do check_option(name) end
 end
@@ -67,7 +69,7 @@ end
 ---@return integer nearest  1 or 0
 local function read_options(map, options)
   if map.map_links then links.touch(map.map_links) end
-  if options == nil then return map.fields.blocked, 1, 0 end
+  if not M.are_options(options) then return map.fields.blocked, 1, 0 end
   check_options(options)
   local nearest = captured(options, "nearest")
   if nearest ~= nil and type(nearest) ~= "boolean" then

@@ -72,6 +72,11 @@ local BAD_OPTIONS = {
   when = function(options) return type(options) ~= "table" end,
   says = "options that are not a table, such as { every = 10 }",
 }
+local BAD_WAY_OPTIONS = {
+  place = 3,
+  when = function(options) return not maps.are_options(options) end,
+  says = "options that are not a table, such as { radius = 1 }",
+}
 local AFTER_FIELDS = {
   place = 2,
   when = function(_, first) return type(first) ~= "number" end,
@@ -274,9 +279,10 @@ local CLASSES = {
   {
     name = "Map", parent = "Cells", is_made_late = true,
     call("path", maps.path, "(" .. TRIP .. "): sk.Vector[]?, number?, table<integer, sk.Agent>?",
-      "The points, the distance, and any links by the point that each starts from."),
+      "The points, the distance, and any links by the point that each starts from.", BAD_WAY_OPTIONS),
     call("toward", maps.toward, "(" .. TRIP .. "): sk.Vector, sk.Vector?, sk.Agent?",
-      "The next direction. Where the next step is a link, also the point that it leads to, and the link."),
+      "The next direction. Where the next step is a link, also the point that it leads to, and the link.",
+      BAD_WAY_OPTIONS),
     call("sees", maps.sees, "(a: sk.From, b: sk.From): boolean", "Whether no wall is in the way."),
     call("link", maps.link, "(Link: sk.Kind, fields?: sk.LinkFields)", "Makes a kind's agents links between squares."),
   },
