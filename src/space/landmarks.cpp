@@ -35,13 +35,14 @@ Landmarks::Landmarks(const Links& links, int32_t seed, NetworkSearch& search, co
 }
 
 double Landmarks::trust_in(const Links& links) const {
-  if (links.list.size() != links_.size()) return 0;
   double trust = 1;
-  for (size_t i = 0; i < links_.size(); ++i) {
-    const Link& now = links.list[i];
-    const Link& then = links_[i];
-    if (now.from != then.from || now.to != then.to) return 0;
-    if (now.cost < then.cost) trust = std::min(trust, now.cost / then.cost);
+  auto then = links_.begin();
+  for (const Link& now : links.list) {
+    then =
+        std::find_if(then, links_.end(), [&](const Link& each) { return each.from == now.from && each.to == now.to; });
+    if (then == links_.end()) return 0;
+    if (now.cost < then->cost) trust = std::min(trust, now.cost / then->cost);
+    ++then;
   }
   return trust;
 }

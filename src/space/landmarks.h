@@ -43,6 +43,7 @@ class Landmarks {
       for (size_t i = 0; i < start_.of.size(); ++i) most = std::max(most, marks_[node].of[i] - start_.of[i]);
       return most > kNever / 2 ? std::numeric_limits<float>::infinity() : most * share_;
     }
+    void prefetch(int32_t node) const { world::prefetch(&marks_[node], sizeof(Marks)); }
 
    private:
     Marks start_;

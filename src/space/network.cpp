@@ -1,8 +1,9 @@
 // Every search runs backward from the goal, so the rest of a way is the way from each node on it. Three things then
 // spare searches, and each is made only once going without it has cost as much:
-//  * the ways that have been found, by goal, which answer a traveller for the whole of its trip;
+//  * the ways that have been found, by goal, which answer a traveller for the whole of its trip. While links only go
+//    or grow dearer, a way that takes none of those is still the cheapest, and still wins its ties;
 //  * for a goal that many are bound for, a tree with the next arc of every node;
-//  * landmarks, which aim a search at its start. They outlast changes of cost.
+//  * landmarks, which aim a search at its start. They outlast any change but a new link.
 #include "space/network.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
@@ -12,6 +13,7 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 
 #include "platform/assert.h"
@@ -23,6 +25,7 @@ namespace {
 
 constexpr size_t kShelves = 64;
 constexpr size_t kBookkeepingBytes = 96;
+constexpr int32_t kLost = -1;
 constexpr size_t kPatienceWithOldLandmarks = 4;
 
 struct Turn {
@@ -39,6 +42,18 @@ struct Known {
     const auto found = std::ranges::lower_bound(turns, node, {}, &Turn::node);
     return found != turns.end() && found->node == node ? &*found : nullptr;
   }
+  [[nodiscard]] size_t bytes() const { return kBookkeepingBytes + (turns.size() * sizeof(Turn)); }
+
+  /// Gives its links their new numbers. Returns false, part way, if one is lost.
+  bool renumber(const std::vector<int32_t>& numbers) {
+    for (Turn& turn : turns) {
+      if (turn.arc == kNoArc) continue;
+      const int32_t link = numbers[turn.arc / 2];
+      if (link == kLost) return false;
+      turn.arc = (2 * link) + (turn.arc % 2);
+    }
+    return true;
+  }
 };
 
 /// Goals are shared out over several of these, so that threads seldom wait. One that is full is emptied.
@@ -46,7 +61,42 @@ struct Shelf {
   std::mutex mutex;
   std::unordered_map<int32_t, Known> by_goal;
   size_t bytes = 0;
+
+  void clear() {
+    by_goal.clear();
+    bytes = 0;
+  }
+  void renumber(const std::vector<int32_t>& numbers) {
+    for (auto entry = by_goal.begin(); entry != by_goal.end();) {
+      Known& known = entry->second;
+      known.searched = 0;  // Its tree, if it had one, is gone.
+      if (known.renumber(numbers)) {
+        ++entry;
+      } else {
+        bytes -= known.bytes();
+        entry = by_goal.erase(entry);
+      }
+    }
+  }
 };
+
+/// If `now` is `before` with some links gone or dearer: the new number of each old link, or kLost for those.
+/// Twins may be mistaken for each other, which is harmless, since the match keeps their order.
+std::optional<std::vector<int32_t>> survivors(const Links& before, const Links& now) {
+  if (before.both_ways != now.both_ways) return std::nullopt;
+  std::vector<int32_t> numbers(before.list.size(), kLost);
+  auto old = before.list.begin();
+  for (int32_t number = 0; number < std::ssize(now.list); ++number) {
+    const Link& link = now.list[number];
+    old = std::find_if(old, before.list.end(), [&](const Link& each) {
+      return each.from == link.from && each.to == link.to && each.cost <= link.cost;
+    });
+    if (old == before.list.end()) return std::nullopt;
+    if (old->cost == link.cost) numbers[old - before.list.begin()] = number;
+    ++old;
+  }
+  return numbers;
+}
 
 using Tree = std::vector<ArcId>;
 
@@ -62,13 +112,22 @@ class Network::State {
   State(world::StopFlag stop, size_t budget) : stop_(stop), budget_(budget) {}
 
   void update(const Links& links) {
-    links_ = links;
-    inward_ = Arcs(links, Arcs::Listed::at_end);
+    // All that may throw comes before any change.
+    const std::optional<std::vector<int32_t>> numbers = survivors(links_, links);
+    Links copy = links;
+    Arcs inward(links, Arcs::Listed::at_end);
+    std::vector<std::atomic<const Tree*>> no_trees(inward.nodes());
+
+    links_ = std::move(copy);
+    inward_ = std::move(inward);
     for (Shelf& shelf : shelves_) {
-      shelf.by_goal.clear();
-      shelf.bytes = 0;
+      if (numbers) {
+        shelf.renumber(*numbers);
+      } else {
+        shelf.clear();
+      }
     }
-    tree_of_ = std::vector<std::atomic<const Tree*>>(inward_.nodes());
+    tree_of_ = std::move(no_trees);
     trees_.clear();
     guide_.trust = guide_.landmarks ? guide_.landmarks->trust_in(links) : 0;
     if (guide_.trust == 0) guide_.landmarks.reset();
@@ -117,7 +176,7 @@ class Network::State {
     if (guide.landmarks) {
       search.run(inward_, goal, from, stop_, Landmarks::From(*guide.landmarks, from, guide.trust));
     } else {
-      search.run(inward_, goal, from, stop_, [](int32_t /*node*/) { return 0.0F; });
+      search.run(inward_, goal, from, stop_, NetworkSearch::NoEstimate());
     }
   }
 
@@ -141,10 +200,7 @@ class Network::State {
 
     Shelf& shelf = shelves_[goal % kShelves];
     const std::scoped_lock lock(shelf.mutex);
-    if (shelf.bytes > budget_ / 2 / kShelves) {
-      shelf.by_goal.clear();
-      shelf.bytes = 0;
-    }
+    if (shelf.bytes > budget_ / 2 / kShelves) shelf.clear();
     const auto [entry, is_new] = shelf.by_goal.try_emplace(goal);
     Known& known = entry->second;
     std::vector<Turn> merged;

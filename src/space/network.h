@@ -25,7 +25,7 @@ class Network {
   Network& operator=(const Network&) = delete;
   ~Network();
 
-  /// No cost may be above Landmarks::kMostLinkCost, unless it is infinite. If it throws, call it again before asking.
+  /// No cost may be above Landmarks::kMostLinkCost, unless it is infinite. If it throws, nothing has changed.
   void update(const Links& links);
 
   /// The first arc of a cheapest way; kNoArc if there is none, or the two are the same.

@@ -3,7 +3,7 @@
 namespace skein::space {
 
 void NetworkSearch::run(const Arcs& arcs, int32_t source, const world::StopFlag& stop) {
-  run(arcs, source, kEveryNode, stop, [](int32_t /*node*/) { return 0.0F; });
+  run(arcs, source, kEveryNode, stop, NoEstimate());
 }
 
 void NetworkSearch::start_over(int32_t nodes) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "space/arcs.h"
+#include "world/prefetch.h"
 #include "world/stop_flag.h"
 
 namespace skein::space {
@@ -22,10 +23,16 @@ class NetworkSearch {
   static constexpr double kNoWay = std::numeric_limits<double>::infinity();
   static constexpr int32_t kEveryNode = -1;
 
+  /// What makes it Dijkstra's search.
+  struct NoEstimate {
+    float operator()(int32_t /*node*/) const { return 0; }
+    void prefetch(int32_t /*node*/) const {}
+  };
+
   /// Spreads from `source` until `target`, and every node on a cheapest way to it, has its cost and its arc.
   /// `estimate(node)` is a float, no more than the cost from there to the target. Throws Stopped if `stop` says to.
   template <class Estimate>
-  void run(const Arcs& arcs, int32_t source, int32_t target, const world::StopFlag& stop, Estimate estimate) {
+  void run(const Arcs& arcs, int32_t source, int32_t target, const world::StopFlag& stop, const Estimate& estimate) {
     start_over(arcs.nodes());
     const auto offer = [&](int32_t node, double cost, ArcId arc) {
       Label& label = labels_[node];
@@ -37,6 +44,7 @@ class NetworkSearch {
       if (label.cost == kNoWay) {
         reached_.push_back(node);
         label.estimate = estimate(node);
+        world::prefetch(arcs.at(node).data(), 2 * world::kCacheLine);
       }
       label.cost = cost;
       label.arc = arc;
@@ -50,6 +58,11 @@ class NetworkSearch {
       if (target != kEveryNode && next.key > labels_[target].cost * kRoomForRounding) return;
       const Label here = labels_[next.node];
       if (next.key != here.cost + here.estimate) continue;  // It has been reached more cheaply since.
+      // Most of the time goes in waiting for memory, so all of it is asked for first.
+      for (const Arcs::Arc& arc : arcs.at(next.node)) {
+        world::prefetch(&labels_[arc.other], sizeof(Label));
+        estimate.prefetch(arc.other);
+      }
       const auto least = std::bit_cast<double>(std::bit_cast<uint64_t>(here.cost) + 1);
       for (const Arcs::Arc& arc : arcs.at(next.node)) offer(arc.other, std::max(here.cost + arc.cost, least), arc.id);
     }

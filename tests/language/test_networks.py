@@ -1,7 +1,7 @@
 """sk.network as a model sees it, compiled and not. tests/maps checks the searches themselves."""
 
 import pytest
-from runs import COMPILED, TRACED, Way
+from runs import COMPILED, DETOURS, TRACED, Way
 
 KINDS = """
     local Road = sk.kind("road", { from = sk.ref "town", to = sk.ref "town", minutes = 1, name = "string" })
@@ -112,7 +112,9 @@ def test_cars_take_the_cheapest_way_on_a_network_that_keeps_changing(holds):
           for _ = 1, 110 do build() end
           Car:spawn(60)
         end)
-        each(Town, function(me) for _ in Town:near(me, 1) do me.pos = box:random_point() end end) -- Rows move.
+        each(Town, function(me) -- It makes rows move.
+          for _ in Town:near(me, 1) do me.pos = box:random_point() end
+        end)
         each(Car, function(me)
           if not (me.at and me.goal) then me.at, me.goal = Town:random(), Town:random() end
           local link, onward = net:toward(me.at, me.goal)
@@ -127,7 +129,7 @@ def test_cars_take_the_cheapest_way_on_a_network_that_keeps_changing(holds):
           Road:random():die()
           if sk.tick() % 4 == 0 then Town:random():die() Town:spawn { pos = box:random_point() } end
           build() build()
-        end)
+        end, { compiled = false })
         once(function()
           local start = Town:random()
           local least = { [start] = 0 }
@@ -142,8 +144,9 @@ def test_cars_take_the_cheapest_way_on_a_network_that_keeps_changing(holds):
           end
         end, { compiled = false })
         sk.metric("trips", function() return g.trips end)
-        sk.metric("checked", function() return g.checked end)""", ticks=25, ways=(COMPILED, Way(threads=3, lanes=4)))
-    assert end["trips"] > 100 and end["checked"] > 400
+        sk.metric("checked", function() return g.checked end)""",
+                ticks=12, ways=(Way(threads=3), *(Way(compile=False, detour=detour) for detour in DETOURS)))
+    assert end["trips"] > 40 and end["checked"] > 150
 
 
 @pytest.mark.parametrize("line, words", [

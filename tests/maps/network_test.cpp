@@ -92,6 +92,31 @@ TEST(Network, IsCheapestAndGivesWhatANewOneWouldWhateverItHasBeenAsked) {
   EXPECT_GT(lost, 50);
 }
 
+TEST(Network, KeepsTheWaysThatLinksGoingOrGrowingDearerLeaveAlone) {
+  constexpr int kNodes = 225;
+  Dice dice(25);
+  for (const bool both_ways : {false, true}) {
+    Links links = town(15, both_ways, {0, 1, 1, 2, 3}, dice);
+    for (int i = 0; i < 300; i += 9) links.list.insert(links.list.begin() + i, Link(links.list[i]));  // Twins.
+    Network network;
+    int spared = 0;
+    for (int round = 0; round < 20; ++round) {
+      network.update(links);
+      Network fresh;
+      fresh.update(links);
+      for (int trip = 0; trip < 30; ++trip) {
+        const size_t searched = network.nodes_searched();
+        ASSERT_EQ(network.path(trip * 7, trip * 53 % kNodes), fresh.path(trip * 7, trip * 53 % kNodes));
+        spared += network.nodes_searched() == searched ? 1 : 0;
+      }
+      links.list.erase(links.list.begin() + dice.below(static_cast<int>(links.list.size())));
+      links.list[dice.below(static_cast<int>(links.list.size()))].cost += round % 2 == 0 ? 1 : kNoPath;
+    }
+    EXPECT_GT(spared, 450);
+    EXPECT_LT(spared, 570);
+  }
+}
+
 TEST(Network, GivesTheSameHoweverItsNodesAreNumbered) {
   Dice dice(21);
   const Links links = town(12, false, {0, 1, 1}, dice);
