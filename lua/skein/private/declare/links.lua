@@ -57,7 +57,8 @@ function M.parse(owner, public, options)
   end
   local cost = options.cost ~= nil and fields.named(kind, options.cost)
   if cost and not M.can_be_cost(cost) then
-    fail(("'cost' of %s must name a field that is one number, and %s is %s"):format(owner, cost.label, types.text(cost)))
+    fail(("'cost' of %s must name a field that is one number, and %s is %s")
+      :format(owner, cost.label, types.text(cost)))
   end
 
   from.versioned, to.versioned = true, true
