@@ -66,3 +66,27 @@ def test_a_resumed_run_goes_the_same_way(skein):
     skein("run", *run, "--ticks", 3, "--record", "r.skein")
     resumed = skein("resume", "r.skein", "--ticks", 6, "--json").stdout.splitlines()[-1]
     assert json.loads(resumed)["hash"] == whole["hash"]
+
+
+SURVIVOR = """local Bot = sk.kind("bot", { tries = 0 })
+Bot:mind { on_error = "fail", orders = { slip = function(me) sk.defer(function() say(me, "tidies") end); me.nothing = 1 end },
+  idle = function(me) me.tries = me.tries + 1; if me.tries < 3 then error("not yet") end; say(me, "idles"); sk.wait(99) end }
+minds(function()
+  local bots = { Bot:spawn(), Bot:spawn() }
+  local tickets = { bots[1]:order "slip", bots[2]:order "slip" }
+  sk.await(tickets)
+  say(tickets[1].status, tickets[2].status)
+end)"""
+
+
+def test_a_mind_that_survives_errors_fails_only_the_order_and_warns_once_a_line(skein):
+    assert said(skein, SURVIVOR) == ["2 bot/1 tidies", "2 bot/2 tidies", "3 failed failed", "4 bot/1 idles",
+                                     "4 bot/2 idles"]
+    warnings = [line for line in skein("run", "m.lua", "--ticks", 9).stderr.splitlines() if "warning" in line]
+    assert [line.split(" failed in")[0] for line in warnings] == [
+        f"m.lua:{line_of(SURVIVOR, 'me.nothing')}: warning: order 'slip' of bot/1",
+        f"m.lua:{line_of(SURVIVOR, 'not yet')}: warning: idle of bot/1"]
+
+
+def test_on_error_takes_only_its_two_words(skein):
+    assert '"stop" or "fail"' in fault(skein, 'Rock:mind { on_error = "ignore" }')

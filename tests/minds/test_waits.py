@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from army import ARMY, planned, said
+from army import ARMY, fault, line_of, planned, said
 
 
 def test_wait_counts_ticks(skein):
@@ -124,3 +124,66 @@ def test_a_recording_of_minds_resumes_and_replays(skein):
     resumed = skein("resume", "run.db", "--ticks", 20, "--json").stdout
     assert "Restored the checkpoint at tick 10." in resumed
     assert json.loads(resumed.splitlines()[-1])["hash"] == unbroken["hash"]
+
+
+@pytest.mark.parametrize("change, heard", [
+    ("", "6 false"),
+    ("on_tick(2, function() rock.flag = true end)", "3 1"),
+    ("on_tick(2, function() other:die() end)", "3 2"),
+    ("on_tick(3, function() ticket:cancel() end)", "4 3"),
+    ("on_tick(2, function() squad.leader = master end)", "3 4"),
+    ("on_tick(2, function() squad.leader = master; other:die() end)", "3 2"),
+    ("on_tick(2, function() rock:die() end)", "3 false"),
+    ("sk.setup(function() rock.flag = true end)", "1 1"),
+])
+def test_wait_any_gives_the_first_condition_that_is_met(skein, change, heard):
+    model = f"""local ticket
+      minds(function()
+        squad.leader, ticket = nil, unit:order("run", function() sk.wait(50) end)
+        local which = sk.wait_any({{ {{ rock, "flag" }}, other, ticket, {{ squad, "leader" }} }}, 5)
+        say(which)
+      end) {change}"""
+    assert said(skein, model) == [heard]
+
+
+def test_a_mind_that_sets_a_ref_wakes_those_who_wait_on_it_in_the_same_tick(skein):
+    plan = """other.leader = nil
+        unit:order("run", function() local held = sk.wait_until(other, "leader"); say(held) end)
+        sk.wait(2); other.leader = squad"""
+    assert planned(skein, plan) == ["3 true"]
+
+
+def test_the_watches_of_a_wait_that_is_over_wake_nobody(skein):
+    plan = """sk.wait_any({ { rock, "flag" }, { unit, "flag" } }); sk.wait(4); say("rested")"""
+    changes = "on_tick(1, function() rock.flag = true end) on_tick(3, function() unit.flag = true end)"
+    assert said(skein, f"minds(function() {plan} end) {changes}") == ["6 rested"]
+
+
+@pytest.mark.parametrize("conditions, words", [
+    ("{}", "needs a list of conditions"),
+    ("rock", "needs a list of conditions"),
+    ("{ rock, nil, unit }", "condition 2 of sk.wait_any"),
+    ('{ rock, "flag" }', "condition 2 of sk.wait_any"),
+    ('{ { unit, "n" } }', "needs a bool field or a ref"),
+])
+def test_wait_any_refuses_what_is_no_condition(skein, conditions, words):
+    assert words in fault(skein, f"minds(function() sk.wait_any({conditions}) end)")
+
+
+def test_the_key_of_a_mind_says_where_it_waits_and_for_what(skein):
+    model = """minds(function()
+        unit:order("run", function() sk.wait_any({ { rock, "flag" }, other }, 7) end)
+        unit:order("a", 1, { priority = 3 })
+        sk.wait(1)
+        local mind = sk.get "unit/1/mind"
+        say(mind.file, mind.line, mind.waiting_for, mind.deadline, mind.doing, sk.get "unit/1/mind/queue/1/priority")
+        say(sk.get "unit/2/mind/line", #sk.get "unit/2/mind/queue")
+      end)"""
+    line = line_of(model, "sk.wait_any")
+    assert said(skein, model) == [f"2 m.lua {line} rock/1/flag or the death of unit/2 8 run 3", "2 null 0"]
+
+
+def test_a_field_named_mind_keeps_its_key(skein):
+    model = """local Owl = sk.kind("owl", { mind = 5 }); Owl:mind {}
+      minds(function() Owl:spawn(); say(sk.get "owl/1/mind") end)"""
+    assert said(skein, model) == ["1 5"]

@@ -9,7 +9,7 @@ local seals = require "skein.private.values.seals"
 local M = {}
 local fail = intrinsics.fail
 local describe = messages.describe
-local values = model.param_values
+local values = names.give("params", model.param_values)
 seals.never_seal(values)
 
 local OPTIONS = { "number|boolean|string", min = "number", max = "number", step = "number", doc = "string",
