@@ -94,10 +94,9 @@ class Converter {
  private:
   [[nodiscard]] std::optional<double> coordinate(double number, size_t axis) const {
     const protocol::SpaceInfo& space = world_.spaces[field_.kind.info.space];
-    const double offset = number - space.origin.at(axis);
-    return offset >= 0 && offset <= space.size.at(axis) && number < space.origin.at(axis) + space.size.at(axis)
-               ? std::optional(number)
-               : std::nullopt;
+    const double least = space.origin.at(axis);
+    const bool is_inside = number >= least && number < least + space.size.at(axis);
+    return is_inside ? std::optional(number) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<double> word(double number) const {

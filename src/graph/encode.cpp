@@ -148,11 +148,9 @@ class Encoder {
     const auto when_met = [&](const Entry& each) { return std::pair(numbers_[index_of(each)], spelling(each.key)); };
     std::ranges::sort(unordered, entries.end(), {}, when_met);
     for (auto each = unordered; each != entries.end(); ++each) {
-      if (numbers_[index_of(*each)] == kUnmet) {
-        put_off_[index_of(*each)].push_back({owner, *each});
-      } else {
-        ready_.push_back({owner, *each});
-      }
+      const Index key = index_of(*each);
+      put_off_[key].push_back({owner, *each});
+      if (numbers_[key] != kUnmet) wake_entries_keyed_by(key);
     }
     entries.erase(unordered, entries.end());
     return entries;

@@ -120,7 +120,11 @@ class StateWriter : Bench {
     for (const graph::Entry& entry : node.entries) {
       push_key(entry.key);
       const bool is_stack = node.form == Form::thing && entry.key == Value(graph::keys::kStack);
-      is_stack ? push_stack(node) : push(entry.value);
+      if (is_stack) {
+        push_stack(node);
+      } else {
+        push(entry.value);
+      }
       lua_rawset(lua_, table.index());
     }
   }

@@ -32,7 +32,10 @@ class Planner {
     for (const Index index : changed) fill_if_in_both(index);
     for (const Index index : present_.variables()) fill_if_in_both(index);
     need(wanted_.root);
-    while (!unexplored_.empty() || !replaced_.empty()) unexplored_.empty() ? tell_holders() : explore();
+    while (!unexplored_.empty() || !replaced_.empty()) {
+      while (!unexplored_.empty()) explore();
+      if (!replaced_.empty()) tell_holders();
+    }
 
     for (const Index index : differing) {
       if (wanted_.find(index) != nullptr && !is_in_both(index) && !is_filled_[index]) plan_.skipped.push_back(index);

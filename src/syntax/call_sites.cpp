@@ -216,7 +216,11 @@ class CallSites::Finder {
         computed_starts_.insert(Insertions::computed_start(*target));
         index(*target);
         const Expression& name = *target->parts[1];
-        if (!fits_in_instruction(name)) Insertions::goes_through_key(name) ? keep(name) : push({});
+        if (Insertions::goes_through_key(name)) {
+          keep(name);
+        } else if (!fits_in_instruction(name)) {
+          push({});
+        }
         tables.insert(plain_local(*target->parts[0], *function_));
       } else if (target->form == Form::local) {
         note_use(*target->local);
@@ -230,7 +234,11 @@ class CallSites::Finder {
     {
       const Scope scope(*this);
       for (const Expression* value : node.values) {
-        Insertions::goes_through_start(node, *value) ? through_helper(*value) : expression(*value);
+        if (Insertions::goes_through_start(node, *value)) {
+          through_helper(*value);
+        } else {
+          expression(*value);
+        }
         keep(*value);
       }
     }

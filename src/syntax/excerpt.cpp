@@ -204,7 +204,11 @@ class Resumer final : public Excerpter {
       out_ += "[";
       jump_to(name->begin);
       key(*name);
-      name->form == Form::string ? void(out_ += quoted(name->text)) : insert(name->end, "");
+      if (name->form == Form::string) {
+        out_ += quoted(name->text);
+      } else {
+        insert(name->end, "");
+      }
       out_ += "] = ";
     }
     jump_to(node.parts[index + 1]->begin);
@@ -224,8 +228,10 @@ class Resumer final : public Excerpter {
       out_ += ")";
     } else if (operand != operands_.end()) {
       replace(node, named(saved(operand->second), name_in_messages(node)));
+    } else if (begun != begun_.end() && node.form == Form::table) {
+      rest_of_table(node, begun->second);
     } else if (begun != begun_.end()) {
-      node.form == Form::table ? rest_of_table(node, begun->second) : rest_of_method_call(node, begun->second);
+      rest_of_method_call(node, begun->second);
     } else if (chooses && holds_site(*node.parts[1])) {
       replace(*node.parts[0], node.op == Operator::and_ ? "true" : "false");
       expression(*node.parts[1]);
@@ -237,7 +243,7 @@ class Resumer final : public Excerpter {
 
   bool stands_in_for(const Statement& node) override {
     const auto exit = exits_.find(&node);
-    if (exit == exits_.end()) return false;
+    if (exit == exits_.end() || exit->second.empty()) return false;
     insert(node.begin, "goto " + exit->second);
     copied_ = node.end;
     return true;
@@ -251,7 +257,7 @@ class Resumer final : public Excerpter {
   // Has each `break` of a loop's body go to a label, or with none be itself again.
   void redirect_breaks(const Block& body, const std::string& label) {
     for (const Statement* node : body) {
-      if (node->form == Does::break_) label.empty() ? void(exits_.erase(node)) : void(exits_[node] = label);
+      if (node->form == Does::break_) exits_[node] = label;
       const bool is_loop = node->body_at > 0;
       if (is_loop) continue;
       for (const Block& inner : node->blocks) redirect_breaks(inner, label);

@@ -73,7 +73,8 @@ NUMBERS = [
 ]
 TESTS = ["{n} < {n}", "{v} <= {n}", "3 > {n}", "'a' ~= {n}", "{n} == {n}", "not ({t})", "({t} and {t})", "({t} or {t})",
          "nap({t})", "nap({t}) and nap({t})"]
-LISTS = ["{{ {n}, {n} }}", "{{ x = {n}, {n}, 4, y = 5, z = {n} }}", "{{ [{n} % 4 + 10] = {n}, [{n} % 4 + 20] = {n}, {n} }}",
+LISTS = ["{{ {n}, {n} }}", "{{ x = {n}, {n}, 4, y = 5, z = {n} }}",
+         "{{ [{n} % 4 + 10] = {n}, [{n} % 4 + 20] = {n}, {n} }}",
          "{{ {n}, naps({n}, {n}) }}", "{{ [300] = {n}, {n} }}", "{{ x = 1, [anyone()] = {n}, y = {n} }}"]
 STATEMENTS = [
     "note({n})", "note({n}) note({n})", "sk.wait(1) sk.wait(1)", "{v} = {n}", "{v}, {v} = {n}, {n}",
@@ -83,20 +84,26 @@ STATEMENTS = [
     "note(seen[anyone()])", "note(shared.inner.n, shared.x, shared[2])", "me.sum = {n}", "note(next(seen))",
     "do local node = {{}}; local first = node; node.next, node = {n}, {{}}; note(first.next, node.next) end",
     "sk.defer(function() note({v}) end)", "kept.change = function() {v} = {v} + 1; return {v} end",
-    "note(kept.change and kept.change())", "do local function bump() {v} = {v} + 1; return nap(1) end note({v} + bump()) end",
-    "kept.stream = kept.stream or stream(50); note(pcall(kept.stream))", "anyone():order('work', {n}, {{ priority = 15 }})",
+    "note(kept.change and kept.change())",
+    "do local function bump() {v} = {v} + 1; return nap(1) end note({v} + bump()) end",
+    "kept.stream = kept.stream or stream(50); note(pcall(kept.stream))",
+    "anyone():order('work', {n}, {{ priority = 15 }})",
     "kept.ticket = anyone():order('rest', {{ {n} }})", "note(kept.ticket and kept.ticket.status)",
     "if kept.ticket then kept.ticket:cancel() end", "if math.random() < 0.1 then anyone():die() end",
     "Unit:spawn {{ pos = field:random_point(), word = 'w' .. {n} }}", "anyone().flag = true",
     "do local unit = anyone(); local row = unit.grid[2]; nap(); note(pcall(function() row[1] = row[1] + 1 end)) end",
     "do local co = coroutine.create(function(a) return naps(coroutine.yield(nap(a))) end); nap(); "
     "note(coroutine.resume(co, {n})); nap(); note(coroutine.resume(co, {n}, 2)); nap(); note(coroutine.status(co)) end",
-    "do local key = sk.vec2(1, {n}); local map = {{ [key] = {n}, [box] = 2 }}; nap(); note(map[key], map[box]) end",
-    "note(load('return (...)(select(2,...)) + 1')(nap, {n}))", "sk.shuffle(shared)", "note(string.rep('ab', 20) .. {n})",
+    "do local key = sk.vec2(1, {n}); local map = {{ [key] = {n}, [box] = 2 }}; nap(); "
+    "note(map[key], map[box]) end",
+    "note(load('return (...)(select(2,...)) + 1')(nap, {n}))", "sk.shuffle(shared)",
+    "note(string.rep('ab', 20) .. {n})",
 ]
 LOOPS = [
-    "for {x} = {n} % 2, {n} % 3 + 1 do", "for {x} = 1, 0, -0.5 do", "for {x} in slowly(2) do", "for _, {x} in slowly({n} % 2 + 1) do",
-    "for {x} in stream(3) do", "for _, {x} in ipairs({{ {n}, 5 }}) do", "for _, {x} in pairs({{ a = 1, [anyone()] = {n} }}) do",
+    "for {x} = {n} % 2, {n} % 3 + 1 do", "for {x} = 1, 0, -0.5 do", "for {x} in slowly(2) do",
+    "for _, {x} in slowly({n} % 2 + 1) do",
+    "for {x} in stream(3) do", "for _, {x} in ipairs({{ {n}, 5 }}) do",
+    "for _, {x} in pairs({{ a = 1, [anyone()] = {n} }}) do",
     "for _, {x} in next, {{ 4, a = 1, b = 2 }} do", "for _, _, {x} in Unit:k_nearest(sk.vec2(1, 1), 2) do",
     "for _, _, {x} in Unit:near(sk.vec2(4, 4), 3, function(o) return o.id % 2 == 0 end) do",
     "for unit in Unit:all() do local {x} = unit.id", "for word in ('ab c def'):gmatch('%a+') do local {x} = #word",

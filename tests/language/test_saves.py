@@ -72,7 +72,8 @@ def test_an_error_after_a_restore_has_its_own_line(goes_on):
 
 def test_kernels_follow_what_a_restore_does_to_the_tables_that_they_have_captured(goes_on):
     top = """local weights, scale = {}, 1; for i = 1, 500 do weights[i] = i end
-      sk.module "weigh" { each = Unit, compiled = true, run = function(me) me.n = weights[me.id + sk.tick()] * scale end }"""
+      sk.module "weigh" { each = Unit, compiled = true,
+        run = function(me) me.n = weights[me.id + sk.tick()] * scale end }"""
     assert goes_on(with_idle("sk.shuffle(weights); scale = scale + 1", top))["fault"] is None
 
 
@@ -84,13 +85,14 @@ def test_a_kernel_sees_a_captured_list_that_has_been_shuffled(agree):
 
 
 def test_agents_are_keys_in_whichever_future_gave_them_their_slots(goes_on):
-    body = "if me.id > 2 then me:die() else local born = Unit:spawn(); seen[born] = born.id; nap(); note(seen[born]) end"
+    body = """if me.id > 2 then return me:die() end
+      local born = Unit:spawn(); seen[born] = born.id; nap(); note(seen[born])"""
     assert goes_on(with_idle(body, "local seen = {}"), ticks=10)["fault"] is None
 
 
 @pytest.mark.parametrize("body, words", [
-    ("local t = setmetatable({}, { __index = function() return nap(1) end })\nnote(t.x) -- here", "inside a metamethod"),
-    ("note(1)\nnote(sk.best({ 1, 2 }, function(n) nap(); return n end)) -- here", "a function that Skein has called"),
+    ("local t = setmetatable({}, { __index = function() return nap(1) end })\nnote(t.x)", "inside a metamethod"),
+    ("note(1)\nnote(sk.best({ 1, 2 }, function(n) nap(); return n end))", "a function that Skein has called"),
 ])
 def test_what_cannot_be_saved_is_refused_at_its_line(runner, body, words):
     source = with_idle(body)
@@ -101,7 +103,8 @@ def test_what_cannot_be_saved_is_refused_at_its_line(runner, body, words):
 
 
 def test_garbage_that_could_not_be_saved_is_in_nobodys_way(goes_on):
-    body = """held = coroutine.create(function() return setmetatable({}, { __index = function() coroutine.yield() end }).x end)
+    body = """local slow = setmetatable({}, { __index = function() coroutine.yield() end })
+      held = coroutine.create(function() return slow.x end)
       nap(); note(1); coroutine.resume(held); held = nil"""
     assert goes_on(with_idle(f"if me.id == 1 then {body} end"))["fault"] is None
 

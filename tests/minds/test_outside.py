@@ -69,8 +69,10 @@ def test_a_resumed_run_goes_the_same_way(skein):
 
 
 SURVIVOR = """local Bot = sk.kind("bot", { tries = 0 })
-Bot:mind { on_error = "fail", orders = { slip = function(me) sk.defer(function() say(me, "tidies") end); me.nothing = 1 end },
-  idle = function(me) me.tries = me.tries + 1; if me.tries < 3 then error("not yet") end; say(me, "idles"); sk.wait(99) end }
+Bot:mind { on_error = "fail",
+  orders = { slip = function(me) sk.defer(function() say(me, "tidies") end); me.nothing = 1 end },
+  idle = function(me) me.tries = me.tries + 1
+    if me.tries < 3 then error("not yet") end; say(me, "idles"); sk.wait(99) end }
 minds(function()
   local bots = { Bot:spawn(), Bot:spawn() }
   local tickets = { bots[1]:order "slip", bots[2]:order "slip" }

@@ -1,5 +1,6 @@
 -- Notes which objects have changed since the last snapshot, so that the next reads only those (src/script/mirror.h).
--- Whatever changes a table or an object that a model can reach calls `note`. That costs one test until a snapshot is taken.
+-- Whatever changes a table or an object that a model can reach calls `note`. Until a snapshot is taken, that
+-- costs one test.
 local M = {}
 
 local state = {

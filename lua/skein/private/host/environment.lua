@@ -19,7 +19,7 @@ local walks = require "skein.private.values.walks"
 local watch = require "skein.private.host.watch"
 
 local M = {}
-local fail, meta_of, current = intrinsics.fail, intrinsics.meta_of, intrinsics.current
+local fail, meta_of = intrinsics.fail, intrinsics.meta_of
 local type = type
 
 local NEGATIVE_NAN = -math.abs(0 / 0)

@@ -1,8 +1,8 @@
 -- Makes a paused coroutine again from its saved frames.
 --
 -- src/script/stack_reader.cpp reads the frames of a model's functions, and for each gives back a function that goes on
--- from where it paused (src/syntax/excerpt.h). The engine's own frames are of a few sorts, which are known here by their
--- functions. The frames call one another, from the outermost in, until the innermost yields as it did.
+-- from where it paused (src/syntax/excerpt.h). The engine's own frames are of a few sorts, which are known here by
+-- their functions. The frames call one another, from the outermost in, until the innermost yields as it did.
 local coroutines = require "skein.private.minds.coroutines"
 local turns = require "skein.private.minds.turns"
 local waits = require "skein.private.minds.waits"

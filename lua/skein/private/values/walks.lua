@@ -97,7 +97,10 @@ M.Pairs = Pairs
 
 ---What a `for` takes.
 ---@param table table
-function M.pairs(table) return step_of_pairs, setmetatable({ table = table, keys = sorted_keys(table), at = 0 }, Pairs) end
+function M.pairs(table)
+  local walk = setmetatable({ table = table, keys = sorted_keys(table), at = 0 }, Pairs)
+  return step_of_pairs, walk
+end
 
 ---@class Walk  What `next` remembers of a table.
 ---@field keys any[]
