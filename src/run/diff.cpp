@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "record/difference.h"
@@ -21,6 +22,21 @@ constexpr size_t kMostOfASort = 10;
 void add_first(std::vector<record::FieldDifference> more, std::vector<Difference>& found) {
   more.resize(std::min(more.size(), kMostOfASort));
   for (const auto& [where, first, second] : more) found.push_back({where, first, second});
+}
+
+// Runs that have parted differ in many alarms and many minds. So only a few are given of those whose names start alike,
+// which leaves room for the rest.
+void add_from_checkpoints(const Moment& first, const Moment& second, std::vector<Difference>& found) {
+  constexpr size_t kMostLookedAt = 10'000;
+  constexpr size_t kMostAlike = 3;
+  std::map<std::string, size_t> given{{"tick", kMostAlike}};  // The frames have shown that.
+  const size_t end = found.size() + (2 * kMostOfASort);
+  for (Difference& each : engine::differences(*first.frame->schema, first.checkpoint.value_or(""),
+                                              *second.frame->schema, second.checkpoint.value_or(""), kMostLookedAt)) {
+    size_t& alike = given[each.where.substr(0, each.where.find('/'))];
+    ++alike;
+    if (alike <= kMostAlike && found.size() < end) found.push_back(std::move(each));
+  }
 }
 
 // Once one list has a command that the other lacks, all that follow would differ. So only the first is given.
@@ -78,9 +94,7 @@ std::vector<Difference> differences(const Moment& first, const Moment& second) {
   }
   add_first(record::field_differences(*first.frame, *second.frame), found);
   if (first.checkpoint && second.checkpoint) {
-    std::ranges::move(engine::differences(*first.frame->schema, *first.checkpoint, *second.frame->schema,
-                                          *second.checkpoint, kMostOfASort),
-                      std::back_inserter(found));
+    add_from_checkpoints(first, second, found);
   } else {
     add_first(record::param_differences(*first.frame, *second.frame), found);
   }

@@ -144,6 +144,25 @@ def test_diff_names_fields_variables_and_commands(skein, model):
     assert 'unit/5/name: "private 2" against "Ann"' in report
 
 
+def test_diff_reaches_variables_past_many_minds(skein, model):
+    for ticks in (17, 30):
+        skein("run", *model, "--set", "guards=40", "--ticks", ticks, "--save", f"{ticks}.sav")
+    report = skein("diff", "17.sav", "30.sav", status=1).stdout
+    assert report.count("  tick: 17 against 30") == 1 and "patrol.lua: moves" in report
+
+
+def test_a_recording_goes_on_where_a_tick_cannot_be_saved(skein):
+    skein.write("m.lua", """local sk = require "skein"
+        local A, held = sk.kind("a", { x = 0 }), nil
+        A:mind { idle = function(me) held, me.x = coroutine.running(), math.random() end }
+        sk.setup(function() A:spawn {} end)""")
+    done = skein("run", "m.lua", "--ticks", 30, "--record", "run.db")
+    assert done.stderr.count("recorded without a checkpoint") == 1
+    resumed = skein("resume", "run.db", "--ticks", 40, "--json")
+    assert summary_of(resumed)["hash"] == skein.summary("m.lua", "--ticks", 40)["hash"]
+    assert "cannot be saved" in skein("run", "m.lua", "--ticks", 3, "--save", "a.sav", status=1).stderr
+
+
 def test_check_rollback_changes_nothing(skein, model):
     assert ending(skein.summary(*model, "--ticks", 40, "--check-rollback", 5)) == \
         ending(skein.summary(*model, "--ticks", 40))
