@@ -154,12 +154,7 @@ std::optional<std::span<const Square>> Layer::changes_since(uint64_t epoch) cons
   return std::span(changes_).subspan(epoch - forgotten_);
 }
 
-std::optional<Square> Layer::block_at(MapPoint point) const {
-  const bool inside = point.x >= 0 && point.y >= 0 && point.x < terrain_.width() && point.y < terrain_.height();
-  if (!inside) return std::nullopt;
-  const Square square{static_cast<int>(point.x), static_cast<int>(point.y)};
-  if (side() == 1) return terrain_.open(square) ? std::optional(square) : std::nullopt;
-
+std::optional<Square> Layer::wide_block_at(MapPoint point, Square square) const {
   const double back = (side() - 1) / 2.0;
   const Square centred{static_cast<int>(std::floor(point.x - back)), static_cast<int>(std::floor(point.y - back))};
   if (terrain_.open(centred)) return centred;

@@ -77,7 +77,13 @@ class Layer {
   [[nodiscard]] bool is_weighed() const { return body_.weighed; }
   [[nodiscard]] MapPoint centre(Square block) const { return {block.x + (side() / 2.0), block.y + (side() / 2.0)}; }
   /// Of the open blocks that cover a point's square, the one whose centre is nearest to the point.
-  [[nodiscard]] std::optional<Square> block_at(MapPoint point) const;
+  [[nodiscard]] std::optional<Square> block_at(MapPoint point) const {
+    const bool inside = point.x >= 0 && point.y >= 0 && point.x < terrain_.width() && point.y < terrain_.height();
+    if (!inside) return std::nullopt;
+    const Square square{static_cast<int>(point.x), static_cast<int>(point.y)};
+    if (side() > 1) return wide_block_at(point, square);
+    return terrain_.open(square) ? std::optional(square) : std::nullopt;
+  }
 
   [[nodiscard]] double mean_weight(Square a, Square b) const {
     return (weights_[terrain_.index(a)] + weights_[terrain_.index(b)]) / 2;
@@ -108,6 +114,7 @@ class Layer {
     const double unit = way % 2 == 0 ? kWeighedUnit : kWeighedUnit * std::numbers::sqrt2;
     return static_cast<Cost>(weight * unit) + 1;
   }
+  [[nodiscard]] std::optional<Square> wide_block_at(MapPoint point, Square square) const;
   void weigh_blocks(const Ground& ground, Rect box, std::vector<double>& weights) const;
   bool take_tile(int tile, std::span<const double> weights);
   [[nodiscard]] std::vector<Hop> hops_of(const Links& links) const;

@@ -3,6 +3,7 @@
 import pytest
 from runs import COMPILED, DETOURS, TRACED, Way
 
+INTERPRETED_DETOURS = [Way(compile=False, trace=False, detour=detour) for detour in DETOURS]
 KINDS = """
     local Road = sk.kind("road", { from = sk.ref "town", to = sk.ref "town", minutes = 1, name = "string" })
     local Town = sk.kind("town", { pos = box })
@@ -145,7 +146,7 @@ def test_cars_take_the_cheapest_way_on_a_network_that_keeps_changing(holds):
         end, { compiled = false })
         sk.metric("trips", function() return g.trips end)
         sk.metric("checked", function() return g.checked end)""",
-                ticks=12, ways=(Way(threads=3), *(Way(compile=False, detour=detour) for detour in DETOURS)))
+                ticks=12, ways=(Way(threads=3), *INTERPRETED_DETOURS))
     assert end["trips"] > 40 and end["checked"] > 150
 
 
