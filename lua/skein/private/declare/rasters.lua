@@ -88,7 +88,8 @@ local function natural_side(file, info)
   if info.side and not info.is_converted then return info.side end
   local side = tonumber(("%.2g"):format(info.side_in_space))
   if not (side and side > 0) then
-    fail(("the space lies outside what %s, the projection of %s, can show"):format(info.projection.title, file))
+    local way_out = "If the file is in another projection, say which, as in { crs = \"EPSG:32632\" }."
+    fail(("the pixels of %s cannot be brought from %s into the space\n%s"):format(file, info.projection.title, way_out))
   end
   return side
 end
