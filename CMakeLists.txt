@@ -23,7 +23,7 @@ include(cmake/embed.cmake)
 
 file(GLOB rooms CONFIGURE_DEPENDS src/*/CMakeLists.txt)
 if(NOT SKEIN_PROGRAM)
-  list(FILTER rooms EXCLUDE REGEX "/src/(cli|live|serve|sweep)/CMakeLists.txt$")
+  list(FILTER rooms EXCLUDE REGEX "/src/(cli|live|serve)/CMakeLists.txt$")
 endif()
 foreach(room IN LISTS rooms)
   cmake_path(GET room PARENT_PATH folder)

@@ -109,6 +109,9 @@ void skein_close(skein_simulation* simulation);
 
 /* Runs so many ticks, or fewer if the model calls sk.stop. */
 skein_status skein_step(skein_simulation* simulation, int64_t ticks);
+/* Starts again from setup, as skein_open would with the present seed and params, also after a fault. `seed` and
+ * `params` (as in the options) change those, and either may be null. */
+skein_status skein_reset(skein_simulation* simulation, const uint64_t* seed, const char* const* params);
 skein_status skein_tick(skein_simulation* simulation, int64_t* tick);
 skein_status skein_stopped(skein_simulation* simulation, int* stopped);
 skein_status skein_hash(skein_simulation* simulation, uint64_t* hash);
@@ -227,6 +230,74 @@ skein_status skein_record(skein_simulation* simulation, const char* file, int64_
 
 /* Takes the model's files as they are now, or those of `model` unless it is null, and keeps the world. */
 skein_status skein_reload(skein_simulation* simulation, const char* model);
+
+/* The names of a model's params, as a JSON list. It loads the model, or with `from_save` the one in a save, and runs
+ * nothing. `options` may be null. */
+skein_status skein_param_names(const char* model, const skein_options* options, int from_save, const char** json);
+
+/* Batches: many worlds of one model, each with the bits that it would have alone. See docs/batches.md.
+ * An array has an item for each world unless more is said. A mask has a byte, which is not 0 for the worlds that are
+ * meant; a null mask means all. If worlds fail, the others still do what was asked, and the status is SKEIN_FAULT. A
+ * world that has failed can be read and reset. */
+typedef struct skein_batch skein_batch;
+
+/* Null `seeds` are 1 to `worlds`. `options` may be null; its seed, history and recording are not used. Its threads
+ * are for all the worlds together, and any of them may call its functions. On failure *batch is null. */
+skein_status skein_open_batch(const char* model, const skein_options* options, size_t worlds, const uint64_t* seeds,
+                              skein_batch** batch);
+/* No other call on it may be under way. Null is allowed. */
+void skein_close_batch(skein_batch* batch);
+/* Runs so many ticks of each world, or fewer where the model calls sk.stop. */
+skein_status skein_batch_step(skein_batch* batch, int64_t ticks, const uint8_t* mask);
+/* Takes worlds back to tick 0. With null `seeds`, each keeps its own. */
+skein_status skein_batch_reset(skein_batch* batch, const uint8_t* mask, const uint64_t* seeds);
+skein_status skein_batch_ticks(skein_batch* batch, int64_t* ticks);
+/* 1 where the model has called sk.stop, or has failed. */
+skein_status skein_batch_stopped(skein_batch* batch, uint8_t* stopped);
+skein_status skein_batch_hashes(skein_batch* batch, uint64_t* hashes);
+/* As skein_next_warning. What several worlds say is given once. */
+skein_status skein_batch_next_warning(skein_batch* batch, const char** warning);
+/* How many rows each world has in a table: a kind, "globals", "metrics", or a log, which holds the latest tick's. */
+skein_status skein_batch_counts(skein_batch* batch, const char* table, int64_t* counts);
+/* Describes a column, with no rows, as skein_frame_column and skein_frame_shape do. It lasts as long as the batch. */
+skein_status skein_batch_column(skein_batch* batch, const char* name, const skein_column** column,
+                                const size_t** lengths, size_t* depth);
+/* Copy a column out and in. `values` has `count` numbers, and each world an equal share of them. Its rows must fill
+ * that share unless `padded` is 1; the rest is then left alone. A write is checked as any store is, and reaches every
+ * world or none. Strings are indexes into `labels`, which end in a null: those of a read last until the next. Otherwise
+ * `labels` may be null. */
+skein_status skein_batch_read(skein_batch* batch, const char* name, skein_type type, void* values, size_t count,
+                              int padded, const char* const** labels);
+skein_status skein_batch_write(skein_batch* batch, const char* name, skein_type type, const void* values, size_t count,
+                               int padded, const char* const* labels);
+
+/* Sweeps: each row of a design with each seed, on threads of the library's. See docs/sweeps.md. */
+typedef struct skein_sweep skein_sweep;
+
+typedef struct skein_sweep_plan {
+  size_t size;               /* Of this struct, so that later releases can add to it. */
+  const char* const* params; /* The names of the design's columns, then a null. May be null. */
+  const char* const* values; /* Its cells, row by row, as they would follow the "=" in an option's param. */
+  size_t rows;
+  const uint64_t* seeds; /* May be null: the options' seed, or else the save's. */
+  size_t seed_count;
+  int seed_by_row; /* 1: `seeds` has one for each row, which runs with that alone. */
+  int64_t ticks;   /* The tick to stop at. */
+  int every_tick;  /* 1 gives a row of results for every tick, and not only for the last. */
+  int from_save;   /* 1: the model is a save or a recording, and every run branches from its last tick. */
+} skein_sweep_plan;
+
+/* Checks the plan and starts its runs. `options` may be null. On failure *sweep is null. */
+skein_status skein_start_sweep(const char* model, const skein_options* options, const skein_sweep_plan* plan,
+                               skein_sweep** sweep);
+/* Interrupts the runs that are under way. No other call on it may be. Null is allowed. */
+void skein_close_sweep(skein_sweep* sweep);
+/* Returns when every run is done, or after so many seconds. A run that has failed is done too. */
+skein_status skein_sweep_wait(skein_sweep* sweep, double seconds, size_t* done, size_t* total);
+skein_status skein_sweep_next_warning(skein_sweep* sweep, const char** warning);
+/* Waits for the end, and gives "runs.row" (of the design, from 0), "runs.seed" and "runs.error" (as strings, the second
+ * "" if all went well), "runs.tick" and each "metrics.NAME". They last as long as the sweep. */
+skein_status skein_sweep_results(skein_sweep* sweep, const skein_column** columns, size_t* count);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

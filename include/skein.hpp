@@ -199,6 +199,10 @@ class Simulation {
     return Snapshot(detail::fetch<skein_snapshot*>(skein_take_snapshot, handle()));
   }
   void restore(const Snapshot& snapshot) { detail::check(skein_restore(handle(), snapshot.handle())); }
+  void reset(std::optional<uint64_t> seed = {}, const std::vector<std::string>& params = {}) {
+    const std::vector<const char*> pointers = detail::list(params);
+    detail::check(skein_reset(handle(), seed ? &*seed : nullptr, pointers.data()));
+  }
   [[nodiscard]] Simulation clone(std::optional<uint64_t> seed = {}, const std::vector<std::string>& params = {}) const {
     const std::vector<const char*> pointers = detail::list(params);
     return {Owned{}, detail::fetch<skein_simulation*>(skein_clone, handle(), seed ? &*seed : nullptr, pointers.data())};

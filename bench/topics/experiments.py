@@ -8,6 +8,7 @@ from bench.harness import EXAMPLES, SKEIN, BenchError, Report, Run, execute, med
 FLOCK = EXAMPLES / "flock/flock.lua"
 SCHELLING = [EXAMPLES / "schelling/schelling.lua", "--ticks=20",
              "--set=side=100", "--set=people=8000", "--set=reach=2", "--set=needs=8"]
+SHORT = [EXAMPLES / "epidemic/epidemic.lua", "--ticks=20", "--set=people=500"]
 RUNS = 200
 
 
@@ -44,7 +45,18 @@ def sweep(report: Report, folder: Path) -> None:
     report.figure("sweep: 1 thread / 2 threads", one / two, "x", at_least=1.8)
 
 
+def varying(report: Report, folder: Path) -> None:
+    def swept_ms(*options: object) -> float:
+        return execute(SKEIN, "sweep", *SHORT, *options, "--threads=1", "-o", folder / "varied.csv").seconds * 1000
+
+    values = f"catch=0.001:{RUNS / 1000}:0.001"
+    seeds, params = medians(lambda: swept_ms("--seeds", RUNS), lambda: swept_ms("--vary", values))
+    report.figure(f"{RUNS} short epidemics that differ in their seed", seeds, "ms")
+    report.figure("in a param / in their seed", params / seeds, "x", at_most=1.2)
+
+
 def run(report: Report) -> None:
     with tempfile.TemporaryDirectory() as folder:
         recording(report, Path(folder))
         sweep(report, Path(folder))
+        varying(report, Path(folder))

@@ -4,7 +4,7 @@ add_library(skein::skein ALIAS skein_library)
 target_include_directories(skein_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_definitions(skein_library PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(skein_library PRIVATE skein_run nlohmann_json::nlohmann_json)
+target_link_libraries(skein_library PRIVATE skein_run skein_sweep nlohmann_json::nlohmann_json)
 if(SKEIN_PROGRAM)
   target_link_libraries(skein_library PRIVATE skein_live)
   set_source_files_properties(view.cpp PROPERTIES COMPILE_DEFINITIONS SKEIN_HAS_VIEWER)

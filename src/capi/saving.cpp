@@ -31,6 +31,12 @@ void hand_over(std::unique_ptr<skein_simulation> loaded, const skein_options* op
   *simulation = loaded.release();
 }
 
+Branch changes_of(const uint64_t* seed, const char* const* params) {
+  Branch changes{.settings = skein::capi::settings_of(params)};
+  if (seed != nullptr) changes.seed = *seed;
+  return changes;
+}
+
 }  // namespace
 
 skein_status skein_take_snapshot(skein_simulation* simulation, skein_snapshot** snapshot) {
@@ -50,10 +56,12 @@ skein_status skein_clone(skein_simulation* simulation, const uint64_t* seed, con
                          skein_simulation** clone) {
   return guarded([&] {
     *GIVEN(clone) = nullptr;
-    Branch changes{.settings = skein::capi::settings_of(params)};
-    if (seed != nullptr) changes.seed = *seed;
-    *clone = new skein_simulation(*GIVEN(simulation), changes);
+    *clone = new skein_simulation(*GIVEN(simulation), changes_of(seed, params));
   });
+}
+
+skein_status skein_reset(skein_simulation* simulation, const uint64_t* seed, const char* const* params) {
+  return guarded([&] { GIVEN(simulation)->reset(changes_of(seed, params)); });
 }
 
 skein_status skein_save(skein_simulation* simulation, const char* file) {

@@ -2,16 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
+#include <numeric>
+#include <ranges>
 #include <tuple>
 
 #include "cli/run_options.h"
 #include "cli/subcommands.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
+#include "data/csv_number.h"
 #include "platform/signals.h"
 #include "platform/terminal.h"
+#include "run/geojson_dump.h"
 
 namespace skein::cli {
 namespace {
@@ -85,7 +90,63 @@ sweep::Axis axis_of(Text text) {
   return {.param = param, .text = values};
 }
 
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (const auto part : std::views::split(text, separator))
+    parts.emplace_back(csv::trimmed({part.begin(), part.end()}));
+  if (parts.empty()) parts.emplace_back();
+  return parts;
+}
+
+// "A:B" and "A:B:STEP" include B, and "A" is only itself.
+void add_seeds(Text item, std::vector<uint64_t>& seeds) {
+  std::vector<uint64_t> parts;
+  for (const std::string& part : split(item, ':')) parts.push_back(whole_number(part, 0, UINT64_MAX));
+  const uint64_t first = parts[0];
+  const uint64_t last = parts.size() > 1 ? parts[1] : first;
+  const uint64_t step = parts.size() > 2 ? parts[2] : 1;
+  if (parts.size() > 3 || step == 0 || last < first)
+    throw UsageError(fmt::format("'{}' is not FROM:TO or FROM:TO:STEP, counting upwards", item));
+
+  const uint64_t steps = (last - first) / step;
+  if (steps >= sweep::kMostRuns - seeds.size())
+    throw UsageError(fmt::format("that is over the limit of {} runs", sweep::kMostRuns));
+  for (uint64_t taken = 0; taken <= steps; ++taken) seeds.push_back(first + taken * step);
+}
+
+// A number alone is a count.
+std::vector<uint64_t> seeds_of(Text text) {
+  std::vector<uint64_t> seeds;
+  if (text.find_first_of(",:") == std::string::npos) {
+    seeds.resize(whole_number(text, 1, sweep::kMostRuns));
+    std::iota(seeds.begin(), seeds.end(), 1);
+    return seeds;
+  }
+
+  for (const std::string& item : split(text, ',')) add_seeds(item, seeds);
+  std::vector<uint64_t> sorted = seeds;
+  std::ranges::sort(sorted);
+  const auto twice = std::ranges::adjacent_find(sorted);
+  if (twice != sorted.end()) throw UsageError(fmt::format("{} is given twice", *twice));
+  return seeds;
+}
+
+Option gathering_option(Text name, Text form, Text help, bool is_log, sweep::Plan& plan) {
+  const auto take = [form, is_log, &plan](Text text) {
+    const auto [table, file] = assignment(text, form);
+    if (run::is_geojson(file)) throw UsageError("a sweep gathers its runs as CSV, and cannot write GeoJSON");
+    plan.gatherings.push_back({{table, file_name(file)}, is_log});
+  };
+  return {.names = name, .value = form, .help = help, .take = take, .repeats = true};
+}
+
+bool uses_standard_output(const SweepOptions& options) {
+  const auto is_standard = [](const sweep::Gathering& gathering) { return gathering.output.file == "-"; };
+  return options.output == "-" || std::ranges::any_of(options.plan.gatherings, is_standard);
+}
+
 int sweep_and_report(const SweepOptions& options) {
+  check_start({.model = options.plan.model, .from = {options.plan.from, options.plan.from_tick}});
   ProgressBar bar;
   const auto show = [&](const sweep::Progress& now) { bar.show(now); };
   const std::optional<sweep::Outcome> outcome = sweep::run_sweep(options.plan, options.output, show);
@@ -94,7 +155,7 @@ int sweep_and_report(const SweepOptions& options) {
 
   const sweep::Progress& progress = outcome->progress;
   const size_t runs = progress.done - progress.kept;
-  std::FILE* const stream = options.output == "-" ? stderr : stdout;
+  std::FILE* const stream = uses_standard_output(options) ? stderr : stdout;
   fmt::print(stream, "{} run{} in {} ({} of setup and ticks)\n", runs, runs == 1 ? "" : "s",
              duration_text(bar.elapsed_ms()), duration_text(progress.run_ms));
   if (progress.failed == 0) return 0;
@@ -115,8 +176,10 @@ Subcommand sweep_subcommand() {
        .help = "A param's values: A,B,C or FROM:TO:STEP, which includes TO",
        .take = [&](Text text) { plan.axes.push_back(axis_of(text)); },
        .repeats = true},
-      {"--seeds", "N", "Run seeds 1 to N of each combination (default: 1)",
-       [&](Text text) { plan.seeds = whole_number(text, 1, sweep::kMostRuns); }},
+      {"--design", "FILE.csv", "Run each row of this table, which has a column for each param that it sets",
+       [&](Text text) { plan.design_file = file_name(text); }},
+      {"--seeds", "SEEDS", "The seeds of each combination: N for 1 to N, FROM:TO, or A,B,C (default: 1)",
+       [&](Text text) { plan.seeds = seeds_of(text); }},
       {.names = "--ticks",
        .value = "N",
        .help = "The tick to stop each run at",
@@ -128,10 +191,20 @@ Subcommand sweep_subcommand() {
        .take = [options](Text text) { options->output = text; },
        .required = true},
       {"--every-tick", "", "Write a row for every tick of each run", [&](Text) { plan.every_tick = true; }},
+      gathering_option("--log", "NAME=FILE.csv", "Write a log's rows from every run", true, plan),
+      gathering_option("--dump", "KIND=FILE.csv", "Write a kind's agents as they are at the end of every run", false,
+                       plan),
       {"--no-mpi", "", "Do the whole sweep in this process, even under mpirun or srun",
        [&](Text) { plan.use_mpi = false; }},
   };
   add_model_options(subcommand, plan.model);
+  std::ranges::find(subcommand.options, "MODEL", &Option::names)->optional = true;
+  subcommand.add({
+      {"--from", "FILE", "Branch every run from a save or a recording, in place of MODEL",
+       [&](Text text) { plan.from = file_name(text); }},
+      {"--at", "TICK", "The tick of --from to branch from (default: its last)",
+       [&](Text text) { plan.from_tick = static_cast<int64_t>(whole_number(text)); }},
+  });
   subcommand.run = [options] { return sweep_and_report(*options); };
   return subcommand;
 }

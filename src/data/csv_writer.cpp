@@ -113,6 +113,11 @@ CsvWriter& CsvWriter::integer(int64_t value) {
   return *this;
 }
 
+CsvWriter& CsvWriter::unsigned_integer(uint64_t value) {
+  next_cell() += fmt::format_int(value).c_str();
+  return *this;
+}
+
 CsvWriter& CsvWriter::boolean(bool value) {
   next_cell() += value ? "true" : "false";
   return *this;

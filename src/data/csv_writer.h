@@ -28,6 +28,7 @@ class CsvWriter {
   /// No value is a blank.
   CsvWriter& number(std::optional<double> value);
   CsvWriter& integer(int64_t value);
+  CsvWriter& unsigned_integer(uint64_t value);
   CsvWriter& boolean(bool value);
   CsvWriter& blank();
   void end_row();

@@ -106,6 +106,7 @@ void CompiledRule::give_warnings() {
 // Builds what the kernel expects to find ready.
 void CompiledRule::prepare_indexes() {
   for (const Touch& touch : touches_) {
+    if ((touch.bits & (runtime::kNear | runtime::kBySlot)) == 0) continue;
     world::Kind& kind = context_.world().kind_of(touch.resource);
     if ((touch.bits & runtime::kNear) != 0) std::ignore = context_.runtime.indexes[kind.index].grid();
     if ((touch.bits & runtime::kBySlot) != 0) kind.index_slots();
@@ -211,10 +212,14 @@ std::optional<Rows> CompiledRule::run_all_at_once(int64_t key, Rows rows) {
     reached_[begin / size] = reached;
     if (reached < end) failed = true;
   };
-  const Clock::time_point start = Clock::now();
+  // Less than the smallest piece is never shared, and reading the clock would be much of its cost.
+  const bool is_timed = rows.count > kPieceStep;
+  const Clock::time_point start = is_timed ? Clock::now() : Clock::time_point();
   world::for_pieces(rows.count, size, run_piece, worth_sharing ? 2 : SIZE_MAX);
-  const double work_ms = ms_since(start) * (shared ? 2 : 1);  // At least two threads did shared work.
-  ms_an_agent_ = std::max(work_ms / double(rows.count + 1), kLeastMsAnAgent);
+  if (is_timed) {
+    const double work_ms = ms_since(start) * (shared ? 2 : 1);  // At least two threads did shared work.
+    ms_an_agent_ = std::max(work_ms / double(rows.count + 1), kLeastMsAnAgent);
+  }
 
   if (failed) return recover(rows, size);
   const auto has_handed_over = [](const auto& thread) { return !thread->worker.handed_over.empty(); };

@@ -168,10 +168,14 @@ bool Simulation::restart(uint64_t seed, const std::vector<std::pair<std::string,
   state.tidy();
   std::vector<protocol::ParamValue> values;
   bool depends_on_seed = false;
-  state.work([&] {
-    values = state.context.script.parse_settings(state.schema->params, settings, true);
-    depends_on_seed = state.context.script.loaded_by_chance();
-  });
+  try {
+    state.work([&] {
+      values = state.context.script.parse_settings(state.schema->params, settings, true);
+      depends_on_seed = state.context.script.loaded_by_chance();
+    });
+  } catch (const Fault&) {
+    return false;  // Which params there are, and their limits, may depend on others. Only loading can tell.
+  }
   if (first_fixed_param(*state.schema, values) != nullptr || (depends_on_seed && seed != state.start->seed))
     return false;
 

@@ -101,7 +101,7 @@ class Simulation {
   void keep_loaded_state();
   /// Becomes as if just loaded with this seed and these settings, which saves loading and analysing the model again.
   /// False, with nothing changed, if that would give another model: its loading has drawn on the seed, or read a param
-  /// that would differ. Throws Fault, and changes nothing, if a setting is wrong.
+  /// that would differ. Also if a setting is wrong for the model as it is loaded.
   [[nodiscard]] bool restart(uint64_t seed, const std::vector<std::pair<std::string, std::string>>& settings);
   /// Makes whatever is running fail soon with a Fault.
   void interrupt();

@@ -36,6 +36,7 @@ Session::Session(engine::Options options, bool keeps_history) try
       source_(options.model.empty() ? "" : std::filesystem::absolute(options.model)),
       inbox_({}, kMostCommands) {
   simulation_ = std::make_unique<engine::Simulation>(tied_here(std::move(options)));
+  prepare_for_resets();
   simulation_->setup();
   begin_history(keeps_history);
 } catch (const Fault& fault) {

@@ -86,6 +86,10 @@ class Session {
   /// Has a reader called now, after each tick and after each other change. An empty one ends that.
   void watch(Reader watcher);
 
+  /// Starts again from setup, as a fresh session with the present seed and params would, but for `changes`.
+  /// Throws Fault, and changes nothing, if the model does not load with those.
+  void reset(const engine::Branch& changes);
+
   // These are in session_saving.cpp.
 
   [[nodiscard]] Snapshot snapshot();
@@ -112,6 +116,7 @@ class Session {
   [[nodiscard]] engine::Options tied_here(engine::Options options);
   [[nodiscard]] std::string ask_host(const std::string& name, const std::string& json);
   void begin_history(bool keeps_all);
+  void prepare_for_resets();
   void run_tick();
   /// Runs code of the model's, and keeps what it throws as the failure.
   void run_model(const std::function<void()>& job);

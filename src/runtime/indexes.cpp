@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "platform/assert.h"
+#include "world/parallel.h"
 
 namespace skein::runtime {
 
@@ -53,6 +54,8 @@ void Indexes::build_grid() {
 }
 
 void Indexes::arrange() {
+  constexpr int32_t kFewestArranged = 32;  // Fewer are a few blocks of lanes, which gain less than the moving costs.
+  if (kind_.count() < kFewestArranged && !world::always_splits()) return;
   if (arranged_stamp_ == stamp(kind_.position())) return;
   const bool by_tree = grid().is_jammed();
   if (by_tree) {

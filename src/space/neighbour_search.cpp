@@ -21,7 +21,8 @@
 namespace skein::space {
 namespace {
 
-constexpr double kRangeOverhead = 8;  // Starting a range costs about as much as this many candidates.
+constexpr double kRangeOverhead = 8;   // Starting a range costs about as much as this many candidates.
+constexpr int32_t kMostUnsifted = 24;  // Measuring so few takes less time than finding which of them are near.
 constexpr int kMostLanes = 8;
 constexpr unsigned kEightLanes = 0xFF;
 constexpr unsigned kFourLanes = 0xF;
@@ -94,6 +95,16 @@ void close_group(size_t head, size_t end, const Askers& askers, std::vector<doub
   out[head + NeighbourGrid::kGroupEnd] = end_number;
   out[head + NeighbourGrid::kGroupLanes] = askers.lanes;
   out[head + NeighbourGrid::kGroupSeam] = askers.seam ? 1 : 0;
+}
+
+// One group of all the rows, for every lane.
+void list_everyone(const protocol::SpaceInfo& space, const int32_t* rows, int32_t count, unsigned lanes,
+                   std::vector<double>& out) {
+  constexpr size_t kFirstRow = 1 + NeighbourGrid::kGroupHead;
+  const size_t end = kFirstRow + count;
+  if (out.size() < end + kSieveSlack) out.resize(end + kSieveSlack);
+  for (int32_t i = 0; i < count; ++i) out[kFirstRow + i] = rows != nullptr ? rows[i] : i;
+  close_group(1, end, {.lanes = lanes, .seam = space.wraps[0] || space.wraps[1] || space.wraps[2]}, out);
 }
 
 }  // namespace
@@ -296,6 +307,10 @@ void NeighbourGrid::list_lanes(const Points& points, const std::array<const doub
 
 void NeighbourGrid::candidates(const Points& points, const std::array<const double*, 3>& at, const double* radius,
                                unsigned lanes, std::vector<double>& out) const {
+  if (count_ <= kMostUnsifted && depth_ == 1) {
+    list_everyone(space_, arranged_ ? nullptr : rows_.as<int32_t>(), count_, lanes, out);
+    return;
+  }
   const bool listed = list_plain_block(points, at, radius, lanes, out);
   if (listed) return;
   start_list(out);

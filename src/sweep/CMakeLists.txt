@@ -1,4 +1,4 @@
-option(SKEIN_MPI "Let sweeps spread over Open MPI ranks, if its header is installed" ON)
+option(SKEIN_MPI "Let sweeps spread over Open MPI ranks, if its header is installed" ${SKEIN_PROGRAM})
 
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 skein_room(sweep USES skein_engine skein_run HIDES PkgConfig::xxhash ${CMAKE_DL_LIBS})

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <random>
 
 #include "run/usage_error.h"
 #include "run/whole_file.h"
+#include "sweep/gathered.h"
 #include "sweep/table.h"
 
 namespace skein::sweep {
@@ -52,19 +55,29 @@ bool is_free_for_a_table(const std::string& file) {
 
 }  // namespace
 
-Destination::Destination(const Plan& plan, const std::string& output) : plan_(plan), output_(output) {
+Destination::Destination(const Plan& plan, const std::string& output) : plan_(plan) {
+  for (const Gathering& gathering : plan.gatherings) tables_.push_back(gathering.output.file);
+  tables_.push_back(output);
   if (!run::is_stream(output)) journal_path_ = replaceable_path(output) + ".partial";
-  guard_.add_output(output);
+  for (const std::string& file : tables_) guard_.add_output(file);
   if (!journal_path_.empty()) guard_.add_output(journal_path_);
+
+  if (!plan.design_file.empty()) guard_input([&] { guard_.add_input(plan.design_file); });
+  if (!plan.from.empty()) guard_input([&] { guard_.add_input_recording(plan.from); });
+}
+
+void Destination::guard_input(const std::function<void()>& add) const {
+  try {
+    add();
+  } catch (const run::UsageError&) {
+    const auto table = std::ranges::find_if(tables_, [&](const std::string& file) { return guard_.is_input(file); });
+    throw Fault("this is an input of the sweep, so it cannot be its output",
+                {table != tables_.end() ? *table : journal_path_});
+  }
 }
 
 void Destination::add_input(const std::string& name) {
-  try {
-    guard_.add_input((fs::path(plan_.model.model).parent_path() / name).lexically_normal());
-  } catch (const run::UsageError&) {
-    const std::string& file = guard_.is_input(output_) ? output_ : journal_path_;
-    throw Fault("this is an input of the sweep, so it cannot be its output", {file});
-  }
+  guard_input([&] { guard_.add_input((fs::path(plan_.model.model).parent_path() / name).lexically_normal()); });
 }
 
 std::unique_ptr<Journal> Destination::open_journal() {
@@ -76,8 +89,9 @@ std::unique_ptr<Journal> Destination::open_journal() {
 }
 
 // A run that failed while loading cannot say what it had read, so its table replaces nothing but another table.
-void Destination::check_replaceable(const Journal& journal) const {
-  if (journal.progress().failed == 0 || is_free_for_a_table(output_)) return;
+void Destination::check_replaceable(const std::string& file, const Journal& journal) const {
+  const bool reads_no_files = plan_.start != nullptr;
+  if (reads_no_files || journal.progress().failed == 0 || run::is_stream(file) || is_free_for_a_table(file)) return;
   for (size_t run = 0; run < plan_.runs(); ++run) {
     const Result result = journal.result(run);
     if (!result.files.empty()) continue;
@@ -85,22 +99,28 @@ void Destination::check_replaceable(const Journal& journal) const {
                             "That run's error: {}\n"
                             "If it is no input, remove it and give the command again. The finished runs are kept.",
                             result.error),
-                {output_});
+                {file});
   }
 }
 
 void Destination::finish(const protocol::Schema& schema, const Journal& journal) const {
-  const bool is_file = !journal_path_.empty();
-  if (is_file) check_replaceable(journal);
-  run::WholeFile table(output_);
-  table.write([&](const std::string& path) {
-    CsvWriter csv(path);
-    write_table(csv, plan_, schema, journal);
-    csv.close();
-    if (is_file) LockedFile(path).sync();  // The table must be on the disk before the journal leaves it.
-  });
-  table.commit();
-  if (is_file) fs::remove(journal_path_);
+  for (const std::string& file : tables_) check_replaceable(file, journal);
+  std::deque<run::WholeFile> files;  // None takes its place until all are written.
+  for (size_t table = 0; table < tables_.size(); ++table) {
+    files.emplace_back(tables_[table]).write([&](const std::string& path) {
+      CsvWriter csv(path);
+      if (table < plan_.gatherings.size()) {
+        write_gathered(csv, plan_, table, schema, journal);
+      } else {
+        write_table(csv, plan_, schema, journal);
+      }
+      csv.close();
+      // A table must be on the disk before the journal leaves it.
+      if (!run::is_stream(tables_[table])) LockedFile(path).sync();
+    });
+  }
+  for (run::WholeFile& file : files) file.commit();
+  if (!journal_path_.empty()) fs::remove(journal_path_);
 }
 
 }  // namespace skein::sweep

@@ -10,9 +10,9 @@
 
 namespace skein::sweep {
 
-/// The two files that a sweep writes, its table and its journal. Neither may be one that the model reads.
+/// The files that a sweep writes: its table, what it gathers and its journal. None may be one that it reads.
 /// Lifetime: the plan outlives it, and it outlives its journal.
-/// Failure:  throws Fault. The table's file is then as it was.
+/// Failure:  throws Fault. No file has then been left half written.
 class Destination {
  public:
   /// "-" is standard output. Nothing is written yet.
@@ -22,15 +22,16 @@ class Destination {
   void add_input(const std::string& name);
   /// The files of its results are added as inputs, as they come.
   [[nodiscard]] std::unique_ptr<Journal> open_journal();
-  /// Writes the table from a journal that has every run, and then removes the journal's file.
+  /// Writes the tables from a journal that has every run, and then removes the journal's file.
   void finish(const protocol::Schema& schema, const Journal& journal) const;
 
  private:
-  void check_replaceable(const Journal& journal) const;
+  void guard_input(const std::function<void()>& add) const;
+  void check_replaceable(const std::string& file, const Journal& journal) const;
 
   const Plan& plan_;
-  std::string output_;
-  std::string journal_path_;  // Empty if the table goes to a stream.
+  std::vector<std::string> tables_;  // The gatherings' files, and last the table's.
+  std::string journal_path_;         // Empty if the table goes to a stream.
   run::FileGuard guard_;
 };
 

@@ -86,7 +86,7 @@ std::optional<size_t> Journal::take() {
 }
 
 void Journal::check_belongs(size_t run, const Result& result) {
-  if (result.key != plan_.key_of(run)) throw Fault("the ranks were not all given the same command and release");
+  if (result.key != plan_.key_of(run)) throw Fault("the ranks were not all given the same command, files and release");
   for (const auto& [file, sum] : result.files) {
     on_input_(file);
     const auto first_seen = checksums_.try_emplace(file, sum).first;

@@ -14,8 +14,10 @@ struct Result {
   uint64_t key = 0;                                     ///< Plan::key_of.
   std::vector<std::pair<std::string, uint64_t>> files;  ///< Each that the model read, with its checksum.
   std::vector<std::string> metrics;                     ///< Their names, which may depend on params.
-  uint64_t rows = 0;                                    ///< One for each tick from 0, or only the last.
+  int64_t first_tick = 0;                               ///< Of the rows.
+  uint64_t rows = 0;                                    ///< One for each tick, or only the last.
   std::vector<std::optional<double>> values;            ///< Row by row.
+  std::vector<std::string> tables;                      ///< For each of the plan's gatherings, as CSV with a header.
   std::string error;                                    ///< On one line; empty if all went well.
   double run_ms = 0;
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "data/text_file.h"
 #include "sweep/values.h"
 
 namespace skein::sweep {
@@ -18,6 +19,8 @@ Survey load_once(engine::Options options) {
 
 engine::Options with_first_values(const Plan& plan, Colons colons) {
   engine::Options options = plan.model;
+  for (size_t param = 0; param < plan.design.params.size(); ++param)
+    options.settings.emplace_back(plan.design.params[param], plan.design.values[param]);
   for (const Axis& axis : plan.axes) options.settings.emplace_back(axis.param, first_value(axis.text, colons));
   return options;
 }
@@ -34,29 +37,42 @@ Survey load_with_first_values(const Plan& plan) {
   return load_once(as_strings);
 }
 
-const protocol::ParamInfo& varied_param(const protocol::Schema& schema, const std::string& name) {
-  std::vector<std::string> names;
-  for (const protocol::ParamInfo& param : schema.params) {
-    if (param.name == name) return param;
-    names.push_back(param.name);
-  }
-  const std::string guess = nearest_name(name, names);
-  std::string advice = fmt::format("Its params: {}.", fmt::join(names, ", "));
-  if (names.empty()) advice = "It has none.";
-  if (!guess.empty()) advice = fmt::format("Did you mean '{}'?", guess);
-  throw Fault(fmt::format("--vary: the model has no param '{}'\n{}", name, advice));
-}
-
-}  // namespace
-
-Survey survey_model(const Plan& plan) {
+Survey load_somehow(Plan& plan, std::string_view design) {
+  if (plan.start) return {.schema = plan.start->schema};
   try {
     return load_once(plan.model);
   } catch (const Fault&) {
+    if (!plan.design_file.empty()) plan.design = read_design(design, plan.design_file, nullptr);
     return load_with_first_values(plan);
   }
 }
 
+const protocol::ParamInfo& varied_param(const protocol::Schema& schema, const std::string& name) {
+  try {
+    return param_named(schema, name);
+  } catch (const Fault& fault) {
+    throw Fault("--vary: " + fault.cause);
+  }
+}
+
+void check_params_can_vary(const Plan& plan, const protocol::Schema& schema) {
+  for (const std::string& name : plan.varied()) {
+    const std::optional<Place>& read_at = param_named(schema, name).read_while_loading;
+    if (!plan.start || !read_at) continue;
+    throw Fault(fmt::format("param '{}' cannot vary in runs that branch, because {}:{} read it while the model loaded",
+                            name, read_at->file, read_at->line),
+                {plan.from});
+  }
+}
+
+void check_gatherings(const Plan& plan, const protocol::Schema& schema) {
+  for (const Gathering& gathering : plan.gatherings) {
+    const auto find = gathering.is_log ? run::find_log : run::find_kind;
+    find(schema, gathering.output.table);
+  }
+}
+
+// It warns where a string's value could have been meant as text, but is a range.
 std::string choose_colons(const Plan& plan, const protocol::Schema& schema) {
   std::string chosen;
   for (const Axis& axis : plan.axes) {
@@ -70,6 +86,23 @@ std::string choose_colons(const Plan& plan, const protocol::Schema& schema) {
                     range, axis.param));
   }
   return chosen;
+}
+
+}  // namespace
+
+Survey survey_model(Plan& plan) {
+  const bool has_file = !plan.design_file.empty();
+  const std::string design = has_file ? read_file(plan.design_file) : "";
+  plan.start = load_start(plan);
+  Survey survey = load_somehow(plan, design);
+  if (has_file) plan.design = read_design(design, plan.design_file, survey.schema.get());
+
+  plan.check_params();
+  survey.colons = choose_colons(plan, *survey.schema);
+  check_params_can_vary(plan, *survey.schema);
+  check_gatherings(plan, *survey.schema);
+  plan.read_values(survey.colons);
+  return survey;
 }
 
 }  // namespace skein::sweep

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "platform/cpus.h"
+#include "sweep/coding.h"
 #include "sweep/destination.h"
 #include "sweep/exchange.h"
 #include "sweep/survey.h"
@@ -32,11 +33,26 @@ void do_missing_runs(const Plan& plan, Journal& journal, Dispatcher& dispatcher,
   journal.check();
 }
 
+// What rank 0 has learned from the model and the design's file, and tells the others.
+template <class Coder, class Colons, class ADesign>
+void code_news(Coder& coder, Colons& colons, ADesign& design) {
+  coder(colons);
+  coder(design.params);
+  coder(design.values);
+  coder(design.seeds);
+  coder(design.rows);
+}
+
 void help_rank_0(Plan& plan, Ranks& ranks, int threads) {
   RemoteSource source(ranks);
-  const std::optional<std::string> colons = source.await_beginning();
-  if (!colons) return;
-  plan.read_values(*colons);
+  const std::optional<std::string> news = source.await_beginning();
+  if (!news) return;
+  Decoder decoder{*news};
+  std::string colons;
+  code_news(decoder, colons, plan.design);
+  if (!decoder.whole) throw Fault("the ranks were not all given the same command and release");
+  plan.read_values(colons);
+  plan.start = load_start(plan);
   const Workers workers(plan, source, threads, plan.runs());
 }
 
@@ -64,14 +80,14 @@ std::optional<Outcome> run_sweep(Plan plan, const std::string& output,
 
   Dispatcher dispatcher(ranks.get());
   const Survey survey = survey_model(plan);
-  const std::string colons = choose_colons(plan, *survey.schema);
-  plan.read_values(colons);
 
   Destination destination(plan, output);
   for (const std::string& file : survey.files) destination.add_input(file);
   const std::unique_ptr<Journal> journal = destination.open_journal();
 
-  dispatcher.begin(colons);
+  Encoder news;
+  code_news(news, survey.colons, plan.design);
+  dispatcher.begin(news.bytes);
   do_missing_runs(plan, *journal, dispatcher, threads, on_progress);
   Outcome outcome{.progress = journal->progress(), .first_error = first_error(*journal)};
   destination.finish(*survey.schema, *journal);

@@ -9,14 +9,27 @@
 namespace skein::sweep {
 namespace {
 
+void write_name(CsvWriter& csv, const char* group, const std::string& bare, std::set<std::string>& taken) {
+  const bool is_free = taken.insert(bare).second;
+  csv.text(is_free ? bare : group + bare);
+}
+
+void write_param(CsvWriter& csv, const std::string& value, const protocol::ParamValue& type) {
+  const std::optional<double> number =
+      std::holds_alternative<double>(type) ? csv::parse_number(value, '.') : std::nullopt;
+  if (number) {
+    csv.number(number);
+  } else if (std::holds_alternative<bool>(type) && (value == "true" || value == "false")) {
+    csv.boolean(value == "true");
+  } else {
+    csv.text(value);
+  }
+}
+
 class Table {
  public:
   Table(CsvWriter& csv, const Plan& plan, const protocol::Schema& schema, const Journal& journal)
-      : csv_(csv), plan_(plan), has_errors_(journal.progress().failed > 0) {
-    for (const Axis& axis : plan.axes) {
-      const auto param = std::ranges::find(schema.params, axis.param, &protocol::ParamInfo::name);
-      types_.push_back(param == schema.params.end() ? std::string() : param->initial);
-    }
+      : csv_(csv), plan_(plan), settings_(plan, schema), has_errors_(journal.progress().failed > 0) {
     for (size_t run = 0; run < plan.runs(); ++run) add_metrics(journal.result(run).metrics);
     if (metrics_.empty()) add_metrics(schema.metrics);
   }
@@ -24,14 +37,9 @@ class Table {
   void write_header() const {
     std::set<std::string> taken{"seed", "error"};
     if (plan_.every_tick) taken.insert("tick");
-    const auto name = [&](const char* group, const std::string& bare) {
-      const bool is_free = taken.insert(bare).second;
-      csv_.text(is_free ? bare : group + bare);
-    };
-    for (const Axis& axis : plan_.axes) name("params/", axis.param);
-    csv_.text("seed");
+    settings_.write_names(csv_, taken);
     if (plan_.every_tick) csv_.text("tick");
-    for (const std::string& metric : metrics_) name("metrics/", metric);
+    for (const std::string& metric : metrics_) write_name(csv_, "metrics/", metric, taken);
     if (has_errors_) csv_.text("error");
     csv_.end_row();
   }
@@ -48,8 +56,8 @@ class Table {
 
  private:
   void write_measures(size_t run, const Result& result, size_t row, const std::vector<size_t>& places) const {
-    write_settings(run);
-    if (plan_.every_tick) csv_.integer(static_cast<int64_t>(row));
+    settings_.write_values(csv_, run);
+    if (plan_.every_tick) csv_.integer(result.first_tick + static_cast<int64_t>(row));
     const size_t width = result.metrics.size();
     for (const size_t place : places) csv_.number(place < width ? result.values[(row * width) + place] : std::nullopt);
     if (has_errors_) csv_.text("");
@@ -58,16 +66,11 @@ class Table {
 
   void write_failure(size_t run, const std::string& error) const {
     SKEIN_ASSERT(has_errors_);
-    write_settings(run);
+    settings_.write_values(csv_, run);
     if (plan_.every_tick) csv_.blank();
     for (size_t metric = 0; metric < metrics_.size(); ++metric) csv_.blank();
     csv_.text(error);
     csv_.end_row();
-  }
-
-  void write_settings(size_t run) const {
-    for (size_t axis = 0; axis < types_.size(); ++axis) write_param(plan_.value_of(run, axis), types_[axis]);
-    csv_.integer(static_cast<int64_t>(plan_.seed_of(run)));
   }
 
   void add_metrics(const std::vector<std::string>& names) {
@@ -76,26 +79,28 @@ class Table {
     }
   }
 
-  void write_param(const std::string& value, const protocol::ParamValue& type) const {
-    const std::optional<double> number =
-        std::holds_alternative<double>(type) ? csv::parse_number(value, '.') : std::nullopt;
-    if (number) {
-      csv_.number(number);
-    } else if (std::holds_alternative<bool>(type) && (value == "true" || value == "false")) {
-      csv_.boolean(value == "true");
-    } else {
-      csv_.text(value);
-    }
-  }
-
   CsvWriter& csv_;
   const Plan& plan_;
+  SettingsColumns settings_;
   bool has_errors_;
-  std::vector<protocol::ParamValue> types_;  // By axis.
-  std::vector<std::string> metrics_;         // Of all runs, as first seen.
+  std::vector<std::string> metrics_;  // Of all runs, as first seen.
 };
 
 }  // namespace
+
+SettingsColumns::SettingsColumns(const Plan& plan, const protocol::Schema& schema) : plan_(plan) {
+  for (const std::string& name : plan.varied()) types_.push_back(param_named(schema, name).initial);
+}
+
+void SettingsColumns::write_names(CsvWriter& csv, std::set<std::string>& taken) const {
+  for (const std::string& name : plan_.varied()) write_name(csv, "params/", name, taken);
+  csv.text("seed");
+}
+
+void SettingsColumns::write_values(CsvWriter& csv, size_t run) const {
+  for (size_t param = 0; param < types_.size(); ++param) write_param(csv, plan_.value_of(run, param), types_[param]);
+  csv.unsigned_integer(plan_.seed_of(run));
+}
 
 void write_table(CsvWriter& csv, const Plan& plan, const protocol::Schema& schema, const Journal& journal) {
   const Table table(csv, plan, schema, journal);

@@ -25,22 +25,21 @@ class Workers {
   [[nodiscard]] bool busy() const { return busy_ > 0; }
 
  private:
-  /// What a thread keeps from its last run, in case the next differs only in its seed.
-  struct Loaded {
-    std::optional<engine::Simulation> simulation;
-    size_t combination = 0;
-  };
+  /// What a thread keeps from its last run, to go back to the start and not load the model again.
+  using Loaded = std::optional<engine::Simulation>;
 
   void work(RunSource& source, int threads);
+  void warn_once(const std::string& warning);
   [[nodiscard]] engine::Options options_of(size_t run, int threads);
-  /// Leaves `loaded` with that run's simulation, not yet set up.
+  /// Leaves `loaded` with that run's simulation: not yet set up, or else at the plan's start.
   void make_ready(size_t run, int threads, Loaded& loaded);
   /// One try at a run. If only its last row is wanted, it takes no metric before that if it can help it.
   [[nodiscard]] Result attempt(size_t run, int threads, Loaded& loaded);
   [[nodiscard]] Result perform(size_t run, int threads, Loaded& loaded);
 
   const Plan& plan_;
-  std::mutex mutex_;  // Guards the files and the warnings.
+  const bool has_runs_to_spare_;  // Whether a thread may get more than one.
+  std::mutex mutex_;              // Guards the files and the warnings.
   std::map<std::string, std::string> files_;
   std::set<std::string> warnings_;
   std::atomic<bool> needs_every_metric_ = false;  // A run has shown that the model depends on them.

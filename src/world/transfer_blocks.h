@@ -16,7 +16,7 @@ using Block = std::array<double, kSize>;
 
 template <class T>
 [[nodiscard]] inline T canonical(T value) {
-  if constexpr (std::is_floating_point_v<T>) return value == value ? value : T(NAN);
+  if constexpr (std::is_floating_point_v<T>) return std::isnan(value) ? T(NAN) : value;
   return value;
 }
 

@@ -143,9 +143,14 @@ def test_cmake_fetches_and_builds_it_from_git(repository, flock, expected, tmp_p
     assert run(out / "consumer", flock) == expected
 
 
-def test_pip_builds_it_from_git(repository, flock, expected, tmp_path):
-    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path)
-    python = tmp_path / "bin/python"
-    run(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", "--no-cache-dir", f"git+{repository}")
+def test_pip_builds_it_from_the_source_distribution(repository, flock, expected, tmp_path):
+    """That holds less than git does, so it stands for `pip install git+...` too."""
+    run("git", "clone", repository, tmp_path / "clone")
+    run(sys.executable, "-m", "build", "--sdist", "--no-isolation", "--outdir", tmp_path, tmp_path / "clone", cwd="/")
+    (source,) = tmp_path.glob("skein?sim-*.tar.gz")
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path / "venv")
+    python = tmp_path / "venv/bin/python"
+    run(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", "--no-cache-dir", source)
     found, library = run(python, "-c", FLOCK_IN_PYTHON, flock, cwd="/").split()
     assert found == expected and library.startswith(str(tmp_path))
+    assert "Name: skein-sim" in run(python, "-m", "pip", "show", "skein-sim")

@@ -48,15 +48,15 @@ def test_each_row_is_the_run_that_it_names(skein):
 @pytest.mark.parametrize("code, loads", [
     ("function value() return Dot:spawn({}).id + sk.noise(0.5) + g.sum end", 1),
     ("function value() local t = {}; t[#t + 1] = math.random(); table.sort(t); return t[1] + Dot:count() end", 1),
-    ("local n = 0; function value() n = n + 1; return n end", 3),
-    ("local t = { {} }; function value() table.insert(t[1], 1); return #t[1] end", 3),
-    ("function value() math.calls = (math.calls or 0) + 1; return math.calls end", 3),
+    ("local n = 0; function value() n = n + 1; return n end", 1),
+    ("local t = { {} }; function value() table.insert(t[1], 1); return #t[1] end", 1),
+    ("function value() math.calls = (math.calls or 0) + 1; return math.calls end", 1),
     ("local n = math.random(); function value() return n end", 3),
     ("local n = sk.noise(0.5); function value() return n end", 3),
-    ("value = coroutine.wrap(function() for n = 1, 99 do coroutine.yield(n) end end)", 3),
-    ("local digits = ('1234567890'):gmatch('.'); function value() return tonumber(digits()) end", 3),
+    ("value = coroutine.wrap(function() for n = 1, 99 do coroutine.yield(n) end end)", 1),
+    ("local digits = ('1234567890'):gmatch('.'); function value() return tonumber(digits()) end", 1),
 ])
-def test_seeds_share_a_loaded_model_only_if_nothing_carries_over(skein, code, loads):
+def test_seeds_share_a_loaded_model_unless_loading_draws(skein, code, loads):
     skein.write("m.lua", MODEL + f"""local g = sk.globals {{ sum = 0 }}
         print "loading"
         {code}

@@ -34,6 +34,7 @@ const skein_error* skein_last_error(void);
 skein_status skein_open(const char* model, const skein_options* options, skein_simulation** simulation);
 void skein_close(skein_simulation* simulation);
 skein_status skein_step(skein_simulation* simulation, int64_t ticks);
+skein_status skein_reset(skein_simulation* simulation, const uint64_t* seed, const char* const* params);
 skein_status skein_tick(skein_simulation* simulation, int64_t* tick);
 skein_status skein_stopped(skein_simulation* simulation, int* stopped);
 skein_status skein_hash(skein_simulation* simulation, uint64_t* hash);
@@ -81,6 +82,34 @@ void skein_release_frame(skein_frame* frame);
 skein_status skein_frame_tick(const skein_frame* frame, int64_t* tick);
 skein_status skein_frame_columns(const skein_frame* frame, const skein_column** columns, size_t* count);
 skein_status skein_frame_shape(const skein_frame* frame, const char* name, const size_t** lengths, size_t* depth);
+skein_status skein_param_names(const char* model, const skein_options* options, int from_save, const char** json);
+typedef struct skein_batch skein_batch;
+skein_status skein_open_batch(const char* model, const skein_options* options, size_t worlds, const uint64_t* seeds,
+    skein_batch** batch);
+void skein_close_batch(skein_batch* batch);
+skein_status skein_batch_step(skein_batch* batch, int64_t ticks, const uint8_t* mask);
+skein_status skein_batch_reset(skein_batch* batch, const uint8_t* mask, const uint64_t* seeds);
+skein_status skein_batch_ticks(skein_batch* batch, int64_t* ticks);
+skein_status skein_batch_stopped(skein_batch* batch, uint8_t* stopped);
+skein_status skein_batch_hashes(skein_batch* batch, uint64_t* hashes);
+skein_status skein_batch_next_warning(skein_batch* batch, const char** warning);
+skein_status skein_batch_counts(skein_batch* batch, const char* table, int64_t* counts);
+skein_status skein_batch_column(skein_batch* batch, const char* name, const skein_column** column, const size_t**
+    lengths, size_t* depth);
+skein_status skein_batch_read(skein_batch* batch, const char* name, skein_type type, void* values, size_t count, int
+    padded, const char* const** labels);
+skein_status skein_batch_write(skein_batch* batch, const char* name, skein_type type, const void* values, size_t
+    count, int padded, const char* const* labels);
+typedef struct skein_sweep skein_sweep;
+typedef struct skein_sweep_plan { size_t size; const char* const* params; const char* const* values; size_t rows;
+    const uint64_t* seeds; size_t seed_count; int seed_by_row; int64_t ticks; int every_tick; int from_save; }
+    skein_sweep_plan;
+skein_status skein_start_sweep(const char* model, const skein_options* options, const skein_sweep_plan* plan,
+    skein_sweep** sweep);
+void skein_close_sweep(skein_sweep* sweep);
+skein_status skein_sweep_wait(skein_sweep* sweep, double seconds, size_t* done, size_t* total);
+skein_status skein_sweep_next_warning(skein_sweep* sweep, const char** warning);
+skein_status skein_sweep_results(skein_sweep* sweep, const skein_column** columns, size_t* count);
 """
 # Arrow's own, as far as its memory and its release go.
 ARROW_STREAM = "struct ArrowArrayStream { void* calls[3]; void (*release)(struct ArrowArrayStream*); void* data; };"

@@ -180,6 +180,14 @@ class Simulation:
                 return
             batch = batch * 2 if time.monotonic() - begun < _BATCH_SECONDS else max(batch // 2, 1)
 
+    def reset(self, seed: int | None = None, *, params: Mapping[str, Param] | None = None,
+              **more_params: Param) -> None:
+        """Starts again from setup, as a fresh Simulation would. The seed and params that are not given stay."""
+        changes = settings({**(params or {}), **more_params})
+        new_seed = ffi.NULL if seed is None else ffi.new("uint64_t*", checked_seed(seed))
+        self._call("skein_reset", new_seed, changes.pointer)
+        self._pass_on_warnings()
+
     @property
     def tick(self) -> int:
         return int(self._fetch("int64_t", "skein_tick"))

@@ -1,0 +1,60 @@
+// A Session that starts its run again.
+#include <algorithm>
+
+#include "run/session.h"
+
+namespace skein::run {
+namespace {
+
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+std::string as_typed(const protocol::ParamValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) return number_text(*number);
+  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
+  return std::get<std::string>(value);
+}
+
+// Those that the run was loaded with, then the params that have been set since, and then `changes`.
+Settings settings_after(const Settings& as_loaded, const protocol::Frame& now, const Settings& changes) {
+  std::map<std::string, std::string> settings;
+  for (const auto& [name, value] : as_loaded) settings[name] = value;
+  for (size_t index = 0; index < now.params.size(); ++index) {
+    const protocol::ParamInfo& param = now.schema->params[index];
+    if (now.params[index] != param.initial) settings[param.name] = as_typed(now.params[index]);
+  }
+  for (const auto& [name, value] : changes) settings[name] = value;
+  return {settings.begin(), settings.end()};
+}
+
+}  // namespace
+
+// A world of very many cells would pay for their copy, though it may never be reset. Its first reset loads it again.
+void Session::prepare_for_resets() {
+  constexpr size_t kMostCells = size_t{1} << 20U;
+  const auto is_large = [](const protocol::KindFrame& kind) { return kind.count > kMostCells; };
+  if (std::ranges::none_of(simulation_->frame()->kinds, is_large)) simulation_->keep_loaded_state();
+}
+
+void Session::reset(const engine::Branch& changes) {
+  const Lock lock = enter_to_read();
+  if (tape_) throw Fault("a recording holds one run, so a run that is being recorded cannot be reset", {tape_->file()});
+  engine::Options options = simulation_->options_as_loaded();
+  options.seed = changes.seed.value_or(simulation_->seed());
+  options.settings = settings_after(options.settings, *simulation_->frame(), changes.settings);
+  if (!simulation_->restart(options.seed, options.settings)) {
+    simulation_ = std::make_unique<engine::Simulation>(tied_here(std::move(options)));
+    simulation_->keep_loaded_state();
+  }
+
+  failure_ = nullptr;
+  inbox_.start_over(0, {});
+  history_.emplace(simulation_->schema(), history_->keeps());
+  run_model([this] {
+    is_as_set_up_ = true;
+    simulation_->setup();
+  });
+  history_->add(*simulation_->frame());
+  tell_watcher();
+}
+
+}  // namespace skein::run
