@@ -10,6 +10,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 option(SKEIN_PROGRAM "Build the program and its viewer, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(SKEIN_TESTS "Build the tests" OFF)
+option(SKEIN_BATCHES "Compile sources several at a time, which is quicker unless few have changed" ON)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

@@ -8,12 +8,21 @@ if(SKEIN_TESTS OR SKEIN_SANITIZE)
   target_compile_definitions(skein_options INTERFACE SKEIN_ASSERTS)
 endif()
 
+# skein_in_batches(TARGET): compiles its sources several at a time. Most of a file's time goes to the standard library's
+# headers, which are then read once. So two files of a folder must not give one name to different things.
+function(skein_in_batches target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SKEIN_BATCHES} UNITY_BUILD_BATCH_SIZE 8)
+  # GCC takes a batched source for a header, where a member of a type in an unnamed namespace would be a mistake.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 # skein_room(NAME [USES libraries...] [HIDES libraries...]): the current folder as the library skein_NAME.
 function(skein_room name)
   cmake_parse_arguments(PARSE_ARGV 1 room "" "" "USES;HIDES")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(skein_${name} STATIC ${sources})
   target_link_libraries(skein_${name} PUBLIC skein_options ${room_USES} PRIVATE ${room_HIDES})
+  skein_in_batches(skein_${name})
 endfunction()
 
 # skein_uses_tbb(sources...): oneTBB's own threading is invisible to the thread sanitizer, so its templates must be too.

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from typing import Callable
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 PASSED = ROOT / "build/clang-tidy-passed"
-TIDY = ["clang-tidy-19", "-p", str(BUILD), "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+TIDY = ["clang-tidy-19", "-p", str(BUILD), "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
+        "--extra-arg=-Wno-unknown-warning-option"]
 SKIPPED_FOLDERS = {".git", "build", "node_modules", "__pycache__"}
 
 Check = Callable[[], str]  # Returns its complaints.
@@ -50,11 +52,18 @@ def tidy(source: str, compile_command: str) -> str:
     return found
 
 
+def sources_of(unit: str) -> set[Path]:
+    """The files that one run of the compiler takes: a source, or those that a batch includes."""
+    if Path(unit).parent.name != "Unity":
+        return {Path(unit)}
+    return {Path(name) for name in re.findall(r'#include "(.+)"', Path(unit).read_text())}
+
+
 def tidy_checks(files: list[str]) -> list[Check]:
     PASSED.mkdir(exist_ok=True)
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = {os.path.relpath(entry["file"], ROOT): entry["command"] for entry in entries}
-    return [partial(tidy, file, commands[file]) for file in files if file in commands]
+    chosen = {ROOT / file for file in files}
+    return [partial(tidy, entry["file"], entry["command"]) for entry in entries if chosen & sources_of(entry["file"])]
 
 
 def is_shell_script(file: str) -> bool:

@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(skein_library SHARED ${sources})
 add_library(skein::skein ALIAS skein_library)
+skein_in_batches(skein_library)
 target_include_directories(skein_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_definitions(skein_library PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(skein ${sources})
+skein_in_batches(skein)
 file(GLOB starter CONFIGURE_DEPENDS starter/*)
 skein_embed(skein starter_files ${CMAKE_CURRENT_SOURCE_DIR}/starter ${starter})
 target_compile_definitions(skein PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 using Text = const std::string&;
 
 constexpr double kDefaultRate = 60;
-constexpr std::chrono::milliseconds kLookEvery{50};
+constexpr std::chrono::milliseconds kAskEvery{50};
 
 struct ViewOptions {
   RunOptions run;
@@ -71,7 +71,7 @@ void keep_polling(const std::stop_token& over, live::LiveHost& host, const run::
   while (!over.stop_requested()) {
     if (remote.was_stopped()) host.quit();
     host.poll();
-    std::this_thread::sleep_for(kLookEvery);
+    std::this_thread::sleep_for(kAskEvery);
   }
 }
 
@@ -124,7 +124,7 @@ int view_recording(const ViewOptions& options, serve::Feed& feed) {
   Terminal terminal(Terminal::Bar::hidden);
   terminal.remote().begin();
   announce(server, options);
-  while (!terminal.remote().was_stopped()) std::this_thread::sleep_for(kLookEvery);
+  while (!terminal.remote().was_stopped()) std::this_thread::sleep_for(kAskEvery);
   return 0;
 }
 

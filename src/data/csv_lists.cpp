@@ -8,11 +8,10 @@
 
 #include "base/fault.h"
 #include "data/csv_number.h"
+#include "data/npos.h"
 
 namespace skein::csv {
 namespace {
-
-constexpr size_t npos = std::string_view::npos;
 
 // As a program would print it: with no zero in front.
 bool is_whole_number(std::string_view item) {

@@ -12,6 +12,7 @@
 #include "data/csv_lists.h"
 #include "data/csv_number.h"
 #include "data/csv_table.h"
+#include "data/npos.h"
 #include "data/text_file.h"
 #include "data/unicode.h"
 
@@ -21,8 +22,6 @@ namespace {
 using csv::Cell;
 using csv::Row;
 using csv::shown;
-
-constexpr size_t npos = std::string_view::npos;
 
 enum class Type : uint8_t { text, number, boolean };
 

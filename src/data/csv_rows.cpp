@@ -6,11 +6,11 @@
 #include <map>
 
 #include "data/csv_number.h"
+#include "data/npos.h"
 
 namespace skein::csv {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr std::string_view kBlanks = " \t";
 
 size_t closing_quote(std::string_view text, size_t from) {

@@ -14,11 +14,10 @@
 #include "data/csv_header.h"
 #include "data/csv_number.h"
 #include "data/csv_spaces.h"
+#include "data/npos.h"
 
 namespace skein::csv {
 namespace {
-
-constexpr size_t npos = std::string_view::npos;
 
 // How well a separator cuts the text into a table. The members count in this order.
 struct Evenness {

@@ -11,12 +11,11 @@
 
 #include "base/fault.h"
 #include "data/csv_number.h"
+#include "data/npos.h"
 #include "data/unicode.h"
 
 namespace skein {
 namespace {
-
-constexpr size_t npos = std::string_view::npos;
 
 // A spreadsheet takes these in any letter case. The first tests spare most strings the folding.
 bool is_truth_value(std::string_view text) {

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "base/fault.h"
+#include "data/npos.h"
 #include "data/unicode.h"
 
 namespace skein {
@@ -19,7 +20,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t npos = std::string_view::npos;
 constexpr char kEndOfDosFile = '\x1A';
 constexpr size_t kBufferBytes = size_t{1} << 16;
 

@@ -16,7 +16,7 @@ using Manner = Evaluator::Manner;
 constexpr size_t kMaxRegions = 6000;
 constexpr size_t kMaxInstructions = 60'000;
 // Over all the tries at one function.
-constexpr int kMaxSteps = 6'000'000;
+constexpr int kMaxStepsInAll = 6'000'000;
 
 void check_size(const ir::Kernel& kernel) {
   size_t regions = 0;
@@ -49,7 +49,7 @@ class Lowering {
 
   // A try that learns anything is thrown away, along with whatever it gave up on.
   Lowered by_lessons(Manner manner, Lessons& lessons) {
-    for (int steps = 0; steps < kMaxSteps;) {
+    for (int steps = 0; steps < kMaxStepsInAll;) {
       if (lessons.copies) lessons.copies->catch_up();
       lessons.grew = false;
       Lowered out = blank();

@@ -12,6 +12,7 @@
 #include <tuple>
 
 #include "platform/assert.h"
+#include "platform/last_error.h"
 #include "platform/process.h"
 
 namespace skein::platform {
@@ -29,8 +30,6 @@ Names& names() {
   static Names all;
   return all;
 }
-
-std::error_code last_error() { return {errno, std::generic_category()}; }
 
 // Offers hidden names to `make` until it finds one that is free. It returns false, and sets errno, if it fails.
 std::error_code take_name(const fs::path& folder, const std::function<bool(const char*)>& make, std::string& name) {

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "platform/assert.h"
+#include "platform/last_error.h"
 
 namespace skein::platform {
 namespace {
@@ -14,8 +15,6 @@ namespace fs = std::filesystem;
 
 constexpr int kMostLinks = 40;                // In one path, on Linux.
 constexpr mode_t kReadAndWriteForAll = 0666;  // Less the user's umask.
-
-std::error_code last_error() { return {errno, std::generic_category()}; }
 
 // For the calls that return 0 or set errno.
 std::error_code error_of(int status) { return status == 0 ? std::error_code() : last_error(); }

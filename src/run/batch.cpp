@@ -17,7 +17,7 @@
 namespace skein::run {
 namespace {
 
-constexpr size_t kMostWarnings = 100;
+constexpr size_t kMostDistinctWarnings = 100;
 constexpr size_t kPiecesAThread = 8;        // So that a thread that starts late, or has slow worlds, holds up no other.
 constexpr size_t kFewestWorldsToCopy = 64;  // Copying for fewer takes less time than handing them to a thread.
 
@@ -236,7 +236,7 @@ void Batch::write(Column column, world::NumberType type, const void* values, Lay
 
 void Batch::warn(const std::string& text) {
   const std::scoped_lock lock(warnings_mutex_);
-  if (warnings_seen_.size() >= kMostWarnings) return;
+  if (warnings_seen_.size() >= kMostDistinctWarnings) return;
   const bool is_new = warnings_seen_.insert(text).second;
   if (is_new) warnings_.push_back(text);
 }

@@ -13,7 +13,7 @@ RuleInfo::List read_list(const LuaTable& list) {
   return entries;
 }
 
-RuleInfo::Role role_named(std::string_view name) {
+RuleInfo::Role rule_role_named(std::string_view name) {
   if (name == "module") return RuleInfo::Role::module;
   if (name == "setup") return RuleInfo::Role::setup;
   SKEIN_ASSERT(name == "metric");
@@ -32,7 +32,7 @@ RuleInfo read_rule(const LuaTable& given, int index) {
   RuleInfo rule{
       .index = index,
       .name = given["name"].text(),
-      .role = role_named(given["role"].text()),
+      .role = rule_role_named(given["role"].text()),
       .place = given["place"].place(),
       .kind = given["kind_index"].whole(-1),
       .turns = turns_named(given["turns"].text()),

@@ -11,10 +11,9 @@ namespace skein::script {
 namespace {
 
 using syntax::Expression;
-using Form = Expression::Form;
 
 size_t written_arguments(const Expression& call) {
-  return call.form == Form::method_call ? call.parts.size() : call.parts.size() - 1;
+  return call.form == Expression::Form::method_call ? call.parts.size() : call.parts.size() - 1;
 }
 
 // As in `local vector = sk.vec2`.
@@ -47,10 +46,10 @@ std::map<std::string, size_t> most_arguments(const syntax::Chunk& chunk) {
 
   for (const Expression& call : chunk.expressions) {
     if (!call.is_call()) continue;
-    const bool is_method = call.form == Form::method_call;
+    const bool is_method = call.form == Expression::Form::method_call;
     const std::string name = is_method ? call.text : name_in_messages(*call.parts[0]);
     note(by_any_name, name, written_arguments(call));
-    if (is_method || call.parts[0]->form == Form::index) note(by_member, name, written_arguments(call));
+    if (is_method || call.parts[0]->form == Expression::Form::index) note(by_member, name, written_arguments(call));
   }
 
   // The last comes first, so that an alias of an alias is followed.
@@ -65,9 +64,9 @@ std::map<std::string, size_t> most_arguments(const syntax::Chunk& chunk) {
 
 bool is_sum_of_function_without_zero(const Expression& call) {
   constexpr size_t kWithZero = 4;  // The kind, the function, the test and the zero.
-  if (call.form != Form::method_call || call.text != "sum") return false;
+  if (call.form != Expression::Form::method_call || call.text != "sum") return false;
   const size_t count = written_arguments(call);
-  return count > 1 && count < kWithZero && call.parts[1]->form != Form::string;
+  return count > 1 && count < kWithZero && call.parts[1]->form != Expression::Form::string;
 }
 
 // Knows LuaJIT's words for indexing a number, and the library's for a 0 where it needs a vector.
@@ -94,7 +93,9 @@ void announce_calls(lua_State* lua, const syntax::Chunk& chunk) {
 std::vector<std::string> written_requires(const syntax::Chunk& chunk) {
   std::vector<std::string> names;
   for (const Expression& call : chunk.expressions) {
-    if (call.form != Form::call || call.parts.size() != 2 || call.parts[1]->form != Form::string) continue;
+    if (call.form != Expression::Form::call || call.parts.size() != 2 ||
+        call.parts[1]->form != Expression::Form::string)
+      continue;
     if (name_in_messages(*call.parts[0]) == "require") names.push_back(call.parts[1]->text);
   }
   return names;

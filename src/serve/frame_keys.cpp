@@ -53,7 +53,7 @@ std::string ref_json(const protocol::KindInfo& target, double id) {
   return fmt::format(R"({{"agent":{}}})", quoted_json(key));
 }
 
-std::string param_json(const protocol::ParamValue& value) {
+std::string param_value_json(const protocol::ParamValue& value) {
   if (const auto* const number = std::get_if<double>(&value)) return number_json(*number);
   if (const auto* const text = std::get_if<std::string>(&value)) return quoted_json(*text);
   return std::get<bool>(value) ? "true" : "false";
@@ -96,7 +96,7 @@ Entries fields_of(const protocol::Frame& frame, size_t kind, size_t row) {
 Entries params_of(const protocol::Frame& frame) {
   Entries entries;
   for (size_t index = 0; index < frame.params.size(); ++index) {
-    entries.emplace_back(frame.schema->params[index].name, param_json(frame.params[index]));
+    entries.emplace_back(frame.schema->params[index].name, param_value_json(frame.params[index]));
   }
   return entries;
 }

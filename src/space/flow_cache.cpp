@@ -20,7 +20,7 @@ constexpr int kShortestReach = 16;
 constexpr int kReachGrowth = 4;
 constexpr size_t kHandSize = 4096;
 constexpr size_t kHandsABudget = 8;
-constexpr size_t kBookkeepingBytes = 384;
+constexpr size_t kFieldOverheadBytes = 384;
 constexpr uint64_t kNever = UINT64_MAX;
 
 /// Says which field is wanted.
@@ -116,7 +116,7 @@ struct FlowCache::State {
     const auto found = by_hash.find(entry->hash);
     if (found == by_hash.end() || *found->second != entry) return;  // It has been dropped.
     bytes -= entry->bytes;
-    entry->bytes = entry->field->bytes() + kBookkeepingBytes;
+    entry->bytes = entry->field->bytes() + kFieldOverheadBytes;
     bytes += entry->bytes;
     while (bytes > budget && newest_first.size() > 1) drop(std::prev(newest_first.end()));
   }

@@ -15,7 +15,7 @@
 namespace skein::world {
 namespace {
 
-constexpr size_t kPiece = 4096;
+constexpr size_t kRowsClosedAPiece = 4096;
 constexpr size_t kFewestPiecesShared = 8;
 
 SKEIN_VECTORISED size_t count_dead(const uint8_t* life, size_t count) {
@@ -63,8 +63,8 @@ size_t Kind::count_deaths(size_t piece) {
 // For the rows of one piece. It also gives each survivor's slot the row that it is about to have, and lists their
 // present rows in `survivors_`. The lists are made apart, since a store past their ends would be in the next piece's.
 void Kind::free_slots_of_dead(size_t begin, size_t end, size_t deaths_before, size_t first_dead) {
-  std::array<int32_t, kPiece> freed;   // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
-  std::array<int32_t, kPiece> living;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
+  std::array<int32_t, kRowsClosedAPiece> freed;   // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
+  std::array<int32_t, kRowsClosedAPiece> living;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
   auto* life = dead.as<uint8_t>();
   const int32_t* slot_in = slots.as<int32_t>();
   auto* rows = row_of_slot.as<int32_t>();
@@ -112,7 +112,7 @@ void Kind::close_up(size_t first_dead) {
 
 void Kind::remove_dead() {
   index_slots();
-  const size_t piece = piece_size(kPiece);
+  const size_t piece = piece_size(kRowsClosedAPiece);
   const size_t first_dead = count_deaths(piece);
   free_slots_.resize(free_slots_.size() + state.dying);
   if (survivors_.size() < count() - first_dead) survivors_.resize(count() - first_dead);

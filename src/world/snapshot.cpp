@@ -14,7 +14,7 @@ namespace {
 
 using protocol::Element;
 
-constexpr size_t kPiece = 8192;
+constexpr size_t kRowsCopiedAPiece = 8192;
 
 double canonical(double value) { return std::isnan(value) ? NAN : value; }
 
@@ -37,7 +37,7 @@ double number_for(const std::string& text) { return double(hash_text(text) >> (6
 uint64_t hash_column(World& world, const Field& field, const Column& column, uint64_t salt) {
   std::atomic<uint64_t> sum{0};
   const double* ids = field.kind.ids.as<double>();
-  for_pieces(field.kind.count(), kPiece, [&](size_t begin, size_t end) {
+  for_pieces(field.kind.count(), kRowsCopiedAPiece, [&](size_t begin, size_t end) {
     if (column.storage == Storage::f64 && column.stride == 1) {
       sum += hash_rows(ids + begin, column.as<double>() + begin, end - begin, salt);
       return;
@@ -85,8 +85,8 @@ protocol::FieldValues copy_field(World& world, const Field& field) {
   const size_t components = field.columns.size();
   const size_t width = field.info.width();
   protocol::FieldValues out{zeros(kind.count() * width)};
-  for_pieces(kind.count(), kPiece, [&](size_t begin, size_t end) {
-    std::array<int32_t, kPiece> rows;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
+  for_pieces(kind.count(), kRowsCopiedAPiece, [&](size_t begin, size_t end) {
+    std::array<int32_t, kRowsCopiedAPiece> rows;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
     for (size_t rank = begin; rank < end; ++rank) rows[rank - begin] = kind.row_by_id(int32_t(rank));
     for (size_t number = 0; number < width; ++number) {
       const Column& column = field.columns[number % components];
