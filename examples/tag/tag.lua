@@ -50,6 +50,8 @@ end
 sk.module "first look" { when = "setup", each = Predator, run = look }
 sk.module "look" { each = Predator, run = look }
 
+sk.metric("catches", function() return Predator:sum "reward" end)
+
 sk.view {
   predator = { size = 0.8, color = "#ff6b5e" },
   prey = { size = 0.5, color = "#7ee08a" },

@@ -58,6 +58,7 @@ CASES = {
     "example_schelling": example("schelling", 4),
     "example_starlings": example("starlings", 10, every=5, starlings=300),
     "example_sugarscape": example("sugarscape", 20, every=10),
+    "example_tag": example("tag", 20, every=5, prey=400),
     "example_wolfsheep": example("wolfsheep", 20, every=5),
     "crossing": model("crossing", 100, every=20),
     "draft_epidemic": model("drafts/epidemic", 20, every=5, people=4000, seeds=40, trace="true"),
