@@ -180,7 +180,7 @@ def test_the_key_of_a_mind_says_where_it_waits_and_for_what(skein):
         say(sk.get "unit/2/mind/line", #sk.get "unit/2/mind/queue")
       end)"""
     line = line_of(model, "sk.wait_any")
-    assert said(skein, model) == [f"2 m.lua {line} rock/1/flag or the death of unit/2 8 run 3", "2 null 0"]
+    assert said(skein, model, ticks=7) == [f"2 m.lua {line} rock/1/flag or the death of unit/2 8 run 3", "2 null 0"]
 
 
 def test_a_field_named_mind_keeps_its_key(skein):

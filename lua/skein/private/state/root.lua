@@ -52,6 +52,11 @@ local function fill(required, saved)
   end
 end
 
-things.define({ name = "model", make = function() return M.object end, save = save, fill = fill }, Root)
+things.define({
+  name = "model",
+  make = function() return M.object end,
+  save = save,
+  fill = fill,
+}, Root)
 
 return M
