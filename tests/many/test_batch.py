@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from skein import Batch, InputError, ModelError, ModelWarning, Simulation
+from skein import Batch, InputError, ModelError, ModelWarning, Simulation, sweep
 
 HERD = """local g = sk.globals { wish = 0 }
 local Cow = sk.kind("cow", { age = "u8", mood = sk.enum { "calm", "cross" }, name = "string", weight = "f32",
@@ -184,3 +184,12 @@ def test_a_warning_is_given_once(model):
     with pytest.warns(ModelWarning, match="ignored") as given:
         Batch(model("sk.params { a = { 1, min = 0 } }\nsk.params { a = { 1, min = 1 } }"), 3)
     assert len(given) == 1
+
+
+def test_many_worlds_have_data_and_a_host(model):
+    file = model("""local p, g, twice = sk.params { add = 0 }, sk.globals { n = 0 }, sk.host "twice"
+        sk.setup(function() g.n = twice(sk.read_csv("n.csv")[1].n) + p.add end)
+        sk.metric("n", function() return g.n end)""")
+    given = {"data": {"n.csv": {"n": [21]}}, "host": {"twice": lambda n: 2 * n}}
+    assert Batch(file, 3, None, 2, **given).column("globals.n").tolist() == [[42]] * 3
+    assert sweep(file, design={"add": [1, 2]}, ticks=1, progress=False, **given)["n"].tolist() == [43, 44]

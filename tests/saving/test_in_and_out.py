@@ -110,6 +110,19 @@ def test_a_table_goes_back_in_as_it_came_out(write):
     assert second.hash == first.hash
 
 
+def test_vectors_come_as_a_frame_or_an_array_holds_them(write):
+    run = Simulation(write(TOWN))
+    run.spawn("person", pd.DataFrame({"pos": [(1, 2), np.array([3, 4])]}))
+    run.spawn("person", np.array([((5, 6), 7)], [("pos", "f8", 2), ("age", "u1")]))
+    assert run.column("person.pos").tolist() == [[1, 2], [3, 4], [5, 6]] and run["person/3/age"] == 7
+    with pytest.raises(TypeError, match="a frame, a dict of columns or a count"):
+        run.spawn("person", [{"pos": [1, 2]}])
+    with pytest.raises(InputError, match="masked"):
+        run.set_column("person.wealth", np.ma.masked_array([1, 2, 3], [False, True, False]))
+    with pytest.raises(InputError, match="nan does not fit"):
+        run.set_column("person.job", pd.Categorical(["smith", None, "none"]))
+
+
 def test_a_column_comes_in_its_own_type_or_into_an_array(write):
     run, table = Simulation(write(TOWN)), people(50)
     run.spawn("person", table)

@@ -1,7 +1,7 @@
 """Whole columns, between NumPy and a simulation's handle."""
 
 import math
-import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,9 +89,14 @@ def int64_pointer(array: NDArray[np.int64]) -> Any:
     return ffi.from_buffer("int64_t[]", array)
 
 
-def _as_array(name: str, values: Any) -> NDArray[Any]:
+def as_array(name: str, values: Any) -> NDArray[Any]:
+    if np.ma.is_masked(values):
+        raise InputError(f"some values for '{name}' are masked\n  Fill them in, or leave out their agents.")
     try:
-        return np.asarray(values)
+        array = np.asarray(values)
+        # A frame holds vectors as a column of tuples, lists or arrays.
+        has_rows = array.dtype == object and array.size > 0 and isinstance(array.flat[0], (tuple, list, np.ndarray))
+        return np.array(array.tolist()) if has_rows else array
     except ValueError:
         raise InputError(f"the rows of '{name}' are not all of one shape") from None
 
@@ -99,10 +104,11 @@ def _as_array(name: str, values: Any) -> NDArray[Any]:
 def _numbers_and_labels(column: Description, values: Any) -> tuple[NDArray[Any], list[str] | None]:
     """In a type that the library takes."""
     categorical = getattr(values, "cat", values)
-    if hasattr(categorical, "codes") and all(isinstance(label, str) for label in categorical.categories):
+    has_codes = hasattr(categorical, "codes") and bool((categorical.codes >= 0).all())
+    if has_codes and all(isinstance(label, str) for label in categorical.categories):
         return np.asarray(categorical.codes, np.int32), list(categorical.categories)
 
-    array = _as_array(column.name, values)
+    array = as_array(column.name, values)
     if array.size == 0:
         return array.astype(np.int32), [] if column.empty.type == "string" else None
     if array.dtype.kind in "OU":
@@ -177,16 +183,25 @@ def _whole_fields(handle: Any, kind: str, columns: dict[str, Any]) -> list[tuple
     return fields
 
 
-def spawn(handle: Any, kind: str, agents: Any) -> NDArray[np.int64]:
+def _column_names(agents: Any) -> Iterable[Any]:
     if hasattr(agents, "keys"):
-        columns = {str(name): agents[name] for name in agents.keys()}
+        return list(agents.keys())
+    names = agents.dtype.names if isinstance(agents, np.ndarray) else getattr(agents, "columns", None)
+    if names is None:
+        raise TypeError(f"expected a frame, a dict of columns or a count, not {type(agents).__name__}")
+    return list(names)
+
+
+def spawn(handle: Any, kind: str, agents: Any) -> NDArray[np.int64]:
+    if not isinstance(agents, (int, np.integer)):
+        columns = {str(name): agents[name] for name in _column_names(agents)}
         lengths = {name: len(each) for name, each in columns.items()
                    if hasattr(each, "__len__") and not isinstance(each, str)}
         if len(set(lengths.values())) > 1:
             raise InputError("the columns differ in length: " + ", ".join(f"{n} has {k}" for n, k in lengths.items()))
         count = max(lengths.values(), default=len(agents.index) if hasattr(agents, "index") else 1)
     else:
-        columns, count = {}, operator.index(agents)
+        columns, count = {}, int(agents)
         if count < 0:
             raise InputError(f"cannot spawn {count} agents")
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skein._arrays import _TYPE_CODES
+from skein._arrays import _TYPE_CODES, as_array
 from skein._errors import InputError, ModelWarning
 from skein._library import StringList, c_string, call, fetch, ffi, library, text
 from skein._many import Keywords, seed_array
@@ -39,16 +39,21 @@ class Described:
 class Batch:
     """Many worlds of one model, stepped together on all cores. Each has the bits that it would have alone.
 
-    The keywords `seeds` (1 to `worlds`), `threads`, `compile` and `timeout` are options, and others set params in every
-    world. If the model has a param called `seeds`, that keyword sets it, and `options={"seeds": ...}` gives the seeds.
+    The keywords `seeds` (1 to `worlds`), `threads`, `compile`, `timeout`, `data` and `host` are options, and others set
+    params in every world. If the model has a param called `seeds`, that keyword sets it, and `options={"seeds": ...}`
+    gives the seeds.
     """
 
-    def __init__(self, model: str | os.PathLike[str], worlds: int, /, seeds: Any = None, *,
+    def __init__(self, model: str | os.PathLike[str], worlds: int, /, seeds: Any = None, threads: int = 0, *,
                  params: Mapping[str, Param] | None = None, **keywords: Any) -> None:
         self._worlds = operator.index(worlds)
         if self._worlds < 1:
             raise InputError(f"a batch has at least one world, not {worlds}")
-        given = Keywords(model, {"seeds": None}, params, keywords if seeds is None else {"seeds": seeds, **keywords})
+        keywords["threads"] = threads
+        if seeds is not None:
+            keywords["seeds"] = seeds
+        given = Keywords(model, {"seeds": None}, params, keywords)
+        self._callbacks = given.callbacks
         chosen = None if given["seeds"] is None else self._seeds(given["seeds"])
         self._lock = threading.RLock()
         self._described: dict[str, Described] = {}
@@ -148,7 +153,7 @@ class Batch:
         With `padded`, a world may have fewer agents than the array, whose other rows are then ignored.
         """
         column = self._describe(name)
-        array = np.asarray(values)
+        array = as_array(name, values)
         self._check_shape(column, array)
         with self._lock:
             counts = self.counts(column.table)

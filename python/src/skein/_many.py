@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skein._callbacks import Callbacks
 from skein._errors import InputError, ModelError
 from skein._library import c_string, fetch, ffi, text
-from skein._values import Param, settings
+from skein._values import PARAM_TYPES, Param, all_params, settings, take_options
 
-_PARAM_TYPES = (str, int, float, np.number, np.bool_)
 # As keywords of `Simulation`, these have always been options, whatever params a model has.
 _ENGINE_OPTIONS = {"threads": 0, "compile": True, "timeout": 60}
+_CALLBACKS = ("data", "host")
 
 
 def seed_array(seeds: Iterable[Any]) -> NDArray[np.uint64]:
@@ -38,19 +39,22 @@ class Keywords:
     def __init__(self, model: str | os.PathLike[str], defaults: Mapping[str, Any], params: Mapping[str, Param] | None,
                  keywords: Mapping[str, Any]) -> None:
         rest = dict(keywords)
-        named = {} if isinstance(rest.get("options"), _PARAM_TYPES) else dict(rest.pop("options", None) or {})
-        allowed = [*defaults, *_ENGINE_OPTIONS]
-        if unknown := sorted(set(named) - set(allowed)):
-            raise InputError(f"there is no option '{unknown[0]}'; there are {', '.join(allowed)}")
-
+        defaults = {**defaults, **dict.fromkeys(_CALLBACKS)}
+        named = take_options(rest, [*defaults, *_ENGINE_OPTIONS])
         self.engine = {name: named.get(name, rest.pop(name, default)) for name, default in _ENGINE_OPTIONS.items()}
         ours = {name: rest.pop(name) for name in defaults if name in rest and name not in named}
-        self.params: dict[str, Param] = {**(params or {}), **rest}
-        doubtful = [name for name, value in ours.items() if isinstance(value, _PARAM_TYPES) and name not in self.params]
+        self.params = all_params(params, rest)
+        # No param is a mapping, so these are never in doubt.
+        data, host = (each if isinstance(each, Mapping) else None for each in map({**ours, **named}.get, _CALLBACKS))
+        self.callbacks = Callbacks(data, host)
+        doubtful = [name for name, value in ours.items() if isinstance(value, PARAM_TYPES) and name not in self.params]
         if doubtful:
             declared = self._declared(model, from_save=bool({**ours, **named}.get("from_save")))
             self.params.update({name: ours.pop(name) for name in doubtful if name in declared})
         self._own = {**defaults, **ours, **named}
+        for name in _CALLBACKS:
+            if not isinstance(self._own[name], Mapping | None):
+                raise TypeError(f"`{name}` must be a dict, not {type(self._own[name]).__name__}")
 
     def __getitem__(self, name: str) -> Any:
         return self._own[name]
@@ -61,7 +65,8 @@ class Keywords:
         return ffi.new("skein_options*", {
             "size": ffi.sizeof("skein_options"), "params": self._settings.pointer, "seed": 1,
             "timeout": self.engine["timeout"], "threads": self.engine["threads"],
-            "compile": bool(self.engine["compile"])})
+            "compile": bool(self.engine["compile"]), "read_file": self.callbacks.read_file,
+            "host": self.callbacks.host})
 
     def _declared(self, model: str | os.PathLike[str], from_save: bool) -> list[str]:
         try:

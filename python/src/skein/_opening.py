@@ -8,7 +8,7 @@ from typing import Any
 from skein._callbacks import Callbacks, Host
 from skein._errors import InputError
 from skein._library import fetch, ffi, library
-from skein._values import Param, checked_seed, settings
+from skein._values import Param, all_params, checked_seed, settings, take_options
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,18 +47,14 @@ class Keywords:
     def sort(options: Options, params: Mapping[str, Param] | None, keywords: dict[str, Any],
              names: tuple[str, ...]) -> "Keywords":
         """`names` are those of our options that may also be params."""
-        explicit = dict(keywords.pop("options") or {}) if isinstance(keywords.get("options", 0), Mapping | None) else {}
-        allowed = ["seed", "threads", "compile", "timeout", "history", *names]
-        if unknown := sorted(set(explicit) - set(allowed)):
-            raise InputError(f"there is no option '{unknown[0]}'; there are {', '.join(allowed)}")
-
+        explicit = take_options(keywords, ["seed", "threads", "compile", "timeout", "history", *names])
         given = {name: keywords[name] for name in names if name in keywords and name not in explicit}
         sure = {name: value for name, value in given.items() if isinstance(value, Mapping | os.PathLike | None)}
         records = isinstance(explicit.get("record", given.get("record")), str | os.PathLike)
         may_be_ours = {"tick", *(("record", "record_every", "force") if records else ())}
         doubtful = {name: value for name, value in given.items() if name not in sure and name in may_be_ours}
         rest = {name: value for name, value in keywords.items() if name not in sure and name not in doubtful}
-        return Keywords(dataclasses.replace(options, **explicit, **sure), {**(params or {}), **rest}, doubtful)
+        return Keywords(dataclasses.replace(options, **explicit, **sure), all_params(params, rest), doubtful)
 
     def settled(self, declared: set[str]) -> "Keywords":
         """With the doubtful ones as params if they are among those declared, and otherwise as options."""

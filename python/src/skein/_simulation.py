@@ -20,7 +20,7 @@ from skein._frame import Column, Frame
 from skein._handles import Difference, Snapshot, Tickets, View
 from skein._library import StringList, c_string, call, fetch, ffi, library, text
 from skein._opening import Keywords, Opener, Options, opener
-from skein._values import Param, checked_seed, settings, to_json
+from skein._values import Param, all_params, checked_seed, settings, take_options, to_json
 
 if TYPE_CHECKING:
     import pandas
@@ -63,6 +63,13 @@ def _frame_of(handle: Any) -> Frame:
 def _end_outputs(handle: Any) -> None:
     fetch("const char*", "skein_view", handle, _NO_VIEW, ffi.NULL)
     call("skein_record", handle, ffi.NULL, 0, 0)
+
+
+def _changes(seed: int | None, params: Mapping[str, Param] | None, keywords: dict[str, Any]) -> tuple[Any, StringList]:
+    """The seed and the params of a copy or a reset, as the library takes them."""
+    seed = take_options(keywords, ["seed"]).get("seed", seed)
+    pointer = ffi.NULL if seed is None else ffi.new("uint64_t*", checked_seed(seed))
+    return pointer, settings(all_params(params, keywords))
 
 
 def _unpickle(cls: type["Simulation"], saved: bytes, options: dict[str, object]) -> "Simulation":
@@ -180,11 +187,9 @@ class Simulation:
                 return
             batch = batch * 2 if time.monotonic() - begun < _BATCH_SECONDS else max(batch // 2, 1)
 
-    def reset(self, seed: int | None = None, *, params: Mapping[str, Param] | None = None,
-              **more_params: Param) -> None:
+    def reset(self, /, seed: int | None = None, *, params: Mapping[str, Param] | None = None, **more: Any) -> None:
         """Starts again from setup, as a fresh Simulation would. The seed and params that are not given stay."""
-        changes = settings({**(params or {}), **more_params})
-        new_seed = ffi.NULL if seed is None else ffi.new("uint64_t*", checked_seed(seed))
+        new_seed, changes = _changes(seed, params, more)
         self._call("skein_reset", new_seed, changes.pointer)
         self._pass_on_warnings()
 
@@ -321,11 +326,10 @@ class Simulation:
             raise TypeError(f"expected what snapshot() gave, not {type(snapshot).__name__}")
         self._call("skein_restore", snapshot._handle)
 
-    def copy(self, seed: int | None = None, *, params: Mapping[str, Param] | None = None,
-             **more_params: Param) -> "Simulation":
+    def copy(self, /, seed: int | None = None, *, params: Mapping[str, Param] | None = None,
+             **more: Any) -> "Simulation":
         """An independent world, which is not recorded. A seed changes only later draws."""
-        changes = settings({**(params or {}), **more_params})
-        later_seed = ffi.NULL if seed is None else ffi.new("uint64_t*", checked_seed(seed))
+        later_seed, changes = _changes(seed, params, more)
         handle = self._fetch("skein_simulation*", "skein_clone", later_seed, changes.pointer)
         twin = type(self).__new__(type(self))
         twin._adopt(ffi.gc(handle, library().skein_close), self._options, self._callbacks)

@@ -15,7 +15,7 @@ from skein._values import Param, setting
 if TYPE_CHECKING:
     import pandas
 
-_OPTIONS = {"seeds": None, "ticks": None, "every_tick": False, "from_save": False, "progress": True}
+_OPTIONS = {"design": None, "seeds": None, "ticks": None, "every_tick": False, "from_save": False, "progress": True}
 _MOST_RUNS = 10_000_000
 _WAIT_SECONDS = 0.1  # Python hears a Ctrl-C between waits.
 
@@ -26,14 +26,18 @@ def sweep(model: str | os.PathLike[str], design: Any = None, /, *, params: Mappi
 
     `design` is a frame, or what makes one, with a column for each param that it sets and perhaps one called "seed".
     The keywords `ticks` (which is needed), `seeds` (a count from 1, or the seeds themselves), `every_tick`,
-    `from_save`, `progress`, `threads`, `compile` and `timeout` are options, and others set params in every run. If the
-    model has a param with an option's name, the keyword sets the param, and `options={...}` gives the option.
+    `from_save`, `progress`, `threads`, `compile`, `timeout`, `data` and `host` are options, and others set params in
+    every run. If the model has a param with an option's name, the keyword sets the param, and `options={...}` gives
+    the option.
     """
     import pandas
 
     given = Keywords(model, _OPTIONS, params, keywords)
     if given["ticks"] is None:
-        raise TypeError("a sweep needs the tick to stop at: give ticks=N, or options={'ticks': N}")
+        raise TypeError("a sweep needs the tick to stop at: give ticks=N, or options={'ticks': N} if the model has "
+                        "a param of that name")
+    if design is None:
+        design = given["design"]
     table = pandas.DataFrame(index=[0]) if design is None else pandas.DataFrame(design)
     if not table.columns.is_unique:
         raise InputError(f"two columns of the design are called '{table.columns[table.columns.duplicated()][0]}'")

@@ -41,7 +41,8 @@ class _Worlds:
         if given["ticks_a_step"] < 1:
             raise InputError(f"'ticks_a_step' must be 1 or more, not {given['ticks_a_step']}")
 
-        self.batch = Batch(model, count, params=given.params, **given.engine)
+        options = {**given.engine, "data": given["data"], "host": given["host"]}
+        self.batch = Batch(model, count, params=given.params, options=options)
         self._action, self._reward = given["action"], given["reward"]
         self._is_joined = not isinstance(given["observation"], str)
         self._observed = list(given["observation"]) if self._is_joined else [given["observation"]]
@@ -120,8 +121,8 @@ def _draw_seed(random: np.random.Generator) -> int:
 class Env(gymnasium.Env):  # type: ignore[misc]
     """One world, in which a step writes the column `action`, runs a tick, and reads `observation` and `reward`.
 
-    The other options are `max_ticks`, `ticks_a_step`, `action_space`, `agents`, `threads`, `compile` and `timeout`, and
-    further keywords set params. An episode is terminated by `sk.stop`, and truncated at `max_ticks`.
+    The other options are `max_ticks`, `ticks_a_step`, `action_space`, `agents`, and those of `Batch` but
+    `seeds`. Further keywords set params. An episode is terminated by `sk.stop`, and truncated at `max_ticks`.
     """
 
     metadata: dict[str, Any] = {"render_modes": []}
