@@ -1,6 +1,4 @@
 // The part of a Simulation that takes over from a run of an earlier form of its model.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "engine/frame_to_world.h"
@@ -18,17 +16,6 @@ graph::Graph state_when_loaded(Options options) {
   return context.script.read_state();
 }
 
-// Those that were changed during the run stay so, if they may. The others are as the model now has them.
-void carry_over_params(Simulation& simulation, const protocol::Frame& earlier) {
-  for (size_t i = 0; i < earlier.params.size(); ++i) {
-    const protocol::ParamInfo& was = earlier.schema->params[i];
-    const auto now = std::ranges::find(simulation.schema()->params, was.name, &protocol::ParamInfo::name);
-    if (earlier.params[i] == was.initial || now == simulation.schema()->params.end()) continue;
-    const auto as_typed = [](const auto& value) { return fmt::format("{}", value); };
-    simulation.branch({.settings = {{was.name, std::visit(as_typed, earlier.params[i])}}});
-  }
-}
-
 }  // namespace
 
 void Simulation::take_over(Simulation& earlier) {
@@ -36,7 +23,6 @@ void Simulation::take_over(Simulation& earlier) {
   world::World& world = state.context.world();
   const Standing before = earlier.state_->standing();
   const std::shared_ptr<const protocol::Frame> frame = earlier.frame({.all_fields = true});
-  carry_over_params(*this, *frame);
 
   // A mind's own fields follow its orders, which are numbered anew.
   const auto follows_orders = [&](const world::Field& field) {
@@ -65,11 +51,13 @@ void Simulation::take_over(Simulation& earlier) {
   state.advance([&] {
     carry_over_world(world, *state.schema, *frame, follows_orders);
     const auto has_name = [&](const std::string& name) { return state.context.script.has_object_named(name); };
+    const auto has_mind = [&](int32_t kind) { return state.context.runtime.agenda.has_mind(kind); };
     standing.lua = graph::merge({.base = state_when_loaded(earlier.options_as_loaded()),
                                  .run = before.lua,
                                  .edit = standing.lua,
                                  .agent_now = agent_now,
-                                 .has_name = has_name});
+                                 .has_name = has_name,
+                                 .has_mind = has_mind});
     state.stand_at(standing);
     state.context.script.restart_minds();
   });

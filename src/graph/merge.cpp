@@ -1,7 +1,8 @@
 // First the objects that loading made are matched across the three graphs: by the way to them from the root, and by the
 // file and name of a variable that holds them. Then each matched table or variable is merged, entry by entry: what the
 // run has left as it was loaded is taken from the edit, and anything else from the run. Objects that the run has made
-// are copied in, closures with the source that they had.
+// are copied in, closures with the source that they had. So is an object of the engine's, such as a coroutine, that
+// loading made and the run has used.
 #include "graph/merge.h"
 
 #include <algorithm>
@@ -9,6 +10,8 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+
+#include "graph/codec.h"
 
 namespace skein::graph {
 namespace {
@@ -21,6 +24,15 @@ const Node* node_of(const Graph& graph, const Value& value) {
 Value content_of(const Graph& graph, const Value& value) {
   const Node* variable = graph.find(value, Form::variable);
   return variable == nullptr ? value : variable->items[0];
+}
+
+bool is_thing(const Node* node, std::string_view sort) {
+  return node != nullptr && node->form == Form::thing && node->text == sort;
+}
+
+uint64_t hash_from(Graph graph, const Value& root) {
+  graph.root = root;
+  return hash(graph);
 }
 
 // Finds entries by keys of any graph.
@@ -101,7 +113,8 @@ class Merger {
     if (was->form != now->form || was->text != now->text) return false;
     if (now->form == Form::vector) return is_same(*was, *now);
     if (now->form == Form::closure) return place_of(states_.base, *was) == place_of(states_.run, *now);
-    return now->form != Form::thing || now->text == "model";
+    if (now->form != Form::thing || now->text == "model") return true;
+    return hash_from(states_.base, base) == hash_from(states_.run, run);
   }
 
   void match(Triple triple) {
@@ -112,15 +125,21 @@ class Merger {
                 content_of(states_.edit, triple.edit)};
     const Node* now = node_of(states_.run, triple.run);
     const Node* edited = node_of(states_.edit, triple.edit);
-    if (now == nullptr || edited == nullptr || !is_as_loaded(triple.base, triple.run)) return;
+    if (now == nullptr || edited == nullptr) return;
+    if (counterparts_.contains(std::get<Ref>(triple.run).index)) return;
+    const bool is_unchanged = is_as_loaded(triple.base, triple.run);
+    if (!is_unchanged && !is_thing(node_of(states_.base, triple.base), now->text)) return;
     const bool has_identity = now->form != Form::text && now->form != Form::source && now->form != Form::vector;
     if (!has_identity || now->form != edited->form || now->text != edited->text) return;
 
     const Index from = std::get<Ref>(triple.run).index;
     const Ref to = std::get<Ref>(triple.edit);
-    if (counterparts_.contains(from) || !taken_.insert(to.index).second) return;
+    if (!taken_.insert(to.index).second) return;
     counterparts_.emplace(from, to);
-    matched_.push_back(triple);
+    if (is_unchanged)
+      matched_.push_back(triple);
+    else
+      pending_.push_back(from);
   }
 
   void match_all_below() {
@@ -153,9 +172,9 @@ class Merger {
   [[nodiscard]] bool is_gone(const Node& node) const {
     if (node.form == Form::named) return !states_.has_name(node.text);
     const bool has_no_counterpart = node.form == Form::table && !node.text.empty();
-    if (node.form != Form::thing || node.text != "mind") return has_no_counterpart;
-    const auto agent = states_.agent_now(std::get<Agent>(node[Word("agent")]));
-    return !std::holds_alternative<Agent>(agent);
+    if (!is_thing(&node, "mind")) return has_no_counterpart;
+    const Value agent = states_.agent_now(std::get<Agent>(node[Word("agent")]));
+    return !std::holds_alternative<Agent>(agent) || !states_.has_mind(std::get<Agent>(agent).kind);
   }
 
   // A value of the run, in the merged graph.
@@ -172,19 +191,27 @@ class Merger {
     return place;
   }
 
+  // One that has ended has no mind.
+  void fail_if_its_mind_is_gone(Node& ticket) const {
+    const Node* mind = node_of(states_.run, ticket[Word("mind")]);
+    if (mind != nullptr && is_gone(*mind)) ticket.set(Word("status"), Word("failed"));
+  }
+
   void copy_next() {
     const Index from = pending_.back();
     pending_.pop_back();
     Node node = states_.run[from];
-    node.identity = new_identity();
-    const bool was_paused = node.form == Form::thing && node.text == "mind" && node[keys::kStack] != Value();
-    if (node.form == Form::thing && (node.text == "mind" || node.text == "ticket")) {
+    const Index to = counterparts_.at(from).index;
+    node.identity = taken_.contains(to) ? states_.edit[to].identity : new_identity();
+    const bool was_paused = is_thing(&node, "mind") && node[keys::kStack] != Value();
+    if (is_thing(&node, "mind") || is_thing(&node, "ticket")) {
       for (const char* part : {"stack", "wait", "waiters"}) node.set(Word(part), {});
     }
+    if (is_thing(&node, "ticket")) fail_if_its_mind_is_gone(node);
     Node::for_each_value(node, [&](Value& value) { value = brought(value); });
     std::erase_if(node.entries, [](const Entry& entry) { return entry.key == Value(); });
     if (was_paused) node.set(keys::kStack, merged_.add({}));
-    merged_.set(counterparts_.at(from).index, std::make_shared<const Node>(std::move(node)));
+    merged_.set(to, std::make_shared<const Node>(std::move(node)));
   }
 
   Value merged_value(const Triple& triple) {
@@ -204,6 +231,9 @@ class Merger {
     } else if (now.form == Form::table) {
       merge_entries(was, now, edited, node);
       node.metatable = merged_value({was.metatable, now.metatable, edited.metatable});
+    } else if (is_thing(&now, "model")) {
+      node.entries = edited.entries;
+      node.set(Word("tickets"), brought(now[Word("tickets")]));
     } else {
       return;
     }

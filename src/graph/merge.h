@@ -15,6 +15,8 @@ struct Merging {
   std::function<Value(const Agent&)> agent_now;
   /// Whether the edited model has this object of the engine's.
   std::function<bool(const std::string&)> has_name;
+  /// Whether a kind of the edited model has a mind.
+  std::function<bool(int32_t)> has_mind;
 };
 
 /// The edited model's state, with all that the run has changed since it was loaded. Minds lose their frames and waits.

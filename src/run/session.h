@@ -89,6 +89,8 @@ class Session {
   /// Starts again from setup, as a fresh session with the present seed and params would, but for `changes`.
   /// Throws Fault, and changes nothing, if the model does not load with those.
   void reset(const engine::Branch& changes);
+  /// Takes the model's files as they are now, or those of another `model`, and keeps the world.
+  void reload(const std::optional<std::string>& model);
 
   // These are in session_saving.cpp.
 
@@ -99,8 +101,6 @@ class Session {
   [[nodiscard]] Moment moment();
   [[nodiscard]] std::string save_bytes();
   void save(const std::string& file);
-  /// Takes the model's files as they are now, or those of another `model`, and keeps the world.
-  void reload(const std::optional<std::string>& model);
   /// Records from the present tick on.
   void record(const RecordingPlan& plan);
   /// Does nothing unless it is being recorded.

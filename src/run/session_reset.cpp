@@ -1,5 +1,8 @@
-// A Session that starts its run again.
+// A Session that loads its model again: to start its run again, or to take an edit.
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <filesystem>
 
 #include "run/session.h"
 
@@ -24,6 +27,21 @@ Settings settings_after(const Settings& as_loaded, const protocol::Frame& now, c
   }
   for (const auto& [name, value] : changes) settings[name] = value;
   return {settings.begin(), settings.end()};
+}
+
+// Leaves out the settings of params that the model no longer has. Which it has may depend on the others, so only
+// loading can tell.
+std::unique_ptr<engine::Simulation> load_edited(engine::Options options) {
+  while (true) {
+    try {
+      return std::make_unique<engine::Simulation>(options);
+    } catch (const Fault& fault) {
+      const auto is_missed = [&](const auto& setting) {
+        return fault.cause.starts_with(fmt::format("the model has no param '{}'", setting.first));
+      };
+      if (std::erase_if(options.settings, is_missed) == 0) throw;
+    }
+  }
 }
 
 }  // namespace
@@ -54,6 +72,30 @@ void Session::reset(const engine::Branch& changes) {
     simulation_->setup();
   });
   history_->add(*simulation_->frame());
+  tell_watcher();
+}
+
+void Session::reload(const std::optional<std::string>& model) {
+  namespace fs = std::filesystem;
+  const Lock lock = enter();
+  if (tape_)
+    throw Fault("a recording holds one model, so a run that is being recorded cannot be reloaded", {tape_->file()});
+  if (!model && source_.empty()) throw Fault("this run came from a save, so name the model's file to reload it from");
+
+  engine::Options options = simulation_->options_as_loaded();
+  options.files.clear();
+  options.settings = settings_after(options.settings, *simulation_->frame(), {});
+  // The name that errors have shown so far will do, unless the working folder has changed.
+  const bool is_where_it_was = fs::absolute(options.model) == source_;
+  options.model = model.value_or(is_where_it_was ? options.model : source_);
+  const std::string path = options.model;
+  std::unique_ptr<engine::Simulation> edited = load_edited(tied_here(std::move(options)));
+  edited->take_over(*simulation_);
+
+  history_ = history_->carried_over_to(edited->schema());
+  source_ = fs::absolute(path);
+  simulation_ = std::move(edited);
+  is_as_set_up_ = false;
   tell_watcher();
 }
 

@@ -1,8 +1,6 @@
 // A Session as a value: its snapshots, saves and recordings.
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "base/random.h"
 #include "run/file_guard.h"
 #include "run/save.h"
@@ -66,29 +64,6 @@ void Session::guard_output(const std::string& file) const {
   if (!source_.empty()) guard.add_inputs(source_, simulation_->files());
   if (tape_) guard.add_output_recording(tape_->file());
   guard.add_output_recording(file);
-}
-
-void Session::reload(const std::optional<std::string>& model) {
-  namespace fs = std::filesystem;
-  const Lock lock = enter();
-  if (tape_)
-    throw Fault("a recording holds one model, so a run that is being recorded cannot be reloaded", {tape_->file()});
-  if (!model && source_.empty()) throw Fault("this run came from a save, so name the model's file to reload it from");
-
-  engine::Options options = simulation_->options_as_loaded();
-  options.files.clear();
-  // The name that errors have shown so far will do, unless the working folder has changed.
-  const bool is_where_it_was = fs::absolute(options.model) == source_;
-  options.model = model.value_or(is_where_it_was ? options.model : source_);
-  const std::string path = options.model;
-  auto edited = std::make_unique<engine::Simulation>(tied_here(std::move(options)));
-  edited->take_over(*simulation_);
-
-  history_ = history_->carried_over_to(edited->schema());
-  source_ = fs::absolute(path);
-  simulation_ = std::move(edited);
-  is_as_set_up_ = false;
-  tell_watcher();
 }
 
 void Session::record(const RecordingPlan& plan) {
