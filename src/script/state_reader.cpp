@@ -184,10 +184,15 @@ Node StateReader::read_engines_own(const LuaTable& object) {
 
   push_hook("describe");
   lua_pushvalue(lua_, object.index());
-  lua_call(lua_, 1, 2);
-  const LuaTable sort(lua_, -2);
-  const LuaTable parts(lua_, -1);
-  if (sort.is_nil()) return obstacle(parts.text());
+  lua_call(lua_, 1, 3);
+  const LuaTable sort(lua_, -3);
+  const LuaTable parts(lua_, -2);
+  const LuaTable blamed(lua_, -1);
+  if (sort.is_nil()) {
+    Node node = obstacle(parts.text());
+    if (!blamed.is_nil()) node.items = {graph_.add_text(blamed.place().file), double(blamed.place().line)};
+    return node;
+  }
   Node node{.form = Form::thing, .text = sort.text()};
   read_entries(parts, node, true);
   return node;

@@ -93,6 +93,8 @@ def test_agents_are_keys_in_whichever_future_gave_them_their_slots(goes_on):
 @pytest.mark.parametrize("body, words", [
     ("local t = setmetatable({}, { __index = function() return nap(1) end })\nnote(t.x)", "inside a metamethod"),
     ("note(1)\nnote(sk.best({ 1, 2 }, function(n) nap(); return n end))", "a function that Skein has called"),
+    ("note(1)\nlocal own = coroutine.running()\nnap() note(own and 1)", "coroutine.running"),
+    ("note(1)\nlocal f = function(...) return function(...) end end\nnap() f()", "start on one line"),
 ])
 def test_what_cannot_be_saved_is_refused_at_its_line(runner, body, words):
     source = with_idle(body)

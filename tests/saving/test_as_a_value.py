@@ -128,6 +128,16 @@ def test_the_state_hash_and_diff_see_what_the_hash_does_not(patrol):
     assert found["unit/4/goal/y"] == "1.5" and found["unit/2"] == "not alive"
 
 
+def test_the_state_hash_does_not_depend_on_what_has_been_undone(root):
+    used, fresh = (Simulation(root / "tests/record/paused/paused.lua", seed=seed) for seed in (1, 2))
+    used.step(8)
+    used.reset(2)
+    for _ in range(12):
+        used.step()
+        fresh.step()
+        assert used.diff(fresh) == [] and used.state_hash == fresh.state_hash
+
+
 def test_no_flipped_bit_of_a_save_goes_unseen(patrol):
     run = Simulation(patrol, compile=False, guards=2)
     run.step(17)
@@ -198,6 +208,16 @@ def test_a_param_keeps_its_keyword(tmp_path, monkeypatch):
     assert (loaded.tick, loaded["params/tick"], Simulation.load("run.db", tick=3).tick) == (2, 99, 5)
     with pytest.raises(InputError, match="no option 'recrod'"):
         Simulation("m.lua", options={"recrod": "x"})
+
+
+def test_a_copy_and_a_reset_take_any_param(tmp_path):
+    (tmp_path / "m.lua").write_text('require("skein").params { self = 0, params = 0, options = 0, seed = 0 }')
+    theirs = {"self": 1, "params": 2, "options": 3}
+    run = Simulation(tmp_path / "m.lua")
+    assert run.copy(**theirs)["params"] == {**theirs, "seed": 0} and run.copy(params={"seed": 4})["params/seed"] == 4
+    assert run.copy(options={"seed": 5}).state_hash == run.copy(5).state_hash != run.state_hash
+    run.reset(6, **theirs)
+    assert run.state_hash == Simulation(tmp_path / "m.lua", seed=6, **theirs).state_hash
 
 
 def test_two_peers_with_late_inputs_agree(root):

@@ -121,6 +121,7 @@ env.xpcall = coroutines.xpcall
 env.coroutine.resume = coroutines.resume
 env.coroutine.yield = coroutines.yield
 env.coroutine.wrap = coroutines.wrap
+env.coroutine.running = coroutines.running
 
 local function read_pieces(reader)
   local pieces = {}

@@ -102,4 +102,14 @@ function M.wrap(f)
   return M.wrapping(coroutine.create(f))
 end
 
+---By coroutine, where the model last asked for it. That of a mind cannot be saved, and the error names this line.
+M.asked_at = setmetatable({}, { __mode = "k" })
+
+function M.running()
+  interpret("it uses a coroutine")
+  local thread = coroutine.running()
+  if thread then M.asked_at[thread] = native.place() end
+  return coroutine.running()
+end
+
 return M

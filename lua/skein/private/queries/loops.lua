@@ -76,6 +76,8 @@ function M.members_left(cursor)
   for at = cursor.at, list.size - MEMBER, MEMBER do
     left[#left + 1] = record(list.kind.metas.held, list[at + SLOT], list[at + ID])
     table.move(list, at + X, at + DISTANCE2, #left + 1, left)
+    -- In two dimensions a search leaves z as it found it, which depends on what has run before.
+    if list[at + X] and list.kind.space.dimensions == 2 then left[#left - (DISTANCE2 - Z)] = 0 end
   end
   return left
 end

@@ -1,5 +1,6 @@
 -- All that src/script/mirror.h needs of the library, to read Lua's state and to write it back. Most runs never load it.
 local changes = require "skein.private.core.changes"
+local coroutines = require "skein.private.minds.coroutines"
 local messages = require "skein.private.core.messages"
 local minds = require "skein.private.state.minds"
 local model = require "skein.private.core.model"
@@ -55,9 +56,12 @@ end
 ---@param object table|function|thread|userdata  of the engine's, with no name
 ---@return string? sort
 ---@return table|string  its parts; or, without a sort, what it is
+---@return table?  the place to blame for that
 function M.describe(object)
   if type(object) == "thread" then
-    if stacks.is_of_minds(object) then return nil, "the coroutine that a mind runs in, from coroutine.running" end
+    if stacks.is_of_minds(object) then
+      return nil, "the coroutine that a mind runs in, from coroutine.running", coroutines.asked_at[object]
+    end
     return "coroutine", things.sorts.coroutine.save(object)
   end
   local inside = type(object) == "function" and things.inside_of(object) or object
