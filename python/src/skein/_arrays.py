@@ -90,7 +90,7 @@ def int64_pointer(array: NDArray[np.int64]) -> Any:
 
 
 def as_array(name: str, values: Any) -> NDArray[Any]:
-    if np.ma.is_masked(values):
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
         raise InputError(f"some values for '{name}' are masked\n  Fill them in, or leave out their agents.")
     try:
         array = np.asarray(values)
