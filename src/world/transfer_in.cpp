@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 
 #include "platform/assert.h"
@@ -176,10 +177,26 @@ SKEIN_VECTORISED uint8_t greatest(const uint8_t* values, size_t count) {
   return most;
 }
 
+template <class T>
+SKEIN_VECTORISED size_t count_finite(const T* values, size_t count) {
+  size_t finite = 0;
+  for (size_t i = 0; i < count; ++i) finite += std::abs(values[i]) <= std::numeric_limits<T>::max() ? 1 : 0;
+  return finite;
+}
+
+bool are_finite(const Numbers& numbers) {
+  if (numbers.type == NumberType::f64)
+    return count_finite(static_cast<const double*>(numbers.data), numbers.count) == numbers.count;
+  if (numbers.type == NumberType::f32)
+    return count_finite(static_cast<const float*>(numbers.data), numbers.count) == numbers.count;
+  return true;
+}
+
 // Whether every number fits, if that is plain from its type or quick to see.
 bool plainly_fits(const Field& field, const ColumnValues& values) {
   const Numbers& numbers = values.numbers;
-  if (values.labels || &field == field.kind.position()) return false;
+  if (values.labels) return false;
+  if (&field == field.kind.position()) return are_finite(numbers);
   const auto are_bytes_below = [&](size_t limit) {
     return numbers.type == NumberType::u8 && greatest(static_cast<const uint8_t*>(numbers.data), numbers.count) < limit;
   };
