@@ -3,9 +3,13 @@
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <fstream>
 #include <memory>
 #include <optional>
@@ -14,6 +18,9 @@
 
 namespace skein::platform {
 namespace {
+
+[[maybe_unused]] constexpr size_t kPage = 4096;
+[[maybe_unused]] constexpr size_t kHugePage = size_t{2} << 20;
 
 std::optional<size_t> next_number(std::istream& file) {
   size_t number = 0;
@@ -43,13 +50,54 @@ size_t room_in(const ControlGroup& group) {
 
 void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
 #ifdef __linux__
-  constexpr size_t kPage = 4096;
-  constexpr size_t kHugePage = size_t{2} << 20;
   if (bytes < 2 * kHugePage) return;
   std::align(kPage, 1, block, bytes);
   madvise(block, bytes / kPage * kPage, MADV_HUGEPAGE);
 #endif
 }
+
+// Each huge page is asked for alone, since one that is not wholly mapped is refused.
+void move_onto_huge_pages([[maybe_unused]] std::vector<const void*> objects) {
+#ifdef __linux__
+  constexpr int kCollapse = 25;        // MADV_COLLAPSE, from Linux 6.1, which the C library's headers may lack.
+  constexpr uintptr_t kWidestGap = 4;  // In huge pages. A wider one is taken to hold something else.
+  std::ranges::sort(objects, std::less<>());
+  uintptr_t next = 0;
+  for (const void* object : objects) {
+    const uintptr_t last = reinterpret_cast<uintptr_t>(object) / kHugePage;
+    if (last > next + kWidestGap) next = last;
+    for (; next <= last; ++next) madvise(reinterpret_cast<void*>(next * kHugePage), kHugePage, kCollapse);
+  }
+#endif
+}
+
+#ifdef __x86_64__
+// Several pages are copied side by side, because the processor fetches ahead within each.
+void copy_past_caches(void* to, const void* from, size_t bytes) {
+  constexpr size_t kLine = 64;
+  constexpr size_t kStretch = 4 * kPage;
+  auto* const target = static_cast<std::byte*>(to);
+  const auto* const source = static_cast<const std::byte*>(from);
+  const auto copy_line = [&](size_t start) {
+#pragma GCC unroll 4
+    for (size_t part = 0; part < kLine; part += sizeof(__m128i)) {
+      const __m128i loaded = _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + start + part));
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target + start + part), loaded);
+    }
+  };
+
+  size_t done = std::min(bytes, (kLine - reinterpret_cast<uintptr_t>(to) % kLine) % kLine);
+  std::memcpy(target, source, done);
+  for (; done + kStretch <= bytes; done += kStretch) {
+    for (size_t line = 0; line < kPage; line += kLine)
+      for (size_t page = 0; page < kStretch; page += kPage) copy_line(done + page + line);
+  }
+  _mm_sfence();
+  std::memcpy(target + done, source + done, bytes - done);
+}
+#else
+void copy_past_caches(void* to, const void* from, size_t bytes) { std::memcpy(to, from, bytes); }
+#endif
 
 size_t available_memory(const std::string& root) {
   const std::optional<size_t> kibibytes = number_after("MemAvailable:", root + "/proc/meminfo");

@@ -9,6 +9,7 @@
 #include "engine/columns.h"
 #include "platform/assert.h"
 #include "platform/cpus.h"
+#include "platform/memory.h"
 #include "platform/standard_arithmetic.h"
 #include "platform/standard_locale.h"
 #include "run/session.h"
@@ -20,6 +21,7 @@ namespace {
 constexpr size_t kMostDistinctWarnings = 100;
 constexpr size_t kPiecesAThread = 8;        // So that a thread that starts late, or has slow worlds, holds up no other.
 constexpr size_t kFewestWorldsToCopy = 64;  // Copying for fewer takes less time than handing them to a thread.
+constexpr size_t kFewestWorldsForHugePages = 32;
 
 int threads_for(const engine::Options& options, size_t worlds) {
   SKEIN_ASSERT(worlds > 0 && worlds <= kMostWorlds);
@@ -131,6 +133,12 @@ Batch::Batch(engine::Options options, std::span<const uint64_t> seeds)
     load(world);
     worlds_[world].simulation->setup();
   });
+
+  // What a tick touches of a small world is strewn among all that its loading made, a few bytes to a page.
+  if (size() < kFewestWorldsForHugePages) return;
+  std::vector<const void*> simulations;
+  for (const World& world : worlds_) simulations.push_back(world.simulation.get());
+  platform::move_onto_huge_pages(std::move(simulations));
 }
 
 // If it throws, the world keeps the simulation that it had.

@@ -12,13 +12,19 @@ namespace skein::world {
 namespace {
 
 constexpr size_t kBytesAPiece = size_t{1} << 20;
+constexpr size_t kLeastPastCaches = size_t{2} << 20;  // More than the cache of one core holds.
 constexpr size_t kLeastShelved = size_t{128} << 10;
 constexpr size_t kMostShelved = 32;
 // A large block has this share to spare, so that it still fits a kind that has grown a little.
 constexpr size_t kSparePart = 16;
 
 void copy_on_all_threads(const std::byte* from, std::byte* to, size_t size) {
-  const auto copy_piece = [&](size_t begin, size_t end) { std::memcpy(to + begin, from + begin, end - begin); };
+  const auto copy_piece = [&](size_t begin, size_t end) {
+    if (size >= kLeastPastCaches)
+      platform::copy_past_caches(to + begin, from + begin, end - begin);
+    else
+      std::memcpy(to + begin, from + begin, end - begin);
+  };
   if (thread_count() > 1) {
     for_pieces(size, kBytesAPiece, copy_piece, 2);
   } else if (size > 0) {

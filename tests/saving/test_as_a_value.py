@@ -6,6 +6,7 @@ import random
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -28,6 +29,18 @@ def test_a_snapshot_can_be_restored_again_and_again(patrol):
     run.command(tick=60, spawn="unit", fields={"pos": [1, 1]})
     run.restore(later)
     assert run.state_hash == end
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_columns_too_large_for_the_caches_come_back_whole(tmp_path, threads):
+    (tmp_path / "m.lua").write_text('require("skein").kind("dot", { x = 0, n = "i32" })')
+    run, numbers = Simulation(tmp_path / "m.lua", threads=threads), np.arange(600_011)
+    run.spawn("dot", {"x": numbers / 3, "n": numbers})
+    snapshot = run.snapshot()
+    for field in ("dot.x", "dot.n"):
+        run.set_column(field, -1)
+    run.restore(snapshot)
+    assert (run.column("dot.x") == numbers / 3).all() and (run.column("dot.n") == numbers).all()
 
 
 def test_each_snapshot_has_its_own_past(patrol):
