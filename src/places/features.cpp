@@ -35,6 +35,21 @@ Handle choose_layer(Job& job, Handle dataset, const std::string& wanted) {
                        names.front()));
 }
 
+// GDAL writes "2024/02/01 03:04:05+0530", with no minutes in the zone if they are 0.
+std::string as_iso_8601(std::string date) {
+  const size_t time = date.find(' ');
+  std::ranges::replace(date, '/', '-');
+  if (time == std::string::npos) return date;
+  date[time] = 'T';
+  const size_t sign = date.find_first_of("+-", time);
+  if (sign == std::string::npos) return date;
+  const std::string hours = date.substr(sign, 3);
+  const std::string minutes = date.substr(sign + hours.size());
+  date.resize(sign);
+  if (hours == "+00" && minutes.empty()) return date + "Z";
+  return fmt::format("{}{}:{}", date, hours, minutes.empty() ? "00" : minutes);
+}
+
 // Takes a layer's features out of GDAL, as they are.
 class LayerReader {
  public:
@@ -91,6 +106,8 @@ class LayerReader {
       case Gdal::kLongs: return list(gdal_.longs, feature, column);
       case Gdal::kReals: return list(gdal_.reals, feature, column);
       case Gdal::kStrings: return strings(feature, column);
+      case Gdal::kDate:
+      case Gdal::kDateAndTime: return as_iso_8601(gdal_.string(feature, column.index));
       default: break;
     }
     std::string text = gdal_.string(feature, column.index);

@@ -45,6 +45,8 @@ class Gdal {
     kReal = 2,
     kReals = 3,
     kStrings = 5,
+    kDate = 9,
+    kDateAndTime = 11,
     kLong = 12,
     kLongs = 13,
   };

@@ -46,6 +46,20 @@ def test_every_format_reads_alike_and_is_brought_into_the_space(files, holds, tm
     """)
 
 
+def test_dates_read_alike_in_every_format(files, holds):
+    dates = {"day": "2024-02-01", "utc": "2024-02-01T03:04:05Z", "east": "2024-02-01T03:04:05+05:30",
+             "west": "2024-02-01T03:04:05.250-03:00"}
+    files.geojson("a.geojson", [("Point", [500100, 5200100], dates)])
+    files.convert("a.geojson", "a.gpkg")
+    files.convert("a.geojson", "a.shp", "-select", "day")
+    holds("""
+        local written = sk.read_features("a.geojson")[1].properties
+        local stored = sk.read_features("a.gpkg")[1].properties
+        for _, name in ipairs { "day", "utc", "east", "west" } do assert(stored[name] == written[name], stored[name]) end
+        assert(sk.read_features("a.shp")[1].properties.day == "2024-02-01")
+    """)
+
+
 def test_shapes_and_properties(files, holds):
     def square(x, y, side):
         return [[x, y], [x + side, y], [x + side, y + side], [x, y + side], [x, y]]
