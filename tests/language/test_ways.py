@@ -226,6 +226,7 @@ def test_what_follows_the_goal_and_is_no_table_is_ignored(holds, agree):
     ("Ground:path(WEST, EAST, { nearest = 1 })", "'nearest' must be true or false, not 1"),
     ('Ground:path(WEST, EAST, { cost = "mdu" })', "no field 'mdu'; did you mean 'mud'?"),
     ('Ground:path(WEST, EAST, { cost = "blocked" })', "one number, not field 'blocked' of ground"),
+    ("Ground:path(WEST, EAST, { cost = math.abs })", "the name of a field, not a function"),
     ('Ground:get(30).mud = -2 Ground:path(WEST, EAST, { cost = "mud" })', "ground/30 is -2, in its field 'mud'"),
     ('Ground:get(30).mud = 2e6 Ground:toward(WEST, EAST, { cost = "mud" })', "from 0 to 1000000, or math.huge"),
     ("Ground:sees(WEST, 3)", "a vec2 or an agent, not 3"),

@@ -56,6 +56,7 @@ end
 
 local function measure_for(map, name)
   if name == nil then return map.fields.blocked end
+  if type(name) ~= "string" then fail("the cost of a way must be the name of a field, not " .. describe(name)) end
   local field = fields.named(map, name)
   if not field.is_map_cost then fail("the cost of a way must be a field that is one number, not " .. field.label) end
   intrinsics.touch(field, READ)
