@@ -164,6 +164,20 @@ def test_a_wrong_declaration_is_refused_at_its_line(skein, model, fields, option
     assert "model.lua:3" in errors and complaint in errors
 
 
+@pytest.mark.parametrize("kinds, options, complaint", [
+    ("{}", "", "or a list of such kinds"), ("{ Ant, 'bee' }", "", "item 2 of the first argument must be a kind"),
+    ("{ Ant, Ant }", "", "kind 'ant' is listed twice"), ("{ Ant, Bee }", "", "'ant' and 'bee' are in different spaces"),
+    ("{ Ant, nil, Bee }", "", "with no nil in it"), ("Ant", "goal = 'home'", "kind 'ant' needs a vec2 field 'home'"),
+    ("Ant", "exit = 'stair'", "kind 'ant' needs a vec2 field 'stair'"),
+])
+def test_wrong_kinds_are_refused(skein, model, kinds, options, complaint):
+    source = f"""function walker() return {{ pos = sk.space {{ size = {{ 9, 9 }} }}, want = "vec2", vel = "vec2" }} end
+                 local Ant, Bee = sk.kind("ant", walker()), sk.kind("bee", walker())
+                 steer.avoid({kinds}, {{ radius = 1, max_speed = 1, {options} }})"""
+    errors = skein("run", model(source), "--ticks", 1, status=1).stderr
+    assert "model.lua:4" in errors and complaint in errors
+
+
 @pytest.mark.parametrize("opens, status", [(30, "done"), (10_000, "failed")])
 def test_an_order_outlasts_a_shut_door_but_fails_if_walled_off_for_good(skein, measure, opens, status):
     skein.write("a.map", "height 20\nwidth 25\nmap\n" + "\n".join(wall_with_gap(1)))

@@ -15,6 +15,9 @@ local WHIM = 0.5 -- how strongly a whim pulls, beside the present heading
 local WHIMS_APART = 7.31 -- between two ids' tracks through the noise, so that their whims are unrelated
 local MOST_ACROSS = 0.9 -- of a pursuer's speed, so that some is always left to close in with
 local PATH_TICKS_AHEAD = 10
+local STRAIGHT, HAIRPIN = 0.95, -0.1 -- cosines of the turn at a point of a path
+local CORNER_CUT = 0.25 -- of the shorter of its two sides
+local AT_LINK = 0.5 -- half of a map's square
 
 -- The velocity that covers `offset`, slowing evenly over the last `slowing` of it and never overshooting.
 local function approach(offset, speed, slowing)
@@ -82,25 +85,40 @@ function goals.wander(me, speed, ticks)
   return (me.vel:normalized() + whim * WHIM):normalized() * speed - me.vel
 end
 
--- The segment of `path` that is nearest to `point`, and how far along it the nearest place is.
-local function nearest_on(path, point)
+-- The step from a point of a path to the next. A link is not walked, so it counts as its first point alone.
+local function span_of(path, links, i) return (path[i + 1] - path[i]) * (links and links[i] and 0 or 1) end
+
+-- The segment of `path` that is nearest to `point`, and how far along it the nearest place is. Where a link leads to
+-- the last point, that point is a segment too.
+local function nearest_on(path, links, point)
   local nearest, along, least = 1, 0, math.huge
   for i = 1, #path - 1 do
-    local start, span = path[i], path[i + 1] - path[i]
+    local start, span = path[i], span_of(path, links, i)
     local length = span:length()
     local part = length > 0 and clamp((point - start):dot(span) / length, 0, length) or 0
     local miss2 = (start + span:normalized() * part - point):length2()
     if miss2 < least then nearest, along, least = i, part, miss2 end
   end
+  if links and links[#path - 1] and (path[#path] - point):length2() < least then return #path, 0 end
   return nearest, along
+end
+
+-- How far past a corner an agent may aim. The path may be going round a wall, so it cuts only a little off the shorter
+-- side, and next to nothing off a hairpin.
+local function past_corner(before, after)
+  local turn = before:normalized():dot(after:normalized())
+  if turn > STRAIGHT or before:length2() == 0 then return math.huge end
+  return turn < HAIRPIN and 0 or CORNER_CUT * min(before:length(), after:length())
 end
 
 ---@param me Agent
 ---@param path Vector[] a circuit, if it ends where it begins
 ---@param speed number
 ---@param ahead number? how far along the path it aims
+---@param links table<integer, Agent>? as a map's `path` gives them
 ---@return Vector
-function goals.follow_path(me, path, speed, ahead)
+---@return Vector? exit where a link leads, if it is at the start of one
+function goals.follow_path(me, path, speed, ahead, links)
   local count = #path
   if count == 0 then return -me.vel end
   ahead = ahead or PATH_TICKS_AHEAD * speed
@@ -108,20 +126,26 @@ function goals.follow_path(me, path, speed, ahead)
   local circuit = count > 2 and path[1] == path[count]
 
   -- The aim is `along` from the start of segment `i`. It moves on a segment at a time, once round at most.
-  local i, along = nearest_on(path, here)
+  local i, along = nearest_on(path, links, here)
+  local least = along + min(speed, ahead) -- It always aims a step on, or it would stop at a corner.
   along = along + ahead
-  for _ = 2, count do
+  for _ = 2, i < count and count or 1 do
+    if links and links[i] then
+      local to_link = path[i] - here
+      return to_link:limit(speed) - me.vel, to_link:length() < AT_LINK and path[i + 1] or nil
+    end
     local span = path[i + 1] - path[i]
     if along < span:length() then
       local aim = path[i] + span:normalized() * along
       return (aim - here):normalized() * speed - me.vel
     end
-    along = along - span:length()
+    along, least = along - span:length(), least - span:length()
     i = i + 1
     if i == count then
       if not circuit then break end
       i = 1
     end
+    along = min(along, max(past_corner(span, path[i + 1] - path[i]), least))
   end
   return approach(path[count] - here, speed, ahead) - me.vel
 end

@@ -10,7 +10,7 @@ local TOLERANCE = 1e-12 -- of the preferred step: by how much a limit may be bro
 
 ---Each limit is `step:dot(normal) <= room`, with a unit normal and no negative room, so standing still is always safe.
 ---A round finds the limit that is most broken and moves onto it, keeping within the two that held before. That needs
----no list of limits, which a compiled module has nowhere to keep. If the rounds run out, the step is shortened.
+---no list of limits, which would cost a compiled module more. If the rounds run out, the step is shortened.
 ---Of limits that are equally broken the first counts, and `each_limit` gives them in an order that no run can change.
 ---@param preferred Vector
 ---@param each_limit fun(limit: fun(normal: Vector, room: number)) gives every limit, the same each time
@@ -23,13 +23,16 @@ local function safe_step(preferred, each_limit)
   local older, older_room = ZERO, 0
   for round = 1, ROUNDS do
     local worst, normal, room = tolerance, ZERO, 0
-    local safe_part = 1
+    local safe_room, safe_reach = 1, 1 -- The part of the step that is safe, as a fraction.
     each_limit(function(its_normal, its_room)
       local excess = step:dot(its_normal) - its_room
-      if excess > tolerance then safe_part = math.min(safe_part, its_room / (its_room + excess)) end
+      local reach = its_room + excess
+      if excess > tolerance and its_room * safe_reach < safe_room * reach then
+        safe_room, safe_reach = its_room, reach
+      end
       if excess > worst then worst, normal, room = excess, its_normal, its_room end
     end)
-    if worst == tolerance or round == ROUNDS then return step * safe_part end
+    if worst == tolerance or round == ROUNDS then return step * (safe_room / safe_reach) end
 
     -- Slide along the worst limit to the place nearest the preferred step, as far as the other two allow.
     local along = vec2(normal.y, -normal.x)

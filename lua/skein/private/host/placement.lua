@@ -78,5 +78,15 @@ function M.shape_of(public)
   }
 end
 
+---@param Kind table
+---@param Other table
+---@return boolean
+function M.share_a_space(Kind, Other) return model.inner[Kind].space == model.inner[Other].space end
+
+---@param agent Agent
+---@param Kind table
+---@return boolean
+function M.is_of(agent, Kind) return intrinsics.meta_of(agent).kind.public == Kind end
+
 names.give_all("placement", M)
 return M
