@@ -1,4 +1,4 @@
-"""The arena and the evacuation do what their headers say."""
+"""The arena, the evacuation and the strategy game do what their headers say."""
 
 import csv
 
@@ -45,3 +45,18 @@ def test_everyone_gets_out_and_a_locked_exit_costs_time(skein, root):
     assert {row["exit"] for row in free} == {"west", "east", "south"}
     assert max(int(row["tick"]) for row in locked if row["exit"] == "west") < 130
     assert sum(float(row["seconds"]) for row in locked) > 1.1 * sum(float(row["seconds"]) for row in free)
+
+
+def test_the_strategy_game_is_compiled_and_its_tanks_take_the_wide_gap(skein, root):
+    game = root / "examples/rts/rts.lua", "--set=side=64", "--set=units=64"
+    end = skein.summary(*game, "--ticks", 2500)
+    assert [each["name"] for each in end["modules"] if not each["compiled"]] == []
+    assert min(end["metrics"].values()) > 0
+
+    # From before the narrow gap, with the squads' own orders overruled.
+    skein.write("orders", '''{"tick": 1, "set": "fighter/16/pos", "value": [28.5, 32.5]}
+        {"tick": 1, "set": "fighter/16/hp", "value": 1e6}
+        {"tick": 1, "order": "move", "to": "fighter/16", "arg": {"vec2": [36.5, 32.5]}}\n''')
+    skein("run", *game, "--ticks", 170, "--commands", "orders", "--dump", "fighter=fighters.csv")
+    [tank] = [place(row) for row in rows(skein, "fighters.csv") if row["id"] == "16"]
+    assert tank.imag > 46
