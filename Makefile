@@ -12,7 +12,7 @@ configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
   -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all asan ubsan tsan compare compare-saves run test lint bench fuzz package install clean help
+.PHONY: all asan ubsan tsan compare compare-saves run test test-firefox lint bench fuzz package install clean help
 .NOTPARALLEL:
 
 all: ## Build the program, build/release/skein, and the library
@@ -28,6 +28,11 @@ test: ## Run every test, or those that match ONLY=regex
 	@$(call configure,ON)
 	@$(build)
 	@ctest --preset release --parallel $(JOBS) --no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')
+
+test-firefox: all ## Run the tests of the viewer's page in Firefox
+	$(call need,test firefox)
+	@cd viewer && { npm ls >/dev/null 2>&1 || npm ci --ignore-scripts --no-audit --no-fund; } && \
+	  SKEIN_BROWSER=firefox xvfb-run -a node --test --test-concurrency=1 test/page.test.js test/jobs.test.js
 
 asan: ## Run the tests under the address and undefined-behaviour sanitizers
 	$(call need,test)

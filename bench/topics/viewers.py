@@ -1,8 +1,12 @@
-"""A flock paced at 60, alone and with 50 viewers on loopback, one of which never reads; and the page's own work."""
+"""A flock paced at 60, alone and with 50 viewers on loopback, one of which never reads; the page's own work; and
+what the timeline costs."""
 
 import json
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
 from bench.harness import EXAMPLES, ROOT, Report, execute, resident_mb, viewing
@@ -11,11 +15,19 @@ from bench.stream_client import StreamClient
 FLOCK = EXAMPLES / "flock/flock.lua"
 VIEWERS = 50
 SECONDS = 5
+TIMELINES = [("1,000,000 birds", FLOCK, 120, ["--set=birds=1000000"]),
+             ("a battle of 400", EXAMPLES / "battle/battle.lua", 10_000, ["--set=reinforce=true"]),
+             ("schelling", EXAMPLES / "schelling/schelling.lua", 100_000, [])]
+
+
+def ask(port: int, route: str, **body: object) -> Any:
+    data = json.dumps(body).encode() if body else None
+    with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/{route}", data) as response:
+        return json.load(response)
 
 
 def tick_of(port: int) -> int:
-    with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/api/status") as response:
-        return int(json.load(response)["tick"])
+    return int(ask(port, "api/status")["tick"])
 
 
 def pace(port: int) -> float:
@@ -49,7 +61,36 @@ def crowd(report: Report, port: int, pid: int) -> None:
         viewer.close()
 
 
+def seconds_to_go_back(port: int, tick: int) -> float:
+    begun = time.perf_counter()
+    ask(port, "page/control", action="seek", value=tick)
+    ask(port, "api/keys/params")  # It is answered once the run is there.
+    return time.perf_counter() - begun
+
+
+def flat_out(model: Path, ticks: int, *options: str) -> tuple[float, float, float]:
+    """The processor's seconds for so many ticks, the megabytes after them, and the seconds to go back by a tenth."""
+    with viewing(model, f"--ticks={ticks}", "--rate=0", "--threads=1", *options) as (server, port):
+        while ask(port, "api/status")["state"] != "ended":
+            time.sleep(0.2)
+        user, system = Path(f"/proc/{server.pid}/stat").read_text().split()[13:15]
+        seconds = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return seconds, resident_mb(server.pid), seconds_to_go_back(port, ticks - ticks // 10)
+
+
+def timeline(report: Report) -> None:
+    for name, model, ticks, options in TIMELINES:
+        flat_out(model, 1, *options)  # For the kernels.
+        bare_seconds, bare_mb, _ = flat_out(model, ticks, "--timeline=0", *options)
+        seconds, mb, back = flat_out(model, ticks, *options)
+        report.figure(f"{name}, {ticks:,} ticks: processor time with a timeline, over none", seconds / bare_seconds,
+                      at_most=1.1)
+        report.figure("memory that it added", mb - bare_mb, "MB", at_most=700)
+        report.figure("going back by a tenth of the run", back, "s")
+
+
 def run(report: Report) -> None:
+    timeline(report)
     with viewing(FLOCK, "--set=birds=20000") as (server, port):
         crowd(report, port, server.pid)
     if not (ROOT / "viewer/node_modules/playwright-core").exists():

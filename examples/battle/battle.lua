@@ -10,6 +10,7 @@ local p = sk.params {
   reinforce = { false, doc = "new squads make up for losses, and the battle never ends" },
 }
 
+local COLORS = { red = "#ff6b5e", blue = "#5eb1ff" }
 local Ground = sk.map("ground", "field.map", { rough = false })
 
 sk.setup(function()
@@ -28,7 +29,7 @@ for _, side in ipairs { red, blue } do
   side.Unit:mind { idle = ai.idle, orders = orders }
   if ai.squad then side.Squad:mind(ai.squad) end
   if ai.master then side.Master:mind(ai.master) end
-  sk.metric(side.name .. "_left", function() return side.Unit:count() end)
+  sk.metric(side.name .. "_left", function() return side.Unit:count() end, { color = COLORS[side.name] })
 end
 
 sk.module "referee" {
@@ -44,7 +45,7 @@ sk.module "referee" {
 }
 
 local view = { ground = { color = { field = "blocked", palette = { "#1d2a20", "#6b6558" } } } }
-for side, color in pairs { red = "#ff6b5e", blue = "#5eb1ff" } do
+for side, color in pairs(COLORS) do
   view[side] = {
     color = color, orders = { point = "move", [side == "red" and "blue" or "red"] = "attack" },
     { where = { class = "infantry" }, shape = "circle", size = 0.6 * red.scale },

@@ -67,7 +67,7 @@ sk.module "hunt" {
 sk.module "grow" { each = Patch, run = function(me) me.bare_for = math.max(me.bare_for - 1, 0) end }
 
 sk.metric("sheep", function() return Sheep:count() end)
-sk.metric("wolves", function() return Wolf:count() end)
+sk.metric("wolves", function() return Wolf:count() end, { color = "#ff6b5e" })
 
 sk.view {
   patch = { color = { field = "bare_for", range = { 0, 2 }, palette = { "#3f8442", "#4a3b2b" } } },

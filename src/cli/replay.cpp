@@ -24,6 +24,7 @@ int replay(const ReplayOptions& options) {
   fmt::print("Every hash matches, from tick {} to {}", replayed.summary.first_tick, replayed.summary.last->tick);
   if (replayed.other_release) fmt::print(", though release {} made the recording", *replayed.other_release);
   fmt::print(".\n{}", summary_text(replayed.summary, options.json));
+  if (!options.json) fmt::print("To watch it: skein view {}\n", options.recording);
   return 0;
 }
 
@@ -31,7 +32,7 @@ int replay(const ReplayOptions& options) {
 
 Subcommand replay_subcommand() {
   const auto options = std::make_shared<ReplayOptions>();
-  Subcommand subcommand{"replay", "Run a recording again, and check every tick's hash"};
+  Subcommand subcommand{"replay", "Run a recording again, and check every tick's hash (`view` shows one)"};
   subcommand.add({recording_argument(options->recording)});
   add_engine_options(subcommand, options->model);
   subcommand.add({json_option(options->json)});

@@ -9,8 +9,9 @@
 #include "cli/subcommands.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
-#include "live/live_host.h"
-#include "live/reel.h"
+#include "data/text_file.h"
+#include "live/recording_host.h"
+#include "platform/memory.h"
 #include "platform/process.h"
 #include "run/trace.h"
 #include "serve/guard.h"
@@ -25,9 +26,14 @@ using Text = const std::string&;
 constexpr double kDefaultRate = 60;
 constexpr std::chrono::milliseconds kAskEvery{50};
 
+constexpr size_t kMegabyte = size_t{1} << 20U;
+constexpr size_t kDefaultTimelineMegabytes = 512;
+constexpr size_t kMostTimelineMegabytes = size_t{1} << 30U;
+
 struct ViewOptions {
   RunOptions run;
   serve::ServerOptions server;
+  std::optional<size_t> timeline_megabytes;
   bool open = true;
 };
 
@@ -57,8 +63,17 @@ const std::string& viewed_file(const run::Request& request) {
   return request.model.model.empty() ? request.from.file : request.model.model;
 }
 
-uint64_t seed_of(const record::Recording& recording) {
-  return recording.origin().later_seed.value_or(recording.origin().seed);
+// The model's file if it is beside a save and just as that has it, so that it can be edited. Otherwise "".
+std::string model_beside(const record::Recording& recording) {
+  const fs::path folder = fs::path(recording.path()).parent_path();
+  try {
+    for (const auto& [name, bytes] : recording.files()) {
+      if (read_file(folder / name) != bytes) return "";
+    }
+  } catch (const Fault&) {
+    return "";
+  }
+  return folder / recording.origin().model;
 }
 
 void announce(const serve::Server& server, const ViewOptions& options) {
@@ -75,57 +90,64 @@ void keep_polling(const std::stop_token& over, live::LiveHost& host, const run::
   }
 }
 
-// True unless the latest run failed.
-bool host_model(const run::Request& request, const ViewOptions& options, serve::Feed& feed, run::Remote& remote) {
+size_t timeline_bytes(const ViewOptions& options) {
+  constexpr size_t kShareOfMemory = 4;
+  if (options.timeline_megabytes) return *options.timeline_megabytes * kMegabyte;
+  return std::min(kDefaultTimelineMegabytes * kMegabyte, platform::available_memory() / kShareOfMemory);
+}
+
+// `recording` is null for a run that is live from the start. True unless the run ends at a fault.
+bool host(const run::Request& request, const record::Recording* recording, const ViewOptions& options,
+          serve::Feed& feed, run::Remote& remote) {
+  using Start = live::LiveHost::Start;
   // Whoever asks for a summary of so many ticks is a script, and nobody would come to end it.
-  const bool once = options.run.json && request.plan.ticks;
-  live::LiveHost host(request, once, feed);
-  const serve::Server server(feed, host, options.server);
+  Start start = options.run.json && request.plan.ticks ? Start::only_once : Start::at_once;
+  if (recording != nullptr) start = Start::when_asked;
 
-  const std::jthread poller([&](const std::stop_token& over) { keep_polling(over, host, remote); });
-
+  const serve::Server* listening = nullptr;
   const auto on_ready = [&] {
     remote.begin();
-    announce(server, options);
+    announce(*listening, options);
   };
   const auto on_summary = [&](const run::Summary& summary) {
     print_now(options.run.summary_stream(), summary_text(summary, options.run.json));
   };
-  return host.run(remote, {on_ready, on_summary});
+  live::LiveHost live(request, {start, timeline_bytes(options), {on_ready, on_summary}}, feed, remote);
+  std::optional<live::RecordingHost> played;
+  if (recording != nullptr) played.emplace(*recording, live, feed);
+  const serve::Server server(feed, played ? static_cast<serve::Host&>(*played) : live, options.server);
+  listening = &server;
+
+  const std::jthread poller([&](const std::stop_token& over) { keep_polling(over, live, remote); });
+  return live.run();
 }
 
-int view_model(ViewOptions& options, serve::Feed& feed) {
+int view_model(const ViewOptions& options, serve::Feed& feed) {
   Terminal terminal(Terminal::Bar::hidden);
-  run::read_commands(options.run.request);
-  // The page shows the seed, and a restart sends it back.
-  run::StartingPoint& from = options.run.request.from;
-  if (!from.file.empty() && !from.reseeds) options.run.request.model.seed = seed_of(record::Recording(from.file));
-  from.reseeds = true;
+  run::Request given = options.run.request;
+  run::read_commands(given);
+  if (given.model.model.empty()) given.model.model = model_beside(record::Recording(given.from.file));
   bool ended_well = false;
-  run::with_trace(options.run.request, [&](const run::Request& request) {
-    ended_well = host_model(request, options, feed, terminal.remote());
+  run::with_trace(given, [&](const run::Request& request) {
+    ended_well = host(request, nullptr, options, feed, terminal.remote());
   });
   return ended_well ? 0 : 1;
 }
 
 int view_recording(const ViewOptions& options, serve::Feed& feed) {
-  const run::Request& request = options.run.request;
+  run::Request request = options.run.request;
   const bool steers = !request.model.settings.empty() || request.plan.ticks || !request.commands_file.empty();
   const bool writes = !request.outputs.names().empty() || options.run.json;
   if (steers || writes) {
     throw UsageError(
-        "a recording is only played, so it takes just --rate, --port, --listen, --public-url and --no-open");
+        "a recording is only played, so it takes just --rate, --port, --listen, --public-url and --no-open; to run "
+        "on from it, give it as --from");
   }
 
   const record::Recording recording(request.model.model);
-  feed.update([&](serve::State& state) { state.seed = seed_of(recording); });
-  serve::Playback playback(feed, live::reel_of(recording), request.plan.rate);
-  const serve::Server server(feed, playback, options.server);
+  request.model.model = model_beside(recording);
   Terminal terminal(Terminal::Bar::hidden);
-  terminal.remote().begin();
-  announce(server, options);
-  while (!terminal.remote().was_stopped()) std::this_thread::sleep_for(kAskEvery);
-  return 0;
+  return host(request, &recording, options, feed, terminal.remote()) ? 0 : 1;
 }
 
 int view(ViewOptions& options) {
@@ -155,6 +177,11 @@ Subcommand view_subcommand() {
        [&](Text text) { server.address = text == "localhost" ? "127.0.0.1" : text; }},
       {"--public-url", "URL", "The address at which a proxy, such as Jupyter or Open OnDemand, shows the viewer",
        [&](Text text) { server.public_url = text; }},
+      {"--timeline", "MB",
+       fmt::format("The memory for ticks to rewind to, or 0 for none (default: {})", kDefaultTimelineMegabytes),
+       [&megabytes = options->timeline_megabytes](Text text) {
+         megabytes = whole_number(text, 0, kMostTimelineMegabytes);
+       }},
       {"--no-open", "", "Do not open a browser", [&open = options->open](Text) { open = false; }},
   });
   subcommand.run = [options] { return view(*options); };

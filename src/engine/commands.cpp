@@ -12,6 +12,19 @@ using Json = nlohmann::json;
 
 void check_command(Simulation& simulation, const protocol::Command& command) { simulation.call("check", command.json); }
 
+void check_script(Simulation& simulation, std::span<const protocol::Command> script, std::optional<int64_t> last_tick) {
+  for (const protocol::Command& command : script) {
+    const bool from_a_file = !command.place.file.empty();
+    const bool never_reached = last_tick && command.tick.value_or(1) > *last_tick;
+    if (!from_a_file || never_reached) continue;
+    try {
+      check_command(simulation, command);
+    } catch (const Fault& fault) {
+      throw Fault(fault.cause, command.place);
+    }
+  }
+}
+
 std::string apply_command(Simulation& simulation, const protocol::Command& command) {
   if (command.data) {
     apply_bulk_command(simulation, command);

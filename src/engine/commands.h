@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "engine/simulation.h"
@@ -10,6 +11,10 @@ namespace skein::engine {
 
 /// Throws Fault if the command is wrong for the model, whenever it were to come. Changes nothing.
 void check_command(Simulation& simulation, const protocol::Command& command);
+
+/// The same, at its line, for each command from a file whose turn comes by `last_tick`. A slip in a file is better
+/// found at once than an hour into the run.
+void check_script(Simulation& simulation, std::span<const protocol::Command> script, std::optional<int64_t> last_tick);
 
 /// Tries one command. Returns why it failed alone, or "". Throws Fault if it is wrong for the model.
 [[nodiscard]] std::string apply_command(Simulation& simulation, const protocol::Command& command);

@@ -121,21 +121,7 @@ class Runner::Loop {
     inbox.start_after(simulation_.tick());
     publish();
     account(Clock::now() - begun);
-    check_script();
-  }
-
-  // A slip in a file is better found now than an hour into the run.
-  void check_script() {
-    for (const protocol::Command& command : inbox.script()) {
-      const bool from_a_file = !command.place.file.empty();
-      const bool never_reached = plan_.ticks && command.tick.value_or(1) > *plan_.ticks;
-      if (!from_a_file || never_reached) continue;
-      try {
-        check_command(simulation_, command);
-      } catch (const Fault& fault) {
-        throw Fault(fault.cause, command.place);
-      }
-    }
+    check_script(simulation_, inbox.script(), plan_.ticks);
   }
 
   [[nodiscard]] bool is_last_tick() const {

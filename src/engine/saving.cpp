@@ -4,15 +4,9 @@
 #include "base/random.h"
 #include "base/timeline.h"
 #include "engine/frame_to_world.h"
-#include "engine/simulation_state.h"
+#include "engine/snapshot.h"
 
 namespace skein::engine {
-
-struct Snapshot {
-  std::shared_ptr<const Start> start;
-  world::Image world;
-  Standing standing;
-};
 
 namespace {
 

@@ -1,1 +1,1 @@
-skein_room(live USES skein_run skein_serve)
+skein_room(live USES skein_run skein_serve HIDES skein_syntax)

@@ -5,9 +5,10 @@
 #include <filesystem>
 #include <utility>
 
+#include "live/answers.h"
 #include "platform/standard_locale.h"
 #include "serve/guard.h"
-#include "serve/messages.h"
+#include "serve/wishes.h"
 
 namespace skein::live {
 
@@ -23,6 +24,7 @@ HostedView::HostedView(run::Session& session, uint16_t port, const std::string& 
       state.title = model.filename();
       state.seed = simulation.seed();
       state.phase = serve::Phase::running;
+      state.mode = serve::Mode::hosted;
     });
     show(simulation);
   });
@@ -34,18 +36,24 @@ HostedView::HostedView(run::Session& session, uint16_t port, const std::string& 
 
 HostedView::~HostedView() { session_.watch({}); }
 
-// The page's charts start again after a reload or a long way back, but not for the rollbacks of a networked game.
 void HostedView::show(engine::Simulation& simulation) {
-  constexpr int64_t kLongestRollback = 32;
-  const bool is_another_run =
-      simulation.schema() != shown_schema_ || simulation.tick() < furthest_tick_ - kLongestRollback;
-  if (is_another_run) {
+  constexpr int kOnlyFuture = 1;
+  if (simulation.schema() != shown_schema_) {
     shown_schema_ = simulation.schema();
-    furthest_tick_ = 0;
-    feed_.begin(shown_schema_);
+    feed_.begin(shown_schema_, {.defaults = serve::parse_param_values(simulation.call("param_defaults", "null"))});
   }
-  furthest_tick_ = std::max(furthest_tick_, simulation.tick());
-  feed_.publish(simulation.frame(feed_.demand()));
+  const std::shared_ptr<const protocol::Frame> frame = simulation.frame(feed_.demand());
+  records_.add(*frame);
+
+  // The plot is made again after a long way back, but not for each rollback of a networked game.
+  constexpr int64_t kLongestRollback = 32;
+  if (frame->tick < furthest_tick_ - kLongestRollback) {
+    feed_.set_plot(kOnlyFuture, records_.metrics().until(frame->tick, serve::History::kMostRows));
+    furthest_tick_ = 0;
+  }
+  furthest_tick_ = std::max(furthest_tick_, frame->tick);
+  feed_.extend_plot(kOnlyFuture, *frame);
+  feed_.publish(frame);
 }
 
 void HostedView::control(const serve::Control& /*control*/) {
@@ -55,14 +63,25 @@ void HostedView::control(const serve::Control& /*control*/) {
 void HostedView::ask(serve::Question question, const std::string& key, serve::Answer answer) {
   post(answer, Verdict::unknown, [this, question, key] {
     if (question == serve::Question::value) return session_.get(key);
-    std::string mind;
-    session_.read([&](engine::Simulation& simulation) { mind = simulation.call("mind", serve::quoted_json(key)); });
-    return mind;
+    if (question == serve::Question::save) return session_.save_bytes();
+    std::string text;
+    session_.read(
+        [&](engine::Simulation& simulation) { text = answer_from(simulation, records_, feed_, question, key); });
+    return text;
   });
 }
 
 void HostedView::submit(protocol::Command command, serve::Answer answer) {
-  post(answer, Verdict::bad, [this, command] { return fmt::format(R"({{"tick":{}}})", session_.submit(command)); });
+  post(answer, Verdict::bad, [this, command = std::move(command)]() mutable {
+    const int64_t turn = session_.submit(command);
+    const bool is_for_next = !command.tick;
+    command.tick = turn;
+    feed_.update([&](serve::State& state) {
+      std::erase_if(state.pending, [&](const protocol::Command& other) { return other.tick != turn; });
+      if (is_for_next) state.pending.push_back(command);
+    });
+    return fmt::format(R"({{"tick":{}}})", turn);
+  });
 }
 
 void HostedView::refresh() {

@@ -7,12 +7,14 @@
 #include <optional>
 #include <thread>
 
+#include "live/records.h"
 #include "run/session.h"
 #include "serve/server.h"
 
 namespace skein::live {
 
-/// Serves the viewer for a session that its host steps. The page can look, ask and send commands, but not set the pace.
+/// Serves the viewer for a session that its host steps. The page can look, ask and send commands, but not set the pace,
+/// rewind or restart.
 /// Threads:  made and destroyed by the host, outside any call on the session.
 /// Lifetime: the session outlives it.
 /// Failure:  throws Fault if it cannot listen.
@@ -43,6 +45,7 @@ class HostedView final : public serve::Host {
   // Under the session's lock.
   std::shared_ptr<const protocol::Schema> shown_schema_;
   int64_t furthest_tick_ = 0;
+  Records records_;
 
   std::mutex mutex_;  // Guards the jobs.
   std::condition_variable_any posted_;

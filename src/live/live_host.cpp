@@ -1,240 +1,206 @@
 #include "live/live_host.h"
 
-#include <algorithm>
-#include <tuple>
-#include <utility>
+#include <fmt/core.h>
 
-#include "live/numbering.h"
+#include <algorithm>
+#include <utility>
 
 namespace skein::live {
 namespace {
 
-namespace fs = std::filesystem;
 using serve::Phase;
+using serve::Verdict;
 using Action = serve::Control::Action;
 
-// How long a run has to end by itself.
-constexpr std::chrono::milliseconds kPatienceToRestart{2000};
+// How long a tick has to end by itself. It has longer where the ticks before it were slow too.
+constexpr std::chrono::milliseconds kPatience{2000};
+constexpr int kPatienceInTicks = 3;
 constexpr std::chrono::milliseconds kPatienceToQuit{1200};
-constexpr size_t kMostErrands = 1024;
+constexpr size_t kMostJobs = 1024;
 
 }  // namespace
 
-LiveHost::LiveHost(const run::Request& request, bool once, serve::Feed& feed)
-    : given_(request), once_(once), feed_(feed), next_(request) {
-  files_.add(request.model.model);
-}
-
-bool LiveHost::run(run::Remote& remote, const Callbacks& callbacks) {
-  for (bool first = true;; first = false) {
-    std::unique_ptr<LiveRun> loaded = load(begin_loading(), first);
-    if (first) callbacks.on_ready();
-    if (loaded) {
-      const LiveRun& played = *loaded;
-      const std::optional<run::Summary> summary = play(std::move(loaded), remote);
-      if (played.has_written()) last_written_ = number_;
-      if (summary) callbacks.on_summary(*summary);
-    }
-
-    std::unique_lock lock(mutex_);
-    asked_.wait(lock, [&] { return ending_since_ || quitting_ || once_; });
-    const bool again = ending_since_ && !quitting_;
-    if (!again) return phase_ != Phase::failed;
-  }
-}
-
-run::Request LiveHost::begin_loading() {
-  std::unique_ptr<LiveRun> last_run;  // Freed after the lock, since that may take a while.
-  const std::scoped_lock lock(mutex_);
-  ending_since_.reset();
-  enter(Phase::loading);
-  last_run = std::move(run_);
-  interrupter_ = std::stop_source();
-  next_.model.interrupt = interrupter_.get_token();
-  return next_;
-}
-
-std::unique_ptr<LiveRun> LiveHost::load(run::Request request, bool first) {
-  try {
-    number_ = next_free_number(request.outputs, last_written_);
-    request.outputs = numbered(request.outputs, number_);
-    auto loaded = std::make_unique<LiveRun>(std::move(request), feed_);
-    watch_files_of(loaded->simulation());
-    loaded->prepare_outputs();
-    return loaded;
-  } catch (const Fault& fault) {
-    const bool an_edit_may_mend_it = fault.place.line > 0 && !once_;
-    if (first && !an_edit_may_mend_it) throw;
-    fail(fault);
-  } catch (const std::exception& error) {
-    if (first) throw;
-    fail(Fault(error.what()));
-  }
-  return nullptr;
-}
-
-std::optional<run::Summary> LiveHost::play(std::unique_ptr<LiveRun> loaded, run::Remote& remote) {
-  LiveRun& playing = *loaded;
-  feed_.begin(playing.simulation().schema());
-  // Setup may read more files.
-  std::ignore = playing.runner().post([this](engine::Simulation& simulation) { watch_files_of(simulation); });
-  install(std::move(loaded));
-
-  try {
-    const run::Summary summary = playing.go(remote);
-    const std::scoped_lock lock(mutex_);
-    enter(Phase::ended);
-    const bool restarting = ending_since_ && !quitting_;
-    if (!restarting) return summary;
-  } catch (const Fault& fault) {
-    fail(fault);
-  } catch (const std::exception& error) {
-    fail(Fault(error.what()));
-  }
-  return std::nullopt;
-}
-
-// Puts a run within reach of the other threads, and passes on what they asked for while it loaded.
-void LiveHost::install(std::unique_ptr<LiveRun> loaded) {
-  const std::scoped_lock lock(mutex_);
-  run_ = std::move(loaded);
-  engine::Runner& runner = run_->runner();
-  runner.set_paused(next_.plan.paused);
-  runner.set_rate(next_.plan.rate);
-  if (ending_since_ || quitting_) runner.stop();
-  enter(next_.plan.paused ? Phase::paused : Phase::running);
-}
-
-void LiveHost::fail(const Fault& fault) {
-  // A load that fails does not say what it had read, so watch all that it may have required.
-  const fs::path model = given_.model.model;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(model).parent_path(), ignored)) {
-    if (entry.path().extension() == ".lua") files_.add(model.parent_path() / entry.path().filename());
-  }
-  if (fault.place.line > 0) files_.add(fault.place.file);
-
-  if (given_.model.warn) given_.model.warn(fault.what());
-  const std::scoped_lock lock(mutex_);
-  enter(Phase::failed, fault);
-}
-
-void LiveHost::watch_files_of(const engine::Simulation& simulation) {
-  const fs::path folder = fs::path(given_.model.model).parent_path();
-  for (const auto& [name, bytes] : simulation.files()) files_.add(folder / name);
-}
-
-bool LiveHost::is_ticking() const { return phase_ == Phase::running || phase_ == Phase::paused; }
-
-void LiveHost::enter(Phase phase, const std::optional<Fault>& fault) {
-  const bool changed = phase != phase_;
-  phase_ = phase;
+LiveHost::LiveHost(run::Request request, Options options, serve::Feed& feed, run::Remote& remote)
+    : request_(std::move(request)),
+      options_(std::move(options)),
+      feed_(feed),
+      paused_(request_.plan.paused),
+      player_({request_, feed, files_, brake_, remote, paused_}, options_.timeline_bytes,
+              options_.callbacks.on_summary),
+      rate_(request_.plan.rate) {
   feed_.update([&](serve::State& state) {
-    state.phase = phase;
-    state.seed = next_.model.seed;
-    state.rate = next_.plan.rate;
-    if (changed || fault) state.fault = fault;
+    state.seed = request_.model.seed;
+    state.rate = rate_;
   });
-
-  if (phase == Phase::loading) return;
-  const std::vector<Errand> waiting = std::exchange(errands_, {});
-  for (const Errand& errand : waiting) errand(run_.get());
 }
 
-void LiveHost::end_this_run() {
-  if (!ending_since_) ending_since_ = Clock::now();
-  if (run_) run_->runner().stop();
+bool LiveHost::run() {
+  if (options_.start == Start::when_asked) {
+    player_.stand_aside();
+    options_.callbacks.on_ready();
+  } else {
+    player_.open(options_.callbacks.on_ready, options_.start == Start::only_once);
+  }
+
+  while (wait()) {
+    do_jobs();
+    if (paused_ || (pacer_.paced() && Clock::now() < pacer_.due())) continue;
+    player_.tick(pacer_.period());
+    if (pacer_.paced()) pacer_.tick_ended(Clock::now());
+  }
+  return player_.close();
+}
+
+bool LiveHost::wait() {
+  std::unique_lock lock(mutex_);
+  if (options_.start == Start::only_once && !player_.can_tick() && jobs_.empty()) return false;
+  const auto is_asked = [&] { return !jobs_.empty() || quitting_since_ || pace_changed_; };
+  if (paused_ || !player_.can_tick()) {
+    asked_.wait(lock, is_asked);
+    pace_changed_ = true;
+  } else if (pacer_.paced()) {
+    asked_.wait_until(lock, pacer_.due(), is_asked);
+  }
+  if (std::exchange(pace_changed_, false)) pacer_.restart(rate_, Clock::now());
+  return !quitting_since_;
+}
+
+// Only as many as were waiting, so that a stream of them cannot keep a tick from its turn.
+void LiveHost::do_jobs() {
+  std::unique_lock lock(mutex_);
+  for (size_t left = jobs_.size(); left > 0 && !quitting_since_; --left) {
+    const Job job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    if (job.sort != Job::Sort::seek || !is_seek_overtaken()) job.work();
+    lock.lock();
+  }
+  lock.unlock();
+  player_.show_pending();
+}
+
+bool LiveHost::is_seek_overtaken() {
+  const std::scoped_lock lock(mutex_);
+  const auto next = std::ranges::find_if(jobs_, [](const Job& job) { return job.sort != Job::Sort::question; });
+  return quitting_since_ || (next != jobs_.end() && next->sort == Job::Sort::seek);
+}
+
+bool LiveHost::post(Job::Sort sort, std::function<void()> work) {
+  const std::scoped_lock lock(mutex_);
+  const size_t most = sort == Job::Sort::load ? 2 * kMostJobs : kMostJobs;  // It may be what frees the rest.
+  if (jobs_.size() >= most) return false;
+  jobs_.push_back({sort, std::move(work)});
   asked_.notify_one();
+  return true;
+}
+
+void LiveHost::post(Job::Sort sort, const serve::Answer& answer, Verdict if_wrong, std::function<std::string()> work) {
+  const bool is_posted = post(sort, [answer, if_wrong, work = std::move(work)] {
+    try {
+      answer(Verdict::ok, work());
+    } catch (const Refusal& refusal) {
+      answer(refusal.verdict, refusal.cause);
+    } catch (const Fault& fault) {
+      answer(if_wrong, if_wrong == Verdict::unavailable ? fault.what() : fault.cause);
+    } catch (const std::exception& error) {
+      answer(Verdict::unavailable, error.what());
+    }
+  });
+  if (!is_posted) answer(Verdict::busy, "too many requests are waiting for this tick to end");
 }
 
 void LiveHost::quit() {
   const std::scoped_lock lock(mutex_);
-  quitting_ = true;
-  end_this_run();
+  if (!quitting_since_) quitting_since_ = Clock::now();
+  asked_.notify_one();
 }
 
 void LiveHost::poll() {
-  const bool saved = files_.look();
+  if (files_.look()) post(Job::Sort::load, [this] { player_.reload(true); });
+
   const std::scoped_lock lock(mutex_);
-  if (saved) {
-    next_.model.settings = given_.model.settings;
-    end_this_run();
-  }
-  const auto patience = quitting_ ? kPatienceToQuit : kPatienceToRestart;
-  const bool overdue = ending_since_ && Clock::now() - *ending_since_ > patience;
-  if (!overdue) return;
-  const bool closing_outputs = run_ && run_->runner().is_past_last_tick();
-  if (!closing_outputs) interrupter_.request_stop();
+  const bool is_overdue = quitting_since_ && Clock::now() - *quitting_since_ > kPatienceToQuit;
+  const auto is_waiting = [&](Job::Sort sort) { return std::ranges::count(jobs_, sort, &Job::sort) > 0; };
+  if (is_overdue || is_waiting(Job::Sort::load)) brake_.pull(Brake::Work::loading);
+  if (is_overdue) brake_.pull(Brake::Work::tick);
+  if (is_waiting(Job::Sort::load))
+    brake_.pull(Brake::Work::tick, std::max<Clock::duration>(kPatience, kPatienceInTicks * brake_.longest_tick()));
 }
 
-void LiveHost::restart(const serve::Control& control) {
-  next_.model.seed = control.seed;
-  for (const auto& setting : control.settings) {
-    std::erase_if(next_.model.settings, [&](const auto& old) { return old.first == setting.first; });
-    next_.model.settings.push_back(setting);
-  }
-  end_this_run();
+void LiveHost::go_live(const std::string& recording, int64_t tick) {
+  set_paused(false);
+  post(Job::Sort::load, [=, this] { player_.go_live(recording, tick); });
+}
+
+void LiveHost::stand_aside(std::function<void()> then) {
+  post(Job::Sort::load, [this, then = std::move(then)] {
+    player_.stand_aside();
+    then();
+  });
+}
+
+void LiveHost::set_paused(bool paused) {
+  const std::scoped_lock lock(mutex_);
+  if (paused_.exchange(paused) == paused) return;
+  pace_changed_ = true;
+  asked_.notify_one();
+  feed_.update([&](serve::State& state) {
+    const bool is_ticking = state.phase == Phase::running || state.phase == Phase::paused;
+    if (is_ticking) state.phase = paused ? Phase::paused : Phase::running;
+  });
+}
+
+void LiveHost::set_rate(double rate) {
+  const std::scoped_lock lock(mutex_);
+  rate_ = rate;
+  pace_changed_ = true;
+  asked_.notify_one();
+  feed_.update([&](serve::State& state) { state.rate = rate; });
 }
 
 void LiveHost::control(const serve::Control& control) {
-  const std::scoped_lock lock(mutex_);
-  switch (control.action) {
-    case Action::seek: throw Fault("only a recording can be wound to a tick");
-    case Action::restart: restart(control); return;
-    case Action::rate: next_.plan.rate = control.value; break;
-    case Action::play: next_.plan.paused = false; break;
-    case Action::pause:
-    case Action::step: next_.plan.paused = true; break;
-  }
-  if (!is_ticking()) {
-    enter(phase_);  // The page is told of the rate, which is kept for the next run.
-    return;
-  }
-
-  engine::Runner& runner = run_->runner();
-  switch (control.action) {
-    case Action::rate: runner.set_rate(control.value); break;
-    case Action::step: runner.step(); break;
-    default: runner.set_paused(next_.plan.paused);
-  }
-  enter(next_.plan.paused ? Phase::paused : Phase::running);
-}
-
-void LiveHost::with_run(const serve::Answer& answer, const std::function<void(LiveRun&)>& errand) {
-  const Errand if_loaded = [=](LiveRun* loaded) {
-    if (loaded != nullptr) {
-      errand(*loaded);
-    } else {
-      answer(serve::Verdict::unavailable, "the model did not load");
-    }
+  using enum Job::Sort;
+  const auto ask_for = [&](Job::Sort sort, std::function<void()> work) {
+    if (!post(sort, std::move(work))) throw Fault("too many requests are waiting for this tick to end");
   };
-  const std::scoped_lock lock(mutex_);
-  if (phase_ != Phase::loading) {
-    if_loaded(run_.get());
-  } else if (errands_.size() < kMostErrands) {
-    errands_.push_back(if_loaded);
-  } else {
-    answer(serve::Verdict::busy, "too many requests are waiting for the model");
+  const auto overtaken = [this] { return is_seek_overtaken(); };
+  const Action action = control.action;
+  if (action == Action::step || action == Action::seek || action == Action::back) set_paused(true);
+  switch (action) {
+    case Action::play: return set_paused(false);
+    case Action::pause: return set_paused(true);
+    case Action::rate: return set_rate(control.value);
+    case Action::step: return ask_for(change, [this] { player_.tick({}); });
+    case Action::seek: return ask_for(seek, [=, this] { player_.seek(control.tick(), overtaken); });
+    case Action::back: return ask_for(change, [=, this] { player_.back(overtaken); });
+    case Action::choose:
+      return ask_for(change, [=, this] { player_.choose(control.future, control.tick(), overtaken); });
+    case Action::drop: return ask_for(change, [=, this] { player_.drop(control.future); });
+    case Action::dismiss: return ask_for(change, [this] { player_.dismiss(); });
+    case Action::restart: return ask_for(load, [=, this] { player_.restart(control.seed, control.settings); });
+    case Action::reload: return ask_for(load, [this] { player_.reload(false); });
+    case Action::go_live: throw Fault("this run is live already");
   }
 }
 
 void LiveHost::ask(serve::Question question, const std::string& key, serve::Answer answer) {
-  with_run(answer, [=](LiveRun& loaded) { loaded.ask(question, key, answer); });
+  const Verdict if_wrong = question == serve::Question::save ? Verdict::unavailable : Verdict::unknown;
+  post(Job::Sort::question, answer, if_wrong, [=, this] { return player_.answer(question, key); });
 }
 
 void LiveHost::submit(protocol::Command command, serve::Answer answer) {
-  with_run(answer, [=](LiveRun& loaded) { loaded.submit(command, answer); });
+  post(Job::Sort::change, answer, Verdict::bad,
+       [=, this] { return fmt::format(R"({{"tick":{}}})", player_.submit(command)); });
 }
 
 void LiveHost::refresh() {
-  const std::scoped_lock lock(mutex_);
-  if (run_) run_->refresh();
-}
-
-std::optional<protocol::RunStats> LiveHost::stats() {
-  const std::scoped_lock lock(mutex_);
-  if (!run_) return std::nullopt;
-  return run_->runner().stats();
+  const bool already_asked = refreshing_.exchange(true);
+  if (already_asked) return;
+  const bool is_posted = post(Job::Sort::question, [this] {
+    refreshing_ = false;
+    player_.refresh();
+  });
+  if (!is_posted) refreshing_ = false;
 }
 
 }  // namespace skein::live

@@ -13,7 +13,7 @@ namespace {
 std::unique_ptr<record::Recorder> recorder(const Request& request, const engine::Simulation& simulation,
                                            const std::vector<protocol::Command>& script) {
   const OutputFiles& files = request.outputs;
-  record::Origin origin = origin_of(simulation, script, !request.from.file.empty());
+  record::Origin origin = origin_of(simulation, script, !request.from.file.empty() || !request.plan.set_up);
   origin.frame_every = files.record_every.value_or(origin.frame_every);
   return std::make_unique<record::Recorder>(files.recording, std::move(origin), simulation.files(),
                                             files.replace_recording, request.model.warn);
@@ -54,9 +54,12 @@ void Outputs::guard_files() {
   for (const TableFile& log : files.logs) guard_.add_output(log.file);
 }
 
-void Outputs::attach_to(engine::Runner& runner) {
-  for (const auto& output : whole_outputs_) runner.attach(*output);
-  for (const auto& table : growing_tables_) runner.attach(*table);
+std::vector<protocol::Observer*> Outputs::observers() const {
+  std::vector<protocol::Observer*> all;
+  all.reserve(whole_outputs_.size() + growing_tables_.size());
+  for (const auto& output : whole_outputs_) all.push_back(output.get());
+  for (const auto& table : growing_tables_) all.push_back(table.get());
+  return all;
 }
 
 void Outputs::before_publishing() {

@@ -21,7 +21,7 @@ class Outputs {
   /// the run has read so far.
   Outputs(const Request& request, const engine::Simulation& simulation, const std::vector<protocol::Command>& script);
 
-  void attach_to(engine::Runner& runner);
+  [[nodiscard]] std::vector<protocol::Observer*> observers() const;
   /// Call it after setup and each tick, before the observers get it. Throws if the model has now read an output.
   void before_publishing();
   /// Call it when the run has failed. If the model read an output, which may be why it failed, this puts the file back

@@ -25,7 +25,7 @@ bool Remote::has_begun() const {
 
 bool Remote::is_closing_outputs() const {
   const std::scoped_lock lock(mutex_);
-  return stretch_ && stretch_->runner->is_past_last_tick();
+  return closing_outputs_ || (stretch_ && stretch_->runner->is_past_last_tick());
 }
 
 std::optional<Remote::Progress> Remote::progress() const {
@@ -40,6 +40,11 @@ std::optional<Remote::Progress> Remote::progress() const {
 void Remote::begin() {
   const std::scoped_lock lock(mutex_);
   begun_ = true;
+}
+
+void Remote::set_closing_outputs(bool closing) {
+  const std::scoped_lock lock(mutex_);
+  closing_outputs_ = closing;
 }
 
 void Remote::drive(engine::Simulation& simulation, engine::Runner& runner, std::optional<int64_t> last_tick) {

@@ -35,6 +35,8 @@ class Remote {
 
   /// For a job that is to count as begun before its first stretch.
   void begin();
+  /// For a job that closes its outputs with no runner.
+  void set_closing_outputs(bool closing);
   /// Calls `runner.run()`, within reach of the calls above.
   void drive(engine::Simulation& simulation, engine::Runner& runner, std::optional<int64_t> last_tick);
 
@@ -54,6 +56,7 @@ class Remote {
   std::optional<Stretch> stretch_;
   bool begun_ = false;
   bool stopped_ = false;
+  bool closing_outputs_ = false;
 };
 
 }  // namespace skein::run

@@ -26,7 +26,7 @@ engine::RunPlan Run::plan() {
 
 void Run::prepare_outputs() {
   outputs_.emplace(request_, simulation(), start_.waiting);
-  outputs_->attach_to(runner_);
+  for (protocol::Observer* const observer : outputs_->observers()) runner_.attach(*observer);
 }
 
 Summary Run::go(Remote& remote) {

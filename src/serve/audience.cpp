@@ -14,12 +14,10 @@ constexpr std::chrono::milliseconds kBurst{20};
 
 bool is_ready(const Audience::Viewer& viewer) { return viewer.watches && viewer.credit > 0 && !viewer.sending; }
 
-bool has_failed(const Feed::Snapshot& news) { return news.state->phase == Phase::failed; }
-
-// A frame that lacks the viewer's columns is held back for a fuller one, unless none can follow.
+// A frame that lacks the viewer's columns is held back for a fuller one.
 bool is_due_a_frame(const Audience::Viewer& viewer, const Feed::Snapshot& news) {
   if (!is_ready(viewer) || !news.frame || viewer.frame_serial == news.frame_serial) return false;
-  return covers(*news.frame, viewer.request) || has_failed(news);
+  return covers(*news.frame, viewer.request);
 }
 
 protocol::FrameRequest request_for(const std::vector<Watch>& watches, const protocol::Schema& schema) {
@@ -59,6 +57,7 @@ void Audience::hear(Seat seat, std::string_view text) {
   seat->request = request_for(wish.watches, *news.schema);
   seat->watches = std::move(wish.watches);
   seat->frame_serial = 0;
+  seat->column_serials.clear();
 }
 
 // One pass over the queue of viewers. Each gets the next thing that it lacks: the run's schema, then the state, then
@@ -94,7 +93,7 @@ std::optional<Audience::Clock::time_point> Audience::serve(Clock::time_point now
   viewers_.splice(viewers_.end(), served);
 
   state_demand(news.run);
-  if (!has_failed(news) && feed_.is_lacking()) host_.refresh();
+  if (feed_.is_lacking()) host_.refresh();
   return again;
 }
 
@@ -106,9 +105,12 @@ void Audience::spend(size_t bytes, Clock::time_point now) {
 void Audience::send_news(Viewer& viewer, const Feed::Snapshot& news) {
   if (viewer.run != news.run) {
     // All that it watched and was sent belongs to the run before.
-    viewer = {
-        .send = std::move(viewer.send), .credit = viewer.credit, .run = news.run, .state_serial = viewer.state_serial};
-    send(viewer, {.head = run_message(news.run, *news.schema)});
+    viewer = {.send = std::move(viewer.send),
+              .credit = viewer.credit,
+              .run = news.run,
+              .state_serial = viewer.state_serial,
+              .plots = std::move(viewer.plots)};
+    send(viewer, {.head = run_message(news.run, *news.schema, *news.notes)});
   } else if (viewer.state_serial != news.state_serial) {
     viewer.state_serial = news.state_serial;
     send(viewer, {.head = state_message(*news.state)});
@@ -121,7 +123,7 @@ size_t Audience::send_frame(Viewer& viewer, const Feed::Snapshot& news,
   FrameParts parts{.run = news.run,
                    .strides = std::vector<int>(frame.kinds.size(), 1),
                    .stats = stats,
-                   .history = feed_.read_history(news.run, viewer.history)};
+                   .plots = feed_.read_plots(viewer.plots)};
   std::vector<bool> whole(frame.kinds.size());
   for (const Watch& watch : viewer.watches.value_or(std::vector<Watch>{})) {
     whole[watch.kind] = watch.whole;
@@ -129,15 +131,13 @@ size_t Audience::send_frame(Viewer& viewer, const Feed::Snapshot& news,
   }
 
   size_t bytes = 0;
-  if (covers(frame, viewer.request)) {
-    for (const auto [kind, field] : viewer.request.fields) {
-      auto column = cache_.get(frame, kind, field, whole[kind]);
-      uint64_t& serial_sent = viewer.column_serials[{kind, field}];
-      if (serial_sent == column->serial) continue;
-      serial_sent = column->serial;
-      bytes += column->bytes.size();
-      parts.columns.push_back(std::move(column));
-    }
+  for (const auto [kind, field] : viewer.request.fields) {
+    auto column = cache_.get(frame, kind, field, whole[kind]);
+    uint64_t& serial_sent = viewer.column_serials[{kind, field}];
+    if (serial_sent == column->serial) continue;
+    serial_sent = column->serial;
+    bytes += column->bytes.size();
+    parts.columns.push_back(std::move(column));
   }
 
   Message message{.binary = true, .head = frame_head(frame, parts)};

@@ -44,7 +44,7 @@ class Audience {
     std::optional<std::vector<Watch>> watches;
     protocol::FrameRequest request;
     std::map<std::pair<int, int>, uint64_t> column_serials;
-    History::Cursor history;
+    PlotCursors plots;
   };
   using Seat = std::list<Viewer>::iterator;
 

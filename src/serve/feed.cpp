@@ -4,19 +4,18 @@
 
 namespace skein::serve {
 
-void Feed::begin(std::shared_ptr<const protocol::Schema> schema, History history) {
+void Feed::begin(std::shared_ptr<const protocol::Schema> schema, ParamNotes notes) {
   const std::scoped_lock lock(mutex_);
   now_.schema = std::move(schema);
   ++now_.run;
   now_.frame = nullptr;
-  history_ = std::move(history);
+  now_.notes = std::make_shared<const ParamNotes>(std::move(notes));
   demand_.reset();
   if (wake_) wake_();
 }
 
 void Feed::publish(std::shared_ptr<const protocol::Frame> frame) {
   const std::scoped_lock lock(mutex_);
-  history_.add(frame->tick, frame->metrics);
   now_.frame.swap(frame);
   ++now_.frame_serial;
   if (wake_ && demand_) wake_();
@@ -36,6 +35,27 @@ void Feed::notify(const std::string& notice) {
     state.notice = notice;
     ++state.notices;
   });
+}
+
+void Feed::extend_plot(int future, const protocol::Frame& frame) {
+  const std::scoped_lock lock(mutex_);
+  Plot& plot = plots_[future];
+  if (plot.schema != frame.schema) {
+    plot.schema = frame.schema;
+    plot.history.expect(frame.schema->metrics);
+  }
+  plot.history.add(frame.tick, frame.metrics);
+}
+
+void Feed::set_plot(int future, History history) {
+  const std::scoped_lock lock(mutex_);
+  ++plots_made_;
+  plots_[future] = {.serial = plots_made_, .history = std::move(history)};
+}
+
+void Feed::drop_plot(int future) {
+  const std::scoped_lock lock(mutex_);
+  plots_.erase(future);
 }
 
 protocol::FrameRequest Feed::demand() const {
@@ -63,9 +83,16 @@ void Feed::set_demand(uint64_t run, std::optional<protocol::FrameRequest> demand
   if (run == now_.run) demand_ = std::move(demand);
 }
 
-History::News Feed::read_history(uint64_t run, History::Cursor& cursor) const {
+std::map<int, History::News> Feed::read_plots(PlotCursors& cursors) const {
   const std::scoped_lock lock(mutex_);
-  return run == now_.run ? history_.read(cursor) : History::News{.from = cursor.rows};
+  std::erase_if(cursors, [&](const auto& cursor) { return !plots_.contains(cursor.first); });
+  std::map<int, History::News> news;
+  for (const auto& [future, plot] : plots_) {
+    PlotCursor& cursor = cursors[future];
+    if (cursor.serial != plot.serial) cursor = {.serial = plot.serial};
+    news[future] = plot.history.read(cursor.history);
+  }
+  return news;
 }
 
 bool covers(const protocol::Frame& frame, const protocol::FrameRequest& request) {

@@ -12,21 +12,50 @@
 
 namespace skein::serve {
 
+using Settings = std::vector<std::pair<std::string, std::string>>;  ///< Params, as `--set` takes them.
+
 /// A button of the page.
 struct Control {
-  enum class Action : uint8_t { play, pause, step, rate, seek, restart };
+  enum class Action : uint8_t {
+    play,
+    pause,
+    step,
+    rate,
+    seek,
+    restart,
+    back,     ///< One tick, or one frame of a recording.
+    choose,   ///< A future, at a tick.
+    drop,     ///< A future.
+    reload,   ///< Takes the model's files as they are now.
+    dismiss,  ///< Goes on without a model that did not load, or without a restart that was offered.
+    go_live,  ///< From a tick of a recording.
+  };
   Action action = Action::play;
-  double value = 0;                                           ///< The rate, or the tick to seek.
-  uint64_t seed = 0;                                          ///< Of a restart.
-  std::vector<std::pair<std::string, std::string>> settings;  ///< Of a restart: params, as `--set` takes them.
+  double value = 0;  ///< The rate, or the tick.
+  int future = 0;
+  uint64_t seed = 0;  ///< Of a restart.
+  Settings settings;  ///< Of a restart: those that are to differ from the present run's.
+
+  [[nodiscard]] int64_t tick() const { return static_cast<int64_t>(value); }
 };
 
-enum class Question : uint8_t { value, mind };
+enum class Question : uint8_t {
+  // These are answered with JSON.
+  value,
+  mind,
+  fate,    ///< An agent's last values and when it died, or null if that is not known.
+  orders,  ///< Those from outside that have lately failed.
+  // And these with a file's bytes.
+  metrics,
+  futures,  ///< The metrics of them all.
+  table,    ///< The key names a kind or a log.
+  save,
+};
 
 /// Each is its HTTP status.
 enum class Verdict : uint16_t { ok = 200, bad = 400, unknown = 404, unavailable = 409, busy = 429 };
 
-/// Takes JSON with `ok`, and otherwise the reason in words. Call it once, from any thread.
+/// Takes what was asked for with `ok`, and otherwise the reason in words. Call it once, from any thread.
 using Answer = std::function<void(Verdict, const std::string&)>;
 
 /// What is being watched: a live run, or a recording. It tells of itself through a Feed.

@@ -15,6 +15,7 @@ using Json = nlohmann::json;
 constexpr std::array kElements{"number", "number", "integer", "integer", "number", "boolean", "string", "enum", "ref"};
 constexpr std::array kRoles{"agents", "cells", "globals", "log"};
 constexpr std::array kPhases{"loading", "running", "paused", "ended", "failed"};
+constexpr std::array kModes{"live", "recording", "hosted"};
 
 std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
@@ -31,15 +32,17 @@ Json value_json(const protocol::ParamValue& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);
 }
 
-Json param_json(const protocol::ParamInfo& param) {
+Json param_json(const protocol::ParamInfo& param, const ParamNotes& notes) {
+  const auto in_file = notes.defaults.find(param.name);
   return {{"name", param.name},
+          {"default", value_json(in_file == notes.defaults.end() ? param.initial : in_file->second)},
           {"initial", value_json(param.initial)},
           {"min", or_null(param.min)},
           {"max", or_null(param.max)},
           {"step", or_null(param.step)},
           {"choices", list_of(param.choices, value_json)},
           {"doc", param.doc},
-          {"fixed", param.read_while_loading.has_value()}};
+          {"fixed", param.read_while_loading.has_value() || notes.read_by_setup_alone.contains(param.name)}};
 }
 
 Json space_json(const protocol::SpaceInfo& space) {
@@ -73,10 +76,27 @@ Json fault_json(const Fault& fault) {
   std::vector<std::string> parts;
   if (!fault.rule.empty()) parts.push_back(fault.rule);
   if (fault.tick >= 0) parts.push_back(fmt::format("tick {}", fault.tick));
-  if (!fault.agent.empty()) parts.push_back("agent " + fault.agent);
   const std::string context = fmt::format("{}", fmt::join(parts, ", "));
   return {{"cause", fault.cause},        {"file", fault.place.file}, {"line", fault.place.line},
-          {"source", fault.source_line}, {"context", context},       {"traceback", fault.traceback}};
+          {"source", fault.source_line}, {"context", context},       {"traceback", fault.traceback},
+          {"agent", fault.agent}};
+}
+
+Json future_json(const FutureInfo& future) {
+  return {{"number", future.number}, {"cause", future.cause},
+          {"fork", future.fork},     {"first", future.first ? Json(*future.first) : Json()},
+          {"last", future.last},     {"edits", future.edits}};
+}
+
+// The values that keys are about to get. Of several for one key, the last counts.
+Json pending_json(const std::vector<protocol::Command>& commands) {
+  Json pending = Json::object();
+  for (const protocol::Command& command : commands) {
+    const Json json = Json::parse(command.json);
+    if (!json.contains("set")) continue;
+    pending[json["set"].get<std::string>()] = {{"value", json["value"]}, {"tick", command.tick.value_or(0)}};
+  }
+  return pending;
 }
 
 Json times_json(const protocol::TickTimes& times) {
@@ -101,11 +121,12 @@ Json module_json(const protocol::ModuleStats& stats) { return {{"compiled", stat
 
 }  // namespace
 
-std::string run_message(uint64_t run, const protocol::Schema& schema) {
+std::string run_message(uint64_t run, const protocol::Schema& schema, const ParamNotes& notes) {
+  const auto noted = [&](const protocol::ParamInfo& param) { return param_json(param, notes); };
   const Json view = Json::parse(schema.view, nullptr, /*allow_exceptions=*/false);
   return text_of({{"type", "run"},
                   {"run", run},
-                  {"params", list_of(schema.params, param_json)},
+                  {"params", list_of(schema.params, noted)},
                   {"spaces", list_of(schema.spaces, space_json)},
                   {"kinds", list_of(schema.kinds, kind_json)},
                   {"metrics", schema.metrics},
@@ -119,6 +140,16 @@ std::string state_message(const State& state) {
                   {"seed", std::to_string(state.seed)},
                   {"phase", kPhases.at(static_cast<size_t>(state.phase))},
                   {"rate", state.rate},
+                  {"mode", kModes.at(static_cast<size_t>(state.mode))},
+                  {"futures", list_of(state.futures, future_json)},
+                  {"future", state.future},
+                  {"seeking", state.seeking ? Json(*state.seeking) : Json()},
+                  {"pending", pending_json(state.pending)},
+                  {"tried", std::map<std::string, std::string>(state.tried.begin(), state.tried.end())},
+                  {"offer", state.offer},
+                  {"isSetAside", state.is_set_aside},
+                  {"isOutdated", state.is_outdated},
+                  {"isFromSave", state.is_from_save},
                   {"recording", state.recording ? Json(*state.recording) : Json()},
                   {"fault", state.fault ? fault_json(*state.fault) : Json()},
                   {"notice", {{"serial", state.notices}, {"text", state.notice}}}});
@@ -131,21 +162,25 @@ std::string frame_head(const protocol::Frame& frame, const FrameParts& parts) {
   for (size_t kind = 0; kind < frame.kinds.size(); ++kind) {
     kinds.push_back({{"count", frame.kinds[kind].count}, {"stride", parts.strides[kind]}});
   }
+  Json plots = Json::array();
+  for (const auto& [future, news] : parts.plots) {
+    plots.push_back(
+        {{"future", future}, {"from", news.from}, {"names", news.names}, {"rows", list_of(news.rows, row_json)}});
+  }
   Json timing;
   if (parts.stats) {
     timing = times_json(parts.stats->tick_ms);
     timing["overruns"] = parts.stats->overruns;
   }
-  const std::string json =
-      text_of({{"run", parts.run},
-               {"tick", frame.tick},
-               {"params", list_of(frame.params, value_json)},
-               {"metrics", list_of(frame.metrics, or_null)},
-               {"modules", list_of(frame.modules, module_json)},
-               {"timing", timing},
-               {"kinds", kinds},
-               {"history", {{"from", parts.history.from}, {"rows", list_of(parts.history.rows, row_json)}}},
-               {"columns", list_of(parts.columns, column_json)}});
+  const std::string json = text_of({{"run", parts.run},
+                                    {"tick", frame.tick},
+                                    {"params", list_of(frame.params, value_json)},
+                                    {"metrics", list_of(frame.metrics, or_null)},
+                                    {"modules", list_of(frame.modules, module_json)},
+                                    {"timing", timing},
+                                    {"kinds", kinds},
+                                    {"plots", plots},
+                                    {"columns", list_of(parts.columns, column_json)}});
 
   const auto length = static_cast<uint32_t>(json.size());
   std::string head(sizeof length, '\0');

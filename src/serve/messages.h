@@ -20,11 +20,11 @@ struct FrameParts {
   uint64_t run = 0;
   std::vector<int> strides;
   std::optional<protocol::RunStats> stats;
-  History::News history;
+  std::map<int, History::News> plots;
   std::vector<std::shared_ptr<const Column>> columns;
 };
 
-[[nodiscard]] std::string run_message(uint64_t run, const protocol::Schema& schema);
+[[nodiscard]] std::string run_message(uint64_t run, const protocol::Schema& schema, const ParamNotes& notes);
 [[nodiscard]] std::string state_message(const State& state);
 /// Says that the next frame comes as so many binary messages, to be joined.
 [[nodiscard]] std::string pieces_message(size_t count);

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "platform/assert.h"
+#include "protocol/csv_tables.h"
 #include "serve/frame_keys.h"
+#include "serve/tables.h"
 
 namespace skein::serve {
 namespace {
@@ -14,15 +16,24 @@ using Seconds = std::chrono::duration<double>;
 // No screen shows frames faster, so reading more would be wasted.
 constexpr std::chrono::milliseconds kBetweenFrames{8};
 
+std::string every_metric(const Reel& reel) {
+  CsvWriter csv;
+  write_metric_names(csv, *reel.schema);
+  reel.for_each_metrics([&](const protocol::Frame& frame) { write_metrics(csv, frame); });
+  return csv.take();
+}
+
 }  // namespace
 
-Playback::Playback(Feed& feed, Reel reel, double rate) : feed_(feed), reel_(std::move(reel)), rate_(rate) {
+Playback::Playback(Feed& feed, const Reel& reel, double rate, int64_t tick) : feed_(feed), reel_(reel), rate_(rate) {
   SKEIN_ASSERT(!reel_.ticks.empty());
-  feed_.begin(reel_.schema, reel_.history);
-  feed_.publish(reel_.frame(reel_.ticks.front()));
-  start_from(0);
+  start_from(index_at(static_cast<double>(tick)));
+  std::shared_ptr<const protocol::Frame> first = reel_.frame(reel_.ticks[index_]);
+  feed_.begin(reel_.schema);
+  feed_.set_plot(kRecordedFuture, reel_.history);
+  feed_.publish(std::move(first));
   tell_state();
-  thread_ = std::jthread([this](const std::stop_token& stop) { play(stop); });
+  thread_ = std::jthread([this, shown = index_](const std::stop_token& stop) { play(stop, shown); });
 }
 
 void Playback::control(const Control& control) {
@@ -35,7 +46,8 @@ void Playback::control(const Control& control) {
     case Control::Action::step: index = std::min(index + 1, last); break;
     case Control::Action::rate: rate_ = control.value; break;
     case Control::Action::seek: index = index_at(control.value); break;
-    case Control::Action::restart: throw Fault("a recording cannot be restarted");
+    case Control::Action::back: index = std::max<size_t>(index, 1) - 1; break;
+    default: throw Fault("a recording is only played; go on live from it to change the run");
   }
   if (control.action != Control::Action::rate) paused_ = control.action != Control::Action::play;
   start_from(index);
@@ -44,9 +56,26 @@ void Playback::control(const Control& control) {
   steered_.notify_one();
 }
 
+std::string Playback::answer_to(Question question, const std::string& key) const {
+  const std::shared_ptr<const protocol::Frame> frame = feed_.snapshot().frame;
+  switch (question) {
+    case Question::value: return value_at(*frame, key);
+    case Question::metrics: return every_metric(reel_);
+    case Question::futures:
+    case Question::save: throw Fault("a recording is only played; go on live from it first");
+    case Question::table: break;
+    default: return "null";
+  }
+  const int table = table_named(*reel_.schema, key);
+  if (reel_.schema->kinds[table].role != protocol::Role::log) return kind_csv(*frame, table);
+  LogCsv csv(*reel_.schema, table);
+  reel_.for_each_logged(table, [&](const protocol::Frame& logged) { csv.add(logged); });
+  return csv.take();
+}
+
 void Playback::ask(Question question, const std::string& key, Answer answer) {
   try {
-    answer(Verdict::ok, question == Question::mind ? "null" : value_at(*feed_.snapshot().frame, key));
+    answer(Verdict::ok, answer_to(question, key));
   } catch (const Fault& fault) {
     answer(Verdict::unknown, fault.cause);
   }
@@ -56,9 +85,8 @@ void Playback::submit(protocol::Command /*command*/, Answer answer) {
   answer(Verdict::unavailable, "a recording cannot be changed");
 }
 
-void Playback::play(const std::stop_token& stop) {
+void Playback::play(const std::stop_token& stop, size_t shown) {
   std::unique_lock lock(mutex_);
-  size_t shown = 0;
   const auto is_steered = [&] { return changed_; };
   while (!stop.stop_requested()) {
     changed_ = false;
@@ -117,8 +145,16 @@ void Playback::tell_state() {
   feed_.update([&](State& state) {
     state.phase = paused_ ? Phase::paused : Phase::running;
     state.rate = rate_;
-    state.recording = {reel_.ticks.front(), reel_.ticks.back()};
+    state.recording = {reel_.ticks.front(), reel_.last_tick};
     state.fault = fault_;
+    state.mode = Mode::recording;
+    state.future = kRecordedFuture;
+    state.seed = reel_.seed;
+    state.pending.clear();
+    state.tried.clear();
+    state.offer.clear();
+    state.is_set_aside = false;
+    state.is_outdated = false;
   });
 }
 

@@ -19,9 +19,36 @@ namespace fs = std::filesystem;
 
 constexpr size_t kLargestShape = size_t{64} << 20U;
 
-Answer answering(const Reply& reply) {
-  return [reply](Verdict verdict, const std::string& text) {
-    reply(verdict == Verdict::ok ? Response{.body = text} : refusal(static_cast<int>(verdict), text));
+constexpr std::string_view kJson = "application/json";
+constexpr std::string_view kCsv = "text/csv; charset=utf-8";
+
+// A path that ends in a slash has a key after it.
+struct Asking {
+  std::string_view path;
+  Question question;
+  std::string_view type;
+};
+constexpr std::array<Asking, 8> kAskings{{
+    {"/api/keys/", Question::value, kJson},
+    {"/page/mind/", Question::mind, kJson},
+    {"/page/fate/", Question::fate, kJson},
+    {"/page/orders", Question::orders, kJson},
+    {"/page/metrics", Question::metrics, kCsv},
+    {"/page/futures", Question::futures, kCsv},
+    {"/page/table/", Question::table, kCsv},
+    {"/page/save", Question::save, "application/octet-stream"},
+}};
+
+const Asking* asking_at(const std::string& path) {
+  const auto* const found = std::ranges::find_if(kAskings, [&](const Asking& asking) {
+    return asking.path.ends_with('/') ? path.starts_with(asking.path) : path == asking.path;
+  });
+  return found == kAskings.end() ? nullptr : found;
+}
+
+Answer answering(const Reply& reply, std::string_view type = kJson) {
+  return [reply, type](Verdict verdict, const std::string& text) {
+    reply(verdict == Verdict::ok ? Response{.body = text, .type = type} : refusal(static_cast<int>(verdict), text));
   };
 }
 
@@ -74,10 +101,10 @@ void Routes::route(const Request& request, const Reply& reply) {
   } else if (path == "/page/control") {
     host_.control(parse_control(request.body));
     reply({.body = "{}"});
-  } else if (const auto key = below(path, "/api/keys/")) {
-    host_.ask(Question::value, *key, answering(reply));
-  } else if (const auto agent = below(path, "/page/mind/")) {
-    host_.ask(Question::mind, *agent, answering(reply));
+  } else if (path == "/page/state") {
+    reply({.body = state_message(*feed_.snapshot().state)});
+  } else if (const Asking* const asking = asking_at(path)) {
+    host_.ask(asking->question, path.substr(asking->path.size()), answering(reply, asking->type));
   } else if (const auto name = below(path, "/page/shapes/")) {
     reply(shape(*name));
   } else if (path == "/") {

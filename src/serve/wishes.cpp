@@ -13,7 +13,11 @@ namespace {
 using Json = nlohmann::json;
 
 // In the order of Control::Action.
-constexpr std::array<std::string_view, 6> kActions{"play", "pause", "step", "rate", "seek", "restart"};
+constexpr std::array<std::string_view, 12> kActions{"play", "pause",  "step", "rate",   "seek",    "restart",
+                                                    "back", "choose", "drop", "reload", "dismiss", "go_live"};
+
+constexpr double kGreatestValue = 0x1p53;
+constexpr std::string_view kParams = "params/";
 
 constexpr int kDeepest = 8;
 
@@ -39,9 +43,10 @@ uint64_t seed_of(const std::string& text) {
   return seed;
 }
 
-std::string as_typed(const Json& value) {
-  if (value.is_number()) return number_text(value.get<double>());
-  return value.is_boolean() ? value.dump() : value.get<std::string>();
+protocol::ParamValue param_value(const Json& value) {
+  if (value.is_number()) return value.get<double>();
+  if (value.is_boolean()) return value.get<bool>();
+  return value.get<std::string>();
 }
 
 }  // namespace
@@ -64,15 +69,49 @@ Control parse_control(std::string_view text) {
     const auto* const action = std::ranges::find(kActions, name);
     if (action == kActions.end()) throw Fault(fmt::format("unknown action '{}'", name));
     Control control{.action = static_cast<Control::Action>(action - kActions.begin()),
-                    .value = json.value("value", 0.0)};
+                    .value = std::min(json.value("value", 0.0), kGreatestValue),
+                    .future = json.value("future", 0)};
     if (control.value < 0) throw Fault(fmt::format("'{}' takes a number from 0", name));
     if (control.action != Control::Action::restart) return control;
     control.seed = seed_of(json.at("seed").get<std::string>());
     for (const auto& param : json.at("params").items()) {
-      control.settings.emplace_back(param.key(), as_typed(param.value()));
+      control.settings.emplace_back(param.key(), as_typed(param_value(param.value())));
     }
     return control;
   });
+}
+
+Gist gist_of(const protocol::Command& command) {
+  constexpr size_t kLongestValue = 40;
+  if (const auto setting = setting_of(command))
+    return {setting->first, " = " + setting->second.substr(0, kLongestValue)};
+  const Json json = Json::parse(command.json);
+  if (json.contains("set")) return {json["set"], " = " + json["value"].dump().substr(0, kLongestValue)};
+  if (json.contains("order")) return {json["to"], ": " + json["order"].get<std::string>()};
+  return {"a new " + json["spawn"].get<std::string>(), ""};
+}
+
+std::optional<std::pair<std::string, std::string>> setting_of(const protocol::Command& command) {
+  const Json json = Json::parse(command.json);
+  const std::string key = json.value("set", "");
+  if (!key.starts_with(kParams) || json["value"].is_structured() || json["value"].is_null()) return std::nullopt;
+  return std::pair(key.substr(kParams.size()), as_typed(param_value(json["value"])));
+}
+
+std::string as_typed(const protocol::ParamValue& value) {
+  if (const auto* const number = std::get_if<double>(&value)) return number_text(*number);
+  if (const auto* const text = std::get_if<std::string>(&value)) return *text;
+  return std::get<bool>(value) ? "true" : "false";
+}
+
+// JSON has null for an infinite number, and such a param is left out.
+std::map<std::string, protocol::ParamValue> parse_param_values(std::string_view text) {
+  const Json json = Json::parse(text);
+  std::map<std::string, protocol::ParamValue> values;
+  for (const auto& [name, value] : json.items()) {
+    if (!value.is_null()) values.emplace(name, param_value(value));
+  }
+  return values;
 }
 
 }  // namespace skein::serve

@@ -3,9 +3,12 @@
 // The JSON that the page sends. It is private to the server and viewer/src.
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "protocol/schema.h"
 #include "serve/host.h"
 
 namespace skein::serve {
@@ -27,5 +30,17 @@ struct Wish {
 /// These throw Fault for anything that the page would not send.
 [[nodiscard]] Wish parse_wish(std::string_view text);
 [[nodiscard]] Control parse_control(std::string_view text);
+
+/// A command in a few words, such as "sight" and " = 2", or "red/3" and ": move".
+struct Gist {
+  std::string subject;
+  std::string rest;
+};
+[[nodiscard]] Gist gist_of(const protocol::Command& command);
+/// The param that a command sets, if it sets one, with its value as `--set` takes it.
+[[nodiscard]] std::optional<std::pair<std::string, std::string>> setting_of(const protocol::Command& command);
+[[nodiscard]] std::string as_typed(const protocol::ParamValue& value);
+/// Reads an object of params' values.
+[[nodiscard]] std::map<std::string, protocol::ParamValue> parse_param_values(std::string_view text);
 
 }  // namespace skein::serve

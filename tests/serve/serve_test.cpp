@@ -197,6 +197,7 @@ TEST(Thinning, FitsCellsToATexture) {
 
 TEST(History, SpansALongRunInBoundedMemory) {
   History history;
+  history.expect({"twice"});
   History::Cursor cursor;
   std::vector<History::Row> copy;
   for (int64_t tick = 0; tick < 100'000; ++tick) {

@@ -1,76 +1,17 @@
 """`skein view` over HTTP, as scripts use it."""
 
-import http.client
 import json
 import os
 import re
-import signal
 import socket
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from viewing import DRIFT
 
 sys.path.append(str(Path(__file__).parents[2]))
 from bench.stream_client import StreamClient  # noqa: E402
-
-DRIFT = Path(__file__).with_name("drift.lua").read_text()
-
-
-class Server:
-    def __init__(self, process, port=None):
-        self.process = process
-        self.greeting = process.stdout.readline()
-        self.port = port or int(re.search(r"127\.0\.0\.1:(\d+)/", self.greeting or process.stderr.read())[1])
-
-    def request(self, path, body=None, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
-        connection.request("GET" if body is None else "POST", path,
-                           json.dumps(body) if isinstance(body, dict) else body, headers)
-        with connection.getresponse() as response:
-            text = response.read()
-        connection.close()
-        return response.status, json.loads(text) if response.headers["Content-Type"] == "application/json" else text
-
-    def get(self, path):
-        status, value = self.request("/api/" + path)
-        assert status == 200, value
-        return value
-
-    def command(self, **command):
-        return self.request("/api/commands", command)[0]
-
-    def control(self, action, **more):
-        assert self.request("/page/control", {"action": action, **more})[0] == 200
-
-    def until(self, holds):
-        deadline = time.monotonic() + 30
-        while not holds(status := self.get("status")):
-            assert time.monotonic() < deadline, status
-            time.sleep(0.01)
-        return status
-
-    def stop(self, status=0):
-        self.process.send_signal(signal.SIGINT)
-        output, errors = self.process.communicate(timeout=30)
-        assert self.process.returncode == status, errors
-        return output
-
-
-@pytest.fixture
-def view(skein):
-    skein.write("drift.lua", DRIFT)
-    processes = []
-
-    def start(*arguments, file="drift.lua", port=("--port", 0), known_port=None, **options):
-        processes.append(skein.start("view", file, "--no-open", *port, *arguments, **options))
-        return Server(processes[-1], known_port)
-
-    yield start
-    for process in processes:
-        process.kill()
-        process.wait()
 
 
 def ended(status):
@@ -200,10 +141,6 @@ def test_a_fault_waits_for_a_save_of_any_file_of_the_model(view, skein):
     assert server.request("/api/keys/dot/1")[0] == 409
     skein.write("part.lua", "return 1 + 1")
     assert server.until(lambda status: status["tick"] > 0)["error"] is None
-    skein.write("drift.lua", DRIFT.replace("me.pos = me.pos +", "while true do end me.pos = me.pos +"))
-    server.until(lambda status: status["tick"] == 0 and status["state"] == "running")
-    skein.write("drift.lua", DRIFT.replace("dots = 5", "dots = 7"))
-    server.until(lambda status: status["agents"] == {"dot": 7} and status["tick"] > 0)
     server.stop()
 
 

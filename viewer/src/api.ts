@@ -1,15 +1,33 @@
 import type { Json, ParamValue } from "./protocol";
 
 export type Control =
-  | { action: "play" | "pause" | "step" }
-  | { action: "rate" | "seek"; value: number }
+  | { action: "play" | "pause" | "step" | "back" | "reload" | "dismiss" }
+  | { action: "rate" | "seek" | "go_live"; value: number }
+  | { action: "choose"; future: number; value: number }
+  | { action: "drop"; future: number }
   | { action: "restart"; seed: string; params: Record<string, ParamValue> };
 
 export interface Mind {
   leader?: Json;
   doing?: string | null;
-  queue?: { name: string; priority: number }[];
+  /** The argument of the order that runs, if it is a point, an agent, a number or a string. */
+  goal?: Json;
+  queue?: { name: string; priority: number; goal?: Json }[];
+  waiting_for?: string | null;
   waiting_at?: { file: string; line: number } | null;
+}
+
+/** An agent's values at the last tick at which it was seen `alive`, and the first tick at which it was not. */
+export interface Fate {
+  values: Json;
+  alive: number;
+  dead: number;
+}
+
+/** Of the latest orders from outside: how many have yet to end, and which have failed, by the tick of their giving. */
+export interface RecentOrders {
+  open: number;
+  failed: { to: string; order: string; tick: number }[];
 }
 
 /** The server said no, and why. */
@@ -40,8 +58,9 @@ export async function control(body: Control): Promise<void> {
   await request("page/control", body);
 }
 
-export async function command(body: Record<string, Json>): Promise<void> {
-  await request("api/commands", body);
+/** Resolves to the tick of its turn. */
+export async function command(body: Record<string, Json>): Promise<number> {
+  return ((await (await request("api/commands", body)).json()) as { tick: number }).tick;
 }
 
 export async function valueOf(key: string): Promise<Json> {
@@ -50,6 +69,18 @@ export async function valueOf(key: string): Promise<Json> {
 
 export async function mindOf(agent: string): Promise<Mind | null> {
   return (await request(`page/mind/${agent}`)).json();
+}
+
+export async function fateOf(agent: string): Promise<Fate | null> {
+  return (await request(`page/fate/${agent}`)).json();
+}
+
+export async function recentOrders(): Promise<RecentOrders | null> {
+  return (await request("page/orders")).json();
+}
+
+export async function fileAt(route: string): Promise<Blob> {
+  return (await request(route)).blob();
 }
 
 /** A shape's file, by its path from the model's folder. */

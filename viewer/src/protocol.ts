@@ -6,12 +6,15 @@ export type Numbers = Uint8Array | Uint32Array | Float32Array | Float64Array;
 
 export interface Param {
   name: string;
+  /** As the file has it. */
+  default: ParamValue;
   initial: ParamValue;
   min: number | null;
   max: number | null;
   step: number | null;
   choices: ParamValue[];
   doc: string;
+  /** Whether it is read only as a run starts. */
   fixed: boolean;
 }
 
@@ -72,10 +75,13 @@ export interface Look {
   links?: string[];
   opacity?: number;
   where?: Record<string, ParamValue>;
+  /** The page's own: a field that makes some larger than `size`, and some smaller. */
+  swell?: Source;
 }
 
 export interface View {
   kinds?: Record<string, false | { layers: Look[]; orders?: Record<string, string> }>;
+  metrics?: Record<string, string>;
   background?: string;
   up?: "y" | "-y" | "z";
   zoom?: number;
@@ -98,6 +104,7 @@ export interface Fault {
   line: number;
   source: string;
   context: string;
+  agent: string;
   traceback: string;
 }
 
@@ -107,13 +114,42 @@ export interface Pieces {
   count: number;
 }
 
+export const RECORDED_FUTURE = 0;
+
+/** One way that the run has gone. */
+export interface Future {
+  number: number;
+  cause: string;
+  /** The tick after which it differs. */
+  fork: number;
+  /** Null if only its plots are left. */
+  first: number | null;
+  last: number;
+  edits: number[];
+}
+
 export interface State {
   type: "state";
   title: string;
   seed: string;
   phase: "loading" | "running" | "paused" | "ended" | "failed";
   rate: number;
+  mode: "live" | "recording" | "hosted";
   recording: [number, number] | null;
+  futures: Future[];
+  future: number;
+  /** How far a long replay is, and its goal. */
+  seeking: [number, number] | null;
+  /** By key: the value that it gets in a tick. That may have passed. */
+  pending: Record<string, { value: Json; tick: number } | undefined>;
+  /** The settings with which the model did not load. */
+  tried: Record<string, string>;
+  /** Why a restart would help, or "". */
+  offer: string;
+  /** Whether the fault is of a model that was not taken on, so that the run can go on. */
+  isSetAside: boolean;
+  isOutdated: boolean;
+  isFromSave: boolean;
   fault: Fault | null;
   notice: { serial: number; text: string };
 }
@@ -135,6 +171,14 @@ interface ColumnHeader {
   strings: string[];
 }
 
+/** Rows of tick and metrics, which follow the page's first `from`. With 0 they start afresh, under `names`. */
+export interface PlotNews {
+  future: number;
+  from: number;
+  names: string[];
+  rows: (number | null)[][];
+}
+
 export interface Frame {
   run: number;
   tick: number;
@@ -143,8 +187,7 @@ export interface Frame {
   modules: { compiled: boolean; ms: number }[];
   timing: Timing | null;
   kinds: { count: number; stride: number }[];
-  /** Rows of tick and metrics, which replace the page's from row `from` on. */
-  history: { from: number; rows: (number | null)[][] };
+  plots: PlotNews[];
   /** Only those that have changed. */
   columns: (ColumnHeader & { numbers: Numbers })[];
 }

@@ -1,21 +1,23 @@
-import { Box2, Vector2, Vector3 } from "three";
-import { command } from "./api";
-import type { AgentRef } from "./model/world";
-import { attempt, showNotice } from "./panels/notices";
-import type { Json } from "./protocol";
+import { Box2, Vector2 } from "three";
+import type { AgentRef, World } from "./model/world";
+import { Orders, ordersOf } from "./orders";
+import { showNotice } from "./panels/notices";
+import { drawMarks, type Ties } from "./scene/marks";
 import type { Picture } from "./scene/picture";
 
 /** A pointer that moves fewer pixels than this has clicked. */
 const CLICK_SLACK = 4;
 /** The inbox holds 1,024 commands, and each agent's order is one. */
 const MOST_SELECTED = 1000;
-const ACCENT = "#3fd0c9";
 
-/** Who is selected: chosen by click or box, ringed on the overlay, followed by the camera, ordered by right click. */
+const isSame = (one: AgentRef, other: AgentRef | null): boolean => one.kind === other?.kind && one.id === other.id;
+
+/** Who is selected: chosen by click, box or key, ringed on the overlay, followed by the camera, and given orders. */
 export class Selection {
   agents: AgentRef[] = [];
   following = false;
-  private leader: AgentRef | null = null;
+  readonly orders = new Orders(() => this.picture()?.world.frame?.tick ?? 0);
+  private ties: Ties = { leader: null, goals: [] };
   private pressed: Vector2 | null = null;
   private box: Box2 | null = null;
   private marked = false;
@@ -57,20 +59,62 @@ export class Selection {
     this.setFollowing(agents.length === 1 && moves === true && !this.ordersOf(first));
   }
 
+  /** Keeps those whose kinds another form of the model has too. */
+  carryOver(from: World, to: World): void {
+    const kept = this.agents.flatMap((agent) => to.agentAt(from.keyOf(agent)) ?? []);
+    this.ties = { leader: null, goals: [] };
+    if (kept.length < this.agents.length) this.set(kept);
+    else this.agents = kept;
+  }
+
   setFollowing(following: boolean): void {
     this.following = following;
     this.hooks.changed();
     this.hooks.redraw();
   }
 
-  setLeader(leader: AgentRef | null): void {
-    this.leader = leader;
+  setTies(ties: Ties): void {
+    if (JSON.stringify(ties) === JSON.stringify(this.ties)) return;
+    this.ties = ties;
     this.hooks.redraw();
   }
 
   ordersOf(agent: AgentRef): Record<string, string> | undefined {
-    const run = this.picture()?.world.run;
-    return (run?.view.kinds?.[run.kinds[agent.kind].name] || undefined)?.orders;
+    const world = this.picture()?.world;
+    return world && ordersOf(world, agent);
+  }
+
+  /** Takes whoever is at a pixel. On a cell that is whoever lives there, and the next time the cell itself. */
+  pick(pixel: Vector2, adding: boolean, reach?: number): void {
+    const picture = this.picture();
+    if (!picture) return;
+    const hit = picture.pick(pixel, undefined, reach);
+    const here = hit ? [...picture.residentsOf(hit), hit] : [];
+    const picked = here[(here.findIndex((agent) => isSame(agent, this.agents[0])) + 1) % here.length] ?? null;
+    const others = adding ? this.agents.filter((agent) => !isSame(agent, picked)) : [];
+    this.set(picked ? [picked, ...others] : others);
+  }
+
+  /** Takes all within a box, or only the units among them if there are any. */
+  pickWithin(box: Box2): void {
+    const within = this.picture()?.agentsWithin(box) ?? [];
+    const units = within.filter((agent) => this.ordersOf(agent));
+    this.set(units.length > 0 ? units : within);
+  }
+
+  /** Takes the next agent that is drawn, or the one before, and brings it to the middle. */
+  pickNext(by: 1 | -1): void {
+    const picture = this.picture();
+    const next = picture?.agentAfter(this.agents[0] ?? null, by);
+    const place = next && picture?.locate(next);
+    if (!next || !place) return;
+    picture?.lens.centreOn(place.point);
+    this.set([next]);
+  }
+
+  order(pixel: Vector2, queued: boolean): void {
+    const picture = this.picture();
+    if (picture) void this.orders.give(picture, this.agents, pixel, queued);
   }
 
   /** Call it before each picture. */
@@ -81,36 +125,10 @@ export class Selection {
 
   /** Call it after each picture. */
   mark(picture: Picture): void {
-    const brush = this.overlay.getContext("2d");
     const marked = this.agents.length > 0 || this.box !== null;
-    if (!brush || (!marked && !this.marked)) return;
+    if (marked || this.marked)
+      drawMarks(this.overlay, picture, { agents: this.agents, ties: this.ties, box: this.box });
     this.marked = marked;
-    this.overlay.width = picture.lens.canvasSize.x * devicePixelRatio;
-    this.overlay.height = picture.lens.canvasSize.y * devicePixelRatio;
-    brush.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(brush, { strokeStyle: "white", lineWidth: 1.5, fillStyle: `${ACCENT}22` });
-    const ring = (agent: AgentRef): Vector3 | null => {
-      const place = picture.locate(agent);
-      const seen = place && picture.lens.project(place.point.x, place.point.y, place.point.z, new Vector3());
-      if (!seen || seen.z <= 0) return null;
-      brush.beginPath();
-      brush.arc(seen.x, seen.y, Math.max(place.size * seen.z * 0.6, 3) + 3, 0, 2 * Math.PI);
-      brush.stroke();
-      return seen;
-    };
-    const [first] = this.agents.map(ring);
-    brush.strokeStyle = ACCENT;
-    const leader = first && this.leader && ring(this.leader);
-    brush.setLineDash([4, 4]);
-    brush.beginPath();
-    if (first && leader) {
-      brush.moveTo(first.x, first.y);
-      brush.lineTo(leader.x, leader.y);
-    }
-    if (this.box)
-      brush.rect(this.box.min.x, this.box.min.y, this.box.max.x - this.box.min.x, this.box.max.y - this.box.min.y);
-    brush.fill();
-    brush.stroke();
   }
 
   private drag(pixel: Vector2, event: PointerEvent): void {
@@ -127,43 +145,10 @@ export class Selection {
 
   private release(pixel: Vector2, event: PointerEvent): void {
     const { pressed, box } = this;
-    const picture = this.picture();
     this.pressed = this.box = null;
-    if (!pressed || !picture) return;
-    if (event.button === 2) return void this.order(picture, pixel, event.shiftKey);
-    if (box && pixel.distanceTo(pressed) > CLICK_SLACK) {
-      const within = picture.agentsWithin(box);
-      const units = within.filter((agent) => this.ordersOf(agent));
-      return this.set(units.length > 0 ? units : within);
-    }
-    const picked = picture.pick(pixel);
-    const others = box ? this.agents.filter(({ kind, id }) => kind !== picked?.kind || id !== picked.id) : [];
-    this.set(picked ? [picked, ...others] : others);
-  }
-
-  private async order(picture: Picture, pixel: Vector2, queued: boolean): Promise<void> {
-    const { world, lens, places } = picture;
-    const byKind = new Map<number, { order: string; arg: Json } | null>();
-    const orderFor = (agent: AgentRef): { order: string; arg: Json } | null => {
-      const orders = this.ordersOf(agent) ?? {};
-      const target = picture.pick(pixel, (kind) => Object.hasOwn(orders, world.run.kinds[kind].name));
-      if (target) return { order: orders[world.run.kinds[target.kind].name], arg: { agent: world.keyOf(target) } };
-      if (!orders.point) return null;
-      // In a solid space a pixel is a line, so take the point on it that is nearest the unit.
-      const solid = world.run.kinds[agent.kind].fields[picture.plan.positions[agent.kind]]?.components === 3;
-      const point = solid
-        ? lens.rayThrough(pixel).closestPointToPoint(places.at(agent) ?? lens.controls.target, new Vector3())
-        : lens.groundAt(pixel);
-      point?.add(places.origin);
-      return point && { order: orders.point, arg: solid ? { vec3: point.toArray() } : { vec2: [point.x, point.y] } };
-    };
-    const commands = this.agents.flatMap((agent) => {
-      if (!byKind.has(agent.kind)) byKind.set(agent.kind, orderFor(agent));
-      const order = byKind.get(agent.kind);
-      const alive = world.tables[agent.kind].rowOf(agent.id) >= 0;
-      return order && alive ? [{ ...order, to: world.keyOf(agent), replace: !queued }] : [];
-    });
-    if (commands.length === 0 || !(await attempt(Promise.all(commands.map(command))))) return;
-    showNotice(`Ordered ${commands.length === 1 ? commands[0].to : `${commands.length} units`}: ${commands[0].order}`);
+    if (!pressed) return;
+    if (event.button === 2) this.order(pixel, event.shiftKey);
+    else if (box && pixel.distanceTo(pressed) > CLICK_SLACK) this.pickWithin(box);
+    else this.pick(pixel, box !== null);
   }
 }

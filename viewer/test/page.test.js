@@ -1,18 +1,8 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { execFileSync } from "node:child_process";
-import { after, before, describe, test } from "node:test";
-import { launchBrowser, ROOT, SKEIN, startViewer } from "./harness.js";
-import { freePort, startProxy } from "./proxy.js";
-
-const DRIFT = readFileSync(join(ROOT, "tests/serve/drift.lua"), "utf8");
-const [RED, GREEN, BLUE] = [
-  [255, 0, 0],
-  [0, 255, 0],
-  [0, 0, 255],
-];
+import { describe, test } from "node:test";
+import { SKEIN, startViewer } from "./harness.js";
+import { BLUE, DRIFT, GREEN, near, open, RED, sheet, still, until, useBrowser } from "./session.js";
 
 const PROXIES = [
   { prefix: "/user/ann/proxy/7533", strips: true, keepsHost: true, named: false },
@@ -20,84 +10,16 @@ const PROXIES = [
   { prefix: "/node/n12/7533", strips: false, keepsHost: false, named: true },
 ];
 
-let browser;
-
-async function until(what, holds) {
-  for (const deadline = Date.now() + 20_000; Date.now() < deadline;) {
-    const value = await holds();
-    if (value) return value;
-    await new Promise((resolve) => setTimeout(resolve, 30));
-  }
-  assert.fail(`waited in vain until ${what}`);
+function glbOf(gltf, bytes) {
+  const words = (...numbers) => Buffer.from(Uint32Array.from(numbers).buffer);
+  const text = JSON.stringify(gltf);
+  const json = Buffer.from(text.padEnd(Math.ceil(text.length / 4) * 4));
+  const chunks = [words(json.length), Buffer.from("JSON"), json, words(bytes.length), Buffer.from("BIN\0"), bytes];
+  return Buffer.concat([Buffer.from("glTF"), words(2, 12 + Buffer.concat(chunks).length), ...chunks]);
 }
-
-/** Opens a model in a page, which may not throw, log an error or ask anything of another server. */
-async function open(t, { model = DRIFT, files = {}, args = [], prepare, behind } = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "skein-page-"));
-  const save = (text, name = "model.lua") => writeFileSync(join(folder, name), text);
-  save(model);
-  for (const [name, text] of Object.entries(files)) save(text, name);
-  const proxy = behind && (await startProxy(behind));
-  if (proxy) proxy.target = await freePort();
-  const words = [prepare?.(folder) ?? "model.lua", ...args, ...(behind?.named ? ["--public-url", proxy.url] : [])];
-  const session = { folder, save, viewer: await startViewer(words, folder, proxy?.target) };
-  const page = await browser.newPage({ viewport: { width: 1000, height: 500 } });
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (line) => /THREE|Content.Security/.test(line.text()) && complaints.push(line.text()));
-  page.on(
-    "request",
-    (request) => /^(blob|data):|^http:\/\/127\.0\.0\.1:/.test(request.url()) || complaints.push(request.url()),
-  );
-  t.after(async () => {
-    await page.close();
-    await session.viewer.stop();
-    rmSync(folder, { recursive: true });
-    proxy?.stop();
-    assert.deepEqual([...complaints, ...(proxy?.strays ?? [])], []);
-  });
-  await page.goto(proxy && !behind.named ? proxy.url : session.viewer.url);
-  await page.waitForSelector("#legend .row");
-
-  /** How many pixels of the picture have about this hue, and their middle. */
-  const find = async (color, picture) => {
-    const clip = await page.locator("#scene").boundingBox();
-    const png = (picture ?? (await page.screenshot({ clip }))).toString("base64");
-    return page.evaluate(
-      async ([png, color, clip]) => {
-        const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
-        const brush = new OffscreenCanvas(image.width, image.height).getContext("2d");
-        brush.drawImage(image, 0, 0);
-        const { data } = brush.getImageData(0, 0, image.width, image.height);
-        let [count, x, y] = [0, 0, 0];
-        for (let at = 0; at < data.length / 4; at++) {
-          if (!color.every((part, index) => (part ? data[at * 4 + index] > 90 : data[at * 4 + index] < 30))) continue;
-          [count, x, y] = [count + 1, x + (at % image.width), y + Math.floor(at / image.width)];
-        }
-        return { count, x: clip.x + x / count, y: clip.y + y / count };
-      },
-      [png, color, clip],
-    );
-  };
-  /** Where a point of a 20 by 20 space is on the page, and how many pixels a unit covers. */
-  const box = await page.locator("#scene").boundingBox();
-  const unit = Math.min(box.width, box.height) / 20 / 1.04;
-  const at = (x, y) => [box.x + box.width / 2 + (x - 10) * unit, box.y + box.height / 2 - (y - 10) * unit];
-  const get = (path) => session.viewer.get(path);
-  const shows = (selector, pattern) =>
-    until(`${selector} shows ${pattern}`, async () => pattern.test(await page.innerText(selector)));
-  return Object.assign(session, { page, find, at, unit, get, shows });
-}
-
-const near = (actual, expected, slack) =>
-  assert.ok(Math.abs(actual - expected) <= slack, `${actual} is not ${expected}`);
-const still = ["--set", "speed=0"];
-const sheet = `local sk = require "skein"; local vec2, vec3 = sk.vec2, sk.vec3
-  local sheet = sk.space { size = { 20, 20 }, edges = "clamp" }\n`;
 
 describe("the page", () => {
-  before(async () => (browser = await launchBrowser()));
-  after(() => browser.close());
+  useBrowser();
 
   test("draws agents where they are, and a slider sets them moving", async (t) => {
     const { page, find, at, unit, get } = await open(t, { args: still });
@@ -180,9 +102,9 @@ describe("the page", () => {
   test("shows a fault as text, clears it on a save, and reconnects", async (t) => {
     const session = await open(t);
     const { page, save, shows, find, folder } = session;
-    save(DRIFT.replace("stop_at = -1", "stop_at = 3"));
-    await shows("#fault", /<img src=x> went wrong[^]*model\.lua:20[^]*tick 3[^]*assert\(sk\.tick/);
-    await shows("#right", /<i>wild<\/i>[^]*<b>x<\/b>/);
+    save(DRIFT.replace("~= p.stop_at", "< 3"));
+    await shows("#fault", /<img src=x> went wrong[^]*model\.lua:20[^]*tick \d[^]*assert\(sk\.tick/);
+    await shows("#right", /<b>x<\/b>[^]*<i>wild<\/i>/);
     assert.equal(await page.locator("main img, aside i, .name b").count(), 0);
     save(DRIFT.replace("#ff0000", "#00ff00"));
     await page.waitForSelector("#fault", { state: "hidden" });
@@ -196,15 +118,11 @@ describe("the page", () => {
   });
 
   test("saves a picture and a clip", async (t) => {
-    const { page, find } = await open(t);
-    const saved = async (button) => {
-      const [download] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
-      return readFileSync(await download.path());
-    };
-    assert.ok((await find(RED, await saved("#picture"))).count > 500);
+    const { page, find, saved } = await open(t);
+    assert.ok((await find(RED, (await saved("#picture")).bytes)).count > 500);
     await page.click("#clip");
-    await page.waitForTimeout(2000);
-    assert.ok((await saved("#clip")).includes("webm"));
+    await page.waitForTimeout(1500);
+    assert.ok((await saved("#clip")).bytes.includes("webm"));
   });
 
   test("draws cells, layers, links, triangles and shapes from files, under a prefix", async (t) => {
@@ -222,6 +140,7 @@ describe("the page", () => {
       "tile.obj": "v 0 0 0\nv 0 0 2\nv 2 0 2\nv 2 0 0\nf 1 2 3 4\n",
       "wedge.gltf": JSON.stringify(gltf),
       "wedge.bin": corners,
+      "wedge.glb": glbOf({ ...gltf, buffers: [{ byteLength: 36 }] }, corners),
     };
     const model = `${sheet}
       local Patch = sk.cells("patch", sheet, { lit = false })
@@ -235,6 +154,7 @@ describe("the page", () => {
         Tie:spawn { a = peg(10, 2), b = peg(18, 2) }
         peg(15, 15, 1)
         peg(15, 8, 2)
+        peg(8, 12, 3)
       end)
       sk.view {
         patch = { color = { field = "lit", palette = { "black", "red" } } },
@@ -242,14 +162,17 @@ describe("the page", () => {
         tie = { color = "blue", opacity = 1 },
         peg = { size = 4,
           { where = { form = 1 }, shape = "tile.obj", color = "yellow" },
-          { where = { form = 2 }, shape = "wedge.gltf", color = "cyan" } },
+          { where = { form = 2 }, shape = "wedge.gltf", color = "cyan" },
+          { where = { form = 3 }, shape = "wedge.glb", color = "magenta" } },
       }`;
     const { find, at, unit } = await open(t, { model, files, behind: PROXIES[0] });
     const expected = [
       [RED, 1, 2.5, 17.5],
       [GREEN, 18, 3, 3],
       [[255, 255, 0], 16, 15, 15],
-      [[0, 255, 255], 8, 15 - 2 / 3, 8 + 2 / 3],
+      // A glTF model's +z, and not its +x, points ahead.
+      [[0, 255, 255], 8, 15 - 2 / 3, 8 - 2 / 3],
+      [[255, 0, 255], 8, 8 - 2 / 3, 12 - 2 / 3],
     ];
     for (const [color, area, x, y] of expected) {
       await until(
@@ -296,6 +219,8 @@ describe("the page", () => {
       sk.view { mote = { color = "blue" }, ball = { color = "red", size = 1 } }`;
     const { page, find, at, shows } = await open(t, { model, args: ["--ticks", "0"] });
     await shows("#legend", /260,000\s+1 in 2 is drawn/);
+    await page.selectOption("#histogram-of", "pos.x");
+    await shows("#histogram", /mean 1\.5 of a sample of 1(29,9|30,0)\d\d/);
     const ball = await find(RED);
     assert.ok(ball.count > 100 && (await find(BLUE)).count > 1000);
     await page.mouse.move(...at(10, 10));
@@ -305,17 +230,32 @@ describe("the page", () => {
     await until("it has turned", async () => Math.abs((await find(RED)).x - ball.x) > 20);
   });
 
-  test("plays a recording with a time slider", async (t) => {
+  test("plays a recording frame by frame, and goes on live from any tick", async (t) => {
     const prepare = (folder) => {
       execFileSync(SKEIN, ["run", "model.lua", "--ticks", "100", "--record", "run.skein"], { cwd: folder });
       return "run.skein";
     };
-    const { page, find, at, shows } = await open(t, { prepare });
+    const { page, find, at, shows, isAt, enter, get } = await open(t, { prepare });
+    await isAt(0);
     for (const tick of [80, 20]) {
       await page.locator("#time").fill(String(tick));
       await shows(".clock", new RegExp(`tick ${tick}\\s*paused`));
       await until("they are there", async () => Math.abs((await find(RED)).x - at(10 + tick * 0.05, 0)[0]) < 2);
     }
+    await page.keyboard.press("ArrowRight");
+    await isAt(30);
+    await page.locator("#time").fill("47");
+    await isAt(40);
+    assert.equal(await page.inputValue("#time"), "40");
+
+    await enter("#live-from", "47");
+    await shows("#lanes", /the recording[^]*live from 47/);
+    await until("it has passed the recording", async () => (await get("status")).tick > 100);
+    await page.locator("#time").fill("48");
+    await isAt(48);
+    near((await get("keys/dot/1/pos"))[0], 10 + 48 * 0.05, 1e-9);
+    await page.click("#future-0");
+    await isAt(40);
   });
 
   test("gives orders to the units in a box, and shows their minds", async (t) => {
@@ -349,7 +289,10 @@ describe("the page", () => {
     await page.keyboard.down("Shift");
     await page.mouse.click(...at(15, 5), { button: "right" });
     await page.keyboard.up("Shift");
-    await shows("#mind", /leader\s+unit\/3\s+doing\s+move\s+waiting at\s+model\.lua:6\s+queue\s+1\. attack\s+player/);
+    await shows(
+      "#mind",
+      /doing\s+move to [^]*queue\s+1\. attack unit\/3\s+player\s+waiting at\s+model\.lua:6[^]*leader\s+unit\/3/,
+    );
     await page.mouse.click(...at(15, 5), { button: "right" });
     await until("it attacks", async () => JSON.stringify(await get("keys/unit/2/target")).includes("unit/3"));
   });

@@ -1,5 +1,5 @@
 // Fills in what `sk.view` left unsaid, from the kinds' fields.
-import type { Field, Kind, Look, Run, Watch } from "../protocol";
+import type { Field, Kind, Look, Run, Source, Watch } from "../protocol";
 import { category } from "./palettes";
 
 export type Form = "cells" | "triangles" | "links" | "bodies";
@@ -17,8 +17,14 @@ export interface Plan {
   positions: number[];
   solid: boolean;
   up: "y" | "-y" | "z";
+  /** Of what is drawn. */
   watches: Watch[];
+  /** Kinds that have no place, and so are found at the cell or the face that a field of theirs refers to. */
+  residents: { kind: number; field: number; home: number }[];
 }
+
+/** The fields that the user has chosen on the page, by the kind's name. */
+export type Choices = Map<string, { color?: Source; size?: Source; counted?: Source }>;
 
 const FORMS: Form[] = ["cells", "triangles", "links", "bodies"];
 const LINK_COLOR = "#8391ab";
@@ -116,29 +122,56 @@ function withDefaults(run: Run, layer: Layer, positions: number[], ordinal: numb
   return { ...layer, look };
 }
 
+function withChoices(run: Run, layer: Layer, choices: Choices): Layer {
+  const { color, size } = choices.get(run.kinds[layer.kind].name) ?? {};
+  const look = { ...layer.look, color: color ?? layer.look.color, swell: size };
+  if (size && typeof look.size === "object") delete look.size;
+  return { ...layer, look };
+}
+
+function residentsOf(run: Run, layers: Layer[], positions: number[]): Plan["residents"] {
+  const isGround = (kind: number): boolean =>
+    layers.some((layer) => layer.kind === kind && (layer.form === "triangles" || run.kinds[kind].role === "cells"));
+  return run.kinds.flatMap(({ role, fields }, kind) => {
+    const field = fields.findIndex((candidate) => isRef(candidate) && isGround(candidate.target));
+    const isUnplaced = role === "agents" && positions[kind] < 0 && layers.every((layer) => layer.kind !== kind);
+    return isUnplaced && field >= 0 ? [{ kind, field, home: fields[field].target }] : [];
+  });
+}
+
+/** One for each kind. */
+export function merged(watches: Watch[]): Watch[] {
+  const byKind = new Map<number, Watch>();
+  for (const { kind, fields, whole } of watches) {
+    const before = byKind.get(kind) ?? { kind, fields: [], whole };
+    const all = new Set([...before.fields, ...fields].filter((field) => field >= 0));
+    byKind.set(kind, { kind, fields: [...all], whole: whole || before.whole });
+  }
+  return [...byKind.values()];
+}
+
 function watchesOf(run: Run, layers: Layer[], positions: number[]): Watch[] {
-  const watches = new Map<number, Watch>();
-  const watch = (kind: number, fields: number[], whole: boolean): void => {
-    const before = watches.get(kind) ?? { kind, fields: [], whole };
-    const all = new Set([...before.fields, ...fields, positions[kind]].filter((field) => field >= 0));
-    watches.set(kind, { kind, fields: [...all], whole: whole || before.whole });
-  };
+  const watches: Watch[] = [];
+  const watch = (kind: number, fields: number[], whole: boolean): void =>
+    void watches.push({ kind, fields: [...fields, positions[kind]], whole });
   for (const layer of layers) {
-    const { color, size, heading, triangles, links, where } = layer.look;
-    const rules = [color, size].map((rule) => (typeof rule === "object" ? rule.field : undefined));
+    const { color, size, swell, heading, triangles, links, where } = layer.look;
+    const rules = [color, size, swell].map((rule) => (typeof rule === "object" ? rule.field : undefined));
     const names = [...rules, heading, triangles, ...(links ?? []), ...Object.keys(where ?? {})];
     const fields = names.map((name) => fieldIndex(run.kinds[layer.kind], name));
     watch(layer.kind, fields, layer.form === "triangles");
     for (const kind of joinedKinds(run, layer)) watch(kind, [], true);
   }
-  return [...watches.values()];
+  return merged(watches);
 }
 
-export function planOf(run: Run): Plan {
+export function planOf(run: Run, choices: Choices): Plan {
   const positions = run.kinds.map((kind) => positionOf(run, kind));
   const chosen = chooseLayers(run, positions).sort((a, b) => FORMS.indexOf(a.form) - FORMS.indexOf(b.form));
   const bodies = chosen.filter((layer) => layer.form === "bodies");
-  const layers = chosen.map((layer) => withDefaults(run, layer, positions, Math.max(bodies.indexOf(layer), 0)));
+  const layers = chosen
+    .map((layer) => withDefaults(run, layer, positions, Math.max(bodies.indexOf(layer), 0)))
+    .map((layer) => withChoices(run, layer, choices));
   const watches = watchesOf(run, layers, positions);
   const dimensions = watches.map(({ kind }) => {
     const { role, space, fields } = run.kinds[kind];
@@ -150,5 +183,5 @@ export function planOf(run: Run): Plan {
   );
   const natural = solid ? (dimensions.includes(2) ? "z" : "y") : hasMap ? "-y" : "y";
   const up = run.view.up === "z" && !solid ? natural : (run.view.up ?? natural);
-  return { layers, positions, solid, up, watches };
+  return { layers, positions, solid, up, watches, residents: residentsOf(run, layers, positions) };
 }

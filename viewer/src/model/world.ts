@@ -1,4 +1,4 @@
-import type { Frame, Kind, Numbers, Run } from "../protocol";
+import type { Frame, Kind, Numbers, Run, Watch } from "../protocol";
 
 /** Never changed in place: a new object means new contents. */
 export interface Column {
@@ -67,13 +67,10 @@ export class Table {
 /** All that the page knows of one run. */
 export class World {
   readonly tables: Table[];
-  /** The ticks, and then each metric at those ticks. */
-  readonly history: (number | null)[][];
   frame: Frame | null = null;
 
   constructor(readonly run: Run) {
     this.tables = run.kinds.map((kind) => new Table(kind));
-    this.history = [[], ...run.metrics.map(() => [])];
   }
 
   apply(frame: Frame): void {
@@ -83,9 +80,13 @@ export class World {
       if (field < 0) this.tables[kind].ids = numbers;
       else this.tables[kind].columns[field] = { numbers, strings };
     }
-    this.history.forEach((series, index) => {
-      series.length = frame.history.from;
-      for (const row of frame.history.rows) series.push(row[index]);
+  }
+
+  /** Lets go of the columns that will no longer be sent, since they would fall out of step with the rest. */
+  keepOnly(watches: Watch[]): void {
+    this.tables.forEach(({ columns }, kind) => {
+      const fields = watches.find((watch) => watch.kind === kind)?.fields ?? [];
+      for (let field = 0; field < columns.length; field++) if (!fields.includes(field)) columns[field] = undefined;
     });
   }
 

@@ -5,7 +5,7 @@ const VIDEO_TYPES = ["video/webm;codecs=vp9", "video/webm", "video/mp4"];
 const BITS_A_SECOND = 16e6;
 const LONGEST_CLIP_MS = 120_000;
 
-function download(blob: Blob, name: string): void {
+export function download(blob: Blob, name: string): void {
   const href = URL.createObjectURL(blob);
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

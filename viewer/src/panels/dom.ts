@@ -38,6 +38,39 @@ export function setSlider(slider: HTMLInputElement, value: number): void {
   setFilled(slider, (value - Number(slider.min)) / (Number(slider.max) - Number(slider.min)));
 }
 
+export interface BoxHooks {
+  /** Takes what has been typed. */
+  commit(): void;
+  /** Puts the box's own value back into it. */
+  show(): void;
+  enter?(): void;
+}
+
+/**
+ * Enter, or leaving the box, commits what was typed, and Escape forgets it. Both give the keys back to the page.
+ * It returns a test of whether something has been typed that is not yet committed.
+ */
+export function bindBox(input: HTMLInputElement, hooks: BoxHooks): () => boolean {
+  let isTyped = false;
+  input.oninput = () => (isTyped = true);
+  const leave = (): void => {
+    const commits = isTyped;
+    isTyped = false;
+    if (commits) hooks.commit();
+    hooks.show();
+  };
+  input.onblur = leave;
+  input.onkeydown = (event) => {
+    if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+    event.stopPropagation();
+    if (event.key === "Escape") isTyped = false;
+    input.blur();
+    leave(); // A window that is not in front tells of no blur.
+    if (event.key === "Enter") hooks.enter?.();
+  };
+  return () => isTyped;
+}
+
 export function choice(options: string[]): HTMLSelectElement {
   return element("select", {}, ...options.map((name, index) => element("option", { value: String(index) }, name)));
 }

@@ -1,7 +1,7 @@
 // One value in the inspector, as text that can be read and changed.
 import { command } from "../api";
 import type { Field, Json } from "../protocol";
-import { box, choice, element, text } from "./dom";
+import { bindBox, box, choice, element, text } from "./dom";
 import { attempt, showNotice } from "./notices";
 
 /** Turns {"agent": "tank/9"} into its key. */
@@ -11,11 +11,15 @@ export function plain(value: Json | undefined): Json {
   return typeof value.agent === "string" && Object.keys(value).length === 1 ? value.agent : value;
 }
 
-function written(value: Json, digits?: number): string {
+/** With `digits`, a fraction is cut to that many, though never to fewer than `decimals` after the point. */
+export function written(value: Json, digits?: number, decimals = 0): string {
+  const part = (item: Json): string => written(item, digits, decimals);
   if (Array.isArray(value))
-    return value.map((item) => (Array.isArray(item) ? `[${written(item, digits)}]` : written(item, digits))).join(", ");
-  if (typeof value === "number")
-    return String(digits && !Number.isInteger(value) ? Number(value.toPrecision(digits)) : value);
+    return value.map((item) => (Array.isArray(item) ? `[${part(item)}]` : part(item))).join(", ");
+  if (typeof value === "number" && digits && !Number.isInteger(value)) {
+    const isLong = decimals > 0 && Math.abs(value) >= 10 ** (digits - decimals);
+    return String(Number(isLong ? value.toFixed(decimals) : value.toPrecision(digits)));
+  }
   if (value === null) return "nil";
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
@@ -39,48 +43,55 @@ export class Editor {
   private readonly input: HTMLInputElement | HTMLSelectElement;
   private readonly jump = element("button", { className: "link", title: "Go to this agent", hidden: true }, "→");
   private value: Json = null;
-  /** The tick at which the user changed it. */
-  private editedAt: number | null = null;
-  private tick = 0;
+  private isPending = false;
+  private isSending = false;
 
   constructor(
     name: string,
     private readonly key: string,
     private readonly field: Field | undefined,
-    writable: boolean,
     open: (key: string) => void,
+    private readonly onSent: () => void,
   ) {
     const single = field?.length === 0;
     if (single && field.element === "enum") this.input = choice(field.names);
-    else
-      this.input = element("input", {
-        type: single && field.element === "boolean" ? "checkbox" : "text",
-        readOnly: !writable,
-      });
-    if (this.input.type !== "text") this.input.disabled = !writable;
-    this.input.ariaLabel = key;
-    this.input.onchange = () => void this.send();
-    // Editing starts from every digit, and holds the text still.
-    this.input.onfocus = () => void (this.input.type === "text" && (this.input.value = written(this.value)));
-    this.input.onblur = () => this.display();
-    this.input.onkeydown = (event) => void (event.key === "Enter" && this.input.blur());
+    else this.input = element("input", { type: single && field.element === "boolean" ? "checkbox" : "text" });
+    const { input } = this;
+    input.ariaLabel = key;
+    if (input instanceof HTMLInputElement && input.type === "text") {
+      // Editing starts from every digit, and holds the text still.
+      input.onfocus = () => {
+        const isAllSelected = input.selectionStart === 0 && input.selectionEnd === input.value.length;
+        input.value = written(this.value);
+        if (isAllSelected) input.select();
+      };
+      bindBox(input, { commit: () => void this.send(), show: () => this.display() });
+    } else {
+      input.onchange = () => void this.send();
+    }
     this.jump.onclick = () => open(String(this.value));
-    this.root = box("row", text("name quiet", name), this.jump, this.input);
+    this.root = box("row", text("name quiet", name), this.jump, input);
     this.root.title = field ? key : "";
   }
 
-  show(value: Json, tick: number): void {
+  /** A value that `isPending` is one that the next tick will give. */
+  show(value: Json, isPending: boolean, isWritable: boolean): void {
+    this.lock(!isWritable);
+    if (this.isSending) return;
     this.value = plain(value);
-    this.tick = tick;
-    if (this.editedAt !== null && tick > this.editedAt) this.editedAt = null;
+    this.isPending = isPending;
     this.jump.hidden = this.field?.element !== "ref" || typeof this.value !== "string";
     if (this.input.type !== "text" || document.activeElement !== this.input) this.display();
   }
 
+  lock(isLocked = true): void {
+    if (this.input instanceof HTMLInputElement && this.input.type === "text") this.input.readOnly = isLocked;
+    else this.input.disabled = isLocked;
+  }
+
   private display(): void {
     const { input, value } = this;
-    input.classList.toggle("pending", this.editedAt !== null);
-    if (this.editedAt !== null) return;
+    input.classList.toggle("pending", this.isPending);
     if (input instanceof HTMLSelectElement) input.selectedIndex = this.field?.names.indexOf(String(value ?? "")) ?? -1;
     else if (input.type === "checkbox") input.checked = value === true;
     else input.value = written(value, Array.isArray(value) ? 4 : 7);
@@ -93,13 +104,19 @@ export class Editor {
   }
 
   private async send(): Promise<void> {
+    let value: Json;
     try {
-      const request = command({ set: this.key, value: this.entered() });
-      this.editedAt = this.tick;
-      if (!(await attempt(request))) this.editedAt = null;
+      value = this.entered();
     } catch {
-      showNotice(`${this.key} takes a value such as ${written(this.value, 4)}`);
+      return showNotice(`${this.key} takes a value such as ${written(this.value, 4)}`);
     }
+    const before = { value: this.value, isPending: this.isPending };
+    this.value = plain(value);
+    this.isPending = this.isSending = true;
     this.display();
+    if (!(await attempt(command({ set: this.key, value })))) Object.assign(this, before);
+    this.isSending = false;
+    this.display();
+    this.onSent();
   }
 }

@@ -1,6 +1,5 @@
-import { Refusal } from "../api";
-import type { Fault } from "../protocol";
-import { box, byId, element } from "./dom";
+import { type Control, control, Refusal } from "../api";
+import { byId } from "./dom";
 
 const NOTICE_MS = 6000;
 let fading: ReturnType<typeof setTimeout> | undefined;
@@ -24,19 +23,6 @@ export async function attempt(request: Promise<unknown>): Promise<boolean> {
   }
 }
 
-export function showFault(fault: Fault | null, hint = "Save the file to try again."): void {
-  const panel = byId("fault");
-  panel.hidden = fault === null;
-  if (!fault) return;
-  const [headline, ...advice] = fault.cause.split("\n");
-  const place = fault.line > 0 ? `${fault.file}:${fault.line}` : fault.file;
-  const parts = [
-    element("b", {}, headline),
-    box("quiet", [place, fault.context].filter(Boolean).join(" · ")),
-    element("pre", {}, fault.source && `${fault.line} │ ${fault.source}`),
-    box("", advice.join("\n")),
-    element("pre", { className: "quiet" }, fault.traceback),
-    box("small", hint),
-  ];
-  panel.replaceChildren(...parts.filter((part) => part.textContent));
+export function send(body: Control): void {
+  void attempt(control(body));
 }

@@ -1,7 +1,7 @@
 import uPlot from "uplot";
+import type { Histories, Series } from "../model/histories";
 import { category, css, packed } from "../model/palettes";
-import type { World } from "../model/world";
-import type { Run } from "../protocol";
+import { type Frame, RECORDED_FUTURE, type Run } from "../protocol";
 import { box, brief, element, fillPanel, setText, text } from "./dom";
 
 const AXIS: uPlot.Axis = {
@@ -11,6 +11,10 @@ const AXIS: uPlot.Axis = {
   ticks: { show: false },
   gap: 4,
 };
+const OTHER_FUTURE = "#dde3ee";
+const FAINT = 0.35;
+const NOTHING: Series = { ticks: [], values: [] };
+
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 const labels = (_: uPlot, values: number[]): string[] => values.map((value) => compact.format(value));
 
@@ -25,41 +29,53 @@ function isSparse(values: (number | null)[]): boolean {
   return given < values.length && joined <= given / 2;
 }
 
+/** A sparse metric is drawn as a line through its values. The last row stays, since it ends the axis. */
+function drawable({ ticks, values }: Series): Series {
+  const sparse = isSparse(values);
+  const isDrawn = (_: unknown, row: number): boolean => !sparse || values[row] !== null || row === ticks.length - 1;
+  return { ticks: ticks.filter(isDrawn), values: values.filter(isDrawn) };
+}
+
 /** Whether there is just one value, which no line could show. */
 function isLone(values: ArrayLike<number | null | undefined>): boolean {
   return Array.from(values).filter((value) => value !== null).length === 1;
 }
 
-/** "0.25 at 40", for the last value that is no later than a tick. */
-function lastValue(ticks: number[], values: (number | null)[], until: number): string {
+/** The last value that is no later than a tick: "0.25 at 40", or "0.25" if it is of that very tick. */
+function lastValue({ ticks, values }: Series, tick: number): string {
   let row = ticks.length - 1;
-  while (row >= 0 && (ticks[row] > until || values[row] === null)) row -= 1;
-  return row < 0 ? brief(null) : `${brief(values[row])} at ${ticks[row]}`;
+  while (row >= 0 && (ticks[row] > tick || values[row] === null)) row -= 1;
+  if (row < 0) return brief(null);
+  return ticks[row] === tick ? brief(values[row]) : `${brief(values[row])} at ${ticks[row]}`;
 }
 
-/** One metric against the tick. */
+/** One metric against the tick: the future on show in its colour, and the others faintly. */
 class Plot {
   readonly root: HTMLElement;
   private readonly value = element("b");
+  private readonly compared = box("others small");
   private readonly chart: uPlot;
-  private latest = brief(null);
-  /** Where a recording is. */
-  private playhead: number | null = null;
+  private own = NOTHING;
+  private others = new Map<number, Series>();
+  private latest: number | null = null;
+  private tick = 0;
+  private highlighted: number | null = null;
 
   constructor(
-    name: string,
+    readonly name: string,
     color: string,
     private readonly height: number,
+    seek: (tick: number) => void,
   ) {
     this.value.style.color = color;
-    this.root = box("", box("row", text("name", name), this.value));
+    this.root = box("plot", box("row", text("name", name), this.value));
     const options: uPlot.Options = {
       width: 100,
       height,
       padding: [8, 10, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false } },
-      scales: { x: { time: false, range: (_, low, high) => [low, Math.max(high, low + 10)] } },
+      scales: { x: { time: false, range: () => this.ticksSpanned() }, y: { range: () => this.valuesSpanned() } },
       axes: [
         { ...AXIS, size: 18, space: 48, grid: { show: false }, values: labels },
         { ...AXIS, size: 38, space: 18, values: labels },
@@ -73,40 +89,96 @@ class Plot {
           points: { show: (chart) => isLone(chart.data[1]), fill: color },
         },
       ],
-      hooks: { setCursor: [() => this.showValue()], draw: [() => this.drawPlayhead()] },
+      hooks: {
+        setCursor: [() => this.showValues()],
+        drawAxes: [(chart) => this.drawOthers(chart)],
+        draw: [(chart) => this.drawPlayhead(chart)],
+      },
     };
     this.chart = new uPlot(options, [[], []], this.root);
+    this.root.append(this.compared);
+    this.chart.over.onclick = ({ offsetX }) => seek(this.chart.posToVal(offsetX, "x"));
   }
 
-  show(ticks: number[], values: (number | null)[], latest: number | null, playhead: number | null): void {
-    // A sparse metric is drawn as a line through its values. The last row stays, since it ends the axis.
-    const sparse = isSparse(values);
-    const isDrawn = (_: unknown, row: number): boolean => !sparse || values[row] !== null || row === ticks.length - 1;
-    const [xs, ys] = [ticks.filter(isDrawn), values.filter(isDrawn)];
-    this.latest = sparse && latest === null ? lastValue(xs, ys, playhead ?? Infinity) : brief(latest);
-    this.playhead = playhead;
+  show(futures: Map<number, Series>, present: number, latest: number | null, tick: number): void {
+    this.others = new Map([...futures].map(([future, series]) => [future, drawable(series)]));
+    this.own = this.others.get(present) ?? NOTHING;
+    this.others.delete(present);
+    this.latest = latest;
+    this.tick = tick;
+    this.resize();
+    this.chart.setData([this.own.ticks, this.own.values]);
+    this.showValues();
+  }
+
+  private resize(): void {
     if (this.chart.width !== this.root.clientWidth)
       this.chart.setSize({ width: this.root.clientWidth, height: this.height });
-    this.chart.setData([xs, ys]);
-    this.showValue();
+  }
+
+  highlight(future: number | null): void {
+    this.highlighted = future;
+    if (this.own.ticks.length > 0) this.chart.redraw(false);
   }
 
   dispose(): void {
     this.chart.destroy();
   }
 
-  private showValue(): void {
-    const row = this.chart?.cursor.idx ?? null;
-    const [ticks, values] = this.chart?.data ?? [];
-    setText(this.value, row === null ? this.latest : `${brief(values[row] ?? null)} at ${ticks[row]}`);
+  private ticksSpanned(): [number, number] {
+    const all = [this.own, ...this.others.values()].filter(({ ticks }) => ticks.length > 0);
+    const low = Math.min(...all.map(({ ticks }) => ticks[0]), this.tick);
+    return [low, Math.max(...all.map(({ ticks }) => ticks[ticks.length - 1]), low + 10)];
   }
 
-  private drawPlayhead(): void {
-    if (this.playhead === null) return;
-    const { ctx, bbox } = this.chart;
+  private valuesSpanned(): uPlot.Range.MinMax {
+    let [low, high] = [Infinity, -Infinity];
+    for (const { values } of [this.own, ...this.others.values()]) {
+      for (const value of values) if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+    }
+    return low <= high ? uPlot.rangeNum(low, high, 0.1, true) : [0, 1];
+  }
+
+  /** At the pointer, or else at the tick on show. */
+  private showValues(): void {
+    if (!this.chart) return;
+    const left = this.chart.cursor.left ?? -1;
+    const pointed = left >= 0 ? Math.round(this.chart.posToVal(left, "x")) : null;
+    const tick = pointed ?? this.tick;
+    const own = pointed === null && this.latest !== null ? brief(this.latest) : lastValue(this.own, tick);
+    setText(this.value, pointed === null || own.includes(" at ") ? own : `${own} at ${pointed}`);
+    const others = [...this.others].map(([future, series]) =>
+      text("", text("number", future === RECORDED_FUTURE ? "R" : String(future)), lastValue(series, tick)),
+    );
+    this.compared.replaceChildren(...others);
+  }
+
+  private drawOthers(chart: uPlot): void {
+    const { ctx } = chart;
+    ctx.save();
+    ctx.strokeStyle = OTHER_FUTURE;
+    ctx.lineWidth = 1.25 * devicePixelRatio;
+    for (const [future, { ticks, values }] of this.others) {
+      ctx.globalAlpha = future === this.highlighted ? 1 : FAINT;
+      ctx.beginPath();
+      values.forEach((value, row) => {
+        if (value === null) return;
+        const [x, y] = [chart.valToPos(ticks[row], "x", true), chart.valToPos(value, "y", true)];
+        if (row === 0 || values[row - 1] === null) ctx.moveTo(x, y);
+        else ctx.lineTo(x, y);
+      });
+      ctx.stroke();
+    }
+    ctx.restore();
+  }
+
+  private drawPlayhead(chart: uPlot): void {
+    const isInThePast = [this.own, ...this.others.values()].some(({ ticks }) => ticks[ticks.length - 1] > this.tick);
+    if (!isInThePast) return;
+    const { ctx, bbox } = chart;
     ctx.save();
     ctx.fillStyle = "#dde3ee";
-    ctx.fillRect(this.chart.valToPos(this.playhead, "x", true), bbox.top, devicePixelRatio, bbox.height);
+    ctx.fillRect(Math.round(chart.valToPos(this.tick, "x", true)), bbox.top, devicePixelRatio, bbox.height);
     ctx.restore();
   }
 }
@@ -114,13 +186,19 @@ class Plot {
 export class Plots {
   private plots: Plot[] = [];
 
-  /** A metric that is named after a kind of one colour takes that colour. */
+  /** A click on a plot asks to `seek` its tick. */
+  constructor(
+    private readonly histories: Histories,
+    private readonly seek: (tick: number) => void,
+  ) {}
+
+  /** A metric with no colour of its own, which is named after a kind of one colour, takes that. */
   begin({ metrics, view }: Run): void {
     for (const plot of this.plots) plot.dispose();
-    const height = metrics.length > 3 ? 72 : metrics.length > 2 ? 90 : 120;
+    const height = metrics.length > 3 ? 72 : metrics.length > 1 ? 96 : 130;
     this.plots = metrics.map((name, index) => {
-      const own = (view.kinds?.[name] || undefined)?.layers?.at(-1)?.color;
-      return new Plot(name, typeof own === "string" ? own : category(index), height);
+      const colors = [view.metrics?.[name], (view.kinds?.[name] || undefined)?.layers?.at(-1)?.color];
+      return new Plot(name, colors.find((color) => typeof color === "string") ?? category(index), height, this.seek);
     });
     fillPanel(
       "plots",
@@ -128,14 +206,13 @@ export class Plots {
     );
   }
 
-  show({ history, frame }: World, recorded: boolean): void {
+  show(frame: Frame, present: number): void {
     this.plots.forEach((plot, index) =>
-      plot.show(
-        history[0] as number[],
-        history[index + 1],
-        frame?.metrics[index] ?? null,
-        recorded && frame ? frame.tick : null,
-      ),
+      plot.show(this.histories.of(plot.name), present, frame.metrics[index], frame.tick),
     );
+  }
+
+  highlight(future: number | null): void {
+    for (const plot of this.plots) plot.highlight(future);
   }
 }

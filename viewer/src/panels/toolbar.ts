@@ -1,42 +1,39 @@
-import { type Control, control } from "../api";
 import type { ParamValue, State } from "../protocol";
-import { brief, byId, element, setSlider, setText } from "./dom";
-import { attempt } from "./notices";
+import { bindBox, brief, byId, element, setText } from "./dom";
+import { send } from "./notices";
 
 const RATES = [1, 2, 5, 10, 30, 60, 120, 300, 1000];
 const PACE_WINDOW_MS = 1000;
 
-/** Play, pause, step, speed, restart, and a recording's time slider. */
+/** Play, pause, step, speed and restart. */
 export class Toolbar {
   private state: State | null = null;
   private readonly seed = byId<HTMLInputElement>("seed");
   private readonly rate = byId<HTMLSelectElement>("rate");
-  private readonly time = byId<HTMLInputElement>("time");
-  private dragging = false;
+  /** What the next restart is to have. */
+  private chosenSeed = "";
   private pace = { since: 0, tick: 0 };
 
-  constructor(private readonly params: () => Record<string, ParamValue>) {
-    const send = (body: Control): void => void attempt(control(body));
+  constructor() {
     byId("play").onclick = () => send({ action: this.state?.phase === "running" ? "pause" : "play" });
     byId("step").onclick = () => send({ action: "step" });
+    byId("back").onclick = () => send({ action: "back" });
     byId("restart").onclick = () => this.restart();
-    this.seed.onkeydown = (event) => void (event.key === "Enter" && this.restart());
+    bindBox(this.seed, {
+      commit: () => (this.chosenSeed = this.seed.value.trim()),
+      show: () => (this.seed.value = this.chosenSeed),
+      enter: () => this.restart(),
+    });
     this.rate.onchange = () => send({ action: "rate", value: Number(this.rate.value) });
-    this.time.onpointerdown = () => (this.dragging = true);
-    this.time.onpointerup = this.time.onpointercancel = () => (this.dragging = false);
-    this.time.oninput = () => {
-      setSlider(this.time, this.time.valueAsNumber);
-      send({ action: "seek", value: this.time.valueAsNumber });
-    };
   }
 
-  restart(): void {
-    if (!this.state?.recording)
-      void attempt(control({ action: "restart", seed: this.seed.value.trim(), params: this.params() }));
+  /** The server keeps the params as they are, but for these. */
+  restart(params: Record<string, ParamValue> = {}): void {
+    if (this.state?.mode === "live") send({ action: "restart", seed: this.chosenSeed, params });
   }
 
-  showState(state: State): void {
-    if (state.seed !== this.state?.seed) this.seed.value = state.seed;
+  showState(state: State, canSeek: boolean): void {
+    if (state.seed !== this.state?.seed) this.seed.value = this.chosenSeed = state.seed;
     if (state.rate !== this.state?.rate) {
       const rates = [...new Set([...RATES, state.rate])].filter(Boolean).sort((a, b) => a - b);
       const option = (rate: number): Node =>
@@ -52,14 +49,14 @@ export class Toolbar {
     document.title = `${state.title} · Skein`;
     setText(byId("title"), state.title);
     document.body.classList.toggle("running", state.phase === "running");
-    document.body.classList.toggle("recording", state.recording !== null);
-    for (const id of ["play", "step"]) byId<HTMLButtonElement>(id).disabled = ["ended", "failed"].includes(state.phase);
-    [this.time.min, this.time.max] = (state.recording ?? [0, 0]).map(String);
+    document.body.dataset.mode = state.mode;
+    const isStuck = state.mode === "hosted" || state.phase === "ended" || state.phase === "failed";
+    for (const id of ["play", "step"]) byId<HTMLButtonElement>(id).disabled = isStuck;
+    byId<HTMLButtonElement>("back").disabled = !canSeek;
   }
 
   showTick(tick: number): void {
     setText(byId("tick"), tick.toLocaleString("en"));
-    if (this.state?.recording && !this.dragging) setSlider(this.time, tick);
     const now = performance.now();
     const measuring = this.pace.since > 0 && tick >= this.pace.tick;
     if (this.state?.phase !== "running" || (measuring && now - this.pace.since < PACE_WINDOW_MS)) return;

@@ -58,6 +58,8 @@ const SMALLEST_MESH = 5;
 /** A picture may hold about this many vertices of one layer; the bar above rises until it does. */
 const VERTEX_BUDGET = 4e6;
 const PICK_REACH = 8;
+/** The least and the greatest value of a field that the user sizes by, as shares of the common size. */
+const SWELL: [number, number] = [0.4, 2];
 
 /** Agents as shapes: one instanced draw for those that are near, and one of points for the rest. */
 export class Bodies extends Drawing {
@@ -95,7 +97,7 @@ export class Bodies extends Drawing {
   }
 
   sizeOf(row: number): number {
-    return this.sizes ? this.sizes[row] : this.commonSize;
+    return (this.sizes?.[row] ?? 1) * this.commonSize;
   }
 
   update(): void {
@@ -113,11 +115,11 @@ export class Bodies extends Drawing {
     while (this.fill(points, colors, smallest) > most && smallest < 64) smallest *= 2;
   }
 
-  pick(pixel: Vector2): Hit | null {
+  pick(pixel: Vector2, leastReach = PICK_REACH): Hit | null {
     let best: Hit | null = null;
     this.eachOnScreen((row, seen) => {
       const distance = Math.hypot(seen.x - pixel.x, seen.y - pixel.y);
-      const reach = Math.max((this.sizeOf(row) * seen.z) / 2, PICK_REACH);
+      const reach = Math.max((this.sizeOf(row) * seen.z) / 2, leastReach);
       if (distance <= reach && (!best || distance < best.distance)) best = { row, distance };
     });
     return best;
@@ -149,9 +151,10 @@ export class Bodies extends Drawing {
   }
 
   private measureSizes(): void {
-    const { size } = this.layer.look;
+    const { size, swell } = this.layer.look;
     if (typeof size !== "object") this.commonSize = size ?? this.fittedSize();
-    else if (this.sizeChanges.in(columnOf(this.table, size.field))) this.sizes = sizesBy(this.table, size);
+    const rule = typeof size === "object" ? size : swell && { ...swell, to: SWELL };
+    if (rule && this.sizeChanges.in(columnOf(this.table, rule.field))) this.sizes = sizesBy(this.table, rule);
   }
 
   /** A cell's side where there are cells, and otherwise a little under the gap between neighbours. */

@@ -77,7 +77,7 @@ export abstract class Drawing {
   abstract update(): void;
 
   /** The row drawn at a point of the canvas. */
-  abstract pick(pixel: Vector2): Hit | null;
+  abstract pick(pixel: Vector2, reach?: number): Hit | null;
 
   dispose(): void {
     for (const part of this.parts) {

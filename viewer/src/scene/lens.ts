@@ -6,8 +6,9 @@ import {
   OrthographicCamera,
   PerspectiveCamera,
   Plane,
-  type Ray,
+  Ray,
   Raycaster,
+  Sphere,
   TOUCH,
   Vector2,
   Vector3,
@@ -18,6 +19,11 @@ import type { Plan } from "../model/plan";
 const UP = { y: new Vector3(0, 1, 0), "-y": new Vector3(0, -1, 0), z: new Vector3(0, 0, 1) };
 const FIELD_OF_VIEW = 35;
 const MARGIN = 1.04;
+const ZOOMS = { minZoom: 0.2, maxZoom: 1e5 };
+/** The camera stays this far from a planet's centre, in radii. */
+const LOWEST_ORBIT = 1.08;
+/** How near the camera may come to being straight above or below, in radians. */
+const POLE = 0.02;
 
 /** The camera: pan and zoom in 2D, orbit in 3D. Pixels are CSS pixels from the canvas's top left. */
 export class Lens {
@@ -31,20 +37,22 @@ export class Lens {
   version = 0;
   /** Whether the user has moved the camera since it was fitted. */
   moved = false;
+  /** A ball that the camera is kept out of. */
+  planet: Sphere | null = null;
   /** How far the scene reaches from its centre. */
   private radius = 1;
 
   constructor(
     readonly plan: Pick<Plan, "solid" | "up">,
     canvas: HTMLCanvasElement,
-    onChange: () => void,
+    private readonly onChange: () => void,
   ) {
     this.camera = plan.solid ? new PerspectiveCamera(FIELD_OF_VIEW) : new OrthographicCamera();
     this.camera.up.copy(UP[plan.up]);
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.zoomSpeed = 2;
     if (!plan.solid) {
-      Object.assign(this.controls, { enableRotate: false, zoomToCursor: true, minZoom: 0.2, maxZoom: 1e5 });
+      Object.assign(this.controls, { enableRotate: false, zoomToCursor: true, ...ZOOMS });
       this.controls.mouseButtons.LEFT = MOUSE.PAN;
       this.controls.touches.ONE = TOUCH.PAN;
     }
@@ -80,6 +88,7 @@ export class Lens {
     this.camera.zoom = this.plan.solid ? 1 : zoom;
     this.controls.update();
     this.moved = false;
+    this.onChange();
   }
 
   centreOn(point: Vector3): void {
@@ -89,10 +98,54 @@ export class Lens {
     this.moved = true;
   }
 
+  /** Moves the view by so many pixels, to the right and down. */
+  panBy(x: number, y: number): void {
+    const { camera, controls } = this;
+    const depth = this.plan.solid ? camera.position.distanceTo(controls.target) : 1;
+    const shift = new Vector3(x, -y, 0).applyQuaternion(camera.quaternion).multiplyScalar(depth / this.pixelsPerUnit);
+    this.centreOn(shift.add(controls.target));
+    this.noteMove();
+  }
+
+  /** Takes the camera round its target by so many radians, to the right and down. */
+  orbitBy(right: number, down: number): void {
+    const { position, up } = this.camera;
+    const offset = position.clone().sub(this.controls.target);
+    const fromTop = offset.angleTo(up);
+    const tilt = MathUtils.clamp(fromTop + down, POLE, Math.PI - POLE) - fromTop;
+    offset.applyAxisAngle(up.clone().cross(offset).normalize(), tilt).applyAxisAngle(up, right);
+    position.addVectors(this.controls.target, offset);
+    this.noteMove();
+  }
+
+  zoomBy(factor: number): void {
+    const { camera } = this;
+    if (this.plan.solid) camera.position.lerp(this.controls.target, 1 - 1 / factor);
+    else camera.zoom = MathUtils.clamp(camera.zoom * factor, ZOOMS.minZoom, ZOOMS.maxZoom);
+    this.noteMove();
+  }
+
+  private noteMove(): void {
+    this.moved = true;
+    this.controls.update();
+    this.refresh(this.canvasSize.x, this.canvasSize.y);
+    this.onChange();
+  }
+
+  /** Backs the camera away along its line of sight. */
+  private keepAbovePlanet(): void {
+    const { camera, planet } = this;
+    const orbit = planet && new Sphere(planet.center, LOWEST_ORBIT * planet.radius);
+    if (!orbit?.containsPoint(camera.position)) return;
+    const backward = new Ray(camera.position.clone(), camera.getWorldDirection(new Vector3()).negate());
+    backward.intersectSphere(orbit, camera.position);
+  }
+
   /** Call it before each picture. */
   refresh(width: number, height: number): void {
     const { camera } = this;
     const aspect = width / height;
+    this.keepAbovePlanet();
     const reach = camera.position.distanceTo(this.bounds.getCenter(new Vector3())) + 4 * this.radius;
     if (camera instanceof PerspectiveCamera) {
       Object.assign(camera, { aspect, near: camera.position.distanceTo(this.controls.target) / 50, far: reach });

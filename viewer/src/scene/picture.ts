@@ -1,5 +1,6 @@
 import {
   type Box2,
+  Box3,
   BoxGeometry,
   type BufferGeometry,
   Color,
@@ -9,13 +10,14 @@ import {
   LineBasicMaterial,
   LineSegments,
   Scene,
+  Sphere,
   type Vector2,
   Vector3,
   WebGLRenderer,
 } from "three";
 import { packed } from "../model/palettes";
 import { Places } from "../model/places";
-import type { Plan } from "../model/plan";
+import { fieldIndex, type Plan } from "../model/plan";
 import type { AgentRef, World } from "../model/world";
 import { Bodies } from "./bodies";
 import { Cells } from "./cells";
@@ -26,6 +28,8 @@ import { Triangles } from "./triangles";
 
 const DRAWINGS = { cells: Cells, triangles: Triangles, links: Links, bodies: Bodies };
 const BACKGROUND = "#0b0e14";
+/** A mesh is a planet if its lowest corner is this far from the centre, as a share of its highest. */
+const ROUNDNESS = 0.7;
 
 /** Colours go to the screen as the model wrote them, with no conversion. */
 export function createRenderer(canvas: HTMLCanvasElement): WebGLRenderer {
@@ -40,6 +44,7 @@ export class Picture {
   readonly drawings: Drawing[];
   readonly places: Places;
   readonly lens: Lens;
+  private readonly hasNewSpaces: boolean;
   private readonly scene = new Scene();
   private readonly uniforms: Setting["uniforms"];
   private readonly outlines: LineSegments<BufferGeometry, LineBasicMaterial>[] = [];
@@ -56,6 +61,7 @@ export class Picture {
     if (!suits) previous?.lens.controls.dispose();
     previous?.dispose();
     this.lens = suits ? previous.lens : new Lens(plan, renderer.domElement, hooks.redraw);
+    this.hasNewSpaces = JSON.stringify(previous?.world.run.spaces) !== JSON.stringify(world.run.spaces);
     this.places = new Places(world, plan);
     const bytes = packed(world.run.view.background ?? BACKGROUND);
     const background = new Color((bytes & 255) / 255, ((bytes >> 8) & 255) / 255, ((bytes >> 16) & 255) / 255);
@@ -73,11 +79,12 @@ export class Picture {
 
   /** Call it when the world has a new frame. It refits the camera if the scene has outgrown it. */
   keepInSight(first: boolean): void {
-    if (this.lens.moved && !first) return;
+    if (first) this.lens.planet = this.findPlanet();
+    if (this.lens.moved && !(first && this.hasNewSpaces)) return;
     const [wanted, shown] = [this.places.bounds(), this.lens.bounds];
     const slack = 0.02 * shown.getSize(new Vector3()).length();
-    const shrunk = wanted.getSize(new Vector3()).length() < (first ? 45 : 20) * slack;
-    if (shown.isEmpty() || shrunk || !shown.clone().expandByScalar(slack).containsBox(wanted)) {
+    const shrunk = wanted.getSize(new Vector3()).length() < 20 * slack;
+    if (first || shrunk || !shown.clone().expandByScalar(slack).containsBox(wanted)) {
       this.lens.canvasSize.copy(this.measureCanvas());
       this.fit();
     }
@@ -93,16 +100,53 @@ export class Picture {
   }
 
   /** The agent nearest a pixel, or else the topmost face or cell under it. */
-  pick(pixel: Vector2, accept: (kind: number) => boolean = () => true): AgentRef | null {
+  pick(pixel: Vector2, accept: (kind: number) => boolean = () => true, reach?: number): AgentRef | null {
     let best: AgentRef | null = null;
     let nearest = Infinity;
     for (const drawing of this.drawings) {
-      const hit = accept(drawing.layer.kind) ? drawing.pick(pixel) : null;
+      const hit = accept(drawing.layer.kind) ? drawing.pick(pixel, reach) : null;
       if (!hit || hit.distance > nearest) continue;
       best = { kind: drawing.layer.kind, id: drawing.table.idAt(hit.row) };
       nearest = hit.distance;
     }
     return best;
+  }
+
+  /** Those who are not drawn, and have this cell or face for their home. */
+  residentsOf(place: AgentRef): AgentRef[] {
+    return this.plan.residents.flatMap(({ kind, field, home }) => {
+      const table = this.world.tables[kind];
+      const found: AgentRef[] = [];
+      if (home !== place.kind) return found;
+      table.columns[field]?.numbers.forEach((id, row) => id === place.id && found.push({ kind, id: table.idAt(row) }));
+      return found;
+    });
+  }
+
+  /** The next agent that is drawn, by kind and then by id. Cells count only where there is nobody else. */
+  agentAfter(agent: AgentRef | null, by: 1 | -1): AgentRef | null {
+    const drawn = this.plan.layers.filter(({ form }) => form !== "links");
+    const all = [...new Set([...drawn, ...this.plan.residents].map(({ kind }) => kind))];
+    const agents = all.filter((kind) => this.world.run.kinds[kind].role === "agents");
+    const tables = (agents.length > 0 ? agents : all).map((kind) => ({ kind, table: this.world.tables[kind] }));
+    const total = tables.reduce((sum, { table }) => sum + table.rows, 0);
+
+    // The rows of all those kinds are counted through as one list.
+    let start = by === 1 ? -1 : 0;
+    let passed = 0;
+    for (const { kind, table } of tables) {
+      if (kind === agent?.kind) start = passed + Math.max(table.rowOf(agent.id), 0);
+      passed += table.rows;
+    }
+    for (let step = 1; step <= total; step++) {
+      let row = (start + by * step + total) % total;
+      for (const { kind, table } of tables) {
+        const next = row >= 0 && row < table.rows ? { kind, id: table.idAt(row) } : null;
+        if (next && this.locate(next)) return next;
+        row -= table.rows;
+      }
+    }
+    return null;
   }
 
   agentsWithin(box: Box2): AgentRef[] {
@@ -120,6 +164,9 @@ export class Picture {
   /** Where an agent is drawn and how wide, or null if it is not. */
   locate(agent: AgentRef): { point: Vector3; size: number } | null {
     const row = this.world.tables[agent.kind].rowOf(agent.id);
+    const resident = this.plan.residents.find(({ kind }) => kind === agent.kind);
+    const home = resident && this.world.tables[agent.kind].columns[resident.field]?.numbers[row];
+    if (resident && home) return this.locate({ kind: resident.home, id: home });
     for (const drawing of this.drawings) {
       if (row < 0 || drawing.layer.kind !== agent.kind || drawing instanceof Links) continue;
       if (drawing instanceof Bodies && drawing.paint.current()[row] >>> 24 === 0) continue;
@@ -129,6 +176,21 @@ export class Picture {
       if (point) return { point, size };
     }
     return null;
+  }
+
+  private findPlanet(): Sphere | null {
+    const mesh = this.plan.layers.find(({ form }) => form === "triangles");
+    if (!mesh || !this.plan.solid) return null;
+    const faces = this.world.run.kinds[mesh.kind];
+    const corners = this.places.of(faces.fields[fieldIndex(faces, mesh.look.triangles)].target);
+    const centre = new Box3().setFromArray(corners).getCenter(new Vector3());
+    const corner = new Vector3();
+    let [lowest, highest] = [Infinity, 0];
+    for (let at = 0; at < corners.length; at += 3) {
+      const height = corner.fromArray(corners, at).distanceTo(centre);
+      [lowest, highest] = [Math.min(lowest, height), Math.max(highest, height)];
+    }
+    return highest > 0 && lowest > ROUNDNESS * highest ? new Sphere(centre, highest) : null;
   }
 
   private get hasMesh(): boolean {

@@ -113,7 +113,9 @@ export async function loadShape(path: string): Promise<BufferGeometry> {
     parts.push(coloured(node.geometry as BufferGeometry, tint, !isObj).applyMatrix4(node.matrixWorld));
   });
   if (parts.length === 0) throw new Error("it holds no triangles");
+  // glTF says that a model faces +z.
   const geometry = mergeGeometries(parts)
+    .rotateY(isObj ? 0 : Math.PI / 2)
     .rotateX(Math.PI / 2)
     .center();
   const size = geometry.boundingBox?.getSize(new Vector3()) ?? new Vector3();

@@ -6,6 +6,7 @@ local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local native = require "skein.native"
 local types = require "skein.private.world.types"
+local view = require "skein.private.declare.view"
 
 local M = {}
 local fail = intrinsics.fail
@@ -25,7 +26,7 @@ local OPTIONS = {
   turns = "string|table", compiled = "boolean", reads = "table", writes = "table", modifies = "table",
   creates = "table",
 }
-local METRIC_OPTIONS = { every = "number", compiled = "boolean" }
+local METRIC_OPTIONS = { every = "number", compiled = "boolean", color = "string|table" }
 -- Of an entry in an access list.
 local ENTRY = { "string", type = "any", meaning = "string", per_element = "boolean" }
 local LARGEST_COUNT = 2 ^ 31 - 1
@@ -199,7 +200,7 @@ end
 
 ---@param name string
 ---@param run fun(): number?
----@param options { every: integer? }?  anything but a table is ignored, and host/public.lua warns of it
+---@param options { every: integer?, color: any }?  anything but a table is ignored, and host/public.lua warns of it
 function M.metric(name, run, options)
   model.must_be_loading("sk.metric")
   local rule = { name = name, role = "metric", run = run }
@@ -215,6 +216,7 @@ function M.metric(name, run, options)
   if not is_count(options.every or 1) then fail(owner .. ": 'every' must be a whole number from 1") end
   rule.every = options.every
   rule.compiled = options.compiled
+  view.color_metric(name, options.color)
 end
 
 M.metric_names = names.metric

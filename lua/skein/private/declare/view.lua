@@ -1,5 +1,6 @@
 -- How each kind is drawn. It never affects a run. It is checked as loading ends, when every field is known.
 local colors = require "skein.private.declare.view_colors"
+local intrinsics = require "skein.private.core.intrinsics"
 local keys = require "skein.private.declare.view_keys"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
@@ -139,6 +140,18 @@ function M.declare(given, scene)
       M.settings.kinds[name] = view_of(given[name], kind, within(blame, name))
     end
   end)
+end
+
+---The first release ignored a metric's options, so a wrong colour is only warned of.
+---@param name string
+---@param given any
+function M.color_metric(name, given)
+  if given == nil then return end
+  local color = colors.css(given)
+  intrinsics.warn_if(not color, ("metric '%s': %s is not a colour"):format(name, describe(given)))
+  if not color then return end
+  M.settings.metrics = M.settings.metrics or {}
+  M.settings.metrics[name] = color
 end
 
 return M

@@ -1,10 +1,10 @@
 -- What `Simulation::call` can call. Arguments come from JSON and results go to it; `sk.null` is JSON's null.
 local births = require "skein.private.world.births"
 local fields = require "skein.private.world.fields"
+local inspection = require "skein.private.host.inspection"
 local intrinsics = require "skein.private.core.intrinsics"
 local keys = require "skein.private.host.keys"
 local messages = require "skein.private.core.messages"
-local mind_reports = require "skein.private.host.mind_reports"
 local model = require "skein.private.core.model"
 local params = require "skein.private.declare.params"
 local plain = require "skein.private.host.plain"
@@ -12,7 +12,6 @@ local post = require "skein.private.minds.post"
 local queue = require "skein.private.minds.queue"
 local rows = require "skein.private.world.rows"
 local tickets = require "skein.private.host.tickets"
-local values = require "skein.private.queries.values"
 
 local M = {}
 local fail = intrinsics.fail
@@ -120,6 +119,7 @@ function prepare.order(command, missing)
   return function()
     local ticket = post.order(agent, command.order, argument, options)
     queue.set_origin(ticket, { name = command.order, has_warned = false })
+    inspection.remember(ticket, command.to)
   end
 end
 
@@ -148,19 +148,9 @@ end
 ---@return any
 function M.get(key) return plain.from_lua(keys.get(key)) end
 
----For the viewer.
----@param key string  such as "soldier/17"
----@return table|userdata  null for whatever has no mind
-function M.mind(key)
-  local rest, agent = keys.split(key)
-  local kind = agent and #rest == 0 and intrinsics.meta_of(agent).kind
-  if not (kind and kind.brain) then return values.null end
-  local report, place = mind_reports.of(agent)
-  report.leader = values.or_null(kind.leader and plain.from_lua(agent[kind.leader.name]))
-  report.waiting_at = values.or_null(place)
-  return report
-end
-
+M.mind = inspection.mind
+M.recent_orders = inspection.recent_orders
+M.param_defaults = inspection.param_defaults
 M.count_tickets = tickets.count
 M.ticket_states = tickets.states
 

@@ -140,7 +140,7 @@ local CLASSES = {
     call("module", rules.module, "(name: string, module?: sk.Module): fun(module: sk.Module)",
       "A rule. Modules act in the order declared."),
     call("metric", rules.metric,
-      "(name: string, measure: fun(): (number?), options?: { every?: integer, compiled?: boolean })",
+      "(name: string, measure: fun(): (number?), options?: { every?: integer, compiled?: boolean, color?: any })",
       "Taken after setup and after each tick.", BAD_OPTIONS),
     call("view", view.declare, "(kinds: table<string, table|false>, scene?: table)", "How each kind is drawn."),
     call("read_csv", data.read_csv, "(path: string, options?: table): table<string, any>[]",

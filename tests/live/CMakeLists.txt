@@ -1,0 +1,1 @@
+skein_tests(live skein_live)
