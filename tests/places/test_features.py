@@ -55,7 +55,7 @@ def test_dates_read_alike_in_every_format(files, holds):
     holds("""
         local written = sk.read_features("a.geojson")[1].properties
         local stored = sk.read_features("a.gpkg")[1].properties
-        for _, name in ipairs { "day", "utc", "east", "west" } do assert(stored[name] == written[name], stored[name]) end
+        for _, name in ipairs { "day", "utc", "east", "west" } do assert(stored[name] == written[name], name) end
         assert(sk.read_features("a.shp")[1].properties.day == "2024-02-01")
     """)
 

@@ -1,6 +1,6 @@
 -- Where steps are small there is little new to see in a tick, and a plan is dearest in a crowd. So a unit in a crowd,
--- away from walls, makes one only each time that it could have walked most of its radius. In between it repeats its last
--- step, as far as that is safe.
+-- away from walls, makes one only each time that it could have walked most of its radius. In between it repeats its
+-- last step, as far as that is safe.
 local sk = require "skein"
 local bearings = require "skein.steer.bearings"
 local geometry = require "skein.steer.geometry"
