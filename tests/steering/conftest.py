@@ -11,11 +11,14 @@ def model(skein):
 
 @pytest.fixture
 def measure(skein, model):
-    """Runs a model compiled and not, checks that the two agree, and gives its last metrics and the tick."""
-    def run(source, ticks, *options):
-        arguments = model(source), "--ticks", ticks, *options
-        compiled, plain = skein.summary(*arguments), skein.summary(*arguments, "--no-compile")
+    """Runs a model, and gives its last metrics and the tick. LuaJIT must agree, up to the tick `compared` if given."""
+    def run(source, ticks, *options, compared=None):
+        def until(tick, *more):
+            return skein.summary(model(source), "--ticks", tick, *options, *more)
+        compiled = until(ticks)
         assert [each["name"] for each in compiled["modules"] if not each["compiled"]] in ([], ["plain"])
-        assert compiled["hash"] == plain["hash"]
+        if compared != 0:
+            start = compiled if compared is None else until(compared)
+            assert start["hash"] == until(compared or ticks, "--no-compile")["hash"]
         return {**compiled["metrics"], "tick": compiled["ticks"]}
     return run

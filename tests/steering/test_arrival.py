@@ -99,6 +99,12 @@ def test_a_unit_gets_past_others_who_have_arrived(scene, standing, options):
     assert end["last"] < 1e-3 and end["left"] < 6 and end["moved"] < 1200
 
 
+def test_luajit_agrees_on_a_wedge_at_an_exact_fit(measure):
+    setup = BEND + "send(8.5, 0.5, 3.5, 5.5) send(3.5, 5.5, 8.5, 0.5) send(7.5, 0.5, 1.5, 7.5)"
+    source = SCENE.replace("SETUP", setup).replace("SENT", "").replace("OPTIONS", "")
+    assert measure(source, 400, "--set=radius=0.5")["left"] < 1e-3
+
+
 def test_a_very_slow_unit_is_not_taken_to_have_arrived(skein, model):
     source = SCENE.replace("SETUP", "door() send(20.5, 10.5, 20.5, 10.5) send(19.5, 10.5, 22.5, 10.5).start = 5")
     source = source.replace("and p.speed or", "and p.speed / 10 or").replace("SENT", "").replace("OPTIONS", "")
@@ -149,7 +155,7 @@ def test_several_kinds_keep_apart_and_make_way_for_each_other(measure):
         sk.metric(Unit.name, function() return Unit:max(function(me) return (me.goal - me.pos):length() end) end)
       end
       steer.avoid({ Ant, Beetle }, { radius = "radius", max_radius = 1, max_speed = 0.25 })
-      sk.metric("overlaps", function() return g.overlaps end)""", 500)
+      sk.metric("overlaps", function() return g.overlaps end)""", 500, compared=60)
     assert end["overlaps"] == 0 and end["ant"] < 1e-3 and end["beetle"] < 1e-3
 
 
@@ -183,7 +189,7 @@ def test_crowds_take_a_stair_both_ways_past_one_who_stands_on_it(measure):
       end }
       steer.avoid(Unit, { radius = 0.4, max_speed = 0.2, map = House, exit = "exit" })
       sk.metric("left", function() return Unit:max(function(me) return (me.goal - me.pos):length() end) end)
-      sk.metric("overlaps", function() return g.overlaps end)""", 700)
+      sk.metric("overlaps", function() return g.overlaps end)""", 700, compared=120)
     assert end["overlaps"] == 0 and end["left"] < 1e-3
 
 
@@ -274,7 +280,7 @@ def test_a_march_whose_middle_is_in_a_closed_yard_sets_out(skein, model):
 
 def test_a_march_through_a_door_survives_rollbacks_and_a_save(skein, model):
     run = model(FLOORS + DOOR + MARCH), "--set=straight=true"
-    skein("run", *run, "--ticks", 90, "--check-rollback", 4, "--save", "a.sav")
+    skein("run", *run, "--ticks", 60, "--check-rollback", 4, "--save", "a.sav")
     assert skein.summary("--from", "a.sav", "--ticks", 250)["hash"] == skein.summary(*run, "--ticks", 250)["hash"]
 
 

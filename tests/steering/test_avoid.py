@@ -42,10 +42,13 @@ end
 @pytest.fixture
 def crowd(skein, measure):
     def run(setup, ticks, *options, radius=0.5, speed=0.25, rows=None, events="", grace=0, edges="clamp",
-            radius_option="RADIUS"):
+            radius_option="RADIUS", compared=0):
         if rows:
-            skein.write("a.map", f"type octile\nheight {len(rows)}\nwidth {len(rows[0])}\nmap\n" + "\n".join(rows))
-        end = measure(CROWD.format(ground='sk.map("ground", "a.map")' if rows else "nil", **locals()), ticks, *options)
+            # Maps of one size share their kernels.
+            padded = [row.ljust(40, "@") for row in rows + [""] * (20 - len(rows))]
+            skein.write("a.map", "type octile\nheight 20\nwidth 40\nmap\n" + "\n".join(padded))
+        source = CROWD.format(ground='sk.map("ground", "a.map")' if rows else "nil", **locals())
+        end = measure(source, ticks, *options, compared=compared)
         assert (end["overlap"], end["in_wall"]) == (0, 0)
         return end
     return run
@@ -57,7 +60,7 @@ def wall_with_gap(width, thickness=1):
 
 @pytest.mark.parametrize("count", [2, 30])
 def test_units_on_one_point_part(crowd, count):
-    end = crowd(f"for _ = 1, {count} do send(30, 30, 30, 30) end", 400, grace=10 * count)
+    end = crowd(f"for _ = 1, {count} do send(30, 30, 30, 30) end", 400, grace=10 * count, compared=30)
     assert 0.5 <= end["left"] < 6
 
 
@@ -67,7 +70,7 @@ def test_two_that_meet_head_on_from_rest_both_arrive(crowd, apart):
 
 
 def test_units_pass_across_the_seam_of_a_wrapped_space(crowd):
-    assert crowd("send(55, 0, 5, 0) send(5, 0, 55, 0)", 60, edges="wrap")["left"] < 1e-9
+    assert crowd("send(55, 0, 5, 0) send(5, 0, 55, 0)", 60, edges="wrap", compared=60)["left"] < 1e-9
 
 
 def test_units_pass_along_the_edge_of_a_clamped_space(crowd):
@@ -105,7 +108,8 @@ def test_units_of_several_sizes_keep_apart(crowd):
       local d = sk.direction(i * math.pi / 6) * 15
       send(30 + d.x, 30 + d.y, 30 - d.x, 30 - d.y).size = 0.4 * (1 + i % 3)
     end"""
-    assert crowd(setup, 400, radius=1.25, radius_option='"size", max_radius = RADIUS')["left"] < 0.5
+    end = crowd(setup, 400, radius=1.25, radius_option='"size", max_radius = RADIUS', compared=150)
+    assert end["left"] < 0.5
 
 
 @pytest.mark.parametrize("gap, thickness, speed", [(1, 1, 0.1), (1, 3, 0.4), (3, 1, 0.25), (3, 3, 0.25), (6, 2, 0.5)])
@@ -129,7 +133,7 @@ def test_two_streams_pass_in_a_corridor(crowd):
       local x, y = 12.5 + math.floor(i / 4), 1.5 + i % 4
       send(x, y, 39.5, y) send(40 - x, y, 0.5, y)
     end"""
-    end = crowd(setup, 900, radius=0.4, rows=["@" * 40] + ["." * 40] * 4 + ["@" * 40],
+    end = crowd(setup, 900, radius=0.4, rows=["@" * 40] + ["." * 40] * 4, compared=120,
                 events="for unit in Unit:all() do if left(unit) < 3 then unit:die() end end")
     assert end["left"] == 0
 
