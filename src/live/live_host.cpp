@@ -24,7 +24,6 @@ LiveHost::LiveHost(run::Request request, Options options, serve::Feed& feed, run
     : request_(std::move(request)),
       options_(std::move(options)),
       feed_(feed),
-      paused_(request_.plan.paused),
       player_({request_, feed, files_, brake_, remote, paused_}, options_.timeline_bytes,
               options_.callbacks.on_summary),
       rate_(request_.plan.rate) {

@@ -77,7 +77,7 @@ class LiveHost final : public serve::Host {
   serve::Feed& feed_;
   FileWatch files_;
   Brake brake_;
-  std::atomic<bool> paused_;
+  std::atomic<bool> paused_{false};
   std::atomic<bool> refreshing_{false};
   Player player_;
   engine::Pacer pacer_;

@@ -16,8 +16,6 @@ struct TickTimes {
 /// How a run is going.
 struct RunStats {
   int64_t tick = 0;
-  bool paused = false;
-  bool ended = false;
   double rate = 0;       ///< Ticks a second asked for; 0 is flat out.
   int64_t overruns = 0;  ///< Ticks that took longer than the period.
   double run_ms = 0;     ///< Setup and ticks, less compiling and resting.

@@ -32,19 +32,15 @@ void Run::prepare_outputs() {
 Summary Run::go(Remote& remote) {
   SKEIN_ASSERT(outputs_.has_value());
   const int64_t first_tick = simulation().tick();
-  // Other threads may still ask questions after the end, so what follows it takes its turn among them.
   try {
     remote.drive(simulation(), runner_, request_.plan.ticks);
   } catch (const std::exception&) {
-    runner_.between_ticks([&](engine::Simulation& /*at_rest*/) { outputs_->after_failure(); });
+    outputs_->after_failure();
     throw;
   }
 
-  Summary summary;
-  runner_.between_ticks([&](engine::Simulation& at_rest) {
-    outputs_->after_success(at_rest);
-    summary = summarise(at_rest, runner_.stats());
-  });
+  outputs_->after_success(simulation());
+  Summary summary = summarise(simulation(), runner_.stats());
   summary.first_tick = first_tick;
   return summary;
 }

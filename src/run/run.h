@@ -10,7 +10,7 @@
 namespace skein::run {
 
 /// One run of a model, with the files that it writes.
-/// Threads: `go` on one. The runner may be steered from any.
+/// Threads: one.
 /// Failure: throws Fault or UsageError.
 class Run {
  public:
@@ -24,10 +24,7 @@ class Run {
   /// After `go`: warns of the first command in the file whose tick never came.
   void warn_of_unused_commands() const;
 
-  /// Whether it got far enough to touch its files.
-  [[nodiscard]] bool has_written() const { return outputs_ && outputs_->have_begun(); }
   [[nodiscard]] engine::Simulation& simulation() { return *start_.simulation; }
-  [[nodiscard]] engine::Runner& runner() { return runner_; }
 
  private:
   [[nodiscard]] engine::RunPlan plan();

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "engine/pacer.h"
+#include "engine/stepper.h"
 #include "engine/tick_histogram.h"
 
 namespace skein::engine {
@@ -92,14 +93,9 @@ class Running : public testing::Test {
   void await_tick(int64_t tick) {
     await([&] { return runner->stats().tick == tick; });
   }
-  std::string get(const std::string& key) {
-    std::string value;
-    runner->between_ticks([&](Simulation& at_rest) { value = at_rest.call("get", '"' + key + '"'); });
-    return value;
-  }
 
   Simulation simulation{{.model = "counter.lua", .threads = 1, .files = {{"counter.lua", kCounter}}}};
-  Witness lossless{Delivery::lossless}, newest{Delivery::newest}, immediate{Delivery::immediate};
+  Witness lossless{Delivery::lossless}, immediate{Delivery::immediate};
   std::optional<Runner> runner;
 };
 
@@ -121,10 +117,11 @@ TEST_F(Running, ASlowLosslessObserverHoldsTheTickBackAndMissesNothing) {
 
 TEST_F(Running, AStuckViewerHoldsNothingBackAndEndsOnTheLastTick) {
   Witness stuck(Delivery::newest, true);
-  plan({.ticks = 500, .paused = true}, {&stuck});
+  const auto until_it_is_stuck = [&](const std::vector<Outcome>&) {
+    if (simulation.tick() == 1) await([&] { return stuck.entered == 1; });
+  };
+  plan({.ticks = 500, .after_tick = until_it_is_stuck}, {&stuck});
   auto run = start();
-  await([&] { return stuck.entered == 1; });
-  runner->set_paused(false);
   await_tick(500);
   EXPECT_EQ(runner->stats().held_ms, 0);
   stuck.gate.release(501);
@@ -146,75 +143,48 @@ TEST_F(Running, InLockstepEachTickWaitsForEveryObserver) {
 }
 
 TEST_F(Running, CommandsComeBeforeTheirTicksModulesWithTheScriptsFirst) {
-  plan({.ticks = 4, .script = {set_by(100, 4), set_by(7, 2)}}, {&lossless});
-  EXPECT_EQ(runner->submit(set_by(10, 2)), Admission::accepted);
-  EXPECT_EQ(runner->submit(set_by(2)), Admission::accepted);
-  runner->run();
-  EXPECT_EQ(lossless.totals, (std::vector<double>{0, 2, 12, 22, 122}));
-  ASSERT_EQ(lossless.commands.size(), 4);
-  EXPECT_EQ(command_text(lossless.commands[0].command), R"({"tick":1,"set":"params/by","value":2})");
+  Inbox inbox({set_by(100, 4), set_by(7, 2)}, 8);
+  Stepper stepper(simulation, inbox, {});
+  EXPECT_EQ(inbox.submit({set_by(10, 2)}), Admission::accepted);
+  EXPECT_EQ(inbox.submit({set_by(2)}), Admission::accepted);
+  simulation.setup();
+  stepper.step();
+  EXPECT_EQ(command_text(stepper.outcomes().at(0).command), R"({"tick":1,"set":"params/by","value":2})");
+  for (const double total : {12, 22, 122}) {
+    stepper.step();
+    EXPECT_EQ(simulation.frame()->metrics.at(0), total);
+  }
 }
 
 TEST_F(Running, TheInboxIsBoundedAndAnswersEveryCommandThatItTakes) {
-  plan({.paused = true, .inbox_capacity = 1});
+  Inbox inbox({}, 1);
+  Stepper stepper(simulation, inbox, {});
   std::vector<std::string> errors;
   const auto note = [&](const Outcome& outcome) { errors.push_back(outcome.error); };
-  EXPECT_EQ(runner->submit(set_by(1, 99), note), Admission::accepted);
-  EXPECT_EQ(runner->submit(set_by(1, 98), note), Admission::full);
+  EXPECT_EQ(inbox.submit({set_by(1, 99), note}), Admission::accepted);
+  EXPECT_EQ(inbox.submit({set_by(1, 98), note}), Admission::full);
   // What waits for a far tick does not keep out a command for the next.
-  EXPECT_EQ(runner->submit(parse_command(R"({"set": "params/nothing", "value": 1})"), note), Admission::accepted);
-  EXPECT_EQ(runner->submit(set_by(1), note), Admission::full);
-  auto run = start();
-  runner->step(2);
-  await_tick(2);
-  EXPECT_EQ(runner->submit(set_by(1, 2), note), Admission::late);
-  EXPECT_EQ(runner->submit(set_by(1, 3)), Admission::accepted);
-  runner->stop();
-  run.get();
-  EXPECT_EQ(runner->submit(set_by(1), note), Admission::ended);
+  EXPECT_EQ(inbox.submit({parse_command(R"({"set": "params/nothing", "value": 1})"), note}), Admission::accepted);
+  EXPECT_EQ(inbox.submit({set_by(1), note}), Admission::full);
+  simulation.setup();
+  stepper.step();
+  stepper.step();
+  EXPECT_EQ(inbox.submit({set_by(1, 2), note}), Admission::late);
+  EXPECT_EQ(inbox.submit({set_by(1, 3)}), Admission::accepted);
+  stepper.close();
+  EXPECT_EQ(inbox.submit({set_by(1), note}), Admission::ended);
   ASSERT_EQ(errors.size(), 2);
   EXPECT_NE(errors[0].find("nothing"), std::string::npos);
   EXPECT_NE(errors[1].find("ended"), std::string::npos);
 }
 
-TEST_F(Running, ACommandThatIsAcceptedInARaceWithItsTickIsAppliedInThatTick) {
-  plan({});
+TEST_F(Running, AStopEndsTheWaitForATick) {
+  plan({.rate = 1e-6}, {&immediate});
   auto run = start();
-  std::atomic<int> answered = 0, misplaced = 0;
-  int accepted = 0;
-  for (int attempt = 0; attempt < 3000; ++attempt) {
-    const int64_t tick = runner->stats().tick + 1 + attempt % 200;
-    const auto note = [&, tick](const Outcome& outcome) {
-      misplaced += outcome.command.tick != tick;
-      ++answered;
-    };
-    accepted += runner->submit(set_by(1, tick), note) == Admission::accepted;
-  }
-  await([&] { return answered == accepted; });
+  await([&] { return immediate.latest == 0; });
   runner->stop();
   run.get();
-  EXPECT_GT(accepted, 0);
-  EXPECT_EQ(misplaced, 0);
-}
-
-TEST_F(Running, APausedRunStepsAnswersQueriesAndShowsWhereItRests) {
-  plan({.rate = 1e-6, .paused = true}, {&newest});
-  auto run = start();
-  EXPECT_EQ(get("globals/total"), "0");
-  runner->step(30);
-  await([&] { return newest.latest == 30; });
-  EXPECT_EQ(get("globals/total"), "30");
-  EXPECT_THROW(get("globals/nothing"), Fault);
-  const int64_t shown = newest.entered;
-  runner->refresh();
-  await([&] { return newest.entered == shown + 1; });
-  runner->set_paused(false);
-  EXPECT_EQ(get("globals/total"), "30");  // The next tick is due in eleven days.
-  runner->set_rate(0);
-  await([&] { return newest.latest > 30; });
-  runner->stop();
-  run.get();
-  EXPECT_EQ(get("globals/total"), std::to_string(runner->stats().tick));
+  EXPECT_EQ(immediate.finished_at, 0);
 }
 
 TEST_F(Running, AFailedTickPublishesNothing) {
@@ -223,7 +193,6 @@ TEST_F(Running, AFailedTickPublishesNothing) {
   EXPECT_EQ(lossless.ticks, up_to(5));
   EXPECT_EQ(immediate.ticks, up_to(5));
   EXPECT_EQ(lossless.finished_at, -1);
-  EXPECT_TRUE(runner->stats().ended);
 }
 
 TEST_F(Running, AnObserversErrorEndsTheRunAndTheOthersFinish) {
