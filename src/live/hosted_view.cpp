@@ -38,7 +38,8 @@ HostedView::~HostedView() { session_.watch({}); }
 
 void HostedView::show(engine::Simulation& simulation) {
   constexpr int kOnlyFuture = 1;
-  if (simulation.schema() != shown_schema_) {
+  const bool is_another_model = simulation.schema() != shown_schema_;
+  if (is_another_model) {
     shown_schema_ = simulation.schema();
     feed_.begin(shown_schema_, {.defaults = serve::parse_param_values(simulation.call("param_defaults", "null"))});
   }
@@ -47,7 +48,7 @@ void HostedView::show(engine::Simulation& simulation) {
 
   // The plot is made again after a long way back, but not for each rollback of a networked game.
   constexpr int64_t kLongestRollback = 32;
-  if (frame->tick < furthest_tick_ - kLongestRollback) {
+  if (is_another_model || frame->tick < furthest_tick_ - kLongestRollback) {
     feed_.set_plot(kOnlyFuture, records_.metrics().until(frame->tick, serve::History::kMostRows));
     furthest_tick_ = 0;
   }

@@ -105,7 +105,13 @@ Production Loader::edit_of(const Production& earlier) {
 
 Production Loader::again(const std::shared_ptr<Edition>& edition) {
   std::shared_ptr<Stage> stage = edition->stage.lock();
-  if (!stage || stage->is_spoiled()) stage = stage_of(edition->options);
+  if (!stage || stage->is_spoiled()) {
+    // It has loaded before, so there is no need to be able to cut it short.
+    stage = std::make_shared<Stage>();
+    engine::Options options = edition->options;
+    options.interrupt = stage->interrupter.get_token();
+    stage->simulation = std::make_unique<engine::Simulation>(std::move(options));
+  }
   edition->stage = stage;
   return {edition, std::move(stage)};
 }

@@ -141,6 +141,23 @@ size_t Timeline::count_marks() const {
   return all.size();
 }
 
+bool Timeline::is_starved() const {
+  constexpr size_t kFewestToThin = 4;
+  constexpr size_t kSparedAnyway = 2;
+  std::set<const Mark*> spared;
+  size_t others = 0;
+  for (const Future& future : futures_) {
+    for (const auto& [tick, mark] : future.marks) {
+      if (mark->is_seam || tick == future.marks.begin()->first) {
+        spared.insert(mark.get());
+      } else {
+        ++others;
+      }
+    }
+  }
+  return others <= kFewestToThin && spared.size() > kSparedAnyway;
+}
+
 // A mark is worth the gap that it would leave, over its distance from where the user is or from the head. Taking out
 // the one that is worth least, again and again, leaves gaps that grow in step with that distance: so going back costs
 // a like share of the time that has passed, however far that is.
@@ -198,7 +215,7 @@ bool Timeline::thin(int64_t focus) {
   while (bytes() > budget_ || count_marks() > kMostMarks) {
     // Thinning the marks does nothing for commands, which would crowd them all out.
     const bool is_mostly_commands = present().given_bytes > budget_ / 2;
-    if (const Mark* const mark = is_mostly_commands ? nullptr : least_useful(focus)) {
+    if (const Mark* const mark = is_mostly_commands || is_starved() ? nullptr : least_useful(focus)) {
       remove(*mark);
     } else if (forget_oldest()) {
       has_forgotten = true;

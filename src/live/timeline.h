@@ -90,6 +90,8 @@ class Timeline {
 
  private:
   [[nodiscard]] size_t count_marks() const;
+  /// Whether first marks and seams, which thinning spares, have left room for hardly any others.
+  [[nodiscard]] bool is_starved() const;
   /// Null if each is the first of a future, or a seam.
   [[nodiscard]] const Mark* least_useful(int64_t focus) const;
   void remove(const Mark& mark);

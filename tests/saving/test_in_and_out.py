@@ -308,6 +308,13 @@ def test_the_view_follows_the_host(patrol):
         assert get("api/commands", b'{"set": "params/pace", "value": 2}') == {"tick": 8}
         run.step()
         assert run["params/pace"] == 2 and f'<iframe src="{view.url}"' in view._repr_html_()
+        assert get("page/state")["mode"] == "hosted"
+        with pytest.raises(urllib.error.HTTPError, match="400"):
+            get("page/control", b'{"action": "seek", "value": 3}')
+        with direct.open(view.url + "page/save", timeout=20) as save:
+            assert Simulation.load(save.read()).state_hash == run.state_hash
+        with direct.open(view.url + "page/metrics", timeout=20) as table:
+            assert len(table.readlines()) == 1 + 9
         with direct.open(view.url, timeout=20) as page:
             assert "frame-ancestors 'self' http://localhost:*" in page.headers["Content-Security-Policy"]
     with pytest.raises(urllib.error.URLError):

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 
 import pytest
 from viewing import DRIFT
@@ -112,6 +113,36 @@ def test_a_change_in_the_past_begins_a_future_and_the_old_one_stays(herd, skein)
     assert causes(server.state()) == ["pace = 5"]
     server.go_to(5)
     assert_is_run(server, skein, 5)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_any_walk_among_the_futures_shows_runs_that_could_have_been(herd, skein, seed):
+    dice = random.Random(seed)
+    server = herd(tick=10)
+    futures, present, tick = {1: {"head": 10, "given": []}}, 1, 10
+    for _ in range(40):
+        future = futures[present]
+        move = dice.choice(["go", "go", "change", "choose"])
+        if move == "go":
+            tick = dice.randint(0, future["head"] + 8)
+            future["head"] = max(future["head"], tick)
+            server.go_to(tick)
+        elif move == "choose":
+            present = dice.choice(sorted(futures))
+            tick = dice.randint(0, futures[present]["head"])
+            server.control("choose", future=present, value=tick)
+        elif tick == future["head"] or len(futures) < 8:
+            if tick < future["head"]:
+                present = len(futures) + 1
+                futures[present] = {"head": tick, "given": [each for each in future["given"] if each[0] < tick]}
+            command = {"tick": tick + dice.choice([1, 1, 6]), **dice.choice([
+                {"set": "params/pace", "value": dice.random()}, {"order": "sulk", "to": f"cow/{dice.randint(1, 6)}"}])}
+            assert server.command(**command) == 200
+            futures[present]["given"].append((tick, command))
+    assert len(futures) > 2
+    for number, future in futures.items():
+        server.control("choose", future=number, value=future["head"])
+        assert_is_run(server, skein, future["head"], *(command for _, command in future["given"]))
 
 
 def test_a_restart_keeps_the_params_and_the_run_before_it(herd):

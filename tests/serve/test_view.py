@@ -38,6 +38,12 @@ def test_a_mistake_names_its_line_and_cause(skein, view, words):
     assert "m.lua:4: error: sk.view" in errors and words in errors, errors
 
 
+def test_a_metric_s_colour_that_is_none_is_warned_of(skein):
+    model = MODEL % "{}" + 'sk.metric("n", function() return 1 end, { color = "ornage" })'
+    errors = skein("run", skein.write("m.lua", model), "--ticks", 0, "--no-compile").stderr
+    assert "m.lua:6: warning: metric 'n': " in errors and "ornage" in errors, errors
+
+
 def test_a_view_may_use_later_fields_and_never_changes_the_run(skein):
     view = """{ bird = { color = { field = "age", palette = { "Red", { 0, 0.5, 1 }, "#0f08" } },
         { shape = "hawk.glb", size = { field = "vel.x", to = { 1, 2 } } }, { links = "pal" } } }, { up = "-y" }"""

@@ -83,7 +83,7 @@ describe("a user", () => {
 
   test("edits the file, and keeps the world, the selection, the camera and the params", async (t) => {
     const { page, get, shows, enter, stepTo, save, find, at, holds, isAt } = await open(t, { args: held });
-    await enter(box("speed"), "0");
+    await Promise.all([page.waitForResponse(/commands/), enter(box("speed"), "0")]);
     await stepTo(5);
     await page.mouse.click(...at(10, 12));
     await holds("#key", "dot/2");

@@ -49,7 +49,8 @@ export class Troubles {
 
     const restart = button("Restart", () => this.remedies.restart());
     const dismiss = (label: string): HTMLElement => button(label, () => send({ action: "dismiss" }));
-    const footer = [text("name small", offer || "Save the file to try again.")];
+    const wayOut = Object.keys(state.tried).length > 0 ? "Change a param, or save the file," : "Save the file";
+    const footer = [text("name small", offer || `${wayOut} to try again.`)];
     if (offer) footer.push(restart);
     if (isSetAside) footer.push(dismiss("Go on as before"));
     else if (canRewind) footer.push(button("Back one tick", () => send({ action: "back" })));

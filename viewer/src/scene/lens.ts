@@ -21,7 +21,7 @@ const FIELD_OF_VIEW = 35;
 const MARGIN = 1.04;
 const ZOOMS = { minZoom: 0.2, maxZoom: 1e5 };
 /** The camera stays this far from a planet's centre, in radii. */
-const LOWEST_ORBIT = 1.08;
+const LOWEST_ORBIT = 1.2;
 /** How near the camera may come to being straight above or below, in radians. */
 const POLE = 0.02;
 
