@@ -75,15 +75,23 @@ void move_onto_huge_pages([[maybe_unused]] std::vector<const void*> objects) {
 // Several pages are copied side by side, because the processor fetches ahead within each.
 void copy_past_caches(void* to, const void* from, size_t bytes) {
   constexpr size_t kLine = 64;
-  constexpr size_t kStretch = 4 * kPage;
+  constexpr size_t kAhead = 4 * kLine;
+  constexpr size_t kStretch = 8 * kPage;
   auto* const target = static_cast<std::byte*>(to);
   const auto* const source = static_cast<const std::byte*>(from);
+  // A load that followed a store to the same place in another page would wait for it, so all four loads come first.
   const auto copy_line = [&](size_t start) {
-#pragma GCC unroll 4
-    for (size_t part = 0; part < kLine; part += sizeof(__m128i)) {
-      const __m128i loaded = _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + start + part));
-      _mm_stream_si128(reinterpret_cast<__m128i*>(target + start + part), loaded);
-    }
+    const auto* const in = reinterpret_cast<const __m128i*>(source + start);
+    auto* const out = reinterpret_cast<__m128i*>(target + start);
+    __builtin_prefetch(source + std::min(start + kAhead, bytes));
+    const __m128i first = _mm_loadu_si128(in);
+    const __m128i second = _mm_loadu_si128(in + 1);
+    const __m128i third = _mm_loadu_si128(in + 2);
+    const __m128i fourth = _mm_loadu_si128(in + 3);
+    _mm_stream_si128(out, first);
+    _mm_stream_si128(out + 1, second);
+    _mm_stream_si128(out + 2, third);
+    _mm_stream_si128(out + 3, fourth);
   };
 
   size_t done = std::min(bytes, (kLine - reinterpret_cast<uintptr_t>(to) % kLine) % kLine);
