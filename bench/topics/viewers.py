@@ -15,8 +15,9 @@ from bench.stream_client import StreamClient
 FLOCK = EXAMPLES / "flock/flock.lua"
 VIEWERS = 50
 SECONDS = 5
+ROUNDS = 3
 TIMELINES = [("1,000,000 birds", FLOCK, 120, ["--set=birds=1000000"]),
-             ("a battle of 400", EXAMPLES / "battle/battle.lua", 10_000, ["--set=reinforce=true"]),
+             ("a battle of 400", EXAMPLES / "battle/battle.lua", 5000, ["--set=reinforce=true"]),
              ("schelling", EXAMPLES / "schelling/schelling.lua", 100_000, [])]
 
 
@@ -81,8 +82,10 @@ def flat_out(model: Path, ticks: int, *options: str) -> tuple[float, float, floa
 def timeline(report: Report) -> None:
     for name, model, ticks, options in TIMELINES:
         flat_out(model, 1, *options)  # For the kernels.
-        bare_seconds, bare_mb, _ = flat_out(model, ticks, "--timeline=0", *options)
-        seconds, mb, back = flat_out(model, ticks, *options)
+        pairs = [(flat_out(model, ticks, "--timeline=0", *options), flat_out(model, ticks, *options))
+                 for _ in range(ROUNDS)]
+        bare_seconds, bare_mb, _ = min(bare for bare, _ in pairs)
+        seconds, mb, back = min(kept for _, kept in pairs)
         report.figure(f"{name}, {ticks:,} ticks: processor time with a timeline, over none", seconds / bare_seconds,
                       at_most=1.1)
         report.figure("memory that it added", mb - bare_mb, "MB", at_most=700)

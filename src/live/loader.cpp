@@ -92,15 +92,8 @@ Loader::Started Loader::start(const run::StartingPoint& from, uint64_t seed, ser
   return {produce(std::move(stage), 0), std::move(loaded.waiting)};
 }
 
-Production Loader::edit_of(const Production& earlier) {
-  const Edition& edition = *earlier.edition;
-  serve::Settings settings;
-  for (const protocol::ParamInfo& param : edition.schema->params) {
-    const auto in_file = edition.notes.defaults.find(param.name);
-    if (in_file != edition.notes.defaults.end() && in_file->second != param.initial)
-      settings.emplace_back(param.name, serve::as_typed(param.initial));
-  }
-  return produce(load_files(edition.options.seed, std::move(settings)), version_);
+Production Loader::edit(uint64_t seed, serve::Settings settings) {
+  return produce(load_files(seed, std::move(settings)), version_);
 }
 
 Production Loader::again(const std::shared_ptr<Edition>& edition) {

@@ -35,8 +35,8 @@ class Loader {
 
   /// From the files, so that it has yet to be set up, or else from a save.
   [[nodiscard]] Started start(const run::StartingPoint& from, uint64_t seed, serve::Settings settings);
-  /// The files as they are now, with the seed and the settings that another form was loaded with.
-  [[nodiscard]] Production edit_of(const Production& earlier);
+  /// The files as they are now, to take over from a run that was loaded with this seed and has these params.
+  [[nodiscard]] Production edit(uint64_t seed, serve::Settings settings);
   /// It has yet to be restored, unless it was still loaded.
   [[nodiscard]] Production again(const std::shared_ptr<Edition>& edition);
 

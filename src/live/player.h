@@ -103,6 +103,7 @@ class Player {
   /// False if the model did not load.
   bool start(const Opening& opening);
   void begin_run(Loader::Started started, const Opening& opening, const std::function<void()>& on_loaded);
+  [[nodiscard]] serve::Settings settings_on_show(bool with_defaults) const;
   [[nodiscard]] Opening present_opening();
   void take_over(Production edited, const Files& now);
 

@@ -116,23 +116,29 @@ void Player::begin_run(Loader::Started started, const Opening& opening, const st
   if (traveller_.is_at_end()) end_run();
 }
 
-// With the params as they are on show, or are about to be.
-Player::Opening Player::present_opening() {
-  if (tried_) return *tried_;
-  engine::Simulation& simulation = traveller_.simulation();
+// They are read from the feed, since a simulation that was cut short may not be able to say.
+serve::Settings Player::settings_on_show(bool with_defaults) const {
   const Edition& edition = *traveller_.production().edition;
-  const Beginning& beginning = timeline_.present().beginning;
-  Opening opening{.seed = simulation.seed()};
-  if (beginning.is_from_save && loader_.version() == 0) opening.from = {save_.file, beginning.tick, true};
-
+  serve::Settings settings;
   const std::shared_ptr<const protocol::Frame> shown = around_.feed.snapshot().frame;
   for (size_t index = 0; index < edition.schema->params.size(); ++index) {
     const protocol::ParamInfo& param = edition.schema->params[index];
     const protocol::ParamValue& value = shown && shown_ == edition.schema ? shown->params[index] : param.initial;
     const auto in_file = edition.notes.defaults.find(param.name);
     const bool is_default = in_file == edition.notes.defaults.end() || in_file->second == value;
-    if (!is_default || !opening.from.file.empty()) opening.settings.emplace_back(param.name, serve::as_typed(value));
+    if (!is_default || with_defaults) settings.emplace_back(param.name, serve::as_typed(value));
   }
+  return settings;
+}
+
+// With the params as they are on show, or are about to be.
+Player::Opening Player::present_opening() {
+  if (tried_) return *tried_;
+  const Beginning& beginning = timeline_.present().beginning;
+  Opening opening{.seed = traveller_.simulation().seed()};
+  if (beginning.is_from_save && loader_.version() == 0) opening.from = {save_.file, beginning.tick, true};
+
+  opening.settings = settings_on_show(!opening.from.file.empty());
   for (const protocol::Command& command : pending()) {
     if (const auto setting = serve::setting_of(command)) put(opening.settings, *setting);
   }
@@ -184,7 +190,7 @@ void Player::reload(bool were_saved) {
     set_aside_.reset();
     Production edited;
     try {
-      edited = loader_.edit_of(traveller_.production());
+      edited = loader_.edit(traveller_.production().edition->options.seed, settings_on_show(false));
     } catch (const Overtaken&) {
       return;
     } catch (const Fault& fault) {
