@@ -105,6 +105,14 @@ def test_luajit_agrees_on_a_wedge_at_an_exact_fit(measure):
     assert measure(source, 400, "--set=radius=0.5")["left"] < 1e-3
 
 
+def test_one_who_stands_where_a_corner_turns_a_unit_makes_way(skein, model):
+    setup = "wall(19, 9) send(20.147, 10.425, 20.4, 7.4).start = 1 send(21.029, 10.605, 21.029, 10.605).start = 1e6"
+    source = SCENE.replace("SETUP", setup).replace("SENT", "").replace("OPTIONS", "")
+    source = source.replace("Ground:toward(me, me.goal)", "(me.goal - me.pos):normalized()")
+    source = source.replace("return me.start > 0", "return me.start == 1")
+    assert skein.summary(model(source), "--ticks", 200, "--set=radius=0.45")["metrics"]["last"] < 1e-3
+
+
 def test_a_very_slow_unit_is_not_taken_to_have_arrived(skein, model):
     source = SCENE.replace("SETUP", "door() send(20.5, 10.5, 20.5, 10.5) send(19.5, 10.5, 22.5, 10.5).start = 5")
     source = source.replace("and p.speed or", "and p.speed / 10 or").replace("SENT", "").replace("OPTIONS", "")
@@ -130,6 +138,10 @@ def test_a_big_heap_flies_apart_within_its_walls(skein, model):
       sk.metric("nearest", function() return Unit:min(function(me) return select(3, Unit:nearest(me)) end) end)
     """), "--ticks", 500)["metrics"]
     assert end["west"] >= 21.5 and end["nearest"] >= 1
+
+
+def test_the_slowest_of_a_heap_part_too(skein, root):
+    assert skein.summary(root / "bench/models/heap.lua", "--ticks", 400, "--set=units=1000")["ticks"] <= 300
 
 
 def test_several_kinds_keep_apart_and_make_way_for_each_other(measure):

@@ -23,14 +23,14 @@ function heaps.holds(crowd, self)
   return count == HEAP
 end
 
----The step of one who is in a heap. The velocities fill a disc evenly, and so the units do too. They bounce off walls.
+---The step of one who is in a heap. The velocities fill a ring evenly, and so the units do too. They bounce off walls.
 ---@param crowd Crowd
 ---@param self Walker
 ---@return Vector
 function heaps.step(crowd, self)
   local me, near = self.agent, self.walls
   local aim = me.avoid_heaped and me.avoid_aim or sk.direction(2 * math.pi * (me.id * TURN % 1))
-  local pace = crowd.max_speed * math.max(math.sqrt(me.id * SPEED % 1), SLOWEST)
+  local pace = crowd.max_speed * math.sqrt(SLOWEST ^ 2 + (1 - SLOWEST ^ 2) * (me.id * SPEED % 1))
   walls.each_limit(near, function(normal, room)
     if aim:dot(normal) * pace > room then aim = aim - normal * (2 * aim:dot(normal)) end
   end)

@@ -125,6 +125,8 @@ function plans.make(crowd, self, view)
     step = step + relieved(view, aim * pace)
   elseif self.speed > 0 and not self.is_crossing then
     aim, pace = self.heading, self.speed
+    -- A wall may be turning it into someone who is not in its way as the crow flies.
+    if self.agent.avoid_claim > 0 then aim = walls.deflect(near, aim) end
     step = step + (self.state == GOING and relieved(view, onward_step(crowd, self, view)) or aim * pace)
   end
   local cornered = yields and self.walled

@@ -16,6 +16,7 @@ local CLEAR = 0.01 -- the gap that it needs to the next wall, to slide past
 local HEAD_ON = 0.7 -- the cosine of the angle between its course and the corner
 local TOUCHING = 1e-4 -- the gap within which a wall turns a unit that is pushed
 local GRAZING = 1e-6 -- the cosine below which a course runs along a wall
+local SLIDING = 0.05 -- the sine above which it slides along one
 local BACKWARD = -0.5 -- the cosine of the furthest that a unit will turn back toward its pusher
 local ENTERING = 0.5 -- the cosine within which it was going into a recess
 local STEADFAST = 0.7 -- the weight of the way that it went before
@@ -130,6 +131,17 @@ function walls.round_corner(near, course, velocity)
   if not at_corner or course:dot(normal) < HEAD_ON then return course end
   local along = vec2(normal.y, -normal.x)
   return velocity:dot(along) < 0 and -along or along
+end
+
+---The direction in which a course takes a unit that is up against a wall.
+---@param near Walls
+---@param course Vector a direction
+---@return Vector
+function walls.deflect(near, course)
+  local normal = near.normals[1]
+  if near.gaps[1] > CLEAR or course:dot(normal) <= 0 then return course end
+  local along = course - normal * course:dot(normal)
+  return along:length() > SLIDING and along:normalized() or course
 end
 
 local function is_free(near, course)
