@@ -24,10 +24,6 @@ std::chrono::nanoseconds Channel::publish(Simulation& simulation, const std::vec
   return send(simulation, commands);
 }
 
-void Channel::bring_up_to_date(Simulation& simulation, bool again) {
-  if (delivery_ == Delivery::newest && (missed_ || again)) send(simulation, {});
-}
-
 std::chrono::nanoseconds Channel::send(Simulation& simulation, const std::vector<protocol::Outcome>& commands) {
   const std::optional<protocol::FrameRequest> request = observer_.request(simulation.tick());
   missed_ = !request;
@@ -69,7 +65,7 @@ std::exception_ptr Channel::close(Simulation* simulation) {
   std::exception_ptr framing_error;
   try {
     if (simulation != nullptr) {
-      bring_up_to_date(*simulation, false);
+      if (delivery_ == Delivery::newest && missed_) send(*simulation, {});
       last = simulation->frame(observer_.closing_request());
     }
   } catch (const std::exception&) {

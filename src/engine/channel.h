@@ -24,8 +24,6 @@ class Channel {
 
   /// Hands over the tick that has just ended, unless the observer skips it. Returns how long that held the tick back.
   std::chrono::nanoseconds publish(Simulation& simulation, const std::vector<protocol::Outcome>& commands);
-  /// Gives an observer of the newest the present tick, if it has missed it or if `again`.
-  void bring_up_to_date(Simulation& simulation, bool again);
   /// Waits until everything is observed, then finishes the observer. `simulation` is null after a fault.
   /// Returns what the observer threw, now or earlier.
   [[nodiscard]] std::exception_ptr close(Simulation* simulation);

@@ -317,6 +317,29 @@ def test_a_recording_waits_and_goes_on_live_from_any_tick(view, skein):
     server.stop()
 
 
+def test_a_save_goes_on_live_and_a_restart_goes_back_to_it(herd, view, skein):
+    save = saved(herd(), skein, "noon.sav")
+    (skein.folder / "herd.lua").unlink()
+    opened = view("--rate", 0.001, file=save)
+    opened.control("go_live", value=40)
+    for server in (opened, view("--rate", 0.001, file=f"--from={save}")):
+        server.go_to(45)
+        server.control("seek", value=0)
+        assert server.tick() == 40
+        server.control("restart", seed="1", params={"pace": 2})
+        server.go_to(42)
+        assert_is_run(server, skein, 42, {"tick": 41, "set": "params/pace", "value": 2})
+
+
+def test_a_file_of_commands_holds_in_every_future(herd, skein):
+    scripted = {"tick": 25, "set": "cow/2/meals", "value": 70}
+    server = herd("--commands", skein.write("script.jsonl", json.dumps(scripted)))
+    server.go_to(20)
+    server.command(set="params/pace", value=2)
+    server.go_to(22)
+    assert_is_run(server, skein, 22, {"tick": 21, "set": "params/pace", "value": 2}, scripted)
+
+
 def test_the_page_is_told_of_a_death_and_of_a_failed_order(herd):
     server = herd(tick=5)
     assert server.page("fate/cow/1") is None

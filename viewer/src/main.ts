@@ -152,7 +152,7 @@ class Page implements Listener {
       showLegend(picture);
       this.fields.show(picture.world);
       this.params.follow(state, frame);
-      this.plots.show(frame, state.future);
+      this.plots.show(frame, state);
       this.timing.show(frame);
       void this.inspector.refresh();
     }, PANEL_MS);

@@ -1,7 +1,7 @@
 import uPlot from "uplot";
 import type { Histories, Series } from "../model/histories";
 import { category, css, packed } from "../model/palettes";
-import { type Frame, RECORDED_FUTURE, type Run } from "../protocol";
+import { type Frame, RECORDED_FUTURE, type Run, type State } from "../protocol";
 import { box, brief, element, fillPanel, setText, text } from "./dom";
 
 const AXIS: uPlot.Axis = {
@@ -206,10 +206,14 @@ export class Plots {
     );
   }
 
-  show(frame: Frame, present: number): void {
-    this.plots.forEach((plot, index) =>
-      plot.show(this.histories.of(plot.name), present, frame.metrics[index], frame.tick),
-    );
+  show(frame: Frame, { future: present, futures }: State): void {
+    // A paused recording sends no frame to tell of a future that was dropped.
+    const isKept = ([number]: [number, Series]): boolean =>
+      number === present || number === RECORDED_FUTURE || futures.some((future) => future.number === number);
+    this.plots.forEach((plot, index) => {
+      const kept = new Map([...this.histories.of(plot.name)].filter(isKept));
+      plot.show(kept, present, frame.metrics[index], frame.tick);
+    });
   }
 
   highlight(future: number | null): void {

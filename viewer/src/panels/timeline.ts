@@ -60,7 +60,7 @@ export class Timeline {
     this.futures = futuresOf(state);
     byId("timeline").hidden = state.mode === "hosted";
     const lanes = JSON.stringify([
-      state.future,
+      this.present?.number,
       this.futures.map(({ number, cause, first }) => [number, cause, first]),
     ]);
     if (lanes !== this.lanesShown) this.makeLanes();
@@ -91,12 +91,14 @@ export class Timeline {
   /** Goes to the next future or the one before, at the same tick. */
   cycle(by: 1 | -1): void {
     const open = this.futures.filter(({ first }) => first !== null);
-    const at = open.findIndex(({ number }) => number === this.state?.future);
+    const at = open.findIndex((future) => future === this.present);
     if (open.length > 1) this.choose(open[(at + by + open.length) % open.length], this.tick);
   }
 
   private get present(): Future | undefined {
-    return this.futures.find(({ number }) => number === this.state?.future);
+    const { state } = this;
+    const found = this.futures.find(({ number }) => number === state?.future);
+    return found?.number === RECORDED_FUTURE && state?.mode !== "recording" ? undefined : found;
   }
 
   private release(): void {
@@ -124,7 +126,9 @@ export class Timeline {
     const focused = lanes.contains(document.activeElement) ? document.activeElement?.id : undefined;
     this.bars.clear();
     this.highlight(null);
-    lanes.replaceChildren(...(this.futures.length > 1 ? this.futures.map((future) => this.laneOf(future)) : []));
+    // If going on live has failed, the recording is the only one, and is still the way back.
+    const hasChoice = this.futures.length > 1 || (this.futures.length === 1 && !this.present);
+    lanes.replaceChildren(...(hasChoice ? this.futures.map((future) => this.laneOf(future)) : []));
     if (focused) byId(focused)?.focus();
   }
 
@@ -138,7 +142,7 @@ export class Timeline {
         className: "name",
         title: first === null ? `${cause}: only its plots are kept` : `${cause}: show it at this tick`,
         disabled: first === null,
-        ariaPressed: String(number === this.state?.future),
+        ariaPressed: String(future === this.present),
         onclick: () => this.choose(future, this.tick),
       },
       text("number", isRecording ? "R" : String(number)),
@@ -156,7 +160,7 @@ export class Timeline {
     this.bars.set(number, bar);
 
     const lane = box("lane", name, track, isRecording ? text("") : drop);
-    lane.classList.toggle("present", number === this.state?.future);
+    lane.classList.toggle("present", future === this.present);
     for (const event of ["pointerenter", "focusin"]) lane.addEventListener(event, () => this.highlight(number));
     for (const event of ["pointerleave", "focusout"]) lane.addEventListener(event, () => this.highlight(null));
     return lane;
