@@ -16,9 +16,11 @@ FLOCK = EXAMPLES / "flock/flock.lua"
 VIEWERS = 50
 SECONDS = 5
 ROUNDS = 3
-TIMELINES = [("1,000,000 birds", FLOCK, 120, ["--set=birds=1000000"]),
-             ("a battle of 400", EXAMPLES / "battle/battle.lua", 5000, ["--set=reinforce=true"]),
-             ("schelling", EXAMPLES / "schelling/schelling.lua", 100_000, [])]
+TIMELINES: list[tuple[str, Path, int, list[str]]] = [
+    ("1,000,000 birds", FLOCK, 120, ["--set=birds=1000000"]),
+    ("a battle of 400", EXAMPLES / "battle/battle.lua", 5000, ["--set=reinforce=true"]),
+    ("schelling", EXAMPLES / "schelling/schelling.lua", 100_000, []),
+]
 
 
 def ask(port: int, route: str, **body: object) -> Any:

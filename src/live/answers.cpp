@@ -1,11 +1,20 @@
 #include "live/answers.h"
 
 #include "engine/commands.h"
+#include "live/outline.h"
 #include "protocol/csv_tables.h"
 #include "serve/messages.h"
 #include "serve/tables.h"
+#include "serve/wishes.h"
 
 namespace skein::live {
+
+serve::ParamNotes param_notes(engine::Simulation& simulation) {
+  std::set<std::string> names;
+  for (const protocol::ParamInfo& param : simulation.schema()->params) names.insert(param.name);
+  return {.defaults = serve::parse_param_values(simulation.call("param_defaults", "null")),
+          .read_by_setup_alone = read_by_setup_alone(simulation.files(), names)};
+}
 
 std::string answer_from(engine::Simulation& simulation, const Records& records, serve::Feed& feed,
                         serve::Question question, const std::string& key) {

@@ -8,7 +8,6 @@
 #include "live/answers.h"
 #include "platform/standard_locale.h"
 #include "serve/guard.h"
-#include "serve/wishes.h"
 
 namespace skein::live {
 
@@ -41,7 +40,7 @@ void HostedView::show(engine::Simulation& simulation) {
   const bool is_another_model = simulation.schema() != shown_schema_;
   if (is_another_model) {
     shown_schema_ = simulation.schema();
-    feed_.begin(shown_schema_, {.defaults = serve::parse_param_values(simulation.call("param_defaults", "null"))});
+    feed_.begin(shown_schema_, param_notes(simulation));
   }
   const std::shared_ptr<const protocol::Frame> frame = simulation.frame(feed_.demand());
   records_.add(*frame);

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "data/text_file.h"
+#include "live/answers.h"
 #include "run/start.h"
-#include "serve/wishes.h"
 
 namespace skein::live {
 namespace {
@@ -65,10 +65,7 @@ Production Loader::produce(std::shared_ptr<Stage> stage, int version) {
   engine::Simulation& simulation = *stage->simulation;
   auto edition = std::make_shared<Edition>(simulation.options_as_loaded(), stage, simulation.schema());
   edition->version = version;
-  edition->notes.defaults = serve::parse_param_values(simulation.call("param_defaults", "null"));
-  std::set<std::string> names;
-  for (const protocol::ParamInfo& param : simulation.schema()->params) names.insert(param.name);
-  edition->notes.read_by_setup_alone = read_by_setup_alone(simulation.files(), names);
+  edition->notes = param_notes(simulation);
   return {std::move(edition), std::move(stage)};
 }
 

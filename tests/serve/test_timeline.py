@@ -301,7 +301,8 @@ def test_a_recording_waits_and_goes_on_live_from_any_tick(view, skein):
     assert "skein view run.skein" in skein("replay", "run.skein").stdout
     server = view("--rate", 0.001, file="run.skein")
     assert [server.get("status")[key] for key in ("state", "tick")] == ["paused", 0]
-    assert [server.page(route).decode() for route in ("metrics", "table/meal")] == [skein.read("m.csv"), skein.read("l.csv")]
+    for route, file in (("metrics", "m.csv"), ("table/meal", "l.csv")):
+        assert server.page(route).decode() == skein.read(file)
     assert server.request("/page/control", {"action": "go_live", "value": 36})[0] == 400
 
     server.control("go_live", value=17)
