@@ -111,6 +111,31 @@ def crowd(chance: random.Random, squares: set[Square], radius: float) -> list[Un
     return units
 
 
+def write_map(folder: Path, ground: list[list[str]]) -> None:
+    header = f"type octile\nheight {len(ground)}\nwidth {len(ground)}\nmap\n"
+    (folder / "world.map").write_text(header + "\n".join(map("".join, ground)))
+
+
+def write_warrens(folder: Path, seed: int, side: int = 12, tiles: int = 24) -> None:
+    """Many small tangles of passages and dead ends, each with one room to pass in, and two squares of each."""
+    chance = random.Random(seed)
+    ground = [["@"] * side * tiles for _ in range(side * tiles)]
+    rows = []
+    for left, top in sorted((x * side, y * side) for x, y in block(0, 0, tiles, tiles)):
+        room = block(chance.randint(1, side - 4), chance.randint(1, side - 4), 3, 3)
+        squares: set[Square] = set()
+        while not room <= squares:
+            scattered = {square for square in sorted(block(1, 1, side - 1, side - 1)) if chance.random() > 0.35}
+            squares = largest_part(scattered | room)
+        for x, y in squares:
+            ground[top + y][left + x] = "."
+        rows.append([number for x, y in chance.sample(sorted(squares), 2) for number in middle((left + x, top + y))])
+
+    write_map(folder, ground)
+    with open(folder / "pairs.csv", "w", newline="") as file:
+        csv.writer(file).writerows([["x1", "y1", "x2", "y2"], *rows])
+
+
 def write_world(folder: Path, seed: int) -> list[str]:
     """Writes a world's files, and gives the arguments that run it."""
     chance = random.Random(seed)
@@ -127,8 +152,7 @@ def write_world(folder: Path, seed: int) -> list[str]:
             rows.append([*places, radius * chance.uniform(least, 1), speed * chance.uniform(least, 1), unit.slack,
                          int(unit.leaves)])
 
-    header = f"type octile\nheight {len(ground)}\nwidth {len(ground)}\nmap\n"
-    (folder / "world.map").write_text(header + "\n".join(map("".join, ground)))
+    write_map(folder, ground)
     with open(folder / "units.csv", "w", newline="") as file:
         csv.writer(file).writerows(["x y x1 y1 x2 y2 radius speed slack leaves".split(), *rows])
     shutil.copy(MODEL, folder)

@@ -171,6 +171,36 @@ def test_several_kinds_keep_apart_and_make_way_for_each_other(measure):
     assert end["overlaps"] == 0 and end["ant"] < 1e-3 and end["beetle"] < 1e-3
 
 
+PAIRS = """
+local p = sk.params { radius = 0.4, speed = 0.2 }
+local Ground = sk.map("ground", "world.map")
+local kinds, pairs_of_ends = {}, sk.read_csv "pairs.csv"
+for i, name in ipairs { "ant", "beetle" } do
+  local Unit = sk.kind(name, { pos = Ground.space, vel = "vec2", want = "vec2", goal = "vec2" })
+  kinds[i] = Unit
+  sk.setup(function()
+    for _, row in ipairs(pairs_of_ends) do
+      local ends = { vec2(row.x1, row.y1), vec2(row.x2, row.y2) }
+      Unit:spawn { pos = ends[i], goal = ends[3 - i] }
+    end
+  end)
+  sk.module(name) { each = Unit, run = function(me)
+    me.want = Ground:toward(me, me.goal) * p.speed
+    if (me.goal - me.pos):length() < 0.55 then me:die() end
+  end }
+  sk.metric(name, function() return Unit:count() end)
+end
+steer.avoid(kinds, { radius = p.radius, max_speed = p.speed, map = Ground })
+"""
+
+
+@pytest.mark.parametrize("seed, radius, speed", [(1, 0.4, 1), (2, 0.45, 0.6), (3, 0.45, 0.2)])
+def test_pairs_of_two_kinds_with_one_id_change_places_in_random_warrens(skein, model, seed, radius, speed):
+    scenes.write_warrens(skein.folder, seed)
+    end = skein.summary(model(PAIRS), "--ticks", int(200 / speed), f"--set=radius={radius}", f"--set=speed={speed}")
+    assert end["metrics"] == {"ant": 0, "beetle": 0}
+
+
 FLOORS = """
 local House = sk.map("house", { width = 21, height = 10 })
 local Stair = sk.kind("stair", { from = sk.ref "house", to = sk.ref "house" })

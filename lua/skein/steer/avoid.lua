@@ -51,6 +51,7 @@ local FIELDS = {
 ---@class Walker  A unit, as it starts its tick.
 ---@field agent Agent
 ---@field kind integer         its place in the list of kinds
+---@field number integer       its id, made unique among all the kinds
 ---@field body number          its radius
 ---@field radius number        with a skin
 ---@field idle number          the longest want that is none
@@ -76,7 +77,8 @@ local function describe(crowd, kind, me)
 
   local wanted, idle = me.want:length(), IDLE * crowd.max_speed
   local self = {
-    agent = me, kind = kind, body = body, radius = contacts.radius_of(crowd, me), idle = idle, wanted = wanted,
+    agent = me, kind = kind, number = me.id * #crowd.kinds + kind - 1,
+    body = body, radius = contacts.radius_of(crowd, me), idle = idle, wanted = wanted,
     speed = wanted > idle and min(wanted, crowd.max_speed) or 0,
     heading = me.want * (wanted > idle and 1 / wanted or 0),
     has_jumped = placement.position_of(me) ~= me.avoid_at,

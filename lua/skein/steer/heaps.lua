@@ -29,8 +29,8 @@ end
 ---@return Vector
 function heaps.step(crowd, self)
   local me, near = self.agent, self.walls
-  local aim = me.avoid_heaped and me.avoid_aim or sk.direction(2 * math.pi * (me.id * TURN % 1))
-  local pace = crowd.max_speed * math.sqrt(SLOWEST ^ 2 + (1 - SLOWEST ^ 2) * (me.id * SPEED % 1))
+  local aim = me.avoid_heaped and me.avoid_aim or sk.direction(2 * math.pi * (self.number * TURN % 1))
+  local pace = crowd.max_speed * math.sqrt(SLOWEST ^ 2 + (1 - SLOWEST ^ 2) * (self.number * SPEED % 1))
   walls.each_limit(near, function(normal, room)
     if aim:dot(normal) * pace > room then aim = aim - normal * (2 * aim:dot(normal)) end
   end)

@@ -93,7 +93,7 @@ function manners.urge(stall) return clamp(stall / URGENT, 0, 1) end
 ---@return boolean
 function manners.is_stuck(stall) return stall > TO_CLAIM_IN_OPEN end
 
-local function claim_at(me, level) return level * IDS + me.id % IDS end
+local function claim_at(self, level) return level * IDS + self.number % IDS end
 local function level_of(rank) return floor(ceil(rank) / IDS) end
 
 local function next_stall(self, view, step)
@@ -133,8 +133,8 @@ end
 
 local function next_claim(self, view, stall, pinned)
   local me, proof = self.agent, self.bearings.proof
-  local claim, now = me.avoid_claim, claim_at(me, LAST_TICK - sk.tick())
-  if pinned > TO_OUTBID then return max(claim_at(me, level_of(view.pusher_rank) + 1), now) end
+  local claim, now = me.avoid_claim, claim_at(self, LAST_TICK - sk.tick())
+  if pinned > TO_OUTBID then return max(claim_at(self, level_of(view.pusher_rank) + 1), now) end
   if stall <= CLEAR_AWAY then return 0 end
   -- A claim that gets its maker nowhere goes to the back, at a random time, so no dance repeats for ever.
   local is_in_vain = claim > 0 and manners.is_stuck(stall) and view.pusher_rank == 0
@@ -145,7 +145,7 @@ local function next_claim(self, view, stall, pinned)
   if claim == 0 and (view.shut_out or not view.supported) and stall > patience then return now end
   -- A file goes through a passage together.
   local is_in_file = walls.is_passage(self.walls) and view.leader_rank > 2 and not bearings.is_suspected(proof)
-  return is_in_file and max(claim, claim_at(me, level_of(view.leader_rank) - 1)) or claim
+  return is_in_file and max(claim, claim_at(self, level_of(view.leader_rank) - 1)) or claim
 end
 
 ---Notes how the tick went, for the unit's next and for its neighbours'.

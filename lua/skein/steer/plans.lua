@@ -65,7 +65,7 @@ end
 
 -- A random number about 0, which lasts while a unit could walk a few radii at this speed.
 local function whim(self, speed)
-  return sk.noise(vec2(sk.tick() * speed / (WHIM_RADII * self.radius), self.agent.id * WHIMS_APART))
+  return sk.noise(vec2(sk.tick() * speed / (WHIM_RADII * self.radius), self.number * WHIMS_APART))
 end
 
 -- Units that are wedged between walls may be freed only by one of them going back. So each does, now and then.
@@ -112,8 +112,7 @@ function plans.make(crowd, self, view)
 
   if view.stacked then
     -- Multiples of the golden angle spread evenly, so units on one point part in different directions.
-    local number = self.agent.id * #crowd.kinds + self.kind
-    step = sk.direction(number * GOLDEN_ANGLE) * min(crowd.max_speed, self.radius)
+    step = sk.direction((self.number + 1) * GOLDEN_ANGLE) * min(crowd.max_speed, self.radius)
   elseif view.overlapping then
     aim, pace = view.push:normalized(), min(view.push:length(), crowd.max_speed)
   elseif retreats(self, view) then
