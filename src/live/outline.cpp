@@ -67,6 +67,30 @@ class Outline {
     }
   }
 
+  // Chooses some expressions, with all that is in them, whatever becomes of their statements. Call it before `choose`.
+  void choose_within(const std::function<bool(const Expression&)>& is_wanted) {
+    for (const Expression& expression : chunk_->expressions) {
+      if (is_wanted(expression)) chosen_expressions_.push_back(&expression);
+    }
+  }
+
+  [[nodiscard]] bool is_chosen(const Part& part, const Expression& expression) const {
+    const auto holds_it = [&](const Expression* outer) {
+      return outer->begin <= expression.begin && expression.begin < outer->end;
+    };
+    return part.is_chosen || std::ranges::any_of(chosen_expressions_, holds_it);
+  }
+
+  [[nodiscard]] std::string chosen_text() const {
+    std::string text;
+    const auto add = [&](const auto* piece) { text += source().substr(piece->begin, piece->end - piece->begin); };
+    std::ranges::for_each(chosen_expressions_, add);
+    for (const Part& part : parts_) {
+      if (part.is_chosen) add(part.statement);
+    }
+    return text;
+  }
+
   // Null unless it is a local that keeps its first value.
   [[nodiscard]] const Expression* value_of(const Expression& name) const {
     const auto found = first_values_.find(name.local);
@@ -95,7 +119,7 @@ class Outline {
     std::set<const Local*> locals;
     for (const Part& part : parts_) {
       for (const Expression* expression : part.expressions) {
-        if (!part.is_chosen && expression->form == Form::local) locals.insert(expression->local);
+        if (expression->form == Form::local && !is_chosen(part, *expression)) locals.insert(expression->local);
       }
     }
     return locals;
@@ -115,6 +139,7 @@ class Outline {
 
   std::unique_ptr<syntax::Chunk> chunk_;
   std::vector<Part> parts_;
+  std::vector<const Expression*> chosen_expressions_;
   std::map<const Local*, const Expression*> first_values_;
 };
 
@@ -157,18 +182,31 @@ std::string without_view(const std::string& bytes) {
   return text;
 }
 
+// As in `sk.module "sow" { when = "setup", run = sow }`.
+bool is_module_of_setup(const Expression& table) {
+  if (table.form != Form::table) return false;
+  std::map<std::string, const Expression*> options;
+  for (size_t at = 0; at < table.parts.size(); at += 2) {
+    const Expression* const key = table.parts[at];
+    if (key != nullptr && key->form == Form::string) options[key->text] = table.parts[at + 1];
+  }
+  const Expression* const when = options["when"];
+  return options.contains("run") && when != nullptr && when->form == Form::string && when->text == "setup";
+}
+
 // Each Lua file, with the parts that serve setup chosen.
 std::list<Outline> setups_in(const Files& files) {
   std::list<Outline> outlines;
   for (const auto& [name, bytes] : files) {
     if (!name.ends_with(".lua")) continue;
     Outline& outline = outlines.emplace_back(bytes);
-    outline.choose([&](const Outline::Part& part) {
+    outline.choose_within(
+        [&](const Expression& each) { return outline.is_call_of(each, "setup") || is_module_of_setup(each); });
+    outline.choose([](const Outline::Part& part) {
       const Statement& statement = *part.statement;
       if (statement.form == Statement::Form::local_function) return true;
-      if (statement.values.size() != 1) return false;
-      if (statement.form == Statement::Form::local) return statement.values[0]->form == Form::function;
-      return statement.form == Statement::Form::call && outline.is_call_of(*statement.values[0], "setup");
+      return statement.form == Statement::Form::local && statement.values.size() == 1 &&
+             statement.values[0]->form == Form::function;
     });
   }
   return outlines;
@@ -182,7 +220,7 @@ struct Reads {
 };
 
 // Returns whether the table of params gets out of sight, as by being passed on.
-bool note_reads(const Outline& outline, const Outline::Part& part, Reads& reads) {
+bool note_reads(const Outline& outline, const Outline::Part& part, Reads& in_setup, Reads& elsewhere) {
   const auto is_params = [&](const Expression& name) {
     const Expression* const value = outline.value_of(name);
     return value != nullptr && outline.is_call_of(*value, "params");
@@ -191,6 +229,7 @@ bool note_reads(const Outline& outline, const Outline::Part& part, Reads& reads)
   const bool is_declaration = statement.form == Statement::Form::local && statement.values.size() == 1;
   int loose_uses = 0;
   for (const Expression* expression : part.expressions) {
+    Reads& reads = outline.is_chosen(part, *expression) ? in_setup : elsewhere;
     const bool is_bound = is_declaration && expression == statement.values[0] && !statement.locals[0]->reassigned;
     if (is_params(*expression) || (outline.is_call_of(*expression, "params") && !is_bound)) ++loose_uses;
     if (expression->form == Form::string && expression->text.starts_with("params/")) reads.of_any_param = true;
@@ -219,12 +258,7 @@ bool differ_only_in_view(const std::string& one, const std::string& other) {
 std::string setup_text(const Files& files) {
   std::string text;
   try {
-    for (const Outline& outline : setups_in(files)) {
-      for (const Outline::Part& part : outline.parts()) {
-        const Statement& statement = *part.statement;
-        if (part.is_chosen) text += outline.source().substr(statement.begin, statement.end - statement.begin);
-      }
-    }
+    for (const Outline& outline : setups_in(files)) text += outline.chosen_text();
   } catch (const Fault&) {
     return "";
   }
@@ -238,7 +272,7 @@ std::set<std::string> read_by_setup_alone(const Files& files, const std::set<std
   try {
     for (const Outline& outline : setups_in(files)) {
       for (const Outline::Part& part : outline.parts())
-        is_out_of_sight |= note_reads(outline, part, part.is_chosen ? in_setup : elsewhere);
+        is_out_of_sight |= note_reads(outline, part, in_setup, elsewhere);
     }
   } catch (const Fault&) {
     return {};
@@ -246,8 +280,9 @@ std::set<std::string> read_by_setup_alone(const Files& files, const std::set<std
 
   std::set<std::string> found;
   const std::set<std::string>& read_later = is_out_of_sight ? elsewhere.of_anything : elsewhere.of_params;
+  const std::set<std::string>& read_first = is_out_of_sight ? in_setup.of_anything : in_setup.of_params;
   for (const std::string& name : params) {
-    if (in_setup.of_params.contains(name) && !read_later.contains(name) && !elsewhere.of_any_param) found.insert(name);
+    if (read_first.contains(name) && !read_later.contains(name) && !elsewhere.of_any_param) found.insert(name);
   }
   return found;
 }

@@ -15,7 +15,7 @@ using Files = std::map<std::string, std::string>;
 /// must be on the lines that it was on.
 [[nodiscard]] bool differ_only_in_view(const std::string& one, const std::string& other);
 
-/// The text of the calls of `sk.setup`, and of the functions that only those use.
+/// The text of the calls of `sk.setup` and the modules of setup, and of the functions that only those use.
 [[nodiscard]] std::string setup_text(const Files& files);
 
 /// Those of these params that setup reads and nothing else does, so that a new value does nothing until a restart.

@@ -41,6 +41,10 @@ TEST(Outline, FindsTheParamsThatOnlySetupReads) {
   EXPECT_EQ(found(setup + "sk.metric('x', function() return p[name] end)"), Names());
   EXPECT_EQ(found(setup + "sk.metric('x', function() return sk.get 'params/b' end)"), Names());
   EXPECT_EQ(found(setup + "require 'part'(p)", "return function(q) return q.a end"), Names({"b"}));
+  const std::string run = "run = function() f(p.a) end }";
+  EXPECT_EQ(found("sk.module 'm' { when = 'setup', " + run), Names({"a"}));
+  EXPECT_EQ(found("sk.module 'm' { when = 'tick', " + run), Names());
+  EXPECT_EQ(found("require 'part'(p)", kHead + "return function(q) sk.setup(function() f(q.b) end) end"), Names({"b"}));
   EXPECT_EQ(found(setup, kHead + "return function() return p.b end"), Names({"a"}));
 }
 
