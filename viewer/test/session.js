@@ -46,10 +46,9 @@ export async function open(t, { model = DRIFT, files = {}, args = [], prepare, b
   const session = { folder, save, viewer: await startViewer(words, folder, proxy?.target) };
   const page = await (await browser.newContext({ viewport: { width: size[0], height: size[1] } })).newPage();
   const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  // The driver adds a style of its own for each screenshot, and Firefox tells of that.
-  const isComplaint = (words) => /THREE|Content.Security/.test(words) && !words.includes("blocked an inline style");
-  page.on("console", (line) => isComplaint(line.text()) && complaints.push(line.text()));
+  // The driver adds a style of its own for each screenshot, and Firefox tells of that as an error.
+  page.on("pageerror", ({ message }) => message.includes("blocked an inline style") || complaints.push(message));
+  page.on("console", (line) => /THREE|Content.Security/.test(line.text()) && complaints.push(line.text()));
   page.on(
     "request",
     (request) => /^(blob|data):|^http:\/\/127\.0\.0\.1:/.test(request.url()) || complaints.push(request.url()),
