@@ -12,7 +12,8 @@ configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
   -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all asan ubsan tsan compare compare-saves run test test-firefox lint bench fuzz package install clean help
+.PHONY: all asan ubsan tsan compare compare-minds compare-saves run test test-firefox lint bench fuzz package install
+.PHONY: clean help
 .NOTPARALLEL:
 
 all: ## Build the program, build/release/skein, and the library
@@ -64,6 +65,12 @@ compare-saves: ## Run MODELS (2000) random models from seed FIRST (1) through ro
 	@$(call configure,ON)
 	@$(build) --target model_runner
 	@$(PYTHON) -B tests/language/fuzz_saves.py --first $(or $(FIRST),1) --models $(or $(MODELS),2000)
+
+compare-minds: ## Run HANDLERS (100000) random handlers of minds from seed FIRST (1), compiled and not, and through saves
+	$(call need,test)
+	@$(call configure,ON)
+	@$(build) --target model_runner
+	@$(PYTHON) -B tests/language/fuzz_minds.py --first $(or $(FIRST),1) --handlers $(or $(HANDLERS),100000)
 
 fuzz: ## Fuzz each reader of files, or ONLY="readers", for FUZZ_SECONDS (60)
 	$(call need,fuzz)

@@ -4,6 +4,7 @@ local sk = require "skein"
 local p = sk.params {
   minds = 100000,
   style = { "loop", choices = { "loop", "return", "timer", "watch" } },
+  at_once = false,
 }
 
 local Unit = sk.kind("unit", { count = 0, called = false })
@@ -26,7 +27,7 @@ local STYLES = {
   end,
 }
 
-Unit:mind { idle = STYLES[p.style] }
+Unit:mind { idle = STYLES[p.style], at_once = p.at_once }
 
 sk.setup(function() Unit:spawn(p.minds) end)
 

@@ -6,8 +6,9 @@ local army = require "army"
 local p = sk.params {
   red = { "coordinated", doc = "the file in ai/ that leads the red army" },
   blue = { "alone", doc = "the file in ai/ that leads the blue army" },
-  units = { 400, min = 40, max = 40000, step = 40, doc = "in both armies together" },
+  units = { 400, min = 40, max = 200000, step = 40, doc = "in both armies together" },
   reinforce = { false, doc = "new squads make up for losses, and the battle never ends" },
+  at_once = { false, doc = "units think all at once, on every core" },
 }
 
 local COLORS = { red = "#ff6b5e", blue = "#5eb1ff" }
@@ -26,7 +27,7 @@ for _, side in ipairs { red, blue } do
   local ai = require("ai." .. p[side.name])(side)
   local orders = ai.orders or {}
   orders.move, orders.attack = army.move, army.attack
-  side.Unit:mind { idle = ai.idle, orders = orders }
+  side.Unit:mind { idle = ai.idle, orders = orders, at_once = p.at_once }
   if ai.squad then side.Squad:mind(ai.squad) end
   if ai.master then side.Master:mind(ai.master) end
   sk.metric(side.name .. "_left", function() return side.Unit:count() end, { color = COLORS[side.name] })

@@ -59,6 +59,16 @@ Json modules_json(const Frame& frame) {
   return modules;
 }
 
+Json minds_json(const Frame& frame) {
+  Json minds = Json::array();
+  for (const protocol::MindStats& mind : frame.minds) {
+    minds.push_back({{"name", frame.schema->kinds[mind.kind].name},
+                     {"compiled", mind.compiled},
+                     {"ms", to_the_nanosecond(mind.total_ms)}});
+  }
+  return minds;
+}
+
 std::string json_summary(const run::Summary& summary) {
   const Frame& frame = *summary.last;
   Json agents = Json::object();
@@ -75,6 +85,7 @@ std::string json_summary(const run::Summary& summary) {
            {"tick_ms", {{"p50", times.p50}, {"p95", times.p95}, {"p99", times.p99}, {"max", times.max}}},
            {"overruns", summary.stats.overruns},
            {"modules", modules_json(frame)},
+           {"minds", minds_json(frame)},
            {"minds_ms", to_the_nanosecond(frame.minds_ms)},
            {"metrics_ms", to_the_nanosecond(frame.metrics_ms)}};
   if (summary.replay_ms) all["replay_ms"] = to_the_nanosecond(*summary.replay_ms);

@@ -99,6 +99,7 @@ void Emitter::uniform_if(const Instruction& step) {
   const std::array sides{new_block(), new_block()};
   const Block end = new_block();
   branch(get(step.args[0]), sides[0], sides[1], step.rare || step.regions[0]->end == End::fail);
+  enter_if_later(step, sides[0]);
   for (const size_t side : {0, 1}) {
     continue_in(sides[side]);
     region(*step.regions[side], [&] {
@@ -306,6 +307,9 @@ void Emitter::instruction(const Instruction& step) {
     case Op::put: put(step); break;
     case Op::prefetch: prefetch(step); break;
     case Op::poll: poll(step); break;
+    case Op::note: write({turn_word(step.args[0]), f64_}, get(step.args[1])); break;
+    case Op::pause: pause(step); break;
+    case Op::later: later(step); break;
     case Op::call: {
       const Value result = call(step);
       if (!step.results.empty()) define(step.results[0], result);

@@ -87,6 +87,7 @@ LLVMValueRef Emitter::emit(const std::string& name) {
   continue_in(start);
   mask_ = variable(widened(bool_, lanes_ > 1));
   for (const Reg reg : spreads_.escaping) escaped_.emplace(reg, variable(type(reg)));
+  find_points();
   read_launch();
   const Variable position = variable(i64_);
   write(position, begin);
@@ -99,6 +100,8 @@ LLVMValueRef Emitter::emit(const std::string& name) {
   continue_in(body);
   begin_lanes(end);
   when_empty_.push_back(next);
+  id_ = read(launch_member(offsetof(Launch, id), f64_));
+  go_to_point();
   region(kernel_.body, [&] { jump(next); });
 
   continue_in(next);

@@ -21,7 +21,7 @@ namespace skein::codegen {
 /// Cheap code may run with an empty mask; code that stores, calls, loops or fails never does.
 ///
 /// Its parts: emitter.cpp (the function and its tools), control.cpp (regions and masks), operations.cpp (arithmetic),
-/// calls.cpp and memory.cpp (loads and stores).
+/// calls.cpp, memory.cpp (loads and stores) and points.cpp (where a mind's kernel is left and entered again).
 class Emitter {
  public:
   Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target);
@@ -113,6 +113,17 @@ class Emitter {
   void adopt(const std::vector<Reg>& regs, const std::vector<Variable>& from);
   void go_on_if_any();
 
+  // points.cpp
+  void find_points();
+  /// Ends the current block by going to the launch's point. What follows is for a launch that has none.
+  void go_to_point();
+  Value turn_word(Reg index);
+  void write_frame(const Instruction& step);
+  void read_frame(const Instruction& step);
+  void pause(const Instruction& step);
+  void later(const Instruction& step);
+  void enter_if_later(const Instruction& choice, Block first_side);
+
   // operations.cpp
   Value compute(const Instruction& step);
   Value convert(const Instruction& step);
@@ -173,11 +184,14 @@ class Emitter {
 
   Value position_ = nullptr;  ///< Of the first lane.
   Value row_ = nullptr;
+  Value id_ = nullptr;
   Variable mask_{};
   std::vector<Value> values_;        ///< By register.
   std::map<Reg, Variable> escaped_;  ///< Those whose definitions do not dominate their uses go through the stack.
   std::map<ir::Label, OpenBlock> blocks_;
-  std::vector<Block> when_empty_;  ///< Where to go once no lane is running.
+  std::map<int, Block> points_;         ///< Where each is entered.
+  const Instruction* later_ = nullptr;  ///< Until the `if` that follows it.
+  std::vector<Block> when_empty_;       ///< Where to go once no lane is running.
   size_t memo_used_ = 0;
 };
 

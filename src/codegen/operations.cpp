@@ -75,6 +75,8 @@ LLVMValueRef Emitter::compute(const Instruction& step) {
     case Op::key: return read(launch_member(offsetof(kernels::Launch, key), i64_));
     case Op::lane: return lanes_ == 1 ? integer(0) : count_up(i64_, lanes_);
     case Op::row: return row_;
+    case Op::id: return id_;
+    case Op::recall: return read({turn_word(step.args[0]), f64_});
     case Op::copy: return arg(0);
     case Op::add: return binary(on_doubles ? LLVMFAdd : LLVMAdd);
     case Op::subtract: return binary(on_doubles ? LLVMFSub : LLVMSub);

@@ -158,7 +158,7 @@ void Bulk::end() {
   Context& context = state_.context;
   state_.advance([&] {
     const Outcome outcome{.touches = touches_};
-    if (concerns_minds(context, touches_)) tell_minds(context, {&outcome, 1});
+    if (concerns_minds(context, touches_)) context.minds->tell({&outcome, 1});
     publish(context, touches_);
   });
 }

@@ -209,7 +209,7 @@ std::vector<std::string> kind_names(const protocol::Schema& schema) {
 
 Checkpoint::Checkpoint(const Standing& standing, uint64_t first_seed, const protocol::Schema& schema,
                        world::World& world)
-    : graph_(standing.lua) {
+    : graph_(script::flatten(standing.lua, world)) {
   for (const auto& kind : world.kinds) kind->index_slots();
   Writer writer(graph_, world);
   const std::vector<graph::Entry> entries{{kTick, double(standing.tick)},
@@ -247,8 +247,8 @@ Standing read_checkpoint(std::string_view bytes, uint64_t first_seed, const prot
                     .params = root.params(schema),
                     .metrics = root.metrics(schema),
                     .appointments = root.appointments(),
-                    .lua = graph};
-  standing.lua.root = root[kLua];
+                    .lua = {graph}};
+  standing.lua.graph.root = root[kLua];
   return standing;
 }
 

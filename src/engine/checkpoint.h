@@ -3,6 +3,7 @@
 #include "graph/graph.h"
 #include "minds/agenda.h"
 #include "protocol/frame.h"
+#include "script/mind_state.h"
 
 namespace skein::engine {
 
@@ -15,7 +16,7 @@ struct Standing {
   std::vector<protocol::ParamValue> params;
   std::vector<std::optional<double>> metrics;
   minds::Appointments appointments;
-  graph::Graph lua;
+  script::LuaState lua;
 };
 
 /// A standing as one graph, in which agents are known by their ids: what a save holds.

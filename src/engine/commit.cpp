@@ -50,7 +50,7 @@ void Commit::run(int64_t key, std::span<const Outcome> outcomes, bool concerns_m
     show_own_writes(outcomes);
     if (may_have_logged(outcomes)) apply_logs(key, outcomes);
   }
-  if (concerns_minds) tell_minds(context_, outcomes);
+  if (concerns_minds) context_.minds->tell(outcomes);
   for (const Outcome& outcome : outcomes) publish(context_, outcome.touches);
 }
 

@@ -103,14 +103,17 @@ void CompiledRule::give_warnings() {
   }
 }
 
-// Builds what the kernel expects to find ready.
-void CompiledRule::prepare_indexes() {
-  for (const Touch& touch : touches_) {
+void build_indexes(Context& context, std::span<const Touch> touches) {
+  for (const Touch& touch : touches) {
     if ((touch.bits & (runtime::kNear | runtime::kBySlot)) == 0) continue;
-    world::Kind& kind = context_.world().kind_of(touch.resource);
-    if ((touch.bits & runtime::kNear) != 0) std::ignore = context_.runtime.indexes[kind.index].grid();
+    world::Kind& kind = context.world().kind_of(touch.resource);
+    if ((touch.bits & runtime::kNear) != 0) std::ignore = context.runtime.indexes[kind.index].grid();
     if ((touch.bits & runtime::kBySlot) != 0) kind.index_slots();
   }
+}
+
+void CompiledRule::prepare_indexes() {
+  build_indexes(context_, touches_);
   // A list that is built as the kernel runs has only one thread, while the others wait for it. So those that the last
   // pass asked for are built now.
   for (const auto& thread : threads_) {
@@ -328,7 +331,7 @@ std::optional<std::vector<double>> run_for_lua(Context& context, const lower::Re
   context.compile_ms += ms_since(start);
   if (!kernel || !kernel->has_code()) return std::nullopt;
 
-  for (const Touch& touch : kernel->touches()) context.script.touched[touch.resource] |= touch.bits;
+  context.add_touches(kernel->touches());
   const Outcome outcome = kernel->run(key, {});
   return std::vector<double>(outcome.results.begin(), outcome.results.end());
 }

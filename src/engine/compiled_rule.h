@@ -85,4 +85,7 @@ class CompiledRule final : public Executor {
 [[nodiscard]] std::optional<std::vector<double>> run_for_lua(Context& context, const lower::Request& request,
                                                              int64_t key);
 
+/// Builds what a kernel that does this expects to find ready.
+void build_indexes(Context& context, std::span<const Touch> touches);
+
 }  // namespace skein::engine

@@ -4,6 +4,7 @@
 
 #include "engine/commands.h"
 #include "engine/compiled_rule.h"
+#include "engine/minds.h"
 #include "platform/cpus.h"
 #include "world/parallel.h"
 
@@ -62,11 +63,14 @@ Context::Context(Options given)
       warnings(options.warn),
       lanes(choose_lanes(options.lanes)),
       sources(options.model, options.files, options.other_files_on_disk),
-      script(sources, runtime, script_options(*this)) {
+      script(sources, runtime, script_options(*this)),
+      minds(std::make_unique<MindRunner>(*this)) {
   sources.supplier = options.supply_file;
   world().stop = world::StopFlag(runtime.halt);
   world::set_split(choose_split());
 }
+
+Context::~Context() = default;
 
 std::string Context::halt_cause() const {
   if (runtime.halt == runtime::Halt::interrupt) return "interrupted";
@@ -74,6 +78,18 @@ std::string Context::halt_cause() const {
   return fmt::format(
       "timeout: still running after {} seconds\nDoes this loop ever end? If it only needs longer, raise --timeout.",
       options.timeout_seconds);
+}
+
+void Context::add_touches(std::span<const Touch> touches) {
+  for (const Touch& touch : touches) script.touched[touch.resource] |= touch.bits;
+}
+
+void Context::raise_versions(std::span<const Touch> touches) {
+  for (const Touch& touch : touches) {
+    world::Kind& kind = world().kind_of(touch.resource);
+    if ((touch.bits & runtime::kChangesField) != 0) ++world().field_of(touch.resource)->version;
+    if ((touch.bits & runtime::kBirth) != 0 && kind.next_id != kind.settled_next_id) ++kind.layout_version;
+  }
 }
 
 std::vector<Touch> Context::take_lua_touches() {

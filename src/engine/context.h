@@ -18,10 +18,14 @@ inline double ms_since(Clock::time_point start) {
 /// "bird/17"
 [[nodiscard]] std::string agent_name(const world::Kind& kind, double id);
 
+class MindRunner;
+
 /// What all the rules of one simulation share.
 struct Context {
   /// Throws Fault if SKEIN_LANES or SKEIN_SPLIT makes no sense.
   explicit Context(Options given);
+  Context(const Context&) = delete;
+  ~Context();
 
   [[nodiscard]] world::World& world() { return runtime.world; }
   [[nodiscard]] int64_t tick() const { return int64_t(runtime.tick); }
@@ -37,6 +41,10 @@ struct Context {
   }
   /// What Lua has touched since this was last called.
   [[nodiscard]] std::vector<Touch> take_lua_touches();
+  /// Has those count as Lua's.
+  void add_touches(std::span<const Touch> touches);
+  /// Tells the indexes that they are out of date, ahead of `publish`. The dead keep their rows.
+  void raise_versions(std::span<const Touch> touches);
 
   Options options;
   Warnings warnings;
@@ -48,6 +56,7 @@ struct Context {
   double compile_ms = 0;
   double minds_ms = 0;
   script::Script script;
+  const std::unique_ptr<MindRunner> minds;
 };
 
 }  // namespace skein::engine

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/minds.h"
 #include "engine/obstacles.h"
 #include "engine/plan.h"
 
@@ -123,12 +124,47 @@ std::string section(const world::World& world, const std::string& title, const P
   return graphviz ? out + "  }\n" : out;
 }
 
+std::vector<std::string> verdicts_on(Context& context, const script::MindInfo& mind) {
+  if (mind.compiled == false) return {"not compiled: it says compiled = false"};
+  if (!context.options.compile) return {"not compiled: compiling is off"};
+  const MindCompiler& compiler = context.minds->compiler;
+  std::vector<std::string> lines;
+  for (const int32_t code : compiler.codes_of(mind.kind)) {
+    const std::string title = context.runtime.minds.title_of({.kind = mind.kind, .code = code});
+    const std::vector<lower::NotCompiled> obstacles = compiler.survey(mind.kind, code);
+    lines.push_back(title + (obstacles.empty() ? ": compiled" : ": not compiled: " + with_place(obstacles.front())));
+    if (obstacles.empty()) continue;
+    for (const std::string& line : further_lines(obstacles.front(), obstacles)) lines.push_back("  " + line);
+  }
+  return lines;
+}
+
+std::string section_on_minds(Context& context, bool graphviz) {
+  const std::vector<script::MindInfo>& infos = context.minds->compiler.infos();
+  if (infos.empty()) return "";
+  std::string out = graphviz ? "  subgraph cluster_minds {\n    label = \"minds\";\n" : "minds\n";
+  for (const script::MindInfo& mind : infos) {
+    const minds::Brain& brain = context.runtime.minds.brains[mind.kind];
+    const std::string& name = brain.kind->info.name;
+    const std::string head = fmt::format("{}: {}", name, brain.at_once ? "all at once" : "one at a time");
+    const std::vector<std::string> lines = verdicts_on(context, mind);
+    if (graphviz) {
+      const std::string label = in_quotes(fmt::format("{}\n{}\n", head, fmt::join(lines, "\n")));
+      out += fmt::format("    {} [label = {}];\n", in_quotes("the mind of " + name), label);
+    } else {
+      out += fmt::format("  {} ({}:{})\n", head, mind.place.file, mind.place.line);
+      for (const std::string& line : lines) out += "    " + line + "\n";
+    }
+  }
+  return graphviz ? out + "  }\n" : out;
+}
+
 }  // namespace
 
-std::string explain(const world::World& world, const Plan& setup, const Plan& tick, const Plan& metrics,
-                    bool graphviz) {
-  const std::string body = section(world, "setup", setup, graphviz) + section(world, "tick", tick, graphviz) +
-                           section(world, "metrics", metrics, graphviz);
+std::string explain(Context& context, const Plan& setup, const Plan& tick, const Plan& metrics, bool graphviz) {
+  const world::World& world = context.world();
+  const std::string body = section(world, "setup", setup, graphviz) + section_on_minds(context, graphviz) +
+                           section(world, "tick", tick, graphviz) + section(world, "metrics", metrics, graphviz);
   return graphviz ? "digraph model {\n  node [shape = box];\n" + body + "}\n" : body;
 }
 

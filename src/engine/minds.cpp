@@ -9,27 +9,130 @@
 namespace skein::engine {
 namespace {
 
-void run_lua(Context& context, const char* entry) {
-  const Timeline::Span span("minds");
-  static const uint64_t name = hash_text("minds");
-  const auto key = [&](int pass) { return rule_key(context.options.seed, name, context.tick(), pass); };
-  context.script.run_minds(entry, key(0), key(1));
-  context.stop_if_halted();
-  publish(context, context.take_lua_touches());
+using What = minds::Step::What;
+
+// Work in C++ may run out of memory or be stopped, as a model's code may.
+template <class Work>
+void naming_halts(const Context& context, Work work) {
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    throw Fault("there is not enough memory to go on");
+  } catch (const world::Stopped&) {
+    throw Fault(context.halt_cause());
+  }
 }
 
 }  // namespace
 
-void run_minds(Context& context) {
-  minds::Agenda& agenda = context.runtime.agenda;
+minds::Round::Keys MindRunner::keys() const {
+  static const uint64_t name = hash_text("minds");
+  const auto key = [&](int pass) { return int64_t(rule_key(context_.options.seed, name, context_.tick(), pass)); };
+  return {key(0), key(1)};
+}
+
+void MindRunner::collect_garbage() {
+  runtime::KeptTables& kept = context_.runtime.kept;
+  kept.added += std::exchange(runner_.worker.kept_words, 0);
+  if (kept.wants_collecting()) kept.collect(context_.runtime.minds);
+}
+
+// If its kernel turns out to have been retired, the step is not taken, and the round gives another in its place.
+[[gnu::always_inline]] inline void MindRunner::take_compiled_step(minds::Step step) {
+  CompiledMinds& kernel = *compiler.at(step.point);
+  if (kernel.epoch != context_.script.epoch() && !compiler.refresh(kernel)) return;
+  kernel.has_run = true;
+  if (!runner_.run(kernel, step)) {
+    take_mistake(context_, runner_.mistake());
+    context_.runtime.round.turn.end_step(minds::Ending::failed);
+  }
+  if (runner_.worker.kept_words != 0 || context_.runtime.kept.wants_collecting()) collect_garbage();
+}
+
+bool MindRunner::take_steps() {
+  minds::Round& round = context_.runtime.round;
+  while (true) {
+    context_.stop_if_halted();
+    const minds::Step step = round.peek();
+    if (step.point >= minds::kFirstCompiled) {
+      take_compiled_step(step);
+    } else if (step.point == minds::kOnLuaJit) {
+      runner_.give_warnings(context_.warnings);
+      context_.script.take_steps(round.turn.words.is_apart != 0);
+    } else if (step.what == What::start) {
+      const minds::Ticket& first = context_.runtime.minds.store.tickets[round.turn.mind().first];
+      compiler.settle(round.turn.who().kind, minds::Variant::of(first));
+      wave_.prepare_kernels();
+    } else {
+      runner_.give_warnings(context_.warnings);
+      return step.what == What::wave;
+    }
+  }
+}
+
+void MindRunner::publish_all() {
+  context_.add_touches(compiler.take_touches());
+  publish(context_, context_.take_lua_touches());
+}
+
+void MindRunner::finish() {
+  context_.runtime.round.spend_time_on(minds::Round::kNoKind);
+  publish_all();
+  collect_garbage();
+}
+
+void MindRunner::take_turns() {
+  minds::Agenda& agenda = context_.runtime.agenda;
+  minds::Round& round = context_.runtime.round;
   if (!agenda.any_minds()) return;
-  const bool any_turns = agenda.begin(context.tick());
+  const Clock::time_point start = Clock::now();
+  const double compile_ms_before = context_.compile_ms;
+  const bool any_turns = agenda.begin(context_.tick());
   if (!any_turns) return;
 
-  const Clock::time_point start = Clock::now();
-  const double compile_ms_before = context.compile_ms;
-  run_lua(context, "take_turns");
-  context.minds_ms += ms_since(start) - (context.compile_ms - compile_ms_before);
+  const Timeline::Span span("minds");
+  naming_halts(context_, [&] {
+    round.begin_turns(keys());
+    while (take_steps()) {
+      publish_all();
+      wave_.run([&] { take_steps(); });
+      round.begin_burials_of_wave();
+      take_steps();
+      publish_all();
+      for (const auto& kind : context_.world().kinds) kind->index_slots();
+      round.go_on_with_turns();
+    }
+    finish();
+  });
+  compiler.weigh_starts();
+  context_.minds_ms += ms_since(start) - (context_.compile_ms - compile_ms_before);
+}
+
+void MindRunner::tell(std::span<const Outcome> outcomes) {
+  world::World& world = context_.world();
+  bool any_dead = false;
+  for (const Outcome& outcome : outcomes) {
+    context_.raise_versions(outcome.touches);
+    for (const Touch& touch : outcome.touches) {
+      const world::Kind& kind = world.kind_of(touch.resource);
+      any_dead = any_dead || (kind.state.dying > 0 && context_.runtime.agenda.has_mind(kind.index));
+    }
+  }
+  context_.runtime.agenda.chain.refuse_circles();
+  if (!any_dead && world.orders.empty()) return;
+
+  const Timeline::Span span("minds");
+  for (const auto& kind : world.kinds) kind->index_slots();
+  if (!world.orders.empty()) context_.script.deliver_orders();
+  context_.runtime.round.begin_burials(keys());
+  take_steps();
+  finish();
+}
+
+void MindRunner::drop() {
+  context_.runtime.round.drop();
+  context_.runtime.minds.drop_turn();
+  wave_.drop();
 }
 
 bool concerns_minds(Context& context, std::span<const Touch> touches) {
@@ -41,22 +144,6 @@ bool concerns_minds(Context& context, std::span<const Touch> touches) {
     const bool writes = (touch.bits & runtime::kChangesField) != 0;
     return writes && agenda.chain.may_circle(touch.resource);
   });
-}
-
-void tell_minds(Context& context, std::span<const Outcome> outcomes) {
-  world::World& world = context.world();
-  bool news = !world.orders.empty();
-  // Indexes must know that they are out of date, though the dead keep their rows for now.
-  for (const Outcome& outcome : outcomes) {
-    for (const Touch& touch : outcome.touches) {
-      world::Kind& kind = world.kind_of(touch.resource);
-      if ((touch.bits & runtime::kChangesField) != 0) ++world.field_of(touch.resource)->version;
-      if ((touch.bits & runtime::kBirth) != 0 && kind.next_id != kind.settled_next_id) ++kind.layout_version;
-      news = news || (kind.state.dying > 0 && context.runtime.agenda.has_mind(kind.index));
-    }
-  }
-  context.runtime.agenda.chain.refuse_circles();
-  if (news) run_lua(context, "tell_minds");
 }
 
 }  // namespace skein::engine

@@ -24,7 +24,7 @@ class Plan {
 [[nodiscard]] schedule::TaskGraph graph_of(std::span<Rule* const> rules);
 
 /// The modules of setup and of a tick, as text or for Graphviz.
-[[nodiscard]] std::string explain(const world::World& world, const Plan& setup, const Plan& tick, const Plan& metrics,
+[[nodiscard]] std::string explain(Context& context, const Plan& setup, const Plan& tick, const Plan& metrics,
                                   bool graphviz);
 
 }  // namespace skein::engine

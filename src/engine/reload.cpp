@@ -13,7 +13,7 @@ graph::Graph state_when_loaded(Options options) {
   options.warn = nullptr;
   Context context(std::move(options));
   context.script.load();
-  return context.script.read_state();
+  return script::flatten(context.script.read_state(), context.world());
 }
 
 }  // namespace
@@ -49,17 +49,18 @@ void Simulation::take_over(Simulation& earlier) {
   }
 
   state.advance([&] {
+    const graph::Graph edit = script::flatten(standing.lua, world);
     carry_over_world(world, *state.schema, *frame, follows_orders);
     const auto has_name = [&](const std::string& name) { return state.context.script.has_object_named(name); };
     const auto has_mind = [&](int32_t kind) { return state.context.runtime.agenda.has_mind(kind); };
-    standing.lua = graph::merge({.base = state_when_loaded(earlier.options_as_loaded()),
-                                 .run = before.lua,
-                                 .edit = standing.lua,
-                                 .agent_now = agent_now,
-                                 .has_name = has_name,
-                                 .has_mind = has_mind});
+    standing.lua = {graph::merge({.base = state_when_loaded(earlier.options_as_loaded()),
+                                  .run = script::flatten(before.lua, earlier.state_->context.world()),
+                                  .edit = edit,
+                                  .agent_now = agent_now,
+                                  .has_name = has_name,
+                                  .has_mind = has_mind})};
     state.stand_at(standing);
-    state.context.script.restart_minds();
+    state.context.runtime.minds.start_again();
   });
 }
 

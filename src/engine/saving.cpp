@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/timeline.h"
 #include "engine/frame_to_world.h"
+#include "engine/minds.h"
 #include "engine/snapshot.h"
 
 namespace skein::engine {
@@ -70,6 +71,7 @@ void Simulation::State::stand_at(const Standing& standing) {
   context.runtime.agenda.restore(standing.appointments, standing.tick);
 
   const bool replaced_rules = context.script.write_state(standing.lua);
+  context.minds->compiler.after_restore();
   if (!replaced_rules && !has_stale_rules) return;
   has_stale_rules = false;
   for (Rule& rule : rules) rule.analyse_afresh();
@@ -188,6 +190,7 @@ bool Simulation::restart(uint64_t seed, const std::vector<std::pair<std::string,
   restore(fresh);
 
   state.context.minds_ms = 0;
+  for (minds::Brain& brain : state.context.runtime.minds.brains) brain.total_ms = 0;
   state.metric_taker.start_over();
   for (Rule& rule : state.rules) rule.total_ms = 0;
   return true;

@@ -65,6 +65,7 @@ void Simulation::State::tidy() {
   if (!is_untidy) return;
   if (!context.options.interrupt.stop_requested()) context.runtime.halt = runtime::Halt::none;
   work([&] {
+    context.minds->drop();
     context.script.drop_turn();
     context.world().tidy_after_fault();
   });
@@ -95,6 +96,7 @@ void Simulation::State::load() {
   }
 
   for (Rule& rule : rules) rule.analyse_after_loading();
+  context.minds->compiler.begin(std::move(declared.minds));
   params = context.script.param_values(made.params);
   schema = std::make_shared<const protocol::Schema>(std::move(made));
   start = std::make_shared<const Start>(context.options.seed, context.options.settings, schema, likeness());
@@ -127,7 +129,7 @@ void Simulation::step(const std::function<void()>& first) {
     state_->context.world().begin_tick();
     for (runtime::Indexes& indexes : state_->context.runtime.indexes) indexes.begin_tick();
     if (first) first();
-    run_minds(state_->context);
+    state_->context.minds->take_turns();
     state_->modules.run();
     state_->metric_taker.take_due();
   });
@@ -171,6 +173,7 @@ std::shared_ptr<const protocol::Frame> Simulation::frame(const protocol::FrameRe
     if (rule.info.role == RuleInfo::Role::module)
       frame.modules.push_back({rule.analysis().is_compiled(), rule.total_ms});
   }
+  frame.minds = state_->context.minds->compiler.stats();
   frame.minds_ms = state_->context.minds_ms;
   for (const Rule* metric : state_->metrics.rules()) frame.metrics_ms += metric->total_ms;
   if (request.hash) frame.hash = hash();
@@ -207,7 +210,7 @@ std::string Simulation::call(const std::string& name, const std::string& json) {
 }
 
 std::string Simulation::explain(bool graphviz) {
-  return engine::explain(state_->context.world(), state_->setup, state_->modules, state_->metrics, graphviz);
+  return engine::explain(state_->context, state_->setup, state_->modules, state_->metrics, graphviz);
 }
 
 }  // namespace skein::engine

@@ -33,6 +33,22 @@ size_t bytes_of(const graph::Node& node) {
          (node.entries.capacity() * sizeof(graph::Entry));
 }
 
+template <class T>
+size_t bytes_of(const minds::Slab<T>& slab) {
+  return slab.size() * sizeof(T);
+}
+
+size_t bytes_of(const minds::Records& records) { return records.words().size() * sizeof(double); }
+
+// No part of it is shared with another.
+size_t bytes_of(const script::MindImage& image, size_t kinds) {
+  const minds::Store& store = image.store;
+  size_t bytes =
+      bytes_of(store.tickets) + bytes_of(store.conditions) + bytes_of(store.waiters) + bytes_of(store.frames);
+  for (size_t kind = 0; kind < kinds; ++kind) bytes += store.minds.of_kind(int(kind)).size_bytes();
+  return bytes + bytes_of(image.kept.records) + bytes_of(image.kept.tables) + (image.kept.entries.size() * kOverhead);
+}
+
 }  // namespace
 
 size_t bytes_beyond(const Snapshot& snapshot, const Snapshot* earlier) {
@@ -45,10 +61,11 @@ size_t bytes_beyond(const Snapshot& snapshot, const Snapshot* earlier) {
   for (const auto& [address, size] : parts_of(snapshot.world)) {
     if (!shared.contains(address)) bytes += size;
   }
+  if (const auto& image = snapshot.standing.lua.minds) bytes += bytes_of(*image, snapshot.world.kinds.size());
   // Any page of places may have been copied for the sake of one node.
-  bytes += snapshot.standing.lua.size() * sizeof(graph::Graph::NodePointer);
-  for (const graph::Index place : snapshot.standing.lua.places_that_differ(other.standing.lua)) {
-    if (const graph::Node* const node = snapshot.standing.lua.find(place)) bytes += bytes_of(*node);
+  bytes += snapshot.standing.lua.graph.size() * sizeof(graph::Graph::NodePointer);
+  for (const graph::Index place : snapshot.standing.lua.graph.places_that_differ(other.standing.lua.graph)) {
+    if (const graph::Node* const node = snapshot.standing.lua.graph.find(place)) bytes += bytes_of(*node);
   }
   return bytes;
 }

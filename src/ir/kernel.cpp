@@ -45,6 +45,7 @@ class Printer {
     if (step.input >= 0) write(" {}", step.input);
     if (step.symbol >= 0) write(" @{}", step.symbol);
     if (step.site >= 0) write(" site {}", step.site);
+    if (step.point >= 0) write(" point {}", step.point);
     if (step.label >= 0) write(" #{}", step.label);
     if (step.rare) write(" rare");
     if (step.large) write(" large");
@@ -88,12 +89,13 @@ std::string_view name_of(Op op) {
   // clang-format off
   constexpr std::array kNames{
       "constant", "undefined", "input", "key", "lane",
-      "row", "copy",
+      "row", "id", "copy",
       "add", "subtract", "multiply", "divide", "negate", "abs", "sqrt", "floor", "ceil", "round_to_f32",
       "less", "at_most", "equal",
       "and", "or", "xor", "shift_left", "shift_right", "shift_right_signed",
       "select", "to_f64", "to_i64", "bits_of",
       "everyone", "maths", "load", "store", "prefetch", "item", "put", "call", "poll",
+      "recall", "note", "pause", "later",
       "if", "block", "once", "loop"};
   // clang-format on
   static_assert(kNames.size() == size_t(Op::loop) + 1);

@@ -34,7 +34,8 @@ enum class Op : uint8_t {
   key,        ///< () -> i64. The rule's random key.
   lane,       ///< () -> i64. The agent's place among those that run together. No result may depend on it.
 
-  row,   ///< () -> i64. The agent's row.
+  row,   ///< () -> i64. The agent's row; for a mind, its slot.
+  id,    ///< () -> f64. The id of a mind's agent.
   copy,  ///< (any) -> any
 
   add,           ///< (number, number) -> number. Integers wrap, here and in the next two.
@@ -78,6 +79,13 @@ enum class Op : uint8_t {
   call,
   poll,  ///< () -> (). Fails at `site` if the run must stop.
 
+  // These are for minds, whose kernels have one lane and can be entered at each `point`. A point's arguments are its
+  // frame: they are written out as it is passed, and read back as it is entered. See frames.h.
+  recall,  ///< (i64 index) -> f64. Reads a word of the turn.
+  note,    ///< (i64 index, f64) -> (). Writes one.
+  pause,   ///< (any, ...) -> (). Returns from the kernel. What follows runs only when it is entered here.
+  later,   ///< (any, ...) -> boolean. False as it is passed, and true when it is entered. Only an `if` uses that.
+
   if_,    ///< (boolean) -> what its two regions yield. The first is for true, and `rare` says that it seldom runs.
   block,  ///< () -> what the exits to `label` carry. Its one region is left in no other way.
   once,   ///< A block that need not run again while what it uses is the same.
@@ -97,6 +105,7 @@ struct Instruction {
   int input = -1;
   int symbol = -1;  ///< An index into Kernel::symbols.
   int site = -1;    ///< An index into the sites that lowering lists beside the kernel.
+  int point = -1;
   Label label = -1;
   bool rare = false;
   bool large = false;

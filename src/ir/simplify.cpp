@@ -116,6 +116,7 @@ class Sweeper {
   [[nodiscard]] bool acts(const Instruction& step) const {
     if (step.op == Op::call) return kernel_.callee(step).purity != runtime::Purity::pure;
     const Op op = step.op;
+    if (op == Op::note || op == Op::pause || op == Op::later) return true;
     return op == Op::store || op == Op::put || op == Op::prefetch || op == Op::poll || op == Op::loop;
   }
 

@@ -64,6 +64,9 @@ class Analysis {
       case Op::undefined: return Spread::unknown;
       case Op::copy: return out_.of[step.args[0]];
       case Op::row: return dense_ ? Spread::consecutive : Spread::varying;
+      case Op::id:
+      case Op::recall:
+      case Op::later:
       case Op::lane: return Spread::varying;
       case Op::everyone: return Spread::uniform;
       case Op::call: return of_call(step);

@@ -112,6 +112,7 @@ class Verifier {
     switch (step.op) {
       case Op::constant:
       case Op::undefined: return {{}, {any}};
+      case Op::id:
       case Op::input: return {{}, {f64}};
       case Op::key:
       case Op::lane:
@@ -149,6 +150,10 @@ class Verifier {
       case Op::put: return {{i64, i64, f64}};
       case Op::call: return shape_of_call(step);
       case Op::poll: return {};
+      case Op::recall: return {{i64}, {f64}};
+      case Op::note: return {{i64, f64}};
+      case Op::pause: return {args};
+      case Op::later: return {args, {boolean}};
       case Op::if_: return {{boolean}, results, 2};
       case Op::block:
       case Op::once: return {{}, results, 1};
@@ -164,6 +169,7 @@ class Verifier {
     require((step.symbol >= 0) == has_symbol, "its symbol is missing or out of place");
     require((step.input >= 0) == (op == Op::input), "its input is missing or out of place");
     require((step.site >= 0) == (op == Op::poll), "its site is missing or out of place");
+    require((step.point >= 0) == (op == Op::pause || op == Op::later), "its point is missing or out of place");
     require((step.label >= 0) == step.is_block(), "its label is missing or out of place");
     require(step.bits == 0 || op == Op::constant, "only a constant has bits");
     require(!step.rare || op == Op::if_, "only an if can be rare");

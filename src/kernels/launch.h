@@ -21,6 +21,14 @@ struct Launch {
   const void* stop = nullptr;  ///< An int32 that is not 0 once the run must stop.
   int64_t* memo = nullptr;     ///< `Code::memo_words` words, zeroed whenever the world has changed.
 
+  // These are for a mind.
+  double id = 0;
+  double* turn = nullptr;
+  int64_t point = kNone;          ///< At which to enter, if not at the start. A pause leaves its own here.
+  const double* frame = nullptr;  ///< Of that point. Each word has its register's own bits.
+  double* spilled = nullptr;      ///< Gets the length, and then the words, of each frame that is written out.
+  int64_t has_paused = 0;
+
   int64_t failed_site = kNone;
   int64_t stopped_at = kNone;  ///< The position of an agent that was in a loop when the run was told to stop.
   std::array<double, ir::kMaxFailureValues> failed_values{};

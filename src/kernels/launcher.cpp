@@ -14,10 +14,16 @@ const void* address_of(const ir::Symbol& symbol, const runtime::Runtime& runtime
 
 }  // namespace
 
+std::vector<const void*> bind_symbols(const ir::Kernel& kernel, const runtime::Runtime& runtime,
+                                      const lower::Captures& captures) {
+  std::vector<const void*> bound;
+  for (const ir::Symbol& symbol : kernel.symbols) bound.push_back(address_of(symbol, runtime, captures));
+  return bound;
+}
+
 Launcher::Launcher(runtime::Runtime& runtime, const lower::Lowered& lowered, const ir::Kernel& kernel, Code code)
-    : worker(runtime), lowered_(lowered), code_(code) {
+    : worker(runtime), lowered_(lowered), code_(code), symbols_(bind_symbols(kernel, runtime, *lowered.captures)) {
   SKEIN_ASSERT(code.run != nullptr);
-  for (const ir::Symbol& symbol : kernel.symbols) symbols_.push_back(address_of(symbol, runtime, *lowered.captures));
 }
 
 void Launcher::begin(int64_t key, const int32_t* rows) {

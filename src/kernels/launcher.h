@@ -8,6 +8,10 @@
 
 namespace skein::kernels {
 
+/// What `Launch::symbols` needs for a kernel in one world.
+[[nodiscard]] std::vector<const void*> bind_symbols(const ir::Kernel& kernel, const runtime::Runtime& runtime,
+                                                    const lower::Captures& captures);
+
 /// One thread's means of running one kernel in one world. It binds the kernel's symbols to that world.
 /// Threads:  one at a time. Any number of launchers may run the same kernel at once.
 /// Lifetime: no longer than the runtime and what was lowered.

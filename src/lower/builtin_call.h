@@ -98,6 +98,16 @@ Values insert(Call& call);
 Values remove(Call& call);
 Values sort(Call& call);
 
+// builtin_minds.cpp
+Values recall(Call& call);
+Values note(Call& call);
+Values keep_in_turn(Call& call);
+Values pause(Call& call);
+Values later(Call& call);
+Values as_argument(Call& call);
+Values set_metatable(Call& call);
+Values iterator_of(Call& call);
+
 // builtin_control.cpp
 Values compiling(Call& call);
 Values current(Call& call);

@@ -48,7 +48,8 @@ Values at_compile_time(Call& call) { return call_with_constants(call, {}); }
 Values sequence(Call& call) {
   const Alternative& generator = call.value(0)->alternatives[0];
   SKEIN_ASSERT(generator.shape == Shape::closure);
-  return {call.values.one({.shape = Shape::sequence, .closure = generator.closure})};
+  const Value stepwise = call.arguments.size() > 1 && call.evaluator.is_mind() ? call.arguments[1] : nullptr;
+  return {call.values.one({.shape = Shape::sequence, .closure = generator.closure, .pieces = stepwise})};
 }
 
 Values poll(Call& call) {
@@ -56,7 +57,10 @@ Values poll(Call& call) {
   return {};
 }
 
+// Several kernels, and LuaJIT, may run in one wave of minds, and share its logs.
 Values site(Call& call) {
+  if (call.evaluator.is_mind())
+    return call.give(call.builder.integer(call.evaluator.host().site_number(call.evaluator.place())));
   const int site = call.evaluator.new_site({call.evaluator.place()});
   return call.give(call.builder.integer(site));
 }
@@ -76,15 +80,16 @@ Values warn_if(Call& call) {
     return Values{};
   };
   const Flow::Code warn = [&] { return evaluator.cases(call.value(1), note, Evaluator::Choices::split); };
-  return evaluator.flow().branch(call.values.truth(call.value(0)), warn, [] { return Values{}; }, true);
+  return evaluator.flow().branch(
+      call.values.truth(call.value(0)), warn, [] { return Values{}; }, true);
 }
 
 Values fail(Call& call) { call.evaluator.fail(call.value(0)); }
 
 Values refuse(Call& call) {
   const std::optional<HostValue> cause = call.values.known(call.value(0));
-  // Under a guess at a value's type, this code may never run.
-  if (!cause || call.evaluator.is_guessing()) call.evaluator.fail(call.value(0));
+  // Under a guess at a value's type, this code may never run. A mind is lowered only as the run goes on.
+  if (!cause || call.evaluator.is_guessing() || call.evaluator.is_mind()) call.evaluator.fail(call.value(0));
   throw Fault(cause->text, call.evaluator.place());
 }
 

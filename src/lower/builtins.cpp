@@ -69,6 +69,16 @@ std::vector<Builtin> listed() {
       {library, "list_keys", compile::list_keys},
       {library, "listed_key", compile::listed_key},
 
+      // Minds.
+      {library, "recall", compile::recall},
+      {library, "note", compile::note},
+      {library, "keep_in_turn", compile::keep_in_turn},
+      {library, "pause", compile::pause},
+      {library, "later", compile::later},
+      {library, "as_argument", compile::as_argument},
+      {library, "set_metatable", compile::set_metatable},
+      {library, "iterator_of", compile::iterator_of},
+
       // Control.
       {library, "compiling", compile::compiling},
       {library, "current", compile::current},

@@ -178,7 +178,7 @@ double* Copies::cell_for(const Table& table, const HostValue& key, Contents*& co
   if (contents == nullptr) return nullptr;
   if (contents != &family.entries) return table.words + int(names_of(table.family).at(key));
 
-  const auto add = [&](Key parts) { return memory_.add(int(table.words[Tables::kBody]), parts); };
+  const auto add = [&](Key parts) { return memory_[int(table.words[Tables::kBody])].add(parts); };
   if (is_name(key)) return add({Key::kName, names_of(table.family).at(key), 0});
   if (key.type == HostType::record)
     return add({double(Key::kFirstKind + kind_of(key)), key.numbers[1], key.numbers[0]});
@@ -211,7 +211,7 @@ void Copies::write_tables(std::span<const int> tables) {
     const Family& family = (*families_)[table.family];
     const int words = std::max(family.offset_of(), 1);
     if (table.words == nullptr) table.words = memory_.make(words, family.has_entries ? family.entries.cell_size : 0);
-    if (family.has_entries) memory_.clear(int(table.words[Tables::kBody]));
+    if (family.has_entries) memory_[int(table.words[Tables::kBody])].clear();
     std::fill(table.words + (family.has_entries ? Tables::kHead : 0), table.words + words, 0);
   }
   grew_ = false;

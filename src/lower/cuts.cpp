@@ -9,7 +9,7 @@ namespace skein::lower {
 
 // The result of a `once` block is shared by agents who never run it.
 bool Evaluator::can_hand_over() {
-  if (shared_blocks_ > 0) return false;
+  if (shared_blocks_ > 0 || is_mind_) return false;
   return all_at_once_ || builder_.is_false(values_.truth(flow_.get(acted_)));
 }
 

@@ -25,17 +25,19 @@ bool may_be_record_or_not(Value value) {
 
 }  // namespace
 
-Evaluator::Evaluator(Lowered& out, bool all_at_once, Manner manner, Lessons* lessons)
+Evaluator::Evaluator(Lowered& out, const Request& request, Manner manner, Lessons* lessons)
     : out_(out),
       captures_(*out.captures),
       host_(captures_.host()),
-      all_at_once_(all_at_once),
+      all_at_once_(request.all_at_once),
+      is_mind_(request.is_mind),
       manner_(manner),
       builder_(out.kernel),
       values_(builder_, captures_),
       flow_(builder_, values_),
       lessons_(lessons) {
-  if (lessons == nullptr || lessons->families->empty()) return;
+  values_.copies_inputs = is_mind_;
+  if (lessons == nullptr || (lessons->families->empty() && !is_mind_)) return;
   heap_.emplace(*this, *lessons);
   flow_.on_outliving = [this](int family, int depth) { heap_->outlives(family, depth); };
 }
@@ -52,19 +54,21 @@ void Evaluator::run(const std::vector<HostValue>& call) {
   row_ = builder_.emit(Op::row, Type::i64, {});
   arguments.push_back(values_.number(row_));
   arguments.push_back(values_.number(builder_.key()));
+  if (is_mind_) id_ = builder_.emit(Op::id, Type::f64, {});
 
   out_.kernel.prologue.end = ir::Region::End::yield;
   try {
     flow_.block([&](Flow::Label end_of_turn) -> Values {
       end_of_turn_ = end_of_turn;
-      this->call(values_.constant(call[0]), arguments);
+      if (is_mind_) run_handlers(call);
+      if (!is_mind_) this->call(values_.constant(call[0]), arguments);
       flow_.abandon(end_of_turn);
     });
     out_.kernel.body.end = ir::Region::End::yield;
   } catch (const Unreachable&) {
     // Every agent fails, or never ends: the kernel says so when it runs.
   }
-  if (heap_) heap_->free_at_start(out_.kernel.body);
+  if (heap_ && !is_mind_) heap_->free_at_start(out_.kernel.body);
   // A kernel that leaves everyone to LuaJIT is of no use.
   const bool is_cut = lessons_ != nullptr && !lessons_->surveys && !lessons_->obstacles.empty();
   if (is_cut && !model_returns_) throw NotCompiled(lessons_->obstacles.front());
@@ -175,7 +179,7 @@ Values Evaluator::call_closure(const Closure& closure, const Values& arguments) 
   const syntax::Function& function = *closure.function;
   go_round_if_tail_call(closure, arguments);
   const uint64_t calls =
-      frames_.empty() ? 0 : mix(frame().calls + std::bit_cast<uint64_t>(frame().function)) + frame().line;
+      frames_.empty() ? handler_ : mix(frame().calls + std::bit_cast<uint64_t>(frame().function)) + frame().line;
   Values results = flow_.block([&](Flow::Label on_return) {
     const Entered entered(*this, {.function = &function,
                                   .scope = closure.scope,
@@ -206,10 +210,12 @@ Values Evaluator::call_helper(const std::string& name, const Values& arguments) 
   return call(values_.constant(host_.helper(name)), arguments);
 }
 
-// Agents that take turns change the world between one call and the next, so they cannot share its result.
+// Agents that take turns change the world between one call and the next, so they cannot share its result. In a mind,
+// the library asks for this only where they can.
 Values Evaluator::call_shared(Value callee, const Values& arguments) {
-  const Changed<int> shared(shared_blocks_, shared_blocks_ + (all_at_once_ ? 1 : 0));
-  return flow_.block([&](Flow::Label) { return call(callee, arguments); }, all_at_once_ ? Op::once : Op::block);
+  const bool shares = all_at_once_ || is_mind_;
+  const Changed<int> shared(shared_blocks_, shared_blocks_ + (shares ? 1 : 0));
+  return flow_.block([&](Flow::Label) { return call(callee, arguments); }, shares ? Op::once : Op::block);
 }
 
 // The library reasons about one type of record at a time, so it is inlined once for each that an argument may be.
@@ -227,6 +233,7 @@ Values Evaluator::call_library(const Closure& closure, const Values& arguments) 
 void Evaluator::call_body(const Body& body, const Values& variables) {
   Frame copy = body.frame;
   copy.is_loop_body = true;
+  copy.body_of = body.loop;
   const Entered entered(*this, std::move(copy));
   turn_of(*body.loop, variables);
   if (!flow_.is_live()) throw Unreachable{};

@@ -12,7 +12,9 @@ namespace skein::lower {
 constexpr const char* kTooLarge = "it is too large once its calls are inlined";
 constexpr const char* kBuildsString = "it builds a string";
 constexpr const char* kKeepsFromLoop = "it keeps a function or a string that was made in a loop";
+constexpr const char* kKeepsFunction = "it keeps a function that it made in a list or a map";
 constexpr const char* kNestsTooDeep = "its calls nest too deep";
+constexpr const char* kWaitsInsideEngine = "it waits inside a function that Skein calls, such as a score";
 
 /// Gives a variable another value, while it lives.
 template <class T>
@@ -30,7 +32,7 @@ class Changed {
 /// The partial evaluator behind `lower`. It knows Lua and the built-ins, and nothing of agents or vectors.
 /// It walks the tree of a function as an interpreter would, but on Values: what is known is computed now, and what is
 /// not becomes instructions. Its parts are evaluator.cpp (calls and cases), recursion.cpp, faults.cpp, cuts.cpp,
-/// statements.cpp, expressions.cpp, tables.cpp and captured_tables.cpp.
+/// statements.cpp, expressions.cpp, tables.cpp, captured_tables.cpp, metatables.cpp and minds.cpp.
 class Evaluator {
  public:
   using Expression = syntax::Expression;
@@ -44,7 +46,7 @@ class Evaluator {
   enum class Choices : uint8_t { whole, split };
 
   /// With no lessons it keeps every table in registers, inlines every call and cuts nothing, or else gives up.
-  Evaluator(Lowered& out, bool all_at_once, Manner manner, Lessons* lessons);
+  Evaluator(Lowered& out, const Request& request, Manner manner, Lessons* lessons);
   /// With lessons it may throw TryAgain.
   void run(const std::vector<HostValue>& call);
   [[nodiscard]] int steps() const { return steps_; }
@@ -59,6 +61,7 @@ class Evaluator {
   /// There is one if any value has Shape::heap.
   [[nodiscard]] Heap& heap() { return *heap_; }
   [[nodiscard]] bool all_at_once() const { return all_at_once_; }
+  [[nodiscard]] bool is_mind() const { return is_mind_; }
   [[nodiscard]] const syntax::Function* running_function() const { return frames_.back().function; }
   /// The table that `current()` gives.
   [[nodiscard]] Value context() const { return context_; }
@@ -117,6 +120,8 @@ class Evaluator {
   void give_away(const Alternative& table);
   /// Has the next try keep a table in memory that this one has in registers. With no lessons it gives up.
   [[noreturn]] void move_to_heap(const Alternative& table, const std::string& reason) const;
+  /// The same, but this try goes on, to learn what else it can. It gets a likeness of the table that is in memory.
+  Value as_if_moved(const Alternative& table, const std::string& reason);
 
   // captured_tables.cpp
   /// Whether it is a choice among tables that all have copies.
@@ -124,11 +129,37 @@ class Evaluator {
   /// If they have none yet, the next try will.
   Value copy_of(const Alternative& tables);
 
+  // metatables.cpp
+  void set_metatable(const Alternative& table, Value metatable);
+
+  // statements.cpp
+  /// A sequence as Lua's iterator, state and first control value. A fourth result, if there is one, is a function that
+  /// is given the control value, and gives the three that LuaJIT would have by then.
+  Values iterator_of(const Alternative& sequence);
+
+  // minds.cpp
+  /// `sort` is that of Pause.
+  void pause(const std::string& sort);
+  /// When the mind's order ends, `run` will be called with the function.
+  void defer(Value function, Value run);
+  /// Its number among those of this kernel, which gets it if it is new.
+  int handler_for(const Handler& handler);
+  /// Has each store to this member of the context go to a word of the turn as well.
+  void keep_in_turn(const HostValue& name, int word) { turn_words_[name] = word; }
+  void note_store(int family);
+
  private:
+  class Describer;
   using Statement = syntax::Statement;
   using Operator = syntax::Operator;
   using Reading = Captures::Reading;
 
+  /// A `for` that is running, and the three values that LuaJIT keeps for it.
+  struct RunningLoop {
+    const Statement* statement;
+    std::function<Values()> states;
+    const RunningLoop* outer;
+  };
   /// A call that is being inlined.
   struct Frame {
     const syntax::Function* function;
@@ -146,6 +177,14 @@ class Evaluator {
     // Where the function is a loop.
     std::vector<Flow::Slot> parameters;
     Flow::Label on_tail_call = 0;
+    // What a pause must know of it.
+    const Statement* statement = nullptr;
+    const Expression* call = nullptr;      ///< That it is making.
+    const Statement* iterating = nullptr;  ///< The `for` whose iterator it is calling.
+    const Statement* body_of = nullptr;    ///< If it `is_loop_body`.
+    const RunningLoop* loop = nullptr;
+    std::map<const Expression*, Value> operands;  ///< The last value of each that may have to wait for a call.
+    std::map<const Expression*, Value> methods;
   };
   /// Keeps a frame on the stack.
   class Entered {
@@ -179,6 +218,8 @@ class Evaluator {
     Spot spot;  ///< Of its constructor, if it has one.
     int loop_depth = 0;
     bool given_away = false;
+    bool is_of_engine = false;
+    Value likeness = nullptr;  ///< While `as_if_moved` is making it.
   };
   /// The body of a `for` over a sequence, and the frame in which it stands.
   struct Body {
@@ -238,15 +279,18 @@ class Evaluator {
   void repeat(const std::function<void()>& turn);
   void break_unless(Reg condition);
   void turn_of(const Statement& loop, const Values& variables);
+  void turn_with_states(const Statement& loop, Reg index, Reg limit, Reg step);
   void while_loop(const Statement& loop);
   void repeat_until(const Statement& loop);
   void numeric_for(const Statement& loop);
   bool unroll(const Statement& loop, Reg start, Reg limit, Reg step);
   void count(const Statement& loop, Reg start, Reg limit, Reg step);
   void generic_for(const Statement& loop);
+  void iterate(const Statement& loop, const Values& iterator, Value saved_form);
 
   // expressions.cpp
   Value evaluate(const Expression* expression);
+  Value evaluate_plainly(const Expression* expression);
   /// All the values of a call or of `...`.
   Values evaluate_all(const Expression* expression, bool is_tail = false);
   Values evaluate_list(std::span<const Expression* const> list);
@@ -275,6 +319,7 @@ class Evaluator {
   // tables.cpp
   Value new_table(Spot spot = {});
   [[nodiscard]] bool learn_to_move(Flow::Slot table) const;
+  [[nodiscard]] bool add_family(Spot spot) const;
   [[noreturn]] void move_to_heap(const Table& table, const std::string& reason) const;
   Value construct(const Expression* expression);
   Value index_record(const Alternative& record, Value key);
@@ -285,6 +330,19 @@ class Evaluator {
   void store_local_by_number(const Table& table, Reg key, Value value);
   double local_length(const Table& table, bool at_most);
   std::vector<HostValue> keys_in_order(const Alternative& table, size_t most_captured);
+
+  // metatables.cpp
+  void check_metatable(const HostValue& metatable);
+  [[nodiscard]] bool may_have_metatable(const Alternative& table) const;
+  /// What indexing a local table gives, where the table itself has `found`.
+  Value or_inherited(const Alternative& table, Value key, Value found);
+
+  // minds.cpp
+  void run_handlers(const std::vector<HostValue>& call);
+  void note_in_turn(const HostValue& name, Value value);
+  [[nodiscard]] bool leaves_no_frame(const Frame& caller) const;
+  [[nodiscard]] std::vector<Site::Call> trace() const;
+  void learn_pausing_loops();
 
   // captured_tables.cpp
   Value import(const Reading& reading);
@@ -300,6 +358,7 @@ class Evaluator {
   Captures& captures_;
   Host& host_;
   const bool all_at_once_;
+  const bool is_mind_;
   const Manner manner_;
   ir::Builder builder_;
   ValueStore values_;
@@ -316,6 +375,10 @@ class Evaluator {
   Value context_ = nullptr;
   Flow::Slot acted_ = 0;  ///< Whether this turn may have changed the world.
   Reg row_ = ir::kNoReg;
+  Reg id_ = ir::kNoReg;
+  size_t handler_ = 0;
+  size_t first_frame_ = 0;  ///< Of the function that runs in this step of a mind.
+  std::map<HostValue, int> turn_words_;
   Flow::Label end_of_turn_ = 0;
   bool model_returns_ =
       false;               ///< Whether any way through the outermost function that is not the engine's is compiled.

@@ -82,8 +82,10 @@ Value Evaluator::variable(const Expression* expression) {
     const Value globals = values_.constant(host_.environment(frame().host_function));
     return index(globals, values_.constant(name));
   }
-  if (const Scope* binding = find(expression->local))
+  if (const Scope* binding = find(expression->local)) {
+    if (binding->is_boxed) return heap_->get_boxed(binding->value);
     return binding->value != nullptr ? binding->value : flow_.get(binding->slot);
+  }
 
   // It is an upvalue of the live closure. One that is never assigned again need not be watched, but it is a constant
   // of the code only if it is the same in every run: otherwise each value of a param would need its own kernel.
@@ -95,7 +97,7 @@ Value Evaluator::variable(const Expression* expression) {
 }
 
 Value Evaluator::closure(const syntax::Function* function) {
-  closures_.push_back({function, frame().scope, frame().host_function, flow_.loop_depth()});
+  closures_.push_back({function, frame().scope, frame().host_function, flow_.loop_depth(), int(closures_.size())});
   return values_.one({.shape = Shape::closure, .closure = &closures_.back()});
 }
 
@@ -310,6 +312,12 @@ Value Evaluator::unary(const Expression* expression) {
 }
 
 Value Evaluator::evaluate(const Expression* expression) {
+  const Value value = evaluate_plainly(expression);
+  if (is_mind_ && !in_engine()) frame().operands[expression] = value;
+  return value;
+}
+
+Value Evaluator::evaluate_plainly(const Expression* expression) {
   check_size();
   switch (expression->form) {
     case Form::nil: return values_.nil();
@@ -346,12 +354,14 @@ Values Evaluator::evaluate_all(const Expression* expression, bool is_tail) {
   const Value head = evaluate(expression->parts[0]);
   const auto call_last = [&](Value callee, const Values& arguments, const Expression* named) {
     const Changed<bool> tail(frame().is_in_tail_call, is_tail);
+    const Changed<const Expression*> making(frame().call, expression);
     return call(callee, arguments, named);
   };
   if (expression->form == Form::call) return call_last(head, evaluate_arguments(expression), expression->parts[0]);
 
   frame().line = expression->line;
   const Value method = index(head, values_.string(expression->text), expression->parts[0]);
+  if (is_mind_ && !in_engine()) frame().methods[expression] = method;
   Values arguments = evaluate_arguments(expression);
   // An object that could be indexed is neither nil nor false.
   arguments.insert(arguments.begin(), values_.narrowed(head, true));

@@ -3,6 +3,7 @@
 #include <climits>
 #include <deque>
 #include <map>
+#include <set>
 
 #include "lower/value.h"
 
@@ -40,8 +41,12 @@ struct Family {
   bool has_boolean_keys = false;
   bool has_number_keys = false;
   bool has_field_keys = false;    ///< Strings from fields, which may equal a name or none.
+  std::set<int> table_keys;       ///< The families of those.
   std::map<int, int> agent_keys;  ///< The metatable of a held agent, by the number of its kind.
   int depth = INT_MAX;            ///< How many loops are around it for all of its life.
+
+  bool is_kept = false;      ///< A mind has it across a pause, or gives it away, so it is in runtime::KeptTables.
+  bool is_variable = false;  ///< Its one name holds a variable that a deferred function shares.
 
   bool is_copy = false;
   bool has_holes = false;        ///< A copy's `#` may not be the original's.

@@ -11,6 +11,8 @@ namespace {
 // The same for sites that are the same. The control characters keep the parts from running together.
 std::string identity_of(const Site& site) {
   std::string text = fmt::format("{}:{}:{}", site.place.file, site.place.line, int(site.kind));
+  for (const Site::Call& call : site.trace)
+    text += fmt::format("\5{}:{}:{}", call.line.line, call.line_defined, call.name);
   for (const Site::Piece& piece : site.pieces) {
     text += piece.text;
     text += piece.has_value ? '\1' : '\2';
@@ -53,6 +55,7 @@ void Evaluator::write_to_captured(const std::string& what) const {
 }
 
 int Evaluator::new_site(Site site) {
+  if (is_mind_) site.trace = trace();
   const auto [entry, is_new] = site_numbers_.try_emplace(identity_of(site), int(out_.sites.size()));
   if (is_new) out_.sites.push_back(std::move(site));
   return entry->second;

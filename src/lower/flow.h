@@ -115,6 +115,7 @@ struct Scope {
   Value value;  ///< Null for one that is reassigned, and so has a slot.
   Flow::Slot slot;
   const Scope* outer;
+  bool is_boxed = false;  ///< `value` is a table that holds it: see Family::is_variable.
 };
 
 struct Closure {
@@ -122,6 +123,7 @@ struct Closure {
   const Scope* scope;
   int host_function;  ///< Holds the upvalues that `scope` lacks.
   int loop_depth;     ///< At which it was made.
+  int number = 0;     ///< Counts those that a lowering has made.
 };
 
 }  // namespace skein::lower

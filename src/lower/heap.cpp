@@ -14,6 +14,7 @@ namespace {
 using Tables = runtime::LocalTables;
 using HostType = HostValue::Type;
 
+constexpr const char* kKeysByOwn = "it keys a table by a table or a function that it made";
 constexpr size_t kMostNames = 1000;
 static_assert(Tables::kHead + kMostNames * Tables::kWidestCell <= Tables::kMostWords);
 
@@ -47,11 +48,34 @@ Reg Heap::cell_at(Reg address, Reg index, int size) {
 Value Heap::make(int number) {
   const Family& family = (*lessons_.families)[number];
   outlives(number, evaluator_.flow().loop_depth());
-  made_.push_back(&family);
+  if (!family.is_kept) made_.push_back(&family);
   const Reg words = builder_.integer(std::max(family.offset_of(), 1));
   const Reg cell_size = builder_.integer(family.has_entries ? family.entries.cell_size : 0);
-  return values_.one({Shape::heap, {allocated(call("make_table", {words, cell_size}))}, number});
+  const Reg address = family.is_kept ? call("make_kept", {words, cell_size, builder_.integer(number)})
+                                     : call("make_table", {words, cell_size});
+  return values_.one({Shape::heap, {allocated(address)}, number});
 }
+
+// A record that holds a row means nothing once rows have moved.
+void Heap::keep(const Alternative& value) {
+  if (value.shape == Shape::pooled)
+    call("keep_string", {builder_.select(value.when, value.regs[0], builder_.integer(0))});
+  if (value.shape == Shape::record && evaluator_.host().field(value.object, "__parts") == HostValue::of(0.0))
+    evaluator_.give_up("it keeps the agent that an initialiser was given");
+  if (value.shape != Shape::heap) return;
+  if (is_copy(value)) evaluator_.give_up("it keeps a part of a large captured table, or of one keyed by agents");
+  learn(family_of(value).is_kept);
+}
+
+Value Heap::make_box(Spot declaration) {
+  const auto [entry, is_new] = lessons_.family_of.try_emplace(declaration, int(lessons_.families->size()));
+  if (is_new) lessons_.families->push_back({.is_kept = true, .is_variable = true});
+  return make(entry->second);
+}
+
+Value Heap::get_boxed(Value box) { return get(box->alternatives[0], values_.string("")->alternatives[0]); }
+
+void Heap::set_boxed(Value box, Value value) { set(box->alternatives[0], values_.string("")->alternatives[0], value); }
 
 Reg Heap::directory(Reg place) {
   const Reg start = builder_.input(evaluator_.out().captures->copies_input());
@@ -147,9 +171,10 @@ void Heap::keep_alive(const Family& holder, Value value) {
       case Shape::stale: evaluator_.give_up(kKeepsFromLoop);
       case Shape::closure:
       case Shape::sequence:
-      case Shape::body: evaluator_.give_up("it keeps a function that it made in a list or a map");
+      case Shape::body: evaluator_.give_up(kKeepsFunction);
       default: break;
     }
+    if (holder.is_kept) keep(each);
   }
 }
 
@@ -195,6 +220,16 @@ Heap::Key Heap::agent_key(Family& family, const Alternative& agent, bool adds) {
   return {builder_.number(Tables::Key::kFirstKind + kind), number(3), number(2)};
 }
 
+// A copy is not the table that it stands for, which may be a key too.
+Heap::Key Heap::table_key(Family& family, const Alternative& table, bool adds) {
+  if (family.is_copy || is_copy(table)) evaluator_.give_up(kKeysByOwn);
+  if (adds) {
+    keep_alive(family, values_.one(table));
+    lessons_.grew |= family.table_keys.insert(table.object).second;
+  }
+  return {builder_.number(Tables::Key::kTable), builder_.convert(table.regs[0], Type::f64), builder_.number(0)};
+}
+
 Heap::Key Heap::key_of(Family& family, const Alternative& key, bool adds) {
   const Reg zero = builder_.number(0);
   switch (key.shape) {
@@ -207,9 +242,11 @@ Heap::Key Heap::key_of(Family& family, const Alternative& key, bool adds) {
     case Shape::choice: return name_key(family, key, adds);
     case Shape::pooled: return field_key(family, key, adds);
     case Shape::record: return agent_key(family, key, adds);
+    case Shape::heap: return table_key(family, key, adds);
+    case Shape::table: evaluator_.move_to_heap(key, kKeysByOwn);
     case Shape::text: evaluator_.give_up(kBuildsString);
     case Shape::stale: evaluator_.give_up(kKeepsFromLoop);
-    default: evaluator_.give_up("it keys a table by a table or a function that it made");
+    default: evaluator_.give_up(kKeysByOwn);
   }
 }
 
@@ -250,10 +287,21 @@ Value Heap::get(const Alternative& table, const Alternative& key) {
   return read(family.entries, entry(table, key, false), 0);
 }
 
-void Heap::set(const Alternative& table, const Alternative& key, Value value) {
+Value Heap::in_memory(Value value) {
+  if (std::ranges::count(value->alternatives, Shape::table, &Alternative::shape) == 0) return value;
+  const auto moved = [&](const Alternative& each) {
+    return Values{each.shape == Shape::table ? evaluator_.as_if_moved(each, kKeepsFromLoop) : values_.one(each)};
+  };
+  return evaluator_.first(evaluator_.cases(value, moved));
+}
+
+void Heap::set(const Alternative& table, const Alternative& key, Value given) {
+  const Value value = evaluator_.is_mind() ? in_memory(given) : given;
   Family& family = family_of(table);
   Flow& flow = evaluator_.flow();
   keep_alive(family, value);
+  if (family.is_kept && key.shape == Shape::pooled) keep(key);
+  evaluator_.note_store(table.object);
   if (const std::optional<HostValue> name = own_cell_name(family, key)) {
     const auto [named, is_new] = family.names.try_emplace(*name);
     lessons_.grew |= is_new;
@@ -287,7 +335,8 @@ Reg Heap::length(const Alternative& table) {
 
 std::vector<HostValue> Heap::names(const Alternative& table) {
   const Family& family = family_of(table);
-  if (family.has_boolean_keys || family.has_number_keys || family.has_field_keys || !family.agent_keys.empty())
+  const bool has_objects = !family.agent_keys.empty() || !family.table_keys.empty();
+  if (family.has_boolean_keys || family.has_number_keys || family.has_field_keys || has_objects)
     evaluator_.give_up("it gives a list or a map where the keys must be known before it runs");
   std::vector<HostValue> found;
   for (const auto& entry : family.names) found.push_back(entry.first);
@@ -300,7 +349,7 @@ Values Heap::list_keys(const Alternative& table) {
   learn(family.names_are_entries);
   const auto is_text = [](const auto& entry) { return entry.first.type == HostType::string; };
   if (family.has_field_keys) evaluator_.give_up("it loops with pairs over keys that come from string fields");
-  if (family.lacks_some_keys || !std::ranges::all_of(family.names, is_text))
+  if (family.lacks_some_keys || !family.table_keys.empty() || !std::ranges::all_of(family.names, is_text))
     evaluator_.give_up("it loops with pairs over keys that have no order");
 
   made_.push_back(nullptr);
@@ -340,7 +389,7 @@ Value Heap::listed_key(const Alternative& table, Reg list, Reg place) {
 
 void Heap::outlives(int number, int depth) {
   Family& family = (*lessons_.families)[number];
-  if (depths_mislead || depth >= family.depth) return;
+  if (depths_mislead || depth >= family.depth || family.is_kept) return;
   family.depth = depth;
   lessons_.grew = true;
 }

@@ -24,7 +24,7 @@ class Heap {
   }
   /// The key may be of any shape. Both fail as Lua does.
   Value get(const Alternative& table, const Alternative& key);
-  void set(const Alternative& table, const Alternative& key, Value value);
+  void set(const Alternative& table, const Alternative& key, Value given);
   Reg length(const Alternative& table);
   /// The keys of a record. Gives up on a table that may have others.
   std::vector<HostValue> names(const Alternative& table);
@@ -32,6 +32,13 @@ class Heap {
   Values list_keys(const Alternative& table);
   /// One of that list, counted from 0.
   Value listed_key(const Alternative& table, Reg list, Reg place);
+
+  /// Says that a mind has a table, a record or a field's string for longer than one step.
+  void keep(const Alternative& value);
+  /// A kept table that stands for a variable, by the place that declares it.
+  Value make_box(Spot declaration);
+  Value get_boxed(Value box);
+  void set_boxed(Value box, Value value);
 
   /// Says that a table lives on outside all but so many of the loops around it.
   void outlives(int family, int depth);
@@ -63,11 +70,13 @@ class Heap {
   Value read(const Contents& contents, Reg address, int offset);
   void write(Contents& contents, Reg address, int offset, Value value);
   void keep_alive(const Family& holder, Value value);
+  Value in_memory(Value value);
 
   [[nodiscard]] std::optional<HostValue> own_cell_name(Family& family, const Alternative& key);
   Key name_key(Family& family, const Alternative& choice, bool adds);
   Key field_key(Family& family, const Alternative& pooled, bool adds);
   Key agent_key(Family& family, const Alternative& agent, bool adds);
+  Key table_key(Family& family, const Alternative& table, bool adds);
   Key key_of(Family& family, const Alternative& key, bool adds);
   Reg entry(const Alternative& table, const Alternative& key, bool adds);
 

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/fault.h"
 #include "runtime/buffer_name.h"
-#include "syntax/tree.h"
+#include "syntax/call_sites.h"
 
 namespace skein::lower {
 
@@ -56,6 +57,12 @@ class Host {
   virtual int32_t pool_number(const std::string& text) = 0;
   /// Null for a function that was not loaded from source.
   virtual const syntax::Function* definition(int function) = 0;
+  /// Those of the file that a function of a model's, or of the public library, is in.
+  virtual const syntax::CallSites& sites(const syntax::Function& function) = 0;
+  /// Numbers a table or a function for as long as the model runs. See minds/constants.lua.
+  virtual int constant_number(const HostValue& object) = 0;
+  /// Numbers a line as LuaJIT does those at which it makes effects.
+  virtual int site_number(const Place& line) = 0;
   /// Null for a function that is not in the table of built-ins.
   virtual const Builtin* builtin(int function) = 0;
   /// What one of the library's views looks at.

@@ -6,6 +6,7 @@
 
 #include "lower/copies.h"
 #include "lower/lower.h"
+#include "syntax/frame_plan.h"
 
 namespace skein::lower {
 
@@ -33,7 +34,15 @@ struct Lessons {
   std::vector<NotCompiled> obstacles;           ///< Those of `cuts`, as they were met.
   std::set<const syntax::Function*> looping;    ///< Tail calls of these from themselves are turns of a loop.
   std::set<const syntax::Function*> recursive;  ///< These call themselves to no known depth.
-  bool grew = false;                            ///< In this try, whose code therefore does not hold.
+
+  // These are for minds.
+  bool fills_empty_tables = false;       ///< Takes each `{}` of a model's for one that will grow.
+  std::vector<Handler> handlers;         ///< The first is the one that was asked for.
+  std::set<Spot> pausing_loops;          ///< By their `for` statements.
+  std::set<const syntax::Local*> boxed;  ///< The variables that deferred functions share.
+  std::map<const syntax::CallSite*, syntax::FramePlan> plans;
+
+  bool grew = false;  ///< In this try, whose code therefore does not hold.
 };
 
 /// Ends a try that cannot go on without what it has just learned.

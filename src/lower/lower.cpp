@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "ir/frames.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "lower/evaluator.h"
@@ -43,7 +44,7 @@ class Lowering {
 
   Lowered in_registers(Manner manner) {
     Lowered out = blank();
-    Evaluator(out, request_.all_at_once, manner, nullptr).run(call_);
+    Evaluator(out, request_, manner, nullptr).run(call_);
     return finished(std::move(out));
   }
 
@@ -54,10 +55,12 @@ class Lowering {
       lessons.grew = false;
       Lowered out = blank();
       out.is_plain = false;
-      Evaluator evaluator(out, request_.all_at_once, manner, &lessons);
+      Evaluator evaluator(out, request_, manner, &lessons);
       try {
         evaluator.run(call_);
         if (!lessons.grew && !lessons.surveys) out.captures->adopt(lessons.copies);
+        out.handlers = lessons.handlers;
+        out.families = lessons.families;
         if (!lessons.grew) return finished(std::move(out));
       } catch (const TryAgain&) {
         lessons.grew = true;
@@ -67,6 +70,18 @@ class Lowering {
       steps += evaluator.steps();
     }
     throw NotCompiled{kTooLarge};
+  }
+
+  // Each table that has to move to memory costs a try, and a mind may have dozens. So it first guesses.
+  Lowered as_mind() {
+    try {
+      Lessons guessing{.fills_empty_tables = true};
+      return by_lessons(Manner::plain, guessing);
+    } catch (const NotCompiled& obstacle) {
+      if (obstacle.reason != kKeepsFunction) throw;
+    }
+    Lessons lessons;
+    return by_lessons(Manner::plain, lessons);
   }
 
  private:
@@ -80,8 +95,9 @@ class Lowering {
   static Lowered finished(Lowered out) {
     check_form(out.kernel);
     ir::simplify(out.kernel);
-    check_form(out.kernel);
     check_size(out.kernel);
+    out.longest_frame = ir::complete_frames(out.kernel);
+    check_form(out.kernel);
     return out;
   }
 
@@ -90,14 +106,26 @@ class Lowering {
   std::shared_ptr<Host> host_;
 };
 
+bool compiles_whole(const Request& request) {
+  try {
+    std::ignore = Lowering(request).as_mind();
+    return true;
+  } catch (const NotCompiled&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 bool Lowered::has_site(Site::Kind kind) const { return std::ranges::find(sites, kind, &Site::kind) != sites.end(); }
 
 // Tables in registers are the fastest, so each manner is first tried with nothing else. A kernel that can finish every
 // agent is better than one that hands some over, which in turn serves until an array does outgrow its registers.
+// A mind cannot be handed over, and has no lanes to gain by registers alone.
 Lowered lower(const Request& request) {
   Lowering lowering(request);
+  if (request.is_mind) return lowering.as_mind();
+
   std::optional<Lowered> partial;
   for (const Manner manner : {Manner::plain, Manner::eager}) {
     try {
@@ -121,6 +149,7 @@ Lowered lower(const Request& request) {
 
 std::vector<NotCompiled> survey(const Request& request, bool both_ways) {
   Lessons lessons{.may_cut = true, .surveys = true, .goes_both_ways = both_ways};
+  if (request.is_mind && !both_ways && compiles_whole(request)) return {};
   try {
     std::ignore = Lowering(request).by_lessons(Manner::plain, lessons);
   } catch (const NotCompiled& obstacle) {

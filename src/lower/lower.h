@@ -3,14 +3,26 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "base/fault.h"
 #include "ir/kernel.h"
 #include "lower/captures.h"
+#include "lower/family.h"
+#include "lower/pause.h"
 #include "lower/site.h"
 
 namespace skein::lower {
+
+/// One of the functions that a mind's kernel can start.
+struct Handler {
+  HostValue kind;   ///< The library's table for it.
+  HostValue name;   ///< Of the order. Nil for idle.
+  int family = -1;  ///< Of the table that it is given.
+
+  bool operator==(const Handler&) const = default;
+};
 
 /// A Lua function as a kernel, with what is needed to run it and to explain it.
 struct Lowered {
@@ -27,6 +39,13 @@ struct Lowered {
   /// Whether all its tables are in registers, its calls inlined, and none of it cut.
   bool is_plain = true;
 
+  // These are for a mind.
+  std::vector<Handler> handlers;
+  std::vector<std::set<int>> families_written;  ///< By handler.
+  std::vector<Pause> pauses;                    ///< Some are of code that was thrown away.
+  std::shared_ptr<const Families> families;
+  size_t longest_frame = 0;
+
   [[nodiscard]] bool has_site(Site::Kind kind) const;
 };
 
@@ -40,6 +59,7 @@ struct Request {
   /// Makes a host and names in it the function to lower, then its arguments. The row and the key follow them.
   std::function<std::unique_ptr<Host>(std::vector<HostValue>& call)> open;
   bool all_at_once = false;
+  bool is_mind = false;      ///< The call is then that of `handler` in minds/compiled.lua, less the slot and the id.
   bool may_cut = false;      ///< A kernel that leaves some agents to LuaJIT is better than NotCompiled.
   bool arrays_grow = false;  ///< One has outgrown its registers before.
 };

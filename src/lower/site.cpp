@@ -47,4 +47,17 @@ std::string Site::message(std::span<const double> values, const world::StringPoo
   return text;
 }
 
+// The outermost has only the name that the engine called it by.
+std::string traceback_text(std::span<const Site::Call> calls) {
+  constexpr size_t kMostShown = 16;
+  std::string text = calls.empty() ? "" : "stack traceback:";
+  for (const Site::Call& call : calls.first(std::min(calls.size(), kMostShown))) {
+    std::string function = fmt::format("function <{}:{}>", call.line.file, call.line_defined);
+    if (!call.name.empty() && &call != &calls.back()) function = fmt::format("function '{}'", call.name);
+    if (call.line_defined == 0) function = "the main chunk";
+    text += fmt::format("\n  {}:{}: in {}", call.line.file, call.line.line, function);
+  }
+  return calls.size() > kMostShown ? text + "\n  ..." : text;
+}
+
 }  // namespace skein::lower

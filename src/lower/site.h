@@ -32,12 +32,23 @@ struct Site {
     cut        ///< It has come to a statement that cannot be compiled.
   };
 
+  /// A running function of the model or of the public library.
+  struct Call {
+    Place line;
+    int line_defined = 0;
+    std::string name;  ///< By which it was called, if by any.
+  };
+
   Place place;
   std::vector<Piece> pieces;
   Kind kind = Kind::fault;
+  std::vector<Call> trace;  ///< In a mind: the innermost first.
 
   /// What LuaJIT would have said.
   [[nodiscard]] std::string message(std::span<const double> values, const world::StringPool& strings) const;
 };
+
+/// "stack traceback:", and a line for each call; "" for none.
+[[nodiscard]] std::string traceback_text(std::span<const Site::Call> calls);
 
 }  // namespace skein::lower

@@ -24,7 +24,11 @@ bool is_call_of(const syntax::Expression* expression, std::string_view name) {
 
 void Evaluator::bind(const syntax::Local* local, Value value) {
   Scope binding{local, value, Flow::kNoSlot, frame().scope};
-  if (local->reassigned) {
+  if (lessons_ != nullptr && lessons_->boxed.contains(local)) {
+    binding.is_boxed = true;
+    binding.value = heap_->make_box({local, frame().calls});
+    heap_->set_boxed(binding.value, value);
+  } else if (local->reassigned) {
     binding.value = nullptr;
     binding.slot = flow_.new_slot();
     flow_.set(binding.slot, value);
@@ -52,7 +56,9 @@ void Evaluator::local_function(const Statement& statement) {
   bind(statement.locals[0], values_.nil());
   Scope& binding = scopes_.back();
   const Value function = evaluate(statement.values[0]);
-  if (binding.value != nullptr) {
+  if (binding.is_boxed) {
+    heap_->set_boxed(binding.value, function);
+  } else if (binding.value != nullptr) {
     binding.value = function;
   } else {
     flow_.set(binding.slot, function);
@@ -86,7 +92,8 @@ void Evaluator::assign(const Statement& statement) {
     }
     const Scope* binding = target->form == Form::local ? find(target->local) : nullptr;
     if (binding == nullptr) write_to_captured(outer_variable(*target));
-    flow_.set(binding->slot, nth(values, i));
+    if (binding->is_boxed) heap_->set_boxed(binding->value, nth(values, i));
+    if (!binding->is_boxed) flow_.set(binding->slot, nth(values, i));
   }
 }
 
@@ -193,6 +200,13 @@ void Evaluator::turn_of(const Statement& loop, const Values& variables) {
   execute(loop.blocks[0]);
 }
 
+void Evaluator::turn_with_states(const Statement& loop, Reg index, Reg limit, Reg step) {
+  const auto states = [&] { return Values{values_.number(index), values_.number(limit), values_.number(step)}; };
+  const RunningLoop running{&loop, states, frame().loop};
+  const Changed<const RunningLoop*> innermost(frame().loop, &running);
+  turn_of(loop, {values_.number(index)});
+}
+
 void Evaluator::while_loop(const Statement& loop) {
   repeat([&] {
     break_unless(values_.truth(evaluate(loop.values[0])));
@@ -223,7 +237,7 @@ bool Evaluator::unroll(const Statement& loop, Reg start, Reg limit, Reg step) {
   const auto within_limit = [&](double i) { return *by > 0 ? i <= *to : i >= *to; };
   for (double i = *from; within_limit(i); i += *by) {
     const Reg counter = builder_.convert(builder_.number(i), builder_.type(start));
-    turn_of(loop, {values_.number(counter)});
+    turn_with_states(loop, counter, limit, step);
   }
   return true;
 }
@@ -238,7 +252,7 @@ void Evaluator::count(const Statement& loop, Reg start, Reg limit, Reg step) {
     const Reg above = builder_.arithmetic(Op::at_most, limit, i);
     const Reg below = builder_.arithmetic(Op::at_most, i, limit);
     break_unless(builder_.select(down, above, below));
-    turn_of(loop, {values_.number(i)});
+    turn_with_states(loop, i, limit, step);
     if (flow_.is_live()) flow_.set(counter, values_.number(builder_.arithmetic(Op::add, i, step)));
   });
 }
@@ -266,26 +280,51 @@ void Evaluator::numeric_for(const Statement& loop) {
   });
 }
 
-// A sequence is called with the loop's body. Anything else is an iterator, as in Lua.
+Values Evaluator::iterator_of(const Alternative& sequence) {
+  if (sequence.shape != Shape::sequence || sequence.pieces == nullptr) give_up("it waits inside this sort of loop");
+  return call(sequence.pieces, {});
+}
+
+void Evaluator::iterate(const Statement& loop, const Values& iterator, Value saved_form) {
+  const Flow::Slot control = flow_.new_slot();
+  flow_.set(control, nth(iterator, 2));
+  const auto states = [&] {
+    const Values given = saved_form != nullptr ? call(saved_form, {flow_.get(control)})
+                                               : Values{nth(iterator, 0), nth(iterator, 1), flow_.get(control)};
+    return Values{nth(given, 0), nth(given, 1), nth(given, 2)};
+  };
+  const RunningLoop running{&loop, states, frame().loop};
+  const Changed<const RunningLoop*> innermost(frame().loop, &running);
+  const auto step = [&] {
+    const Changed<const Statement*> iterating(frame().iterating, &loop);
+    return call(iterator[0], {nth(iterator, 1), flow_.get(control)});
+  };
+  repeat([&] {
+    const Values given = step();
+    break_unless(builder_.negation(equal(first(given), values_.nil())));
+    flow_.set(control, first(given));
+    Values variables = given;
+    if (is_mind_ && !given.empty()) variables[0] = values_.narrowed(first(given), "nil", false);
+    turn_of(loop, variables);
+  });
+}
+
+// A sequence is called with the loop's body, unless that pauses. Anything else is an iterator, as in Lua.
 void Evaluator::generic_for(const Statement& loop) {
   const Values iterator = evaluate_list(loop.values);
   frame().line = loop.line;
   if (!in_engine()) poll();
   cases(first(iterator), [&](const Alternative& source) -> Values {
-    if (source.shape == Shape::sequence) {
+    if (source.shape != Shape::sequence) {
+      iterate(loop, {values_.one(source), nth(iterator, 1), nth(iterator, 2)}, nullptr);
+    } else if (is_mind_ && lessons_->pausing_loops.contains({&loop, frame().calls})) {
+      const Values stepwise = iterator_of(source);
+      iterate(loop, stepwise, stepwise.size() > 3 ? stepwise[3] : nullptr);
+    } else {
       const Value body = values_.one({.shape = Shape::body, .object = int(bodies_.size())});
       bodies_.push_back({frame(), &loop});
       call_closure(*source.closure, {body});
-      return {};
     }
-    const Flow::Slot control = flow_.new_slot();
-    flow_.set(control, nth(iterator, 2));
-    repeat([&] {
-      const Values given = call(values_.one(source), {nth(iterator, 1), flow_.get(control)});
-      break_unless(builder_.negation(equal(first(given), values_.nil())));
-      flow_.set(control, first(given));
-      turn_of(loop, given);
-    });
     return {};
   });
 }
@@ -304,6 +343,7 @@ void Evaluator::execute_in_scope(const syntax::Block& block) {
 
 void Evaluator::execute_plainly(const Statement& statement) {
   frame().line = statement.line;
+  frame().statement = &statement;
   check_size();
   switch (statement.form) {
     case Does::local: bind(statement.locals, evaluate_list(statement.values)); break;

@@ -26,7 +26,10 @@ bool may_choose_other_than_table(const Alternative& alternative) {
 // False if that is not allowed, or no news.
 bool Evaluator::learn_to_move(Flow::Slot table) const {
   const Spot spot = tables_.at(table).spot;
-  if (lessons_ == nullptr || spot.node == nullptr) return false;
+  return lessons_ != nullptr && spot.node != nullptr && add_family(spot);
+}
+
+bool Evaluator::add_family(Spot spot) const {
   const bool is_news = lessons_->family_of.try_emplace(spot, int(lessons_->families->size())).second;
   if (is_news) lessons_->families->emplace_back();
   return is_news;
@@ -41,6 +44,20 @@ void Evaluator::move_to_heap(const Alternative& table, const std::string& reason
   move_to_heap(tables_.at(table.object), reason);
 }
 
+Value Evaluator::as_if_moved(const Alternative& table, const std::string& reason) {
+  Table& source = tables_.at(table.object);
+  if (source.likeness != nullptr) return source.likeness;
+  if (!is_mind_ || source.spot.node == nullptr) move_to_heap(source, reason);
+  std::ignore = learn_to_move(source.exists);
+  lessons_->grew = true;
+  const Changed<Value> making(source.likeness, heap_->make(lessons_->family_of.at(source.spot)));
+  for (const auto& [key, slot] : source.slots) {
+    const Value held = flow_.get(slot);
+    if (held != nullptr) store(source.likeness, values_.constant(key), held);
+  }
+  return source.likeness;
+}
+
 Value Evaluator::new_table(Spot spot) {
   if (heap_) {
     const auto family = lessons_->family_of.find(spot);
@@ -48,13 +65,16 @@ Value Evaluator::new_table(Spot spot) {
   }
   const Flow::Slot exists = flow_.new_slot();
   tables_[exists] = {.exists = exists, .spot = spot, .loop_depth = flow_.loop_depth()};
+  tables_[exists].is_of_engine = !frames_.empty() && in_engine();
   flow_.set(exists, values_.nil());
   return values_.one({.shape = Shape::table, .object = exists});
 }
 
 Value Evaluator::construct(const Expression* expression) {
-  const Value table = new_table({expression, frame().calls});
   const std::vector<const Expression*>& parts = expression->parts;
+  const Spot spot{expression, frame().calls};
+  if (parts.empty() && is_mind_ && lessons_->fills_empty_tables && !in_engine()) std::ignore = add_family(spot);
+  const Value table = new_table(spot);
   double position = 0;
   for (size_t i = 0; i < parts.size(); i += 2) {
     const Expression* key = parts[i];
@@ -87,7 +107,8 @@ Value Evaluator::index_local(const Table& table, const Alternative& key) {
     if (held.type != HostType::number) continue;
     const Value item = flow_.get(slot);
     const Reg here = builder_.arithmetic(Op::equal, key.regs[0], builder_.number(held.numbers[0]));
-    result = first(flow_.branch(here, [&] { return Values{item}; }, [&] { return Values{result}; }));
+    result = first(flow_.branch(
+        here, [&] { return Values{item}; }, [&] { return Values{result}; }));
   }
   return result;
 }
@@ -128,6 +149,7 @@ void Evaluator::store_local(Table& table, const Alternative& key, Value value) {
   const auto [entry, is_new] = table.slots.try_emplace(name);
   if (is_new) entry->second = flow_.new_slot(table.exists);
   flow_.set(entry->second, value);
+  if (is_mind_ && table.exists == context_->alternatives[0].object) note_in_turn(name, value);
 }
 
 // In a loop, one table may be given away by each turn.
@@ -156,10 +178,12 @@ Value Evaluator::index(Value object, Value key, const Expression* named, bool ca
       const Case look_up = [&](const Alternative& name) {
         return Values{index_local(tables_.at(target.object), name)};
       };
-      return cases(key, look_up, Choices::split);
+      return {or_inherited(target, key, first(cases(key, look_up, Choices::split)))};
     }
-    if (target.shape == Shape::heap)
-      return cases(key, [&](const Alternative& name) { return Values{heap_->get(target, name)}; });
+    if (target.shape == Shape::heap) {
+      const Case look_up = [&](const Alternative& name) { return Values{heap_->get(target, name)}; };
+      return {or_inherited(target, key, first(cases(key, look_up)))};
+    }
     if (target.shape == Shape::record) return {index_record(target, key)};
     if (type_name(target) == "string") give_up("it calls a method of a string");
     if (type_name(target) != "table") fail_to("index", target, named);
@@ -238,6 +262,7 @@ Value Evaluator::length(const Alternative& object, bool at_most) {
 
 // HostValues order as the library's `pairs` does: booleans, then numbers, then strings.
 std::vector<HostValue> Evaluator::keys_in_order(const Alternative& table, size_t most_captured) {
+  if (may_have_metatable(table)) give_up("it loops with pairs over a table that has a metatable");
   if (table.shape == Shape::heap) return heap_->names(table);
   std::vector<HostValue> keys;
   if (table.shape == Shape::table) {

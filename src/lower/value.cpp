@@ -75,8 +75,10 @@ Value ValueStore::input(const Reading& reading) {
     captures_.pin(reading);
     return constant(reading.value);
   }
-  for (size_t part = 0; part < reading.value.numbers.size(); ++part)
-    made.regs.push_back(builder_.input(captures_.follow(reading, part)));
+  for (size_t part = 0; part < reading.value.numbers.size(); ++part) {
+    const Reg input = builder_.input(captures_.follow(reading, part));
+    made.regs.push_back(copies_inputs ? builder_.emit(Op::copy, Type::f64, {input}) : input);
+  }
   return one(made);
 }
 

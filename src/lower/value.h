@@ -30,7 +30,8 @@ enum class Shape : uint8_t {
   table,    ///< A local table in registers, named by `object`
   heap,     ///< A local table in memory. regs: its address; `object` is its Family
   closure,
-  sequence,  ///< A closure that is given a loop's body, and calls it for each turn
+  sequence,  ///< A closure that is given a loop's body, and calls it for each turn. See Evaluator::iterator_of for
+             ///< `pieces`
   body,      ///< A loop's body, named by `object`
   text,      ///< `pieces` joined; good only for a message
   stale      ///< Made inside a loop that has ended
@@ -79,6 +80,9 @@ class ValueStore {
   using Reading = Captures::Reading;
 
   ValueStore(ir::Builder& builder, Captures& captures);
+
+  /// Whether an input is copied as it is read. A mind must keep what it read before a pause.
+  bool copies_inputs = false;
 
   Value make(std::vector<Alternative> alternatives);
   Value one(Alternative alternative) { return make({std::move(alternative)}); }

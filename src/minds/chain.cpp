@@ -62,21 +62,46 @@ int32_t Chain::climb(Who who) {
   return depth;
 }
 
-void Chain::report_circle(Who start) const {
-  const auto name = [&](Who who) {
-    const world::Kind& kind = *world_.kinds[who.kind];
-    return fmt::format("{}/{}", kind.info.name, int64_t(kind.id(kind.row_of(who.slot))));
-  };
-  std::string names = name(start);
+int32_t Chain::count_above(Who who) const {
+  constexpr int32_t kFew = 4;
+  int32_t depth = 0;
+  for (Who above = leader_of(who); above; above = leader_of(above)) {
+    ++depth;
+    if (depth > kFew) return -1;
+  }
+  return depth;
+}
+
+std::string Chain::name_of(Who who) const {
+  const world::Kind& kind = *world_.kinds[who.kind];
+  return fmt::format("{}/{}", kind.info.name, int64_t(kind.id(kind.row_of(who.slot))));
+}
+
+std::string Chain::circle_text(Who start, Who leader) const {
+  std::string names = name_of(start);
   int count = 0;
-  for (Who at = leader_of(start); at != start; at = leader_of(at)) {
+  for (Who at = leader; at != start; at = leader_of(at)) {
     ++count;
-    if (count < kMostNamed) names += " -> " + name(at);
+    if (count < kMostNamed) names += " -> " + name_of(at);
     if (count == kMostNamed) names += " -> ...";
   }
-  Fault fault(fmt::format("a circle of leaders: {} -> {}\nSomebody in it must have no leader.", names, name(start)));
-  fault.agent = name(start);
+  return fmt::format("a circle of leaders: {} -> {}\nSomebody in it must have no leader.", names, name_of(start));
+}
+
+void Chain::report_circle(Who start) const {
+  Fault fault(circle_text(start, leader_of(start)));
+  fault.agent = name_of(start);
   throw fault;
+}
+
+std::string Chain::objection(Who who, Who leader) const {
+  const world::Kind& kind = *world_.kinds[leader.kind];
+  if (kind.is_dead(kind.row_of(leader.slot))) return "";
+  for (Who at = leader; at; at = leader_of(at)) {
+    if (at == who) return circle_text(who, leader);
+    world_.stop.check();
+  }
+  return "";
 }
 
 void Chain::refuse_circles() {

@@ -24,6 +24,14 @@ void for_each_set(const uint8_t* flags, int32_t count, Visit visit) {
 }  // namespace
 
 void Watches::add(const Watch& watch) {
+  ++columns_[watch.resource].watchers;
+  Watching& watching = watching_[watch.mind];
+  const bool is_own_field = watch.target == watch.mind && watch.resource != Watch::kOnlyDeath;
+  if (is_own_field && watching.own_resource == Watch::kOnlyDeath) {
+    watching.own_resource = watch.resource;
+    return;
+  }
+
   dead_.resize(world_.kinds.size());
   if (free_links_.empty()) {
     free_links_.push_back(int32_t(links_.size()));
@@ -31,17 +39,19 @@ void Watches::add(const Watch& watch) {
   }
   const int32_t link = free_links_.back();
   const int32_t after = first_[watch.target];
-  links_[link] = {.watch = watch, .after = after, .earlier_of_mind = latest_[watch.mind]};
+  links_[link] = {.watch = watch, .after = after, .earlier_of_mind = watching.latest};
   free_links_.pop_back();
   links_[after].before = link;
   first_[watch.target] = link;
-  latest_[watch.mind] = link;
-  ++columns_[watch.resource].watchers;
+  watching.latest = link;
 }
 
 void Watches::unlink_all(Who mind) {
-  while (latest_[mind] != kNone) {
-    const int32_t at = latest_[mind];
+  Watching& watching = watching_[mind];
+  if (watching.own_resource != Watch::kOnlyDeath) --columns_[watching.own_resource].watchers;
+  watching.own_resource = Watch::kOnlyDeath;
+  while (watching.latest != kNone) {
+    const int32_t at = watching.latest;
     const Link link = std::exchange(links_[at], {});
     SKEIN_ASSERT(link.before != kNone || first_[link.watch.target] == at);
     if (link.before != kNone) {
@@ -51,7 +61,7 @@ void Watches::unlink_all(Who mind) {
     }
     links_[link.after].before = link.before;
     --columns_[link.watch.resource].watchers;
-    latest_[mind] = link.earlier_of_mind;
+    watching.latest = link.earlier_of_mind;
     free_links_.push_back(at);
   }
 }
@@ -59,7 +69,7 @@ void Watches::unlink_all(Who mind) {
 void Watches::clear() {
   links_.resize(1);
   free_links_.clear();
-  latest_.clear();
+  watching_.clear();
   first_.clear();
   columns_.clear();
   dead_.clear();
@@ -74,6 +84,8 @@ void Watches::note_deaths(const world::Kind& kind) {
 }
 
 void Watches::watchers_of(Who target, int resource, std::vector<Who>& out) {
+  const bool is_of_field = resource != Watch::kOnlyDeath;
+  if (is_of_field && watching_.holds(target) && watching_[target].own_resource == resource) out.push_back(target);
   if (!first_.holds(target)) return;
   for (int32_t link = first_[target]; link != kNone; link = links_[link].after) {
     const Watch& watch = links_[link].watch;
@@ -111,11 +123,21 @@ void Watches::scan(std::vector<Who>& out) {
   }
 }
 
+void Watches::scan_all(std::vector<Who>& out) {
+  for (const auto& [resource, column] : columns_)
+    if (resource != Watch::kOnlyDeath && column.watchers > 0) scan_column(*world_.field_of(resource), out);
+}
+
 std::vector<Watch> Watches::all() const {
   std::vector<Watch> watches;
   watches.reserve(links_.size() - free_links_.size());
   for (const Link& link : links_)
     if (link.watch.mind) watches.push_back(link.watch);
+  for (const auto& kind : world_.kinds) {
+    const std::span<const Watching> all = watching_.of_kind(kind->index);
+    for (Who who{kind->index, 0}; who.slot < std::ssize(all); ++who.slot)
+      if (all[who.slot].own_resource != Watch::kOnlyDeath) watches.push_back({who, who, all[who.slot].own_resource});
+  }
   return watches;
 }
 

@@ -26,18 +26,21 @@ class Watches {
   void add(const Watch& watch);
   /// Ends all of a mind's watches.
   void remove(Who mind) {
-    if (latest_.holds(mind) && latest_[mind] != kNone) unlink_all(mind);
+    if (has_any(mind)) unlink_all(mind);
   }
+  [[nodiscard]] bool has_any(Who mind) const { return watching_.holds(mind) && watching_[mind] != Watching{}; }
   void clear();
   /// Call it before the rows of the dead go.
   void note_deaths(const world::Kind& kind);
 
-  /// Adds those who watch this field of `target`; with kOnlyDeath, all who watch it.
+  /// Adds those who watch this field of `target`; with kOnlyDeath, all others who watch it.
   void watchers_of(Who target, int resource, std::vector<Who>& out);
   /// Adds those whose agent has died since the last scan.
   void watchers_of_the_dead(std::vector<Who>& out);
   /// Adds those, and those whose field is true or holds an agent. It reads only watched columns that have been written.
   void scan(std::vector<Who>& out);
+  /// Adds those whose field is true or holds an agent, whatever has been written.
+  void scan_all(std::vector<Who>& out);
   [[nodiscard]] std::vector<Watch> all() const;
 
  private:
@@ -50,6 +53,13 @@ class Watches {
     int32_t after = kNone;
     int32_t earlier_of_mind = kNone;
   };
+  /// What one mind watches. Most watch only a field of their own, which needs no link.
+  struct Watching {
+    int32_t latest = kNone;
+    int32_t own_resource = Watch::kOnlyDeath;
+
+    bool operator==(const Watching&) const = default;
+  };
   struct Column {
     int64_t watchers = 0;
     uint64_t scanned_version = UINT64_MAX;
@@ -61,7 +71,7 @@ class Watches {
   world::World& world_;
   std::vector<Link> links_{1};  ///< The first stands for kNone, and may be written to.
   std::vector<int32_t> free_links_;
-  ByAgent<int32_t> latest_;                 ///< By mind.
+  ByAgent<Watching> watching_;
   ByAgent<int32_t> first_;                  ///< By target.
   std::map<int, Column> columns_;           ///< By resource.
   std::vector<std::vector<int32_t>> dead_;  ///< By kind: the watched slots that have died since the last scan.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace skein::minds {
@@ -14,7 +16,7 @@ struct Who {
   int32_t slot = -1;
 
   explicit operator bool() const { return kind >= 0; }
-  bool operator==(const Who&) const = default;
+  friend auto operator<=>(const Who&, const Who&) = default;
 };
 
 /// A value for each agent, made when first asked for. Asking may move the values of that kind.
@@ -25,6 +27,16 @@ class ByAgent {
     if (!holds(who)) [[unlikely]]
       grow(who);
     return kinds_[who.kind][who.slot];
+  }
+  /// It must hold one.
+  [[nodiscard]] const Value& operator[](Who who) const { return kinds_[who.kind][who.slot]; }
+  /// Makes one for each slot below `slots`.
+  void cover(int kind, int32_t slots) {
+    if (slots > 0 && !holds({kind, slots - 1})) grow({kind, slots - 1});
+  }
+  /// By slot, as far as it has any.
+  [[nodiscard]] std::span<const Value> of_kind(int kind) const {
+    return size_t(kind) < kinds_.size() ? kinds_[kind] : std::span<const Value>();
   }
   [[nodiscard]] bool holds(Who who) const {
     return size_t(who.kind) < kinds_.size() && size_t(who.slot) < kinds_[who.kind].size();

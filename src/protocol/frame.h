@@ -30,6 +30,12 @@ struct ModuleStats {
   double total_ms = 0;  ///< Spent running it in all ticks so far.
 };
 
+struct MindStats {
+  int kind = 0;
+  bool compiled = false;  ///< False once anything of it has had to start on LuaJIT.
+  double total_ms = 0;
+};
+
 /// What to copy into a frame, beyond the counts, params, metrics and log rows that every frame has.
 struct FrameRequest {
   struct Field {
@@ -65,6 +71,7 @@ struct Frame {
   std::vector<ParamValue> params;
   std::vector<std::optional<double>> metrics;
   std::vector<ModuleStats> modules;
+  std::vector<MindStats> minds;  ///< For each kind that has one. They are not recorded.
   std::optional<uint64_t> hash;
   bool stopped = false;   ///< The model has called `sk.stop`.
   double minds_ms = 0;    ///< Spent in minds since setup. Like the modules' times, it is not recorded.

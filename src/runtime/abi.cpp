@@ -12,6 +12,8 @@
 namespace skein::runtime {
 namespace {
 
+using minds::TurnWords;
+using Sort = minds::Argument::Sort;
 using world::Effect;
 using world::Kind;
 using world::OrderPart;
@@ -83,7 +85,55 @@ constexpr SharedConstant kConstants[] = {
     {"network", "MOST_COST", space::Landmarks::kMostLinkCost},
 
     {"minds", "ONLY_DEATH", minds::Watch::kOnlyDeath},
-    {"minds", "NO_TURN", kNoTurn},
+    {"minds", "NOTHING", minds::kNothing},
+    {"minds", "NOT_YET", minds::kNotYet},
+    {"minds", "IDLE", minds::kIdle},
+    {"minds", "MOST_OWN_ORDERS", minds::Turn::kMostOwnOrders},
+    {"minds", "TICKET_HANDLES", kTicketHandles},
+    {"minds", "REPLACES", kOrderReplaces},
+    {"minds", "IS_OF_LUA", kOrderIsOfLua},
+
+    {"mind_step", "NONE", double(minds::Step::What::none)},
+    {"mind_step", "START", double(minds::Step::What::start)},
+    {"mind_step", "RESUME", double(minds::Step::What::resume)},
+
+    {"ending", "PAUSED", double(minds::Ending::paused)},
+    {"ending", "DONE", double(minds::Ending::done)},
+    {"ending", "FAILED", double(minds::Ending::failed)},
+
+    {"status", "queued", double(minds::Status::queued)},
+    {"status", "running", double(minds::Status::running)},
+    {"status", "done", double(minds::Status::done)},
+    {"status", "failed", double(minds::Status::failed)},
+    {"status", "cancelled", double(minds::Status::cancelled)},
+
+    {"argument", "NIL", double(Sort::nil)},
+    {"argument", "BOOLEAN", double(Sort::boolean)},
+    {"argument", "NUMBER", double(Sort::number)},
+    {"argument", "VEC2", double(Sort::vec2)},
+    {"argument", "VEC3", double(Sort::vec3)},
+    {"argument", "AGENT", double(Sort::agent)},
+    {"argument", "TEXT", double(Sort::text)},
+    {"argument", "CONSTANT", double(Sort::constant)},
+    {"argument", "KEPT", double(Sort::kept)},
+    {"argument", "OF_LUA", double(Sort::of_lua)},
+
+    {"turn", "KIND", doubles(offsetof(TurnWords, kind))},
+    {"turn", "SLOT", doubles(offsetof(TurnWords, slot))},
+    {"turn", "ID", doubles(offsetof(TurnWords, id))},
+    {"turn", "KEY", doubles(offsetof(TurnWords, key))},
+    {"turn", "IS_APART", doubles(offsetof(TurnWords, is_apart))},
+    {"turn", "DRAWS", doubles(offsetof(TurnWords, draws))},
+    {"turn", "BIRTHS", doubles(offsetof(TurnWords, births))},
+    {"turn", "DIED", doubles(offsetof(TurnWords, died))},
+    {"turn", "CODE", doubles(offsetof(TurnWords, code))},
+    {"turn", "TICKET", doubles(offsetof(TurnWords, ticket))},
+    {"turn", "SORT", doubles(offsetof(TurnWords, sort))},
+    {"turn", "PARTS", doubles(offsetof(TurnWords, parts))},
+    {"turn", "ANSWER", doubles(offsetof(TurnWords, answer))},
+    {"turn", "IS_CHOICE", doubles(offsetof(TurnWords, is_choice))},
+    {"turn", "WAKE_AT", doubles(offsetof(TurnWords, wake_at))},
+    {"turn", "ENDING", doubles(offsetof(TurnWords, ending))},
 
     {"field", "NO_SLOT", world::kNoSlot},
     {"field", "Q16_ONE", world::kFixedPointOne},

@@ -33,8 +33,9 @@ constexpr int kKindRadix = 1024;
 constexpr int kMaxKinds = 1000;
 static_assert(kMaxKinds < kKindRadix);
 
-/// What `next_turn` gives once the turns are over.
-constexpr double kNoTurn = -1;
+/// How an order is given, as bits.
+constexpr int kOrderReplaces = 1;
+constexpr int kOrderIsOfLua = 2;
 
 /// The site of an effect that cannot fail.
 constexpr int kNoSite = -1;

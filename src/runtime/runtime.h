@@ -1,7 +1,8 @@
 #pragma once
 
-#include "minds/agenda.h"
+#include "minds/round.h"
 #include "runtime/indexes.h"
+#include "runtime/kept_tables.h"
 #include "runtime/local_tables.h"
 #include "runtime/member_lists.h"
 #include "runtime/routing.h"
@@ -38,6 +39,9 @@ struct Runtime {
   Routing routing;
   MemberListStore member_lists{world};
   minds::Agenda agenda{world};
+  minds::Minds minds{world, agenda};
+  minds::Round round{minds};
+  KeptTables kept;
   double tick = 0;
   double* const tick_cell = &tick;  ///< Code reaches the tick as it does a column: through the place of its address.
   double setup_draws = 0;  ///< How far the steps of setup have got in the stream that they share from edition 2.
@@ -61,7 +65,7 @@ struct Search {
 
 /// One thread's part in one rule. No result depends on what it keeps from call to call, other than its log.
 struct Worker {
-  explicit Worker(Runtime& runtime) : runtime(runtime) {}
+  explicit Worker(Runtime& runtime) : runtime(runtime), turn(&runtime.round.turn) {}
 
   /// A list that lasts until it is asked for again.
   std::vector<double>& scratch(int number) {
@@ -70,6 +74,8 @@ struct Worker {
   }
 
   Runtime& runtime;
+  minds::Turn* turn;
+  size_t kept_words = 0;  ///< About how many it has added to the entries of kept tables.
   world::EffectLog log;
   std::vector<double> results;         ///< What the running function gave.
   std::vector<int32_t> warning_sites;  ///< Those that its kernel has come to, once each.

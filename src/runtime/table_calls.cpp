@@ -13,31 +13,44 @@ const double* make_table(Worker* worker, int words, int cell_size) noexcept {
   return guarded(worker, kNoMemory, [&] { return worker->tables.make(words, cell_size); });
 }
 
+Entries& entries_at(Worker* worker, int body) { return body >= 0 ? worker->tables[body] : worker->runtime.kept[body]; }
+
 const double* find_entry(Worker* worker, int body, double sort, double number) noexcept {
-  return worker->tables.find(body, {sort, number, 0});
+  return entries_at(worker, body).find({sort, number, 0});
 }
 
 const double* add_entry(Worker* worker, int body, double sort, double number, double slot) noexcept {
-  return guarded(worker, kNoMemory, [&] { return worker->tables.add(body, {sort, number, slot}); });
+  if (body < 0) worker->kept_words += Entries::kWidestCell;
+  return guarded(worker, kNoMemory, [&] { return entries_at(worker, body).add({sort, number, slot}); });
 }
 
 void remove_entry(Worker* worker, int body, double sort, double number) noexcept {
-  worker->tables.remove(body, {sort, number, 0});
+  entries_at(worker, body).remove({sort, number, 0});
+}
+
+// A new table, whose cells are the keys of the entries that `find` gives.
+template <class Find>
+const double* listed_keys(Worker* worker, Find find) noexcept {
+  return guarded(worker, kNoMemory, [&] {
+    const double* list = worker->tables.make(Entries::kHead, Entries::kKeyWords);
+    worker->tables[int(list[Entries::kBody])].list_keys_of(find());
+    return list;
+  });
 }
 
 const double* list_keys(Worker* worker, int body) noexcept {
-  return guarded(worker, kNoMemory, [&] { return worker->tables.keys(worker->tables, body); });
+  return listed_keys(worker, [&]() -> const Entries& { return entries_at(worker, body); });
 }
 
 // Copies of captured tables (lower/copies.h) are in a memory of their own, which all threads read.
 const LocalTables& copies_at(double address) { return *std::bit_cast<const LocalTables*>(int64_t(address)); }
 
 const double* find_copied(Worker* /*worker*/, double copies, int body, double sort, double number) noexcept {
-  return copies_at(copies).find(body, {sort, number, 0});
+  return copies_at(copies)[body].find({sort, number, 0});
 }
 
 const double* list_copied(Worker* worker, double copies, int body) noexcept {
-  return guarded(worker, kNoMemory, [&] { return worker->tables.keys(copies_at(copies), body); });
+  return listed_keys(worker, [&]() -> const Entries& { return copies_at(copies)[body]; });
 }
 
 int mark_tables(Worker* worker, LaneMask /*lanes*/) noexcept { return worker->tables.mark(); }

@@ -116,6 +116,8 @@ void add_abi(Script& script, const LuaTable& module) {
 
   push_pointer(lua, "void*", &script.worker);
   module.take("worker");
+  push_pointer(lua, "double*", &script.runtime.round.turn.words);
+  module.take("turn");
   static_assert(std::is_same_v<decltype(script.touched)::value_type, uint16_t>);
   push_pointer(lua, "uint16_t*", script.touched.data());
   module.take("touched");

@@ -40,6 +40,8 @@ class Code {
   /// Of the function at `index`, for which lua_getinfo has filled in "S", and "l" if it `is_running`.
   [[nodiscard]] Definition locate(lua_State* lua, int index, const lua_Debug& info, bool is_running) const;
 
+  /// Of a chunk that has been pushed.
+  [[nodiscard]] const syntax::CallSites& sites_of(const syntax::Chunk& chunk) const { return files_.at(&chunk).sites; }
   [[nodiscard]] const File& stored_file(const std::string& name, std::string_view source, syntax::Author author);
   [[nodiscard]] const syntax::FramePlan& plan_of(const File& file, const syntax::CallSite& site);
   /// Each pushes a new closure whose upvalues are nil, and whose globals are the model's. See syntax/excerpt.h.

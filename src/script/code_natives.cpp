@@ -51,11 +51,7 @@ int frames(lua_State* lua, Script& script) {
 
 // A number for the running line: see Script::sites.
 int site(lua_State* lua, Script& script) {
-  const Place line = script.sources.shown(running_line(script.sources, lua));
-  const auto is_it = [&](const Place& each) { return each.line == line.line && each.file == line.file; };
-  const auto index = std::ranges::find_if(script.sites, is_it) - script.sites.begin();
-  if (index == std::ssize(script.sites)) script.sites.push_back(line);
-  lua_pushinteger(lua, Script::kFirstSite - index);
+  lua_pushinteger(lua, script.site_number(script.sources.shown(running_line(script.sources, lua))));
   return 1;
 }
 

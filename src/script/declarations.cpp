@@ -8,8 +8,9 @@ namespace {
 RuleInfo::List read_list(const LuaTable& list) {
   if (list.is_nil()) return std::nullopt;
   std::vector<RuleInfo::Entry> entries;
-  list.for_each(
-      [&](const LuaTable& entry) { entries.push_back({entry["resource"].whole(), entry["per_element"].truth()}); });
+  list.for_each([&](const LuaTable& entry) {
+    entries.push_back({entry["resource"].whole(), entry["per_element"].truth()});
+  });
   return entries;
 }
 
@@ -69,6 +70,11 @@ Declarations read_declarations(const LuaTable& declared) {
       [&](const LuaTable& param) { out.params.push_back(read_param(param, declared["values"])); });
   declared["rules"].for_each(
       [&](const LuaTable& rule) { out.rules.push_back(read_rule(rule, int(out.rules.size()))); });
+  declared["minded_kinds"].for_each([&](const LuaTable& kind) {
+    const LuaTable brain = kind["brain"];
+    MindInfo& info = out.minds.emplace_back(MindInfo{.kind = kind["index"].whole(), .place = brain["place"].place()});
+    if (!brain["compiled"].is_nil()) info.compiled = brain["compiled"].truth();
+  });
   return out;
 }
 

@@ -48,9 +48,17 @@ struct RuleInfo {
   }
 };
 
+/// What the engine does not already know of a kind's mind.
+struct MindInfo {
+  int kind = 0;
+  std::optional<bool> compiled;
+  Place place;
+};
+
 struct Declarations {
   std::vector<protocol::ParamInfo> params;
   std::vector<RuleInfo> rules;
+  std::vector<MindInfo> minds;
   std::string view;  ///< As JSON.
 };
 

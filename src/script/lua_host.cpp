@@ -88,8 +88,9 @@ class LuaHost final : public lower::Host {
   std::vector<Entry> entries(int table) override {
     const StackGuard guard(lua_);
     std::vector<Entry> found;
-    push(table).for_each_entry(
-        [&](const LuaTable& key, const LuaTable& value) { found.push_back({read(key.index()), read(value.index())}); });
+    push(table).for_each_entry([&](const LuaTable& key, const LuaTable& value) {
+      found.push_back({read(key.index()), read(value.index())});
+    });
     return found;
   }
 
@@ -101,6 +102,20 @@ class LuaHost final : public lower::Host {
     if (is_new) entry->second = script_.code->definition(lua_, push(function).index());
     return entry->second;
   }
+
+  const syntax::CallSites& sites(const syntax::Function& function) override {
+    return script_.code->sites_of(*function.chunk);
+  }
+
+  int constant_number(const HostValue& object) override {
+    const StackGuard guard(lua_);
+    script_.push_entry(lua_, "constant_number");
+    push(object);
+    call_library(1);
+    return int(lua_tointeger(lua_, -1));
+  }
+
+  int site_number(const Place& line) override { return script_.site_number(line); }
 
   const lower::Builtin* builtin(int function) override {
     const StackGuard guard(lua_);

@@ -23,6 +23,7 @@ void add_host_natives(Script& script, const LuaTable& module);
 void add_code_natives(Script& script, const LuaTable& module);
 void add_map_natives(Script& script, const LuaTable& module);
 void add_place_natives(Script& script, const LuaTable& module);
+void add_mind_natives(Script& script, const LuaTable& module);
 
 /// Pushes the table from which the library makes a view.
 void push_buffer(lua_State* lua, const runtime::Runtime& runtime, const runtime::BufferName& name);

@@ -125,6 +125,7 @@ void Script::add_natives() {
   add_host_natives(*this, module);
   add_code_natives(*this, module);
   add_map_natives(*this, module);
+  add_mind_natives(*this, module);
   add_native(*this, module, "find_private", find_private);
 
   lua_getglobal(lua(), "package");
@@ -226,11 +227,22 @@ void Script::interpret(const RuleInfo& rule, int64_t key, std::span<const int32_
   run(4, 0);
 }
 
-void Script::run_minds(const char* entry, int64_t turn_key, int64_t burial_key) {
-  push_entry(lua(), entry);
-  lua_pushnumber(lua(), double(turn_key));
-  lua_pushnumber(lua(), double(burial_key));
-  run(2, 0);
+void Script::take_steps(bool is_apart) {
+  push_entry(lua(), "take_steps");
+  lua_pushboolean(lua(), is_apart ? 1 : 0);
+  run(1, 0);
+}
+
+void Script::deliver_orders() {
+  push_entry(lua(), "deliver_orders");
+  run(0, 0);
+}
+
+int Script::site_number(const Place& line) {
+  const auto is_it = [&](const Place& each) { return each.line == line.line && each.file == line.file; };
+  const auto index = std::ranges::find_if(sites, is_it) - sites.begin();
+  if (index == std::ssize(sites)) sites.push_back(line);
+  return kFirstSite - int(index);
 }
 
 std::string Script::call(const std::string& name, const std::string& json) {
@@ -285,11 +297,6 @@ bool Script::has_object_named(const std::string& name) const {
   return !LuaTable(lua(), -1)[name].is_nil();
 }
 
-void Script::restart_minds() {
-  push_entry(lua(), "restart_minds");
-  run(0, 0);
-}
-
 void Script::drop_turn() {
   lua_sethook(lua(), nullptr, 0, 0);
   lua_settop(lua(), kHandlerIndex);
@@ -325,17 +332,44 @@ void Script::with_mirror(const Job& job) {
   }
 }
 
-graph::Graph Script::read_state() {
+LuaState Script::read_state() {
   with_mirror([](Mirror& mirror) { mirror.read(); });
   mirror_->refuse_obstacles();
-  return mirror_->graph();
+  if (runtime.minds.brains.empty()) return {mirror_->graph()};
+  const auto image = std::make_shared<MindImage>(runtime.minds.store, runtime.kept.image(), mind_programs, identity_);
+  return {mirror_->graph(), image};
 }
 
-bool Script::write_state(const graph::Graph& state) {
+// Compiled minds mean something only beside the kernels that they were paused in.
+bool Script::write_state(const LuaState& state) {
   ++epoch_;
+  minds::Store& store = runtime.minds.store;
+  const int64_t commands = store.commands;
+  const bool is_own = state.minds && state.minds->owner == identity_;
+  graph::Graph graph = is_own ? state.graph : flatten(state, runtime.world);
+  if (is_own) {
+    store = state.minds->store;
+    runtime.kept.restore(state.minds->kept);
+    store.commands = commands;
+  } else if (!runtime.minds.brains.empty()) {
+    store = {.commands = commands};
+    runtime.kept.restore({});
+    unflatten(graph, runtime.minds);
+  }
+
   bool replaced_rules = false;
-  with_mirror([&](Mirror& mirror) { replaced_rules = mirror.write(state); });
+  with_mirror([&](Mirror& mirror) { replaced_rules = mirror.write(graph); });
   return replaced_rules;
+}
+
+void Script::thaw(const MindPrograms& programs) {
+  if (!has_minds_of(runtime.minds.store, programs, runtime.world)) return;
+  with_mirror([&](Mirror& mirror) {
+    mirror.read();
+    graph::Graph graph = mirror.graph();
+    script::thaw(graph, runtime.minds.store, runtime.kept.image(), programs, runtime.world);
+    std::ignore = mirror.write(graph);
+  });
 }
 
 void Script::reseed(uint64_t seed) {
@@ -356,6 +390,31 @@ lower::Request Script::request(const RuleInfo& rule) {
   // Setup runs only once, so a part of it is not worth compiling.
   const bool may_cut = rule.compiled != true && rule.role != RuleInfo::Role::setup;
   return {.open = open, .all_at_once = rule.all_at_once(), .may_cut = may_cut};
+}
+
+lower::Request Script::request(int kind, minds::Variant variant) {
+  const auto open = [this, kind, variant](std::vector<lower::HostValue>& call) {
+    constexpr int kParts = 5;
+    const StackGuard guard(lua());
+    push_entry(lua(), "kinds");
+    push_entry(lua(), "handler");
+    lua_rawgeti(lua(), -2, kind + 1);
+    if (variant.code == minds::kIdle) lua_pushnil(lua());
+    if (variant.code != minds::kIdle) push_text(lua(), runtime.minds.brains[kind].name_of(variant.code));
+    lua_pushinteger(lua(), int(variant.sort));
+    lua_pushinteger(lua(), variant.detail);
+    return open_host(*this, lua(), kParts, call);
+  };
+  return {.open = open, .is_mind = true};
+}
+
+std::optional<lower::CapturedWrite> Script::find_captured_write(int kind, int32_t code) {
+  std::vector<lower::HostValue> call;
+  const std::unique_ptr<lower::Host> host = request(kind, {code}).open(call);
+  const int brain = host->field(call[1].object, "brain").object;
+  const lower::HostValue function =
+      code == minds::kIdle ? host->field(brain, "idle") : host->raw_get(host->field(brain, "handlers").object, call[2]);
+  return lower::find_captured_write(*host, function.object, lower::Reach::names);
 }
 
 std::optional<lower::CapturedWrite> Script::find_captured_write(const RuleInfo& rule, lower::Reach reach) {

@@ -9,6 +9,7 @@
 #include "runtime/lists.h"
 #include "runtime/runtime.h"
 #include "script/declarations.h"
+#include "script/mind_state.h"
 #include "script/sources.h"
 
 struct lua_State;
@@ -53,8 +54,12 @@ class Script {
   Declarations load();
   /// Runs a rule on LuaJIT, for each of `rows` if it has a kind.
   void interpret(const RuleInfo& rule, int64_t key, std::span<const int32_t> rows);
-  /// Calls a function of skein.private.host.entries with the keys of the random streams of minds.
-  void run_minds(const char* entry, int64_t turn_key, int64_t burial_key);
+  /// Takes the next steps of the runtime's round, for as long as they are for LuaJIT.
+  void take_steps(bool is_apart);
+  /// Gives the orders that a module has written down.
+  void deliver_orders();
+  /// Warns of a mistake in a mind, and tidies up after it.
+  void survive(const minds::Culprit& culprit, const std::string& cause, const Place& place);
   /// Calls a function of skein.private.host.outside.
   std::string call(const std::string& name, const std::string& json);
   [[nodiscard]] std::vector<protocol::ParamValue> param_values(const std::vector<protocol::ParamInfo>& params);
@@ -64,16 +69,17 @@ class Script {
   [[nodiscard]] std::vector<protocol::ParamValue> parse_settings(const std::vector<protocol::ParamInfo>& params,
                                                                  const Settings& settings, bool with_defaults);
 
-  /// All of Lua's state but the params, between ticks. It costs what has changed since it was last read or written.
+  /// All of Lua's state but the params, with the minds, between ticks. Lua's part costs what has changed since it was
+  /// last read or written.
   /// A Fault from here says what cannot be saved, and leaves the run as it was.
-  [[nodiscard]] graph::Graph read_state();
-  /// Makes Lua's state that of a graph whose agents have their slots in this world. True if a rule now has another
+  [[nodiscard]] LuaState read_state();
+  /// Makes Lua's state that of one whose agents have their slots in this world. True if a rule now has another
   /// function, and so must be analysed again.
-  [[nodiscard]] bool write_state(const graph::Graph& state);
+  [[nodiscard]] bool write_state(const LuaState& state);
+  /// Hands the minds and the orders of these programs over to LuaJIT, between two steps.
+  void thaw(const MindPrograms& programs);
   /// Whether a save could name an object of the engine's so.
   [[nodiscard]] bool has_object_named(const std::string& name) const;
-  /// For minds that have been carried over from an earlier form of the model: their orders start again.
-  void restart_minds();
   /// Forgets whatever a fault has left half done.
   void drop_turn();
 
@@ -86,8 +92,13 @@ class Script {
   void reseed(uint64_t seed);
 
   [[nodiscard]] lower::Request request(const RuleInfo& rule);
+  /// An argument of Lua's own stands for any plain one.
+  [[nodiscard]] lower::Request request(int kind, minds::Variant variant);
   /// See lower::find_captured_write.
   [[nodiscard]] std::optional<lower::CapturedWrite> find_captured_write(const RuleInfo& rule, lower::Reach reach);
+  [[nodiscard]] std::optional<lower::CapturedWrite> find_captured_write(int kind, int32_t code);
+  /// See `sites`.
+  [[nodiscard]] int site_number(const Place& line);
 
   /// Rises whenever a model's Lua may have run, and so changed what kernels captured.
   [[nodiscard]] uint64_t epoch() const { return epoch_; }
@@ -102,6 +113,8 @@ class Script {
   std::vector<Place> sites;
   std::set<std::string> may_fail;  ///< See syntax::Insertions.
   std::optional<Fault> raised;     ///< What a C++ function last threw into Lua.
+  MindPrograms mind_programs;      ///< All that there have been.
+  bool has_survived = false;       ///< Set by `survive`.
 
   // For the files of this folder.
 
@@ -127,7 +140,9 @@ class Script {
   std::unique_ptr<Mirror> mirror_;  ///< Null until the state is first read or written.
   int entries_ = 0;                 ///< In the registry.
   uint64_t epoch_ = 0;
-  Place error_line_;  ///< Where the model was at the last error.
+  const uint64_t identity_ = graph::new_identity();
+  std::set<std::string> warned_of_;  ///< The lines and the commands at which minds have failed.
+  Place error_line_;                 ///< Where the model was at the last error.
 };
 
 }  // namespace skein::script

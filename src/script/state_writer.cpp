@@ -42,7 +42,7 @@ class StateWriter : Bench {
 
     graph_ = wanted_;
     for (const Index index : plan.skipped) graph_.set(index, nullptr);
-    mirror_.obstacles_.clear();
+    std::erase_if(mirror_.obstacles_, [&](Index index) { return graph_.find(Ref{index}, Form::obstacle) == nullptr; });
     if (mirror_.kept_by_sweep_ == 0) mirror_.kept_by_sweep_ = graph_.node_count();
     push_hook("finish");
     lua_call(lua_, 0, 1);

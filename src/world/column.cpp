@@ -1,5 +1,6 @@
 #include "world/column.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "platform/assert.h"
@@ -28,6 +29,24 @@ void Column::detach(size_t rows_to_copy) {
   spare_.reserve(rows_ * row_bytes());
   next_ = spare_.as<void>();
   copy_on_all_threads(now_, spare_, rows_to_copy * row_bytes());
+}
+
+void Column::copy_in_place(std::span<const int32_t> rows, const Buffer& from, const Buffer& into) const {
+  visit([&]<class T>(const T* /*data*/) {
+    const auto size = size_t(stride);
+    for (const int32_t row : rows) std::copy_n(from.as<T>() + row * size, size, into.as<T>() + row * size);
+  });
+}
+
+void Column::detach_rows(std::span<const int32_t> rows) {
+  if (is_detached()) return;
+  detach(0);
+  copy_in_place(rows, now_, spare_);
+}
+
+void Column::commit_rows(std::span<const int32_t> rows) {
+  if (is_detached()) copy_in_place(rows, spare_, now_);
+  abandon();
 }
 
 void Column::undo(size_t row) {

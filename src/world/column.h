@@ -41,6 +41,13 @@ class Column {
   void set(size_t index, double value) {
     visit([&](auto* data) { data[index] = std::remove_pointer_t<decltype(data)>(value); });
   }
+  /// The same two for the second buffer, which is the first unless the column is detached.
+  [[nodiscard]] double get_next(size_t index) const {
+    return visit([&]<class T>(T* /*data*/) { return double(static_cast<T*>(next_)[index]); });
+  }
+  void set_next(size_t index, double value) {
+    visit([&]<class T>(T* /*data*/) { static_cast<T*>(next_)[index] = T(value); });
+  }
   [[nodiscard]] size_t row_bytes() const {
     return visit([](auto* data) { return sizeof(*data); }) * stride;
   }
@@ -64,6 +71,9 @@ class Column {
   [[nodiscard]] size_t bytes_reserved() const { return rows_ * row_bytes(); }
   /// Makes the second buffer the first, if it is detached.
   void commit();
+  /// These two do the same as `detach` and `commit` where only some rows will be written, or read, through `next_cell`.
+  void detach_rows(std::span<const int32_t> rows);
+  void commit_rows(std::span<const int32_t> rows);
   /// Forgets all that was written since `detach`.
   void abandon() { next_ = now_.as<void>(); }
 
@@ -73,6 +83,7 @@ class Column {
 
  private:
   void copy_rows(std::span<const int32_t> from, const Buffer& into, size_t first) const;
+  void copy_in_place(std::span<const int32_t> rows, const Buffer& from, const Buffer& into) const;
 
   Buffer now_;
   Buffer spare_;

@@ -18,6 +18,8 @@ class StringPool {
   int32_t intern(const std::string& text);
   /// The same, and it has that number for good, so that a kernel may know it.
   int32_t intern_for_good(const std::string& text);
+  /// The same for one that it has.
+  void keep_for_good(int32_t number) { lasting_.insert(number); }
   [[nodiscard]] const std::string& text(int32_t number) const { return *texts_[number]; }
   [[nodiscard]] size_t size() const { return texts_.size(); }
   /// Whether it has doubled since the last sweep, so that sweeping costs little for each string added.

@@ -61,6 +61,7 @@ void note_tick(Simulation& simulation, bool with_state, json& result) {
   result["ticks"].push_back({{"hash", simulation.hash()}, {"metrics", metrics}});
   if (with_state) result["ticks"].back()["state"] = simulation.state_hash();
   result["compiled"] = compiled;
+  for (const auto& mind : frame->minds) result["minds"][frame->schema->kinds[mind.kind].name] = mind.compiled;
 }
 
 json run(const json& request) {
@@ -90,6 +91,7 @@ json run(const json& request) {
   } catch (const skein::Fault& fault) {
     result["fault"] = {{"file", fault.place.file}, {"line", fault.place.line}, {"cause", fault.cause},
                        {"rule", fault.rule},       {"tick", fault.tick},       {"agent", fault.agent}};
+    result["traceback"] = fault.traceback;
   }
   return result;
 }

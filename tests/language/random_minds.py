@@ -112,6 +112,10 @@ LOOPS = [
 
 
 class Writer:
+    templates = {"n": NUMBERS, "t": TESTS, "l": LISTS}
+    statements, loops = STATEMENTS, LOOPS
+    has_goto = True
+
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.names = 0
@@ -133,7 +137,7 @@ class Writer:
             return self.random.choice([self.random.choice(scope), str(self.random.randrange(9)), "count", "nap(2)"])
         if sort == "t" and depth <= 0:
             return f"{self.random.choice(scope)} % 2 == 0"
-        text = self.fill(self.random.choice({"n": NUMBERS, "t": TESTS, "l": LISTS}[sort]), scope, depth)
+        text = self.fill(self.random.choice(self.templates[sort]), scope, depth)
         return f"({text})" if sort == "n" and self.random.random() < 0.7 else text if sort != "n" else f"number({text})"
 
     def new_name(self, scope):
@@ -161,7 +165,7 @@ class Writer:
         choice, name = self.random.randrange(14 if depth > 0 else 7), self.new_name(scope)
         turns = f"turns{self.names}"
         if choice < 5:
-            return [fill(self.random.choice(STATEMENTS))]
+            return [fill(self.random.choice(self.statements))]
         if choice < 7:
             line = fill(f"local _, {name} = {{n}}, {{n}}" if choice == 5 else f"local {name} = {{n}}")
             scope.append(name)
@@ -174,13 +178,13 @@ class Writer:
         if choice == 9:
             return [f"local {turns} = 0", f"repeat {turns} = {turns} + 1; local last = {turns} > 1", *body(loops=True),
                     fill("until {t} or last")]
-        if choice == 10:
+        if choice == 10 and self.has_goto:
             return [f"do local {turns} = 0 ::again{turns}:: {turns} = {turns} + 1", *body(),
                     f"if {turns} < 2 then goto again{turns} end end"]
-        if choice == 11:
+        if choice == 11 and self.has_goto:
             return [f"for {name} = 1, 2 do", self.fill(f"if {{t}} then goto next{turns} end", [*scope, name], 1),
                     *body([name], True), f"::next{turns}:: end"]
-        return [fill(self.random.choice(LOOPS).replace("{x}", name)), *body([name], True), "end"]
+        return [fill(self.random.choice(self.loops).replace("{x}", name)), *body([name], True), "end"]
 
     def function(self, head, depth):
         lines = self.block(["a"], depth, False)

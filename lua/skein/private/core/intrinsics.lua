@@ -36,10 +36,12 @@ local setmetatable, getmetatable, type = setmetatable, getmetatable, type
 ---@field births integer    how many `me` has put off in this turn
 ---@field died boolean      whether `me` has put off its own death
 ---@field own table?        what `me` has written, by column; only a kernel of agents that act all at once has it
----@field run integer       counts the stretches of code that have begun; only LuaJIT has this and the rest
----@field mind Mind?        whose turn it is
+---@field run integer       counts the stretches of code that have begun; only LuaJIT has it
+---@field mind Mind|true?   whose turn it is; compiled code has only true. The rest are for a mind.
+---@field kind Kind         of `me`
 ---@field pausing number|false  the `who` that may pause it
----@field tick integer
+---@field is_apart boolean  minds act all at once
+---@field slot integer      of `me`, if they do
 
 ---@param pointer Pointer
 ---@return ffi.cdata*
@@ -47,6 +49,7 @@ local function cast(pointer) return ffi.cast(pointer.c_type, pointer.address) en
 
 local touched = cast(native.touched)
 local worker = cast(native.worker)
+local turn = cast(native.turn)
 local context = { depth = 0 }
 local single = ffi.new("float[1]")
 M.touches = touched
@@ -82,6 +85,11 @@ function M.before(a, b)
   if first ~= second then return first < second end
   if first == "boolean" then return b and not a end
   return a < b
+end
+
+-- The compiler knows a built-in by its function, so each needs one of its own.
+local function only_compiled()
+  return function() error("only compiled code calls this") end
 end
 
 ---What LuaJIT runs for each built-in whose home is the library.
@@ -125,9 +133,9 @@ local forms = {
   -- Whether compiled code may keep this table in memory, where it can grow. The next two are only for such a table.
   in_memory = function() return false end,
   -- A list of its keys in order, and their count.
-  list_keys = function() error("only compiled code lists keys so") end,
+  list_keys = only_compiled(),
   -- Given the table, that list and a place in it from 0, the key.
-  listed_key = function() error("only compiled code lists keys so") end,
+  listed_key = only_compiled(),
   -- A number as a constant, if it is one or was captured, and otherwise nil. A change then means a new kernel.
   pinned = function() return nil end,
   -- The string that a field holds by this number, and the reverse.
@@ -158,8 +166,24 @@ local forms = {
   in_lanes = function() return true end,
   -- A call that agents acting all at once may share.
   once = function(f, ...) return f(...) end,
-  -- What `for` loops over: a function that is given the loop's body. Only the compiler has it.
-  sequence = function() error("sequences are only for compiled code") end,
+  -- What `for` loops over: a function that is given the loop's body. A second serves where a mind pauses in that body.
+  -- It gives an iterator, its state and its first control value, and perhaps a function that is given the control value
+  -- and gives the three that LuaJIT would have by then.
+  sequence = only_compiled(),
+  -- Calls that second function.
+  iterator_of = only_compiled(),
+  -- A word of a mind's turn, and the reverse.
+  recall = function(word) return turn[word] end,
+  note = function(word, number) turn[word] = number end,
+  -- From here on, whatever is stored in this member of the context is noted in that word too.
+  keep_in_turn = only_compiled(),
+  -- Ends a mind's step, and goes on in its next. It is given the sort of the engine's frame: see state/stacks.lua.
+  pause = only_compiled(),
+  -- Has the second function called with the first when the mind's order ends.
+  later = only_compiled(),
+  -- Given a string or a table, and the kind and the name of an order: its sort and first two parts as an argument.
+  as_argument = only_compiled(),
+  set_metatable = only_compiled(),
   -- Fails if the run must stop. A trace would read a flag only once, but it makes every call.
   poll = function()
     if C.halted(worker) ~= 0 then fail(native.halt_cause()) end

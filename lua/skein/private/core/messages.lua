@@ -50,19 +50,28 @@ function M.unknown(owner, noun, name, known, more)
   return ("%s\nIts %ss are: %s."):format(message, noun, table.concat(names, ", "))
 end
 
+---@param allowed string  such as "number|string"
+---@param given string    the name of a type
+---@return string?  nil if it is allowed
+local function wanted_instead(allowed, given)
+  if allowed == "any" or allowed:find(given, 1, true) then return nil end
+  return (allowed:gsub("|", " or a "))
+end
+
 ---Checks a table of options: `types` gives the Lua types that each may have, as in "number|string".
 ---@param owner string
 ---@param given any
 ---@param types table<string, string>
 function M.check_options(owner, given, types)
   if type(given) ~= "table" then intrinsics.fail(owner .. " needs a table, not " .. M.describe(given)) end
-  for _, name in ipairs(M.sorted_keys(given)) do
-    if not types[name] then intrinsics.fail(M.unknown(owner, "option", name, types)) end
-    if types[name] ~= "any" and not types[name]:find(type(given[name]), 1, true) then
-      local wanted = types[name]:gsub("|", " or a ")
-      intrinsics.fail(("'%s' of %s must be a %s, not %s"):format(name, owner, wanted, M.describe(given[name])))
+  intrinsics.each(given, function(name, value)
+    local allowed = intrinsics.captured(types, name)
+    if not allowed then intrinsics.fail(intrinsics.at_compile_time(M.unknown, owner, "option", name, types)) end
+    local wanted = intrinsics.at_compile_time(wanted_instead, allowed, type(value))
+    if wanted then
+      intrinsics.fail("'" .. name .. "' of " .. owner .. " must be a " .. wanted .. ", not " .. M.describe(value))
     end
-  end
+  end)
 end
 
 ---Warns of a key in a list that is not one of its places. It is not for code that may be compiled.

@@ -1,27 +1,22 @@
 -- The metatables that make a record an agent.
 local accessors = require "skein.private.world.accessors"
 local cells = require "skein.private.queries.cells"
-local effects = require "skein.private.world.effects"
 local fields = require "skein.private.world.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
-local turns = require "skein.private.minds.turns"
 local vector = require "skein.private.values.vector"
 
 local M = {}
 local refuse = intrinsics.refuse
-local kill, note_death = effects.kill, turns.note_death
 local ID = records.ID
 local type = type
-
----@param agent Agent
-function M.die(agent) kill(agent, note_death) end
 
 -- world/rows.lua describes them. `__parts` is how many numbers compiled code takes of a record that it captures, and
 -- it can capture only a `held` agent.
 local ROLES = {
   held = { held = true, __parts = 2 },
+  seen = { held = true, is_seen = true, __parts = 2 },
   row = {},
   own = { own = true, mine = true },
   self = { mine = true },

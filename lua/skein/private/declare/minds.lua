@@ -1,26 +1,30 @@
 -- `Kind:mind`.
+local abi = require "skein.private.core.abi"
 local declared_fields = require "skein.private.declare.fields"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
-local queue = require "skein.private.minds.queue"
+local native = require "skein.native"
 
 local M = {}
 local C, worker, fail = intrinsics.C, intrinsics.worker, intrinsics.fail
 local describe = messages.describe
-local NO_ORDER = queue.NO_ORDER
+local NO_ORDER = abi.minds.IDLE
 
 ---@class Brain  What the minds of one kind share.
 ---@field idle function?
 ---@field handlers table<string, function>
----@field max_orders integer
----@field survives_errors boolean
+---@field at_once boolean
+---@field compiled boolean?
+---@field place { file: string, line: integer }
 ---@field doing Field   its `codes` number the orders
 ---@field queued Field
----@field minds (Mind|false)[]  by slot, from 1; each is made when first needed
----@field roll Roll?
+---@field minds Roll  by slot: those that have taken a step on LuaJIT
 
-local OPTIONS = { idle = "function", orders = "table", max_orders = "number", on_error = "string" }
+local OPTIONS = {
+  idle = "function", orders = "table", max_orders = "number", on_error = "string", at_once = "boolean",
+  compiled = "boolean",
+}
 local DEFAULT_MAX_ORDERS = 64
 
 local function decode_doing(field, raw)
@@ -76,7 +80,7 @@ local function read_orders(kind, orders)
 end
 
 ---@param kind Kind
----@param options { idle: function?, orders: table<string, function>?, max_orders: integer?, on_error: string? }
+---@param options table  see OPTIONS
 function M.declare(kind, options)
   local owner = ("the mind of %s"):format(kind.name)
   model.must_be_loading("Kind:mind")
@@ -102,11 +106,12 @@ function M.declare(kind, options)
   queued.read_only = true
 
   kind.brain = {
-    idle = options.idle, handlers = handlers, max_orders = most, doing = doing, queued = queued, minds = {},
-    survives_errors = on_error == "fail",
+    idle = options.idle, handlers = handlers, doing = doing, queued = queued, minds = {},
+    at_once = options.at_once == true, compiled = options.compiled, place = native.place(),
   }
   table.insert(model.minded_kinds, kind)
-  C.give_mind(worker, kind.index, options.idle and 1 or 0)
+  C.give_mind(worker, doing.resource, queued.resource, options.idle and 1 or 0, options.at_once and 1 or 0,
+    on_error == "fail" and 1 or 0, most)
   if #model.minded_kinds == 1 then model.when_loaded(let_fields_wake) end
 end
 

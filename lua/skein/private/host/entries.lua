@@ -2,6 +2,8 @@
 local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
 local changes = require "skein.private.core.changes"
+local compiled_minds = require "skein.private.minds.compiled"
+local constants = require "skein.private.minds.constants"
 local environment = require "skein.private.host.environment"
 local ffi = require "ffi"
 local fields = require "skein.private.world.fields"
@@ -12,11 +14,10 @@ local names = require "skein.private.core.names"
 local native = require "skein.native"
 local params = require "skein.private.declare.params"
 local post = require "skein.private.minds.post"
-local queue = require "skein.private.minds.queue"
 local reductions = require "skein.private.queries.reductions"
 local rows = require "skein.private.world.rows"
 local seals = require "skein.private.values.seals"
-local turns = require "skein.private.minds.turns"
+local steps = require "skein.private.minds.steps"
 local view = require "skein.private.declare.view"
 
 -- It names the calls that may fail, which must be known before a model's source is rewritten.
@@ -28,6 +29,9 @@ local M = {
   seal = seals.seal,
   new_guard = seals.new_guard,
   rules = model.rules,
+  kinds = model.kinds,
+  handler = compiled_minds.handler,
+  constant_number = constants.number,
   param_values = model.param_values,
   named_objects = names.objects,
 }
@@ -57,6 +61,7 @@ function M.begin(key, frozen, deferred)
   if not compiling() then
     now.run = (now.run or 0) + 1
     now.mind = nil
+    now.is_apart = false
   end
   return now
 end
@@ -131,23 +136,19 @@ function M.interpret(index, key, address, count)
   now.me = nil
 end
 
----Gives a tick's turns to the minds that are awake.
----@param key number
----@param burial_key number
-function M.take_turns(key, burial_key)
-  M.begin(key, false, false)
-  turns.take_turns(burial_key)
+---Takes the next steps of minds, for as long as they are not compiled.
+---@param is_apart boolean
+function M.take_steps(is_apart)
+  M.begin(0, false, false)
+  steps.take_steps(is_apart)
   -- At its usual pace the collector sweeps all the minds' garbage within a few ticks, and makes each of them late.
   collectgarbage("setstepmul", GENTLE_COLLECTION)
 end
 
----Ends a module that gave orders, or killed agents that have minds.
----@param key number
----@param burial_key number
-function M.tell_minds(key, burial_key)
-  M.begin(key, false, false)
+---Ends a module that has written orders down.
+function M.deliver_orders()
+  M.begin(0, false, false)
   post.deliver()
-  turns.bury_the_killed(burial_key)
 end
 
 -- Kernels for large jobs within code that is not compiled. Every kernel's last two arguments are a row, which these
@@ -183,7 +184,10 @@ function M.load(chunk)
 
   local sorted = {}
   for i, name in ipairs(messages.sorted_keys(model.params)) do sorted[i] = model.params[name] end
-  return { params = sorted, values = model.param_values, rules = model.rules, view = view.settings }
+  return {
+    params = sorted, values = model.param_values, rules = model.rules, minded_kinds = model.minded_kinds,
+    view = view.settings,
+  }
 end
 
 ---Calls a function of host/outside.lua, which most runs never need to load.
@@ -203,18 +207,9 @@ function M.hooks() return require "skein.private.state.hooks" end
 ---@return boolean  whether loading took anything from the seed
 function M.loaded_by_chance() return model.loaded_by_chance end
 
-function M.restart_minds()
-  M.begin(0, false, false)
-  for _, kind in ipairs(model.minded_kinds) do
-    for _, mind in pairs(kind.brain.minds) do
-      if mind then queue.start_again(mind) end
-    end
-  end
-end
-
 ---Forgets whatever a fault has left half done.
 function M.drop_turn()
-  turns.drop_turn()
+  steps.drop_turn()
   post.drop()
   changes.state.all = true
 end
@@ -241,7 +236,7 @@ M.parse_settings = params.parse_settings
 function M.culprit()
   local me = current().me
   local culprit = { agent = me and tostring(me) }
-  turns.blame(culprit)
+  steps.blame(culprit)
   return culprit
 end
 

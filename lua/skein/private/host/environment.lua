@@ -98,6 +98,7 @@ function env.print(...)
 end
 
 function env.setmetatable(table, meta)
+  if intrinsics.compiling() and intrinsics.current().mind then return intrinsics.set_metatable(table, meta) end
   intrinsics.interpret("it sets a metatable")
   if meta_of(table) then fail("the metatable of " .. messages.describe(table) .. " cannot be changed") end
   if type(meta) == "table" and rawget(meta, "__mode") then

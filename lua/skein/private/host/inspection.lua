@@ -4,8 +4,7 @@ local keys = require "skein.private.host.keys"
 local mind_reports = require "skein.private.host.mind_reports"
 local model = require "skein.private.core.model"
 local plain = require "skein.private.host.plain"
-local queue = require "skein.private.minds.queue"
-local records = require "skein.private.core.records"
+local tickets = require "skein.private.minds.tickets"
 local values = require "skein.private.queries.values"
 
 local M = {}
@@ -29,7 +28,7 @@ function M.recent_orders()
   local report = { open = 0, failed = {} }
   for _, each in ipairs(remembered) do
     -- The run may have gone back to before it was given.
-    local state = each.tick <= model.tick() and each.ticket._state
+    local state = each.tick <= model.tick() and tickets.is_current(each.ticket) and tickets.status_of(each.ticket)
     if state == "queued" or state == "running" then report.open = report.open + 1 end
     if state == "failed" then
       table.insert(report.failed, { to = each.to, order = each.ticket._name, tick = each.tick })
@@ -39,10 +38,10 @@ function M.recent_orders()
 end
 
 ---An order's argument, if it is something that can be shown in a few words or on the map.
----@param ticket Ticket
+---@param order OpenOrder
 ---@return any
-local function goal_of(ticket)
-  local argument = ticket._argument
+local function goal_of(order)
+  local argument = tickets.argument_of(order)
   local sort = type(argument)
   if sort == "number" or sort == "string" then return argument end
   local meta = sort == "table" and intrinsics.meta_of(argument)
@@ -55,17 +54,12 @@ function M.mind(key)
   local rest, agent = keys.split(key)
   local kind = agent and #rest == 0 and intrinsics.meta_of(agent).kind
   if not (kind and kind.brain) then return values.null end
-  local report, place = mind_reports.of(agent)
+  local report, place, orders = mind_reports.of(agent)
   report.leader = values.or_null(kind.leader and plain.from_lua(agent[kind.leader.name]))
   report.waiting_at = values.or_null(place)
 
-  local mind = queue.existing_mind(kind, agent[records.SLOT])
-  if agent.doing and mind and mind.running then report.goal = goal_of(mind.running) end
-  local ticket = mind and mind.first
-  for _, order in ipairs(report.queue) do
-    order.goal = goal_of(ticket)
-    ticket = ticket._after
-  end
+  if agent.doing and orders.running then report.goal = goal_of(orders.running) end
+  for i, order in ipairs(report.queue) do order.goal = goal_of(orders[i]) end
   return report
 end
 

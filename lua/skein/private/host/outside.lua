@@ -5,11 +5,11 @@ local inspection = require "skein.private.host.inspection"
 local intrinsics = require "skein.private.core.intrinsics"
 local keys = require "skein.private.host.keys"
 local messages = require "skein.private.core.messages"
+local mind_tickets = require "skein.private.minds.tickets"
 local model = require "skein.private.core.model"
 local params = require "skein.private.declare.params"
 local plain = require "skein.private.host.plain"
 local post = require "skein.private.minds.post"
-local queue = require "skein.private.minds.queue"
 local rows = require "skein.private.world.rows"
 local tickets = require "skein.private.host.tickets"
 
@@ -118,7 +118,7 @@ function prepare.order(command, missing)
   local argument = plain.to_lua(command.arg, missing)
   return function()
     local ticket = post.order(agent, command.order, argument, options)
-    queue.set_origin(ticket, { name = command.order, has_warned = false })
+    mind_tickets.mark_command(ticket, true)
     inspection.remember(ticket, command.to)
   end
 end

@@ -1,7 +1,6 @@
 -- Every public call: its name, its function, its signature and a line of help. core/calls.lua makes `sk` and the
 -- methods from these rows, and takes each call's number of arguments from its signature. host/annotations.lua makes
 -- what editors read, and defines the types that signatures name.
-local agents = require "skein.private.declare.agents"
 local births = require "skein.private.world.births"
 local calls = require "skein.private.core.calls"
 local cells = require "skein.private.queries.cells"
@@ -28,13 +27,13 @@ local params = require "skein.private.declare.params"
 local picking = require "skein.private.queries.picking"
 local polygons = require "skein.private.values.polygons"
 local post = require "skein.private.minds.post"
-local queue = require "skein.private.minds.queue"
 local ranks = require "skein.private.queries.ranks"
 local rasters = require "skein.private.declare.rasters"
 local reductions = require "skein.private.queries.reductions"
 local roads = require "skein.private.declare.roads"
 local rules = require "skein.private.declare.rules"
 local spaces = require "skein.private.values.space"
+local tickets = require "skein.private.minds.tickets"
 local types = require "skein.private.world.types"
 local values = require "skein.private.queries.values"
 local vector = require "skein.private.values.vector"
@@ -194,7 +193,7 @@ local CLASSES = {
     call("claim", effects.claim, "(target: table, field: string)",
       "One claimant, drawn at random, is stored in the ref field."),
 
-    call("die", agents.die, "(agent: sk.Agent)", "As `agent:die()`."),
+    call("die", effects.kill, "(agent: sk.Agent)", "As `agent:die()`."),
     call("alive", effects.alive, "(agent: sk.Agent): boolean", "As `agent:alive()`."),
     call("values", values_of, "(agent: sk.Agent): table<string, any>", "As `agent:values()`."),
     call("order", post.order, "(agent: sk.Agent, " .. ORDER .. "): sk.Ticket", "As `agent:order(...)`."),
@@ -230,11 +229,11 @@ local CLASSES = {
   },
   {
     name = "Ticket",
-    call("cancel", queue.cancel, "()", "Does nothing once the order has ended."),
+    call("cancel", tickets.cancel, "()", "Does nothing once the order has ended."),
   },
   {
     name = "Agent",
-    call("die", agents.die, "()", "Does not stop the function that calls it."),
+    call("die", effects.kill, "()", "Does not stop the function that calls it."),
     call("alive", effects.alive, "(): boolean", "Can be asked of any agent, however long dead."),
     call("values", values_of, "(): table<string, any>", "All its fields, with `id`."),
     call("order", post.order, "(" .. ORDER .. "): sk.Ticket", "Puts an order in its mind's queue."),

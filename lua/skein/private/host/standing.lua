@@ -2,12 +2,9 @@
 local intrinsics = require "skein.private.core.intrinsics"
 local names = require "skein.private.core.names"
 local post = require "skein.private.minds.post"
-local queue = require "skein.private.minds.queue"
-local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
 
 local M = { PRIORITIES = post.PRIORITIES }
-local SLOT = records.SLOT
 
 ---The name of an agent's leader field.
 ---@param agent Agent
@@ -22,13 +19,9 @@ end
 ---@param agent Agent
 ---@return number  -math.huge for none
 function M.urgency(agent)
-  intrinsics.interpret("it looks at a queue of orders")
-  local kind = rows.meta_of_agent(agent, "a group").kind
-  local mind = queue.existing_mind(kind, agent[SLOT])
-  if not mind then return -math.huge end
-  local running, first = mind.running, mind.first
-  local urgency = running and running._mind and running._priority or -math.huge
-  return math.max(urgency, first and first._priority or -math.huge)
+  if not intrinsics.current().mind then intrinsics.interpret("it looks at a queue of orders") end
+  local meta = rows.meta_of_agent(agent, "a group")
+  return intrinsics.C.urgency(intrinsics.worker, meta.kind.index, (rows.slot_and_id(meta, agent)))
 end
 
 names.give_all("standing", M)

@@ -5,7 +5,7 @@ local ledger = require "skein.private.minds.ledger"
 local loops = require "skein.private.queries.loops"
 local plain = require "skein.private.host.plain"
 local post = require "skein.private.minds.post"
-local queue = require "skein.private.minds.queue"
+local tickets = require "skein.private.minds.tickets"
 
 local M = {}
 local fail = intrinsics.fail
@@ -37,12 +37,11 @@ function M.prepare_orders(command, missing)
   end
 
   return function()
-    local origin = { name = name, has_warned = false }
     for i, id in ipairs(ids) do
       local agent = loops.get(kind, id)
       local ticket = agent and post.order(agent, name, arguments[i], options)
-        or queue.give(kind, nil, name, nil, options.priority, false)
-      queue.set_origin(ticket, origin)
+        or tickets.give_to_nobody(kind, name, options.priority)
+      tickets.mark_command(ticket, i == 1)
       ledger.add(ticket)
     end
   end
@@ -55,7 +54,7 @@ function M.prepare_cancel(command)
   return function()
     for _, number in ipairs(command.cancel) do
       local _, ticket = ledger.find(number)
-      if ticket then queue.cancel(ticket) end
+      if ticket then tickets.cancel(ticket) end
     end
   end
 end

@@ -1,19 +1,14 @@
 -- The chain of command: `sk.leader` and `members`.
-local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local iterators = require "skein.private.queries.iterators"
 local loops = require "skein.private.queries.loops"
 local model = require "skein.private.core.model"
 local rows = require "skein.private.world.rows"
+local saved_forms = require "skein.private.core.saved_forms"
 local types = require "skein.private.world.types"
 
 local M = {}
 local C, worker, load, fail = intrinsics.C, intrinsics.worker, intrinsics.load, intrinsics.fail
-
--- In the message about a circle.
-local MOST_NAMED = 8
--- For `C.rerank`: who leads whom has changed, and not only who is alive.
-local REGROUPS = 1
 
 ---@param kind string|table
 ---@return table
@@ -24,42 +19,13 @@ function M.leader(kind)
   return ref
 end
 
-local function name_of(kind, row) return ("%s/%d"):format(kind.name, rows.id(kind, row)) end
-
----Calls `visit` for an agent, by its slot, and each above it, until that gives true.
-local function climb(kind, slot, visit)
-  local height = 0
-  while slot >= 0 do
-    height = height + 1
-    halting.poll_if_long(height)
-    local row = load(kind.row_of_slot, slot)
-    if not rows.is_alive(kind, row) then return false end
-    if visit(kind, row) then return true end
-    if not kind.leader then return false end
-    slot = load(kind.leader.columns[1].now, row)
-    kind = kind.leader.target
-  end
-  return false
-end
-
 -- Refuses a leader that would close a circle. Modules' changes are checked when they end, by src/minds/chain.h.
 local function before_mind_writes(field, row, slot)
-  C.rerank(worker, REGROUPS)
-  local function is_follower(kind, at) return kind == field.kind and at == row end
-  if not (field.kind.led and climb(field.target, slot, is_follower)) then return end
-
-  local names = { name_of(field.kind, row) }
-  climb(field.target, slot, function(kind, at)
-    if is_follower(kind, at) then return true end
-    if #names < MOST_NAMED then
-      table.insert(names, name_of(kind, at))
-    elseif #names == MOST_NAMED then
-      table.insert(names, "...")
-    end
-    return false
-  end)
-  table.insert(names, names[1])
-  fail("a circle of leaders: " .. table.concat(names, " -> ") .. "\nSomebody in it must have no leader.")
+  C.regroup(worker)
+  if not field.kind.led or slot < 0 then return end
+  local follower = load(field.kind.slots, row)
+  local objection = C.objection_to_leader(worker, field.kind.index, follower, field.target.index, slot)
+  if objection ~= 0 then fail(intrinsics.string_of(objection)) end
 end
 
 ---Called as a leader field is declared.
@@ -95,15 +61,40 @@ local function next_member(cursor)
 end
 M.next_member = next_member
 
+local function stepwise_members(led, lists)
+  local steps, forms = {}, {}
+  intrinsics.each(led, function(i)
+    local step, _, _, saved_form = intrinsics.iterator_of(lists[i])
+    steps[i], forms[i] = step, saved_form
+  end)
+
+  local used_up = 0
+  local function step()
+    local member
+    intrinsics.each(led, function(i)
+      if member or used_up >= i then return end
+      member = steps[i]()
+      if not member then used_up = i end
+    end)
+    return member
+  end
+  return iterators.stepwise(step, function()
+    local each_loop = {}
+    intrinsics.each(led, function(i) each_loop[i] = forms[i]() end)
+    return saved_forms.thing("loop", { way = "chained", loops = saved_forms.items("parts", each_loop, used_up) })
+  end)
+end
+
 -- All the lists are made before the body can change any.
 local function compiled_members(led, leader)
   local lists = {}
   intrinsics.each(led, function(i, field) lists[i] = loops.with(field.kind, field.name, leader) end)
-  return intrinsics.sequence(function(body)
+  local function go_through(body)
     intrinsics.each(led, function(i)
       for member in lists[i] do body(member) end
     end)
-  end)
+  end
+  return intrinsics.sequence(go_through, function() return stepwise_members(led, lists) end)
 end
 
 ---An iterator over those whom an agent leads, by kind and then by id.

@@ -4,6 +4,7 @@
 -- page whose orders have all ended becomes a string, with a letter for each.
 local changes = require "skein.private.core.changes"
 local model = require "skein.private.core.model"
+local tickets = require "skein.private.minds.tickets"
 
 local M = {
   ---Part of the run's state, from the first such order on.
@@ -26,7 +27,7 @@ local STATES = { d = "done", f = "failed", c = "cancelled" }
 local function as_letters(page)
   local letters = {}
   for i, ticket in ipairs(page) do
-    letters[i] = LETTERS[ticket._state]
+    letters[i] = LETTERS[tickets.status_of(ticket)]
     if not letters[i] then return nil end
   end
   return table.concat(letters)
@@ -86,7 +87,7 @@ function M.find(number)
   local page, place = locate(number)
   local kept = M.state.pages[page]
   if type(kept) == "string" then return STATES[kept:sub(place, place)] end
-  return kept[place]._state, kept[place]
+  return tickets.status_of(kept[place]), kept[place]
 end
 
 return M

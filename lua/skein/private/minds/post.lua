@@ -1,16 +1,17 @@
--- `agent:order`. Where LuaJIT runs agents one at a time, an order goes straight to its queue. Otherwise it is written
--- down, as numbers, and delivered when the module ends.
+-- `agent:order`. That of a mind goes straight to the engine, and so does one that LuaJIT gives where agents take turns.
+-- Any other is written down, as numbers, and delivered when the module ends.
 --
 -- The engine sorts what was written by the giver's id, and keeps each giver's parts in their order. So orders arrive
 -- in the same order however the givers were spread over threads and lanes.
 local abi = require "skein.private.core.abi"
+local constants = require "skein.private.minds.constants"
 local fields = require "skein.private.world.fields"
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
-local queue = require "skein.private.minds.queue"
 local rows = require "skein.private.world.rows"
+local tickets = require "skein.private.minds.tickets"
 local tracebacks = require "skein.private.minds.tracebacks"
 local vector = require "skein.private.values.vector"
 
@@ -22,6 +23,7 @@ local describe = messages.describe
 local type = type
 local READ_OWN, READ, ORDER = abi.touch.READ_OWN, abi.touch.READ, abi.touch.ORDER
 local ALIVE = abi.life.ALIVE
+local NO_SLOT = abi.field.NO_SLOT
 
 local PRIORITIES = { group = 10, player = 20, fate = 30 }
 M.PRIORITIES = PRIORITIES
@@ -41,14 +43,12 @@ local VEC2 = 5
 local VEC3 = 6
 local AGENT = 7 -- The kind's index, the slot and the id.
 local TABLE = 8 -- None. Its keys and values follow in turn, closed by a NIL.
-local CONSTANT = 9 -- Its place in `constants`.
+local CONSTANT = 9 -- Its number in constants.lua.
 local KEPT = 10 -- Its place in `kept`.
 
 -- The source of a part where agents take turns, in place of the giver's id.
 local IN_TURN = 0
 
--- The strings, tables and functions that compiled code gives as they are.
-local constants, number_of_constant = {}, {}
 -- The arguments that LuaJIT has given in this module. Any may be nil, so they are counted apart.
 local kept, kept_count = {}, 0
 
@@ -117,14 +117,6 @@ local function put_agent(meta, agent)
   put(AGENT, meta.kind.index, slot, id)
 end
 
-local function constant_number(value)
-  if not number_of_constant[value] then
-    constants[#constants + 1] = value
-    number_of_constant[value] = #constants
-  end
-  return number_of_constant[value]
-end
-
 local function put_compiled(value)
   local meta = meta_of(value)
   if value == nil then
@@ -149,7 +141,7 @@ local function put_compiled(value)
     end)
     put(NIL)
   else
-    put(CONSTANT, at_compile_time(constant_number, value))
+    put(CONSTANT, at_compile_time(constants.number, value))
   end
 end
 
@@ -170,7 +162,7 @@ local NoTicket = {
 ---@param name string
 ---@param argument any
 ---@param options { priority: (number|string)?, replace: boolean? }?
----@return Ticket?  nil where agents act all at once
+---@return Ticket?  nil in a module whose agents act all at once
 function M.order(agent, name, argument, options)
   local meta = rows.meta_of_agent(agent, "order")
   local kind = meta.kind
@@ -181,12 +173,13 @@ function M.order(agent, name, argument, options)
   local alive = (not meta.held or row >= 0) and rows.is_alive(kind, row)
 
   local deferred = current().deferred
-  if not deferred and not compiling() then
-    local ticket = queue.give(kind, alive and row or nil, name, argument, priority, replace)
+  if compiling() or (deferred and not current().mind) then intrinsics.touch(kind, ORDER) end
+  if current().mind or not (deferred or compiling()) then
+    local slot = alive and intrinsics.load(kind.slots, row) or NO_SLOT
+    local ticket = tickets.give(kind, slot, name, code, argument, priority, replace)
     return ticket -- As a tail call it would end a trace.
   end
 
-  intrinsics.touch(kind, ORDER)
   if alive then
     put(deferred and HEAD_AFTER_DEATHS or HEAD, code, priority, replace and 1 or 0)
     put_agent(meta, agent)
@@ -222,7 +215,7 @@ local function read_value(parts, at)
   if form == NUMBER then return a, at end
   if form == VEC2 or form == VEC3 then return vector.make(form == VEC2 and 2 or 3, a, b, c), at end
   if form == AGENT then return intrinsics.record(model.kinds[a + 1].metas.held, b, c), at end
-  if form == CONSTANT then return constants[a], at end
+  if form == CONSTANT then return constants.list[a], at end
   if form == KEPT then return kept[a], at end
 
   local table = {}
@@ -252,7 +245,7 @@ function M.deliver()
     local kind = model.kinds[kind_index + 1]
     local row = intrinsics.load(kind.row_of_slot, slot)
     if head == HEAD or intrinsics.load(kind.dead, row) == ALIVE then
-      queue.give(kind, row, kind.brain.doing.names[code + 1], argument, priority, replace == 1)
+      tickets.give(kind, slot, kind.brain.doing.names[code + 1], code, argument, priority, replace == 1)
     end
     at = next_at
     delivered = delivered + 1

@@ -5,8 +5,6 @@ local native = require "skein.native"
 
 local M = {}
 
-local MOST_FRAMES = 16
-
 local function line_of(frame, raised)
   if frame.line >= 0 then return frame.line end
   -- A coroutine forgets the line at which Lua itself raised an error, but the message has it.
@@ -32,27 +30,13 @@ function M.place(thread, raised)
   return found and { file = found.file, line = line_of(found, raised) }, found and found.source
 end
 
-local function function_of(frame, is_outermost)
-  if frame.defined == 0 then return "the main chunk" end
-  -- The outermost has only the name that our own code called it by.
-  if frame.name and not is_outermost then return ("function '%s'"):format(frame.name) end
-  return ("function <%s:%d>"):format(frame.file, frame.defined)
-end
-
 ---@param thread thread?  the running one, if nil
 ---@param raised any     the error that ended it
 ---@return string
 function M.text(thread, raised)
   local frames = native.frames(thread)
-  if #frames == 0 then return "" end
-
-  local lines = { "stack traceback:" }
-  for i = 1, math.min(#frames, MOST_FRAMES) do
-    local frame = frames[i]
-    table.insert(lines, ("  %s:%s: in %s"):format(frame.file, line_of(frame, raised), function_of(frame, i == #frames)))
-  end
-  if #frames > MOST_FRAMES then table.insert(lines, "  ...") end
-  return table.concat(lines, "\n")
+  for _, frame in ipairs(frames) do frame.line = line_of(frame, raised) end
+  return native.traceback(frames)
 end
 
 ---Fails with a traceback, which an error in a mind gets anyway.

@@ -1,200 +1,101 @@
--- How a mind pauses, and when its pause is over.
---
--- A paused mind has a tick to wake at, and perhaps a Wait. The agenda gives it a turn whenever either may be over, and
--- `outcome` then looks at the world to see whether it is. So a needless waking changes nothing.
+-- How a mind pauses. src/minds/waits.cpp says when its pause is over.
 local abi = require "skein.private.core.abi"
-local changes = require "skein.private.core.changes"
+local context = require "skein.private.minds.context"
 local fields = require "skein.private.world.fields"
 local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
-local queue = require "skein.private.minds.queue"
-local records = require "skein.private.core.records"
+local model = require "skein.private.core.model"
 local rows = require "skein.private.world.rows"
+local tables = require "skein.private.values.tables"
+local tickets = require "skein.private.minds.tickets"
 local tracebacks = require "skein.private.minds.tracebacks"
 
 local M = {}
-local C, worker, load = intrinsics.C, intrinsics.worker, intrinsics.load
+local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
 local fail, interpret = intrinsics.fail, intrinsics.interpret
+local meta_of, captured = intrinsics.meta_of, intrinsics.captured
 local ceil, HUGE = math.ceil, math.huge
 local yield, type = coroutine.yield, type
 local describe = messages.describe
-local SLOT, ID = records.SLOT, records.ID
-local ALIVE = abi.life.ALIVE
-local ONLY_DEATH = abi.minds.ONLY_DEATH
-local now = intrinsics.current()
-
----@class Wait  For an agent, perhaps with a field; or for tickets; or for any of several conditions.
----@field kind Kind?
----@field slot integer?
----@field id number?
----@field field Field?
----@field tickets Ticket[]?
----@field pending integer?  how many more of those must end before the mind is woken
----@field any Wait[]?  the conditions, each of an agent or of one ticket
----@field ticket Ticket?
+local ONLY_DEATH, NOT_YET = abi.minds.ONLY_DEATH, abi.minds.NOT_YET
+local ANSWER, WAKE_AT, IS_APART = abi.turn.ANSWER, abi.turn.WAKE_AT, abi.turn.IS_APART
+local ALL, ANY = 0, 1
 
 ---What a coroutine yields to pause its mind.
 local PAUSED = {}
 M.PAUSED = PAUSED
 
 local function refuse_pause(call)
+  local now = current()
   if not now.mind then
+    interpret("it waits")
     tracebacks.fail(call .. " can be called only in a mind\nOnly the functions given to Kind:mind can pause.")
   end
-  local where = "a deferred function"
-  if now.depth > 0 then
-    where = "a test or a reduced function"
-  elseif now.pausing then
-    where = "an initialiser"
-  end
-  fail(("%s cannot be called in %s"):format(call, where))
+  if now.depth > 0 then fail(call .. " cannot be called in a test or a reduced function") end
+  fail(call .. " cannot be called in " .. (now.pausing and "an initialiser" or "a deferred function"))
 end
 
--- An initialiser draws as the newborn, so `who` tells it from the mind itself.
-local function pausing_mind(call)
-  local mind = now.mind
-  if not mind or now.pausing ~= now.who or now.depth > 0 then refuse_pause(call) end
-  return mind
+-- An initialiser draws as the newborn, so `who` tells it from the mind itself. The compiler sees that for itself.
+local function must_be_able_to_pause(call)
+  local now = current()
+  if not now.mind or now.depth > 0 or not now.pausing then refuse_pause(call) end
+  if not compiling() and now.pausing ~= now.who then refuse_pause(call) end
 end
 
 local function tick_after(ticks, what)
   if type(ticks) ~= "number" or ticks < 0 or ticks ~= ticks then
-    fail(("%s must be a number of ticks, from 0, not %s"):format(what, describe(ticks)))
+    fail(what .. " must be a number of ticks, from 0, not " .. describe(ticks))
   end
-  return now.tick + ceil(ticks)
+  return model.tick() + ceil(ticks)
 end
 
----@param wait Wait
----@return boolean?
-local function answer_of_agent(wait)
-  local kind, field = wait.kind, wait.field
-  local row = load(kind.row_of_slot, wait.slot)
-  local is_dead = load(kind.ids, row) ~= wait.id or load(kind.dead, row) ~= ALIVE
-  if is_dead then return not field end
-  if not field then return nil end
-  local raw = load(field.columns[1].now, row)
-  if field.target then return field.decode(field, raw) ~= nil or nil end
-  return raw ~= 0 or nil
+local function deadline(timeout)
+  if timeout == nil then return HUGE end
+  return tick_after(timeout, "a timeout")
 end
 
----@param conditions Wait[]
----@return integer|false?
-local function answer_to_any(conditions)
-  local answer
-  for i = 1, #conditions do
-    local condition = conditions[i]
-    local is_met
-    if condition.ticket then is_met = not condition.ticket._mind or nil else is_met = answer_of_agent(condition) end
-    if is_met then return i end
-    if is_met == false then answer = false end
+---@param sort string  see state/stacks.lua
+local function pause_compiled(sort)
+  intrinsics.pause(sort)
+  context.begin_step(current().kind, current().me)
+end
+
+---@param answer integer  of the call that began the wait
+---@param is_choice boolean
+---@return boolean|integer
+local function pause_for(answer, is_choice)
+  if answer == NOT_YET then
+    if not compiling() then return (yield(PAUSED)) end
+    pause_compiled("answer")
+    answer = intrinsics.recall(ANSWER)
   end
-  return answer
-end
-
----What the wait's call will return; nil while it goes on.
-local function answer_to(wait)
-  if wait.kind then return answer_of_agent(wait) end
-  if wait.any then return answer_to_any(wait.any) end
-  return wait.pending == 0 or nil
-end
-
--- The order of a ticket's waiters does not matter, since the agenda puts those who wake in its own.
-local function remove_waiter(waiters, mind)
-  halting.poll_if_long(#waiters)
-  for at = #waiters, 1, -1 do
-    if waiters[at] == mind then
-      waiters[at] = waiters[#waiters]
-      waiters[#waiters] = nil
-      return
-    end
-  end
-end
-
----Forgets what a mind was waiting for.
----@param mind Mind
-function M.stop(mind)
-  local tickets = mind.wait and mind.wait.tickets
-  mind.wait = false
-  if not tickets then return end
-  for i = 1, #tickets do
-    local waiters = tickets[i]._waiters
-    if waiters then
-      changes.note(tickets[i])
-      remove_waiter(waiters, mind)
-    end
-  end
-end
-
----@param mind Mind
----@return boolean|integer?  nil while its wait goes on
-function M.outcome(mind)
-  local wait = mind.wait
-  if not wait then return mind.wake_at <= now.tick or nil end
-  local answer = answer_to(wait)
-  if answer == nil and mind.wake_at > now.tick then return nil end
-  M.stop(mind)
-  return answer or false
-end
-
-local function watch(kind, slot, wait)
-  local resource = wait.field and wait.field.resource or ONLY_DEATH
-  C.watch(worker, kind.index, slot, wait.kind.index, wait.slot, resource)
-end
-
----Has the agenda wake a mind when its wait may be over.
----@param mind Mind
----@param kind Kind
-function M.sleep(mind, kind)
-  local wait = mind.wait
-  local slot = mind.agent[SLOT]
-  C.set_alarm(worker, kind.index, slot, mind.wake_at)
-  if not wait then return end
-  if wait.kind then watch(kind, slot, wait) end
-  if not wait.any then return end
-  for i = 1, #wait.any do
-    if wait.any[i].kind then watch(kind, slot, wait.any[i]) end
-  end
-end
-
-local function deadline(timeout) return timeout == nil and HUGE or tick_after(timeout, "a timeout") end
-
-local function pause_for(mind, wait, wake_at)
-  mind.wait, mind.wake_at = wait, wake_at
-  local answer = M.outcome(mind)
-  if answer == nil then answer = yield(PAUSED) end
-  return answer
+  if is_choice then return answer ~= 0 and intrinsics.real(answer) end
+  return answer ~= 0
 end
 M.pause_for = pause_for
 
-local function add_waiter(tickets, mind)
-  for i = 1, #tickets do
-    local waiters = tickets[i]._waiters or {}
-    waiters[#waiters + 1] = mind
-    tickets[i]._waiters = waiters
-    changes.note(tickets[i])
+---@param name string?  of a field; nil for the agent's death
+---@return integer kind, integer slot, number id, integer resource
+local function watched(agent, name, is_on_field, call)
+  local meta = rows.meta_of_agent(agent, call)
+  local resource = ONLY_DEATH
+  if is_on_field then
+    local field = fields.named(meta.kind, name)
+    if not field.may_be_awaited then fail(call .. " needs a bool field or a ref, not " .. field.label) end
+    resource = field.resource
   end
-end
-
----@return Wait
-local function on_field(agent, name, call)
-  local kind = rows.meta_of_agent(agent, call).kind
-  local field = fields.named(kind, name)
-  if not field.may_be_awaited then fail(call .. " needs a bool field or a ref, not " .. field.label) end
-  return { kind = kind, slot = agent[SLOT], id = agent[ID], field = field }
-end
-
----@return Wait
-local function on_death(agent, call)
-  return { kind = rows.meta_of_agent(agent, call).kind, slot = agent[SLOT], id = agent[ID] }
+  if meta.unborn then rows.find(meta, agent) end -- It fails.
+  local slot, id = rows.slot_and_id(meta, agent)
+  return meta.kind.index, slot, id, resource
 end
 
 ---@param ticks number
 function M.wait(ticks)
-  interpret("it waits")
-  local mind = pausing_mind("sk.wait")
-  mind.wake_at = tick_after(ticks, "a wait")
-  if ticks > 0 then yield(PAUSED) end
+  must_be_able_to_pause("sk.wait")
+  intrinsics.note(WAKE_AT, tick_after(ticks, "a wait"))
+  if ticks <= 0 then return end
+  if compiling() then pause_compiled("wait") else yield(PAUSED) end
 end
 
 ---@param agent Agent
@@ -202,81 +103,123 @@ end
 ---@param timeout number?
 ---@return boolean
 function M.wait_until(agent, name, timeout)
-  interpret("it waits")
-  local mind = pausing_mind("sk.wait_until")
-  return pause_for(mind, on_field(agent, name, "sk.wait_until"), deadline(timeout))
+  must_be_able_to_pause("sk.wait_until")
+  local kind, slot, id, resource = watched(agent, name, true, "sk.wait_until")
+  return pause_for(C.wait_for_agent(worker, kind, slot, id, resource, deadline(timeout)), false)
 end
 
 ---@param agent Agent
 ---@param timeout number?
 ---@return boolean
 function M.wait_while_alive(agent, timeout)
-  interpret("it waits")
-  local mind = pausing_mind("sk.wait_while_alive")
-  return pause_for(mind, on_death(agent, "sk.wait_while_alive"), deadline(timeout))
+  must_be_able_to_pause("sk.wait_while_alive")
+  local kind, slot, id, resource = watched(agent, nil, false, "sk.wait_while_alive")
+  return pause_for(C.wait_for_agent(worker, kind, slot, id, resource, deadline(timeout)), false)
+end
+
+-- In no order that shows.
+local function entries_of(list)
+  if compiling() then return tables.pairs(list) end
+  halting.poll_if_long(#list)
+  return pairs(list)
+end
+
+local function add_awaited(ticket)
+  local number = tickets.number_of(ticket) or fail("sk.await needs a ticket, or a list of nothing but tickets")
+  C.add_ticket_condition(worker, number)
 end
 
 ---@param given Ticket|Ticket[]
 ---@param timeout number?
 ---@return boolean
 function M.await(given, timeout)
-  interpret("it waits")
-  local mind = pausing_mind("sk.await")
+  must_be_able_to_pause("sk.await")
   local wake_at = deadline(timeout)
-  local is_list = type(given) == "table" and not intrinsics.meta_of(given) and not queue.is_ticket(given)
-  if not is_list then given = { given or false } end
-
-  halting.poll_if_long(#given)
-  local open = {}
-  for _, ticket in pairs(given) do
-    if not queue.is_ticket(ticket) then fail("sk.await needs a ticket, or a list of nothing but tickets") end
-    if ticket._mind then open[#open + 1] = ticket end
+  C.gather_conditions(worker, ALL)
+  if type(given) == "table" and not meta_of(given) and not tickets.number_of(given) then
+    for _, ticket in entries_of(given) do add_awaited(ticket) end
+  else
+    add_awaited(given)
   end
-  add_waiter(open, mind)
-  return pause_for(mind, { tickets = open, pending = #open }, wake_at)
+  return pause_for(C.wait_for_conditions(worker, wake_at), false)
 end
 
 local ANY_FORM = "\nWrite sk.wait_any({ { me, \"arrived\" }, foe, ticket }, timeout)."
 
----@return Wait
-local function condition_of(given, place)
-  if queue.is_ticket(given) then return { ticket = given } end
-  local meta = intrinsics.meta_of(given)
-  if meta and meta.kind then return on_death(given, "sk.wait_any") end
-  if type(given) == "table" and not meta and given[2] then return on_field(given[1], given[2], "sk.wait_any") end
-  local form = "condition %d of sk.wait_any must be an agent and a field, an agent or a ticket, not %s"
-  fail(form:format(place, describe(given)) .. ANY_FORM)
+local function refuse_condition(given, place)
+  fail("condition " .. place .. " of sk.wait_any must be an agent and a field, an agent or a ticket, not "
+    .. describe(given) .. ANY_FORM)
+end
+
+local function add_condition(given, place)
+  local number, meta = tickets.number_of(given), meta_of(given)
+  if number then
+    C.add_ticket_condition(worker, number)
+  elseif meta and meta.kind then
+    C.add_agent_condition(worker, watched(given, nil, false, "sk.wait_any"))
+  elseif type(given) == "table" and not meta and captured(given, 2) then
+    C.add_agent_condition(worker, watched(captured(given, 1), captured(given, 2), true, "sk.wait_any"))
+  else
+    refuse_condition(given, place)
+  end
+end
+
+---@return number  its greatest key that is a number, and at least 1; 0 for a table that is empty
+local function last_place(list)
+  local last = 0
+  for key in entries_of(list) do
+    if last < 1 then last = 1 end
+    if type(key) == "number" and key > last then last = key end
+  end
+  return last
 end
 
 ---@param given any[]
 ---@param timeout number?
 ---@return integer|false
 function M.wait_any(given, timeout)
-  interpret("it waits")
-  local mind = pausing_mind("sk.wait_any")
-  if type(given) ~= "table" or intrinsics.meta_of(given) or queue.is_ticket(given) or next(given) == nil then
-    fail("sk.wait_any needs a list of conditions, not " .. describe(given) .. ANY_FORM)
-  end
+  must_be_able_to_pause("sk.wait_any")
+  local is_list = type(given) == "table" and not meta_of(given) and not tickets.number_of(given)
+  local last = is_list and last_place(given) or 0
+  if last == 0 then fail("sk.wait_any needs a list of conditions, not " .. describe(given) .. ANY_FORM) end
   local wake_at = deadline(timeout)
 
-  local conditions, open = {}, {}
-  halting.poll_if_long(#given)
-  for i = 1, math.max(table.maxn(given), 1) do
-    conditions[i] = condition_of(given[i], i)
-    local ticket = conditions[i].ticket
-    if ticket and ticket._mind then open[#open + 1] = ticket end
+  C.gather_conditions(worker, ANY)
+  local count = 0
+  for place, condition in tables.ipairs(given) do
+    add_condition(condition, place)
+    count = place
   end
-  add_waiter(open, mind)
-  return pause_for(mind, { any = conditions, tickets = open, pending = 1 }, wake_at)
+  if count + 1 <= last then refuse_condition(nil, count + 1) end
+  return pause_for(C.wait_for_conditions(worker, wake_at), true)
+end
+
+local function call_as_deferred(f, is_apart)
+  context.set_manner(is_apart)
+  context.begin_step(current().kind, current().me)
+  current().pausing = false
+  f()
+end
+
+-- The dead call theirs one at a time, whatever their kind.
+local function call_compiled(f)
+  if current().kind.brain.at_once and intrinsics.recall(IS_APART) ~= 0 then
+    call_as_deferred(f, true)
+  else
+    call_as_deferred(f, false)
+  end
 end
 
 ---@param f function
 function M.defer(f)
-  interpret("it calls sk.defer")
-  local mind = now.mind
-  if not mind then tracebacks.fail("sk.defer can be called only in a mind") end
+  local mind = current().mind
+  if not mind then
+    interpret("it calls sk.defer")
+    tracebacks.fail("sk.defer can be called only in a mind")
+  end
   if type(f) ~= "function" then fail("sk.defer needs a function, not " .. describe(f)) end
   fields.must_not_be_pure()
+  if compiling() then return intrinsics.later(f, call_compiled) end
   local deferred = mind.deferred or {}
   deferred[#deferred + 1] = f
   mind.deferred = deferred

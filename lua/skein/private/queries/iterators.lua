@@ -54,14 +54,30 @@ function M.finished() return nil end
 
 ---For the compiler. A kernel cannot go on from where a loop was left, so a second use of one needs LuaJIT.
 ---@param go_through fun(body: function)
+---@param make_stepwise function  see `sequence` in core/intrinsics.lua
 ---@return function iterator
-function M.inlined(go_through)
+function M.inlined(go_through, make_stepwise)
   local is_begun = false
-  return intrinsics.sequence(function(body)
+  local function begin()
     if is_begun then intrinsics.interpret("it may go through one loop twice") end
     is_begun = true
+  end
+  local function with_body(body)
+    begin()
     go_through(body)
-  end)
+  end
+  local function stepwise()
+    begin()
+    return make_stepwise()
+  end
+  return intrinsics.sequence(with_body, stepwise)
+end
+
+---What a sequence's second function gives, for a loop that on LuaJIT is one value.
+---@param step function
+---@param saved_form fun(): table  of that value
+function M.stepwise(step, saved_form)
+  return step, nil, nil, function(control) return saved_form(), nil, control end
 end
 
 return M

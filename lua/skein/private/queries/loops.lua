@@ -8,6 +8,7 @@ local iterators = require "skein.private.queries.iterators"
 local messages = require "skein.private.core.messages"
 local records = require "skein.private.core.records"
 local rows = require "skein.private.world.rows"
+local saved_forms = require "skein.private.core.saved_forms"
 local vector = require "skein.private.values.vector"
 
 local M = {}
@@ -96,21 +97,61 @@ function M.set_members(cursor, kind, members)
   cursor.list, cursor.at = list, 0
 end
 
-local function inlined(kind, generate, a, b, c, d, e, f)
-  return iterators.inlined(function(body)
+local function number_in(list, place)
+  local found = list[place]
+  if type(found) == "number" then return found end
+  return 0
+end
+
+-- For a compiled loop that pauses. Its list is as `members_left` gives one.
+local function stepwise_listed(kind, generate, a, b, c, d, e, f)
+  local list = {}
+  generate(function(row, x, y, z, distance2)
+    local at = #list
+    list[at + 1] = rows.agent(kind, row)
+    list[at + 2] = x or false
+    list[at + 3] = y or false
+    list[at + 4] = z or false
+    list[at + 5] = distance2 or false
+  end, kind, a, b, c, d, e, f)
+
+  local handed_out = 0
+  local function step()
+    while handed_out < #list do
+      local at = handed_out
+      local agent, x = list[at + 1], list[at + 2]
+      handed_out = at + MEMBER - 1
+      if type(agent) == "table" and rows.lives(agent) then
+        if type(x) ~= "number" or not kind.space then return agent end
+        local offset = vector.make(kind.space.dimensions, x, number_in(list, at + 3), number_in(list, at + 4))
+        return agent, offset, number_in(list, at + 5)
+      end
+    end
+    return nil
+  end
+  return iterators.stepwise(step, function()
+    local members = saved_forms.items("parts", list, handed_out)
+    return saved_forms.thing("loop", { way = "listed", kind = kind.public, members = members })
+  end)
+end
+
+---@param make_stepwise function  is given all the rest
+local function inlined(make_stepwise, kind, generate, a, b, c, d, e, f)
+  local function go_through(body)
     generate(function(row, x, y, z, distance2)
       if rows.is_alive(kind, row) then
         body(rows.agent(kind, row), x and vector.make(kind.space.dimensions, x, y, z), distance2)
       end
     end, kind, a, b, c, d, e, f)
-  end)
+  end
+  return iterators.inlined(go_through, function() return make_stepwise(kind, generate, a, b, c, d, e, f) end)
 end
 
 ---An iterator over all that `generate(emit, kind, a, b, ...)` emits and that are still alive.
 ---@param kind Kind
 ---@param generate function
 function M.over(kind, generate, a, b, c, d, e, f)
-  if compiling() then return inlined(kind, generate, a, b, c, d, e, f) end
+  if compiling() then return inlined(stepwise_listed, kind, generate, a, b, c, d, e, f) end
   poll() -- A kernel does so as each of a model's loops starts.
   local list = table.remove(spare) or {}
   list.kind = kind
@@ -130,7 +171,7 @@ function M.ask(f, agent)
   local now = current()
   local depth = now.depth
   now.depth = depth + 1
-  local answer = f(agent)
+  local answer = f(rows.as_it_stood(agent))
   now.depth = depth
   return answer
 end
@@ -165,12 +206,27 @@ local function next_passing(cursor)
 end
 M.next_passing = next_passing
 
+local function stepwise_passing(test, members)
+  local next_member, _, _, saved_members = intrinsics.iterator_of(members)
+  local function step()
+    while true do
+      local agent, offset, distance2 = next_member()
+      if not agent then return nil end
+      if M.ask(test, agent) then return agent, offset, distance2 end
+    end
+  end
+  return iterators.stepwise(step, function()
+    return saved_forms.thing("loop", { way = "passing", loop = saved_members(), test = test })
+  end)
+end
+
 local function inlined_passing(test, members)
-  return intrinsics.sequence(function(body)
+  local function go_through(body)
     for agent, offset, distance2 in members do
       if M.ask(test, agent) then body(agent, offset, distance2) end
     end
-  end)
+  end
+  return intrinsics.sequence(go_through, function() return stepwise_passing(test, members) end)
 end
 
 ---A loop without those who fail a test. Each is asked just before its turn, and so after the body has run for those
@@ -212,11 +268,12 @@ local function rank_from(kind, id, low, high)
 end
 
 -- A mind may pause in the loop while ranks shift, so the cursor checks its place by the last id that it gave.
-local function next_by_id(cursor)
+---@return integer?  the next row, which may be of the dead
+local function advance_by_id(cursor)
   local kind, rank = cursor.kind, cursor.at
   local count = load(kind.state, COUNT)
   if rank > 0 and (rank > count or load(kind.ids, rows.by_id(kind, rank - 1)) ~= cursor.id) then
-    rank = rank_from(kind, cursor.id + 1, 0, count)
+    rank = rank_from(kind, cursor.id + 1, 0, intrinsics.real(count))
   end
   if rank >= count then return nil end
 
@@ -224,10 +281,32 @@ local function next_by_id(cursor)
   cursor.at = rank + 1
   cursor.id = load(kind.ids, row)
   if cursor.id > cursor.last_id then return nil end -- It was born after the loop began.
-  if load(kind.dead, row) ~= ALIVE then return next_by_id(cursor) end
-  return rows.agent(kind, row)
+  return row
+end
+
+local function next_by_id(cursor)
+  local row = advance_by_id(cursor)
+  if not row then return nil end
+  if load(cursor.kind.dead, row) ~= ALIVE then return next_by_id(cursor) end
+  return rows.agent(cursor.kind, row)
 end
 M.next_by_id = next_by_id
+
+local function last_id_among(kind, count) return count > 0 and rows.id(kind, rows.by_id(kind, count - 1)) or 0 end
+
+local function stepwise_by_id(kind, _, count)
+  local cursor = { kind = kind, at = int(0), id = 0, last_id = last_id_among(kind, count) }
+  local function step()
+    while true do
+      local row = advance_by_id(cursor)
+      if not row then return nil end
+      if load(kind.dead, row) == ALIVE then return rows.agent(kind, row) end
+    end
+  end
+  return iterators.stepwise(step, function()
+    return saved_forms.thing("loop", { way = "all", kind = kind.public, id = cursor.id, last_id = cursor.last_id })
+  end)
+end
 
 local function emit_ranks(emit, kind, from, before)
   for rank = from, before - 1 do emit(rows.by_id(kind, rank)) end
@@ -249,11 +328,11 @@ end
 ---@param test function?
 function M.all(kind, test)
   local count = rows.count(kind)
-  if compiling() then return M.passing(test, M.over(kind, emit_all, count)) end
+  if compiling() then return M.passing(test, inlined(stepwise_by_id, kind, emit_all, count)) end
   poll() -- It may have to pass over any number of the dead.
   local cursor, iterator = iterators.new(next_by_id)
   cursor.kind = kind
-  cursor.last_id = count > 0 and rows.id(kind, rows.by_id(kind, count - 1)) or 0
+  cursor.last_id = last_id_among(kind, count)
   return M.passing(test, iterator)
 end
 

@@ -118,7 +118,7 @@ local function of_agents(kind, how, what, test)
     if rows.is_alive(kind, row) and (not test or loops.ask(test, rows.agent(kind, row))) then
       local agent = rows.agent(kind, row)
       local value
-      if is_field then value = agent[what.name] else value = loops.ask(what, agent) end
+      if is_field then value = rows.as_it_stood(agent)[what.name] else value = loops.ask(what, agent) end
       if test then passed = passed + 1 end
 
       if how == COUNT then

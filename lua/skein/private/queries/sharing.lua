@@ -77,8 +77,11 @@ end
 ---@param what function|Field
 ---@param test function?
 function M.run(call, compute, kind, how, what, test)
-  if compiling() then return intrinsics.once(compute, kind, how, what, test) end
-  if current().deferred then return recalled(call, compute, kind, how, what, test) end
+  local now = current()
+  if compiling() and (now.deferred or not now.mind) then return intrinsics.once(compute, kind, how, what, test) end
+  -- A mind sees its own writes through any name for itself, which no look at a function's upvalues can rule out.
+  local may_see_own = now.is_apart and (test or type(what) ~= "table")
+  if now.deferred and not may_see_own then return recalled(call, compute, kind, how, what, test) end
   return compute(kind, how, what, test)
 end
 

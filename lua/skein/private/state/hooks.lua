@@ -15,7 +15,6 @@ local values = require "skein.private.state.values"
 local vector = require "skein.private.values.vector"
 local walks = require "skein.private.values.walks"
 
-minds.start_rolls()
 values.define_for_model()
 
 local M = {
@@ -117,7 +116,9 @@ end
 ---Ends a restore.
 ---@return boolean  whether a rule has got another function
 function M.finish()
-  minds.follow_rolls()
+  if root.thawed then minds.enrol(root.thawed) end
+  if root.is_out_of_date then changes.note(root.object) end
+  root.thawed, root.is_out_of_date = nil, false
   local replaced = root.rules_replaced
   root.rules_replaced = false
   return replaced

@@ -1,127 +1,64 @@
--- Saves and restores minds and tickets.
-local intrinsics = require "skein.private.core.intrinsics"
-local model = require "skein.private.core.model"
-local queue = require "skein.private.minds.queue"
+-- Saves and restores what LuaJIT has of minds and tickets. src/script/flatten.cpp joins that to the engine's part.
+local abi = require "skein.private.core.abi"
 local records = require "skein.private.core.records"
 local roll = require "skein.private.minds.roll"
 local stacks = require "skein.private.state.stacks"
+local steps = require "skein.private.minds.steps"
 local things = require "skein.private.state.things"
-local turns = require "skein.private.minds.turns"
+local tickets = require "skein.private.minds.tickets"
 
 local M = {}
-local parts, list = things.parts, things.list
-local SLOT, ID = records.SLOT, records.ID
+local NOTHING = abi.minds.NOTHING
+local ENDED = { done = true, failed = true, cancelled = true }
 
 things.define({
   name = "ticket",
-  make = function() return queue.new_ticket("failed", false, "", false, 0) end,
+  make = function() return tickets.new(NOTHING, "", 0) end,
 
   save = function(ticket)
-    local origin = queue.origin_of(ticket)
     return {
-      name = ticket._name, argument = rawget(ticket, "_argument"), priority = ticket._priority, status = ticket._state,
-      mind = ticket._mind or nil, waiters = list(ticket._waiters), command = origin and origin.name,
+      number = ticket._number ~= NOTHING and ticket._number or nil, status = ticket._status or nil,
+      name = ticket._name, priority = ticket._priority, argument = rawget(ticket, "_argument"),
     }
   end,
 
-  -- One that is queued gets its links from its mind.
+  -- One that was open, and is now in nobody's queue, has failed.
   fill = function(ticket, saved)
-    ticket._name = saved.name
-    ticket._argument = saved.argument
-    ticket._priority = saved.priority
-    ticket._state = saved.status
-    ticket._mind = saved.mind or false
-    ticket._waiters = saved.waiters or false
-    if saved.status ~= "queued" then ticket._before, ticket._after = false, false end
-    if saved.command and not queue.origin_of(ticket) then
-      queue.set_origin(ticket, { name = saved.command, has_warned = false })
-    end
+    ticket._number = saved.number or NOTHING
+    ticket._status = not saved.number and (ENDED[saved.status] and saved.status or "failed")
+    ticket._name = assert(saved.name)
+    ticket._priority = assert(saved.priority)
+    rawset(ticket, "_argument", nil)
+    if saved.number then rawset(ticket, "_argument", saved.argument) end
   end,
-}, queue.Ticket)
-
----@param wait Wait
-local function save_wait(wait)
-  local saved = parts { tickets = list(wait.tickets), pending = wait.pending, ticket = wait.ticket }
-  if wait.kind then
-    saved.agent = intrinsics.record(wait.kind.metas.held, wait.slot, wait.id)
-    saved.field = wait.field and wait.field.name
-  end
-  if wait.any then
-    saved.any = parts {}
-    for i, condition in ipairs(wait.any) do saved.any[i] = save_wait(condition) end
-  end
-  return saved
-end
-
----@return Wait
-local function restored_wait(saved)
-  local wait = { tickets = saved.tickets or saved.pending and {}, pending = saved.pending, ticket = saved.ticket }
-  if saved.agent then
-    wait.kind = getmetatable(saved.agent).kind
-    wait.slot, wait.id = saved.agent[SLOT], saved.agent[ID]
-    wait.field = saved.field and assert(wait.kind.fields[saved.field])
-  end
-  if saved.any then
-    wait.any = {}
-    for i, condition in ipairs(saved.any) do wait.any[i] = restored_wait(condition) end
-  end
-  return wait
-end
-
----@param mind Mind
-local function queued_by(mind)
-  if not mind.first then return nil end
-  local tickets = parts {}
-  local ticket = mind.first
-  while ticket do
-    tickets[#tickets + 1] = ticket
-    ticket = ticket._after
-  end
-  return tickets
-end
-
----@param mind Mind
----@param tickets Ticket[]
-local function link_queue(mind, tickets)
-  mind.levels = nil
-  mind.first, mind.last = tickets[1] or false, tickets[#tickets] or false
-  for i = 1, #tickets do tickets[i]._before, tickets[i]._after = tickets[i - 1] or false, tickets[i + 1] or false end
-end
-
-local NO_TICKETS = {}
+}, tickets.Ticket)
 
 things.define({
   name = "mind",
-  make = function() return queue.new_mind(false) end,
+  make = function() return steps.new_mind(false) end,
 
   save = function(mind)
-    return {
-      agent = mind.agent, running = mind.running or nil, queue = queued_by(mind), deferred = list(mind.deferred),
-      stack = mind.thread or nil, deadline = mind.thread and mind.wake_at or nil,
-      wait = mind.wait and save_wait(mind.wait) or nil,
-    }
+    return { agent = mind.agent, deferred = things.list(mind.deferred), stack = mind.thread or nil }
   end,
 
   fill = function(mind, saved)
     mind.agent = assert(saved.agent)
-    mind.running = saved.running or false
     mind.deferred = saved.deferred or false
-    mind.wake_at = saved.deadline or 0
-    mind.wait = saved.wait and restored_wait(saved.wait) or false
-    mind.thread = saved.stack and turns.free_thread() or false
-    link_queue(mind, saved.queue or NO_TICKETS)
+    mind.thread = saved.stack and steps.free_thread() or false
     if saved.stack then stacks.enter(mind.thread, saved.stack) end
   end,
-}, queue.Mind)
+}, steps.Mind)
 
----Call it once, when the model has loaded.
-function M.start_rolls()
-  for _, kind in ipairs(model.minded_kinds) do roll.start(kind.brain) end
-end
-
----Call it when all has been restored.
-function M.follow_rolls()
-  for _, kind in ipairs(model.minded_kinds) do roll.follow(kind.brain) end
+---Enters minds and tickets that have been restored from outside their rolls. Call it when all has been filled.
+---@param objects (Mind|Ticket)[]
+function M.enrol(objects)
+  for _, object in ipairs(objects) do
+    if getmetatable(object) == tickets.Ticket then
+      roll.set(tickets.held, object._number, object)
+    else
+      roll.set(getmetatable(object.agent).kind.brain.minds, object.agent[records.SLOT], object)
+    end
+  end
 end
 
 return M

@@ -1,12 +1,17 @@
 -- The root of Lua's state: all that the engine holds of a model's own.
+local constants = require "skein.private.minds.constants"
 local ledger = require "skein.private.minds.ledger"
 local model = require "skein.private.core.model"
 local names = require "skein.private.core.names"
 local things = require "skein.private.state.things"
+local tickets = require "skein.private.minds.tickets"
 
 local M = {
   ---Whether a restore has given a rule another function. Whoever reads it sets it back.
   rules_replaced = false,
+  ---The same: whether it must be read again after the restore, and the minds and tickets that are in no roll yet.
+  is_out_of_date = false,
+  thawed = nil, ---@type (Mind|Ticket)[]?
 }
 local parts = things.parts
 
@@ -27,9 +32,10 @@ local function save(required)
   for _, rule in ipairs(model.rules) do saved.rules[title_of(rule)] = rule.run end
   for _, kind in ipairs(model.minded_kinds) do
     local brain = kind.brain
-    saved.brains[kind.name] = parts { idle = brain.idle, orders = copy(brain.handlers, parts {}), minds = brain.roll }
+    saved.brains[kind.name] = parts { idle = brain.idle, orders = copy(brain.handlers, parts {}), minds = brain.minds }
   end
   saved.tickets = ledger.state
+  if model.minded_kinds[1] then saved.held, saved.constants = tickets.held, copy(constants.list, parts {}) end
   return saved
 end
 
@@ -37,6 +43,10 @@ local function fill(required, saved)
   for name in pairs(required) do required[name] = nil end
   copy(saved.required, required)
   ledger.restore(saved.tickets)
+  tickets.held = saved.held or tickets.held
+  constants.restore(saved.constants or {})
+  M.thawed = saved.thawed
+  M.is_out_of_date = saved.thawed ~= nil or #constants.list > #(saved.constants or {})
 
   for _, rule in ipairs(model.rules) do
     local run = saved.rules[title_of(rule)]
@@ -47,7 +57,7 @@ local function fill(required, saved)
   for _, kind in ipairs(model.minded_kinds) do
     local brain = saved.brains[kind.name]
     kind.brain.idle = brain.idle
-    kind.brain.roll = brain.minds
+    kind.brain.minds = brain.minds
     for name in pairs(kind.brain.handlers) do kind.brain.handlers[name] = assert(brain.orders[name]) end
   end
 end

@@ -4,7 +4,7 @@
 -- from where it paused (src/syntax/excerpt.h). The engine's own frames are of a few sorts, which are known here by
 -- their functions. The frames call one another, from the outermost in, until the innermost yields as it did.
 local coroutines = require "skein.private.minds.coroutines"
-local turns = require "skein.private.minds.turns"
+local steps = require "skein.private.minds.steps"
 local waits = require "skein.private.minds.waits"
 
 local M = {}
@@ -44,7 +44,7 @@ end
 
 ---By function: its sort, and the names of the last values that wait in it. False for one that need not be saved.
 ---@type table<function, string[]|false>
-M.sorts = { [pcall] = false, [xpcall] = false, [yield] = false, [coroutine.yield] = false, [turns.serve] = false }
+M.sorts = { [pcall] = false, [xpcall] = false, [yield] = false, [coroutine.yield] = false, [steps.serve] = false }
 
 for f, sort in pairs {
   [waits.wait] = { "wait" },
@@ -93,7 +93,7 @@ function M.is_of_minds(thread)
   local outermost
   for level = 0, math.huge do
     local frame = debug.getinfo(thread, level, "f")
-    if not frame then return outermost == turns.serve end
+    if not frame then return outermost == steps.serve end
     outermost = frame.func
   end
 end

@@ -4,6 +4,7 @@ local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local names = require "skein.private.core.names"
 local records = require "skein.private.core.records"
+local saved_forms = require "skein.private.core.saved_forms"
 local walks = require "skein.private.values.walks"
 
 local M = {}
@@ -75,8 +76,21 @@ local function next_element(array, i)
   if element ~= nil then return i + 1, element end
 end
 
+local next_item = names.give("the step of ipairs", (ipairs {}))
+
+local function compiled_next_item(list, i)
+  local item = captured(list, i + 1)
+  if item ~= nil then return i + 1, item end
+end
+
+-- For a compiled loop that pauses, here and in `stepwise_pairs`.
+local function stepwise_ipairs(list, meta)
+  if meta then return next_element, list, 0 end
+  return compiled_next_item, list, 0, function(control) return next_item, list, control end
+end
+
 local function inlined_ipairs(list, meta)
-  return intrinsics.sequence(function(body)
+  local function go_through(body)
     local last = meta and meta.length or intrinsics.extent(list)
     for i = 1, last do
       local element
@@ -85,19 +99,21 @@ local function inlined_ipairs(list, meta)
       body(i, element)
     end
     intrinsics.must_end_at(list, last)
-  end)
+  end
+  return intrinsics.sequence(go_through, function() return stepwise_ipairs(list, meta) end)
 end
 
 -- The body may add to the list, and so for ever.
 local function ipairs_in_memory(list)
-  return intrinsics.sequence(function(body)
+  local function go_through(body)
     for i = 1, math.huge do
       intrinsics.poll()
       local element = captured(list, i)
       if element == nil then break end
       body(i, element)
     end
-  end)
+  end
+  return intrinsics.sequence(go_through, function() return stepwise_ipairs(list) end)
 end
 
 -- Unlike `next_element`, this goes on past a ref that is nil.
@@ -112,16 +128,16 @@ end
 
 -- The body may change a list's length.
 local function inlined_pairs_of_array(array, meta)
-  return intrinsics.sequence(function(body)
+  local function go_through(body)
     for i = 1, meta.length do
       if meta.count and i > meta.count(array) then break end
       local element = meta.__index(array, i)
       if element ~= nil then body(i, element) end
     end
-  end)
+  end
+  return intrinsics.sequence(go_through, function() return next_present, array, 0 end)
 end
 
-local next_item = names.give("the step of ipairs", (ipairs {}))
 names.give("the step of ipairs in an array", next_element)
 names.give("the step of pairs in an array", next_present)
 
@@ -141,20 +157,41 @@ local function contents(table)
   return type(meta) == "table" and rawget(meta, "__contents") or table
 end
 
+local function stepwise_pairs(table, go_through)
+  local keys = {}
+  go_through(function(key) keys[#keys + 1] = key end)
+  local at = 0
+  local function step()
+    while at < #keys do
+      at = at + 1
+      local key = keys[at]
+      local value = captured(table, key)
+      if value ~= nil then return key, value end
+    end
+    return nil
+  end
+  return step, nil, nil, function(control)
+    local walk = saved_forms.thing("pairs", { table = table, keys = saved_forms.items("keys", keys, 0), at = at })
+    return walks.step_of_pairs, walk, control
+  end
+end
+
 local function inlined_pairs(table)
-  return intrinsics.sequence(function(body) intrinsics.each(table, body, MOST_UNROLLED) end)
+  local function go_through(body) intrinsics.each(table, body, MOST_UNROLLED) end
+  return intrinsics.sequence(go_through, function() return stepwise_pairs(table, go_through) end)
 end
 
 -- As on LuaJIT, the keys are settled at the start, and those that are cleared meanwhile are skipped.
 local function pairs_in_memory(table)
-  return intrinsics.sequence(function(body)
+  local function go_through(body)
     local keys, count = intrinsics.list_keys(table)
     for place = 0, count - 1 do
       local key = intrinsics.listed_key(table, keys, place)
       local value = captured(table, key)
       if value ~= nil then body(key, value) end
     end
-  end)
+  end
+  return intrinsics.sequence(go_through, function() return stepwise_pairs(table, go_through) end)
 end
 
 ---@param table table

@@ -89,7 +89,7 @@ local function step_of_pairs(walk)
   changes.note(walk)
   return step(walk)
 end
-names.give("the step of pairs", step_of_pairs)
+M.step_of_pairs = names.give("the step of pairs", step_of_pairs)
 
 ---The metatable of the state of a loop over `pairs`.
 local Pairs = {}

@@ -133,7 +133,9 @@ function M.install(meta)
   end
 
   function meta.__index(agent, key)
-    if not model.loading then meta.__index = generate(meta, get, "true", read) end
+    local may_see_own = meta.held and not meta.is_seen and meta.kind.brain and meta.kind.brain.at_once
+    local may_read = may_see_own and "not now.is_apart" or "true"
+    if not model.loading then meta.__index = generate(meta, get, may_read, read) end
     return get(agent, key)
   end
 

@@ -148,8 +148,7 @@ function M.claim(target, name)
 end
 
 ---@param agent Agent
----@param before_mind_kills fun(kind: Kind, row: integer)  called if a mind kills it, while it still lives
-function M.kill(agent, before_mind_kills)
+function M.kill(agent)
   local now = current()
   local meta = rows.meta_of_agent(agent, "die")
   local kind = meta.kind
@@ -159,9 +158,11 @@ function M.kill(agent, before_mind_kills)
   touch(kind, DEATH)
   if meta.held and row < 0 then return end
 
-  if now.mind and rows.is_alive(kind, row) then before_mind_kills(kind, row) end
-  if not now.deferred then return C.kill(worker, kind.index, row) end
-  if meta.own then now.died = true end
+  if not now.deferred then
+    if now.mind and rows.is_alive(kind, row) then C.note_death(worker, kind.index, intrinsics.load(kind.slots, row)) end
+    return C.kill(worker, kind.index, row)
+  end
+  if meta.own or rows.is_apart(meta, agent) then now.died = true end
   put_off(KILL, kind, 0, row, 0)
 end
 
@@ -171,8 +172,8 @@ function M.alive(agent)
   local meta = rows.meta_of_agent(agent, "alive")
   if meta.unborn then return true end
   if meta.own then return not current().died end
-  local row = rows.find(meta, agent)
-  return (not meta.held or row >= 0) and rows.is_alive(meta.kind, row)
+  if not rows.lives(agent) then return false end
+  return not (rows.is_apart(meta, agent) and current().died)
 end
 
 ---Ends the run after this tick.

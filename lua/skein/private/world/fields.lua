@@ -2,7 +2,7 @@
 --
 -- Where agents act all at once, others must not see what `me` writes. Its writes go to each column's `next` buffer,
 -- which takes the place of `now` as the rule ends. Compiled code keeps them in registers until its turn ends, but for
--- arrays, whose items it could not tell apart.
+-- arrays, whose items it could not tell apart. A mind that acts at once with others writes to `next` as it goes.
 local abi = require "skein.private.core.abi"
 local fitting = require "skein.private.world.fitting"
 local intrinsics = require "skein.private.core.intrinsics"
@@ -77,7 +77,7 @@ local function place_of(field, meta, agent, element)
   return rows.of(meta, agent) * (field.length or 1) + element
 end
 
-local function read(field, column, meta, at)
+local function read(field, column, meta, at, is_apart)
   if meta.unborn then return C.staged(worker, at + column.offset) end
   local registers = meta.own and not field.length and current().own
   if registers then
@@ -85,6 +85,7 @@ local function read(field, column, meta, at)
     if written then return written end
   end
   if not meta.newborn then touch(field, meta.mine and READ_OWN or READ) end
+  if is_apart then return load(column.next, at) end
   return load(meta.own and not registers and column.next or column.now, at)
 end
 
@@ -94,7 +95,7 @@ local function write(field, column, meta, at, raw)
   if registers then
     registers[column] = raw
   else
-    store(meta.own and column.next or column.now, at, raw)
+    store((meta.own or current().is_apart) and column.next or column.now, at, raw)
   end
 end
 
@@ -106,17 +107,30 @@ end
 local function get_element(field, meta, agent, element)
   local at = place_of(field, meta, agent, element)
   local columns, decode = field.columns, field.decode
-  local x = decode(field, read(field, columns[1], meta, at))
+  local is_apart = rows.is_apart(meta, agent)
+  local x = decode(field, read(field, columns[1], meta, at, is_apart))
   if field.components == 1 then return x end
-  local y = decode(field, read(field, columns[2], meta, at))
-  local z = field.components == 3 and decode(field, read(field, columns[3], meta, at))
+  local y = decode(field, read(field, columns[2], meta, at, is_apart))
+  local z = field.components == 3 and decode(field, read(field, columns[3], meta, at, is_apart))
   return vector.make(field.components, x, y, z)
 end
 M.get_element = get_element
 
-local function must_be_writable(field, meta)
+local function must_be_own(field, meta, agent)
+  rows.of(meta, agent) -- It fails if the agent is gone.
+  if not rows.is_apart(meta, agent) then
+    local whose = field.kind.role == "globals" and "a global" or "another agent (" .. field.label .. ")"
+    refuse("this mind assigns to " .. whose .. "\nMinds act all at once here, so the result would depend on who went"
+      .. " last.\nUse sk.add(target, \"" .. field.name .. "\", amount) or an order, or take away at_once.")
+  end
+  if not compiling() then C.detach(worker, field.resource) end
+  touch(field, WRITE_OWN)
+end
+
+local function must_be_writable(field, meta, agent)
   M.must_not_be_pure()
   if meta.newborn then return end
+  if current().is_apart then return must_be_own(field, meta, agent) end
   if current().deferred and not meta.own then
     local whose = field.kind.role == "globals" and "a global" or "another agent (" .. field.label .. ")"
     refuse("this module assigns to " .. whose .. "\nAgents act all at once here, so the result would depend on who went"
@@ -133,18 +147,19 @@ end
 ---@param element integer  from 0
 ---@param value any
 local function set_element(field, meta, agent, element, value)
-  must_be_writable(field, meta)
+  must_be_writable(field, meta, agent)
   local at = place_of(field, meta, agent, element)
   local x, y, z = fitting.encode(field, value)
-  if field.before_mind_writes and current().mind then field.before_mind_writes(field, at, x) end
+  local is_at_once = current().deferred
+  if field.before_mind_writes and current().mind and not is_at_once then field.before_mind_writes(field, at, x) end
 
   local columns = field.columns
   write(field, columns[1], meta, at, x)
   if field.components > 1 then write(field, columns[2], meta, at, y) end
   if field.components > 2 then write(field, columns[3], meta, at, z) end
 
-  if field.versioned and not current().deferred then C.note_write(worker, field.resource, at) end
-  if field.indexed and not current().deferred and load(field.kind.state, FOLLOWED) ~= 0 then
+  if field.versioned and not is_at_once then C.note_write(worker, field.resource, at) end
+  if field.indexed and not is_at_once and load(field.kind.state, FOLLOWED) ~= 0 then
     C.changed(worker, field.resource, at)
   end
 end
@@ -156,7 +171,7 @@ M.set_element = set_element
 ---@param agent Agent
 ---@param element integer  from 0
 function M.reset_element(field, meta, agent, element)
-  must_be_writable(field, meta)
+  must_be_writable(field, meta, agent)
   local at = place_of(field, meta, agent, element)
   for i = 1, field.components do write(field, field.columns[i], meta, at, field.columns[i].first) end
 end

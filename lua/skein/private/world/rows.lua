@@ -2,8 +2,9 @@
 --
 -- An agent is a record. LuaJIT's holds a SLOT and an ID, so it can be kept while rows move; compiled code's holds a
 -- ROW. Its metatable gives its kind and its role:
---   held     any agent, in LuaJIT or captured from it
---   row      any agent, in compiled code
+--   held     any agent, in LuaJIT, captured from it, or in a mind, whose rows may move at any pause
+--   seen     the same, as a test is given it where minds act all at once: it never sees its own writes
+--   row      any agent, in other compiled code
 --   own      `me` while agents act all at once: it alone sees its own writes
 --   self     `me` while they act one at a time
 --   newborn  the agent that an initialiser is given
@@ -89,8 +90,25 @@ end
 ---@param role string?
 ---@return Agent
 function M.agent(kind, row, role)
-  if compiling() then return record(kind.metas[role or "row"], row) end
+  if compiling() and (role or not current().mind) then return record(kind.metas[role or "row"], row) end
   return record(kind.metas[role or "held"], load(kind.slots, row), load(kind.ids, row))
+end
+
+---What a test or a reduced function is given for an agent.
+---@param agent Agent
+---@return Agent
+function M.as_it_stood(agent)
+  if not current().is_apart then return agent end
+  return record(intrinsics.meta_of(agent).kind.metas.seen, agent[SLOT], agent[ID])
+end
+
+---Whether it is the agent of a mind that is acting at once with others, and so sees its own writes.
+---@param meta table
+---@param agent Agent
+---@return boolean?
+function M.is_apart(meta, agent)
+  local now = current()
+  return now.is_apart and meta.kind == now.kind and meta.held and not meta.is_seen and agent[SLOT] == now.slot
 end
 
 ---Ends a role: an agent that the model kept is from now on like any other.
@@ -126,6 +144,14 @@ function M.find(meta, agent)
   touch(kind, BY_SLOT)
   local row = load(kind.row_of_slot, agent[SLOT])
   return load(kind.ids, row) == agent[ID] and load(kind.dead, row) ~= UNREADABLE and row or NOBODY
+end
+
+---@param agent Agent  that has been born
+---@return boolean
+function M.lives(agent)
+  local meta = intrinsics.meta_of(agent)
+  local row = M.find(meta, agent)
+  return (not meta.held or row >= 0) and M.is_alive(meta.kind, row)
 end
 
 ---The row of an agent that must not be gone.
