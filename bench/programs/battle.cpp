@@ -1,4 +1,4 @@
-// A long battle, with the Lua heap taken as it goes. Usage: bench_battle MODEL UNITS TICKS
+// A long battle, with the Lua heap taken as it goes. Usage: bench_battle MODEL UNITS TICKS AT_ONCE
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,7 +17,7 @@ constexpr int kStretch = 1000;
 
 void fight(const std::vector<std::string>& words) {
   skein::engine::Options options{.model = words.at(1)};
-  options.settings = {{"units", words.at(2)}, {"reinforce", "true"}, {"blue", "coordinated"}};
+  options.settings = {{"units", words.at(2)}, {"reinforce", "true"}, {"blue", "coordinated"}, {"at_once", words.at(4)}};
   options.threads = 2;
   skein::engine::Simulation simulation(options);
   simulation.setup();

@@ -4,15 +4,14 @@ import csv
 import tempfile
 from pathlib import Path
 
-from bench.harness import (BASELINES, EXAMPLES, ROOT, SKEIN, BenchError, Report, Run, baseline, execute, medians,
-                           program, skein)
+from bench.harness import BASELINES, EXAMPLES, ROOT, SKEIN, BenchError, Report, Run, execute, medians, program, skein
 
 MINDS, BATTLE = ROOT / "bench/models/minds.lua", EXAMPLES / "battle/battle.lua"
 AWAKE, ASLEEP, TICKS = 100_000, 1_000_000, 50
 
 
-def think(style: str, minds: int, turns_each: int) -> Run:
-    done = skein(MINDS, "--ticks", TICKS, style=style, minds=minds)
+def think(style: str, minds: int, turns_each: int, at_once: bool = False, threads: int = 1) -> Run:
+    done = skein(MINDS, "--ticks", TICKS, "--threads", threads, style=style, minds=minds, at_once=str(at_once).lower())
     if done.summary["metrics"]["turns"] != minds * turns_each:
         raise BenchError(f"{minds} minds took {done.summary['metrics']['turns']} turns, not {turns_each} each")
     return done
@@ -23,32 +22,38 @@ def tick_ms(run: Run) -> float:
 
 
 def awake(report: Report) -> None:
-    looping, returning, bare, flock = medians(
+    looping, returning, on_one, on_two, bare = medians(
         lambda: tick_ms(think("loop", AWAKE, TICKS)), lambda: tick_ms(think("return", AWAKE, TICKS)),
-        lambda: execute("luajit", BASELINES / "resume.lua", AWAKE, TICKS).figure("tick_ms"),
-        lambda: execute(baseline("flock"), "avx2-f64", AWAKE, 20, 1).figure("tick_ms"), rounds=3)
-    report.figure("100,000 minds in a loop with sk.wait(1), each", looping * 1e6 / AWAKE, "ns", at_most=400)
-    report.figure("100,000 minds whose idle returns, each", returning * 1e6 / AWAKE, "ns", at_most=400)
+        lambda: tick_ms(think("loop", AWAKE, TICKS, at_once=True)),
+        lambda: tick_ms(think("loop", AWAKE, TICKS, at_once=True, threads=2)),
+        lambda: execute("luajit", BASELINES / "resume.lua", AWAKE, TICKS).figure("tick_ms"), rounds=3)
     report.figure("100,000 bare LuaJIT coroutines, each", bare * 1e6 / AWAKE, "ns")
-    report.figure("looping minds / bare coroutines", looping / bare, "x")
-    report.figure("looping minds / the avx2-f64 flock", looping / flock, "x", at_most=6)
+    report.figure("minds in a loop with sk.wait(1), over that", looping / bare, "x", at_most=0.4)
+    report.figure("minds whose idle returns, over that", returning / bare, "x", at_most=0.4)
+    report.figure("looping at once on 1 thread, over that", on_one / bare, "x", at_most=0.15)
+    report.figure("looping at once: speed on 2 threads over 1", on_one / on_two, "x", at_least=1.7)
 
 
 def asleep(report: Report) -> None:
     for style, label in (("timer", "on timers"), ("watch", "on a column that a module writes")):
         done = think(style, ASLEEP, 1)
         report.figure(f"1,000,000 asleep {label}: tick", tick_ms(done), "ms", at_most=1)
-        report.figure(f"1,000,000 asleep {label}: memory", done.peak_mb, "MB", at_most=1500)
+        report.figure(f"1,000,000 asleep {label}: memory", done.peak_mb, "MB", at_most=200)
 
 
 def battle(report: Report) -> None:
-    done = execute(program("battle"), BATTLE, 20_000, 5000)
+    done = execute(program("battle"), BATTLE, 20_000, 5000, "false")
     report.figure("battle of 20,000, 5,000 ticks, 2 threads", 1000 / done.figure("mean_ms"), "Hz", at_least=30)
     report.figure("battle: median tick", done.figure("p50_ms"), "ms")
-    report.figure("battle: p99 / median", done.figure("p99_ms") / done.figure("p50_ms"), "x", at_most=2)
+    report.figure("battle: p99 / median", done.figure("p99_ms") / done.figure("p50_ms"), "x", at_most=1.5)
     report.figure("battle: Lua heap at tick 5,000", done.figure("last_heap_mb"), "MB")
     report.figure("battle: Lua heap at tick 5,000 / at 1,000",
                   done.figure("last_heap_mb") / done.figure("first_heap_mb"), "x", at_most=1.1)
+
+
+def battle_at_once(report: Report) -> None:
+    done = execute(program("battle"), BATTLE, 100_000, 1000, "true")
+    report.figure("battle of 100,000 at once, 1,000 ticks, 2 threads", 1000 / done.figure("mean_ms"), "Hz", at_least=30)
 
 
 def tournament(report: Report) -> None:
@@ -63,5 +68,5 @@ def tournament(report: Report) -> None:
 
 
 def run(report: Report) -> None:
-    for part in (awake, asleep, battle, tournament):
+    for part in (awake, asleep, battle, battle_at_once, tournament):
         part(report)

@@ -40,7 +40,7 @@ def rollback(report: Report) -> None:
     if plain.hash != rolled.hash:
         raise BenchError("rolling back changed the run")
     report.figure(f"the RTS: {DEPTH} plain ticks", plain_ms, "ms")
-    report.figure(f"a restore and {DEPTH} ticks with snapshots, over that", rolled_ms / plain_ms, "times", at_most=2)
+    report.figure(f"a restore and {DEPTH} ticks with snapshots, over that", rolled_ms / plain_ms, "times", at_most=1.3)
 
 
 def birds(report: Report) -> None:

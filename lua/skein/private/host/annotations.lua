@@ -24,6 +24,8 @@ local TYPES = [[
 ---@field orders? table<string, fun(me: sk.Agent, argument: any): any> Returning false fails the order.
 ---@field max_orders? integer
 ---@field on_error? "stop"|"fail"
+---@field at_once? boolean Act all at once, as a module's agents do, on every core.
+---@field compiled? boolean True insists on compiling; false stays on LuaJIT.
 
 ---@class sk.Module
 ---@field run fun(me: sk.Agent)

@@ -1,0 +1,13 @@
+"""Random minds do the same compiled, on LuaJIT and across a save."""
+
+from collections import Counter
+
+import fuzz_minds
+import pytest
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_random_minds(runner, seed):
+    tally = Counter()
+    assert fuzz_minds.check(runner, seed, tally) is None
+    assert tally["kinds compiled whole"] > 0
