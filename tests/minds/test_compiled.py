@@ -57,7 +57,7 @@ def test_nested_waits_deferred_functions_tickets_and_routes_compile(skein):
 @pytest.mark.parametrize("loading", [[], ["--no-compile"]])
 def test_a_save_made_either_way_loads_either_way(skein, saving, loading):
     skein("run", skein.write("m.lua", HEAD + ROUTES), "--ticks", 2, "--save", "s.skein", *saving)
-    assert skein.summary("s.skein", "--ticks", 6, *loading)["metrics"]["sum"] == 3336
+    assert skein.summary("--from", "s.skein", "--ticks", 6, *loading)["metrics"]["sum"] == 3336
 
 
 def test_what_cannot_be_compiled_runs_beside_the_rest(skein):
