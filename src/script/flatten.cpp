@@ -17,8 +17,8 @@ using minds::kNothing;
 
 class Flattener {
  public:
-  Flattener(graph::Graph& graph, const minds::Store& store, world::World& world)
-      : graph_(graph), store_(store), world_(world), root_(node_at(graph.root)) {}
+  Flattener(graph::Graph& graph, const minds::Store& store, const Texts& texts, world::World& world)
+      : graph_(graph), store_(store), texts_(texts), world_(world), root_(node_at(graph.root)) {}
 
   void run() {
     Node brains = node_at(root_[parts::kBrains]);
@@ -113,7 +113,7 @@ class Flattener {
 
     node.set(parts::kMind, minds_.at(ticket.mind));
     node.set(parts::kArgument,
-             of_lua != nullptr ? (*of_lua)[parts::kArgument] : argument_in(graph_, ticket.argument, world_));
+             of_lua != nullptr ? (*of_lua)[parts::kArgument] : argument_in(graph_, ticket.argument, texts_));
     if (ticket.command.serial != 0)
       node.set(parts::kCommand, graph_.add_text(store_.command_names[ticket.command.name]));
     return node;
@@ -181,6 +181,7 @@ class Flattener {
 
   graph::Graph& graph_;
   const minds::Store& store_;
+  const Texts& texts_;
   world::World& world_;
   Node root_;
   std::map<minds::Who, const Node*> of_lua_;
@@ -195,8 +196,8 @@ graph::Graph flatten(const LuaState& state, world::World& world) {
   graph::Graph graph = state.graph;
   if (!state.minds) return graph;
   minds::Store store = state.minds->store;
-  thaw(graph, store, state.minds->kept, state.minds->programs, world);
-  Flattener(graph, store, world).run();
+  thaw(graph, store, state.minds->kept, state.minds->programs, *state.minds->texts, world);
+  Flattener(graph, store, *state.minds->texts, world).run();
   return graph;
 }
 

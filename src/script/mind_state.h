@@ -44,11 +44,15 @@ using MindPrograms = std::vector<std::shared_ptr<const MindProgram>>;
 /// Gives each object that the program's minds may hold a number among the constants.
 [[nodiscard]] MindProgram describe_program(const lower::Lowered& lowered, minds::Point first_point);
 
+/// The strings that minds hold by number. They are those of the world that the minds ran in, which a copy's is not.
+using Texts = world::StringPool::Texts;
+
 /// The part of a snapshot that is not Lua's.
 struct MindImage {
   minds::Store store;
   runtime::KeptTables::Image kept;
   MindPrograms programs;
+  std::shared_ptr<const Texts> texts;
   uint64_t owner = 0;  ///< Names the script in which it can be restored as it is.
 };
 
@@ -61,7 +65,7 @@ struct LuaState {
 /// Makes the minds and the orders of these programs LuaJIT's. The graph's root lists them under "thawed".
 /// Gives false, with nothing changed, if there are none.
 bool thaw(graph::Graph& graph, minds::Store& store, const runtime::KeptTables::Image& kept,
-          const MindPrograms& programs, world::World& world);
+          const MindPrograms& programs, const Texts& texts, world::World& world);
 /// Whether that would find any.
 [[nodiscard]] bool has_minds_of(const minds::Store& store, const MindPrograms& programs, const world::World& world);
 
@@ -102,7 +106,7 @@ inline const graph::Word kWait{"wait"};
 constexpr std::array<std::string_view, 5> kStatusNames{"queued", "running", "done", "failed", "cancelled"};
 
 /// An argument that is neither a kept table nor Lua's own, as a value of a graph that is not flat.
-[[nodiscard]] graph::Value argument_in(graph::Graph& graph, const minds::Argument& argument, const world::World& world);
+[[nodiscard]] graph::Value argument_in(graph::Graph& graph, const minds::Argument& argument, const Texts& texts);
 /// The name of one of a kind's orders, or "idle".
 [[nodiscard]] std::string order_name(const world::Kind& kind, int32_t code);
 /// The entry of a node under a string of any length, or nil.

@@ -336,7 +336,8 @@ LuaState Script::read_state() {
   with_mirror([](Mirror& mirror) { mirror.read(); });
   mirror_->refuse_obstacles();
   if (runtime.minds.brains.empty()) return {mirror_->graph()};
-  const auto image = std::make_shared<MindImage>(runtime.minds.store, runtime.kept.image(), mind_programs, identity_);
+  const auto image = std::make_shared<MindImage>(runtime.minds.store, runtime.kept.image(), mind_programs,
+                                                 runtime.world.strings.lasting(), identity_);
   return {mirror_->graph(), image};
 }
 
@@ -367,7 +368,8 @@ void Script::thaw(const MindPrograms& programs) {
   with_mirror([&](Mirror& mirror) {
     mirror.read();
     graph::Graph graph = mirror.graph();
-    script::thaw(graph, runtime.minds.store, runtime.kept.image(), programs, runtime.world);
+    script::thaw(graph, runtime.minds.store, runtime.kept.image(), programs, *runtime.world.strings.lasting(),
+                 runtime.world);
     std::ignore = mirror.write(graph);
   });
 }

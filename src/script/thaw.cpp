@@ -42,8 +42,8 @@ bool is_of(const MindPrograms& programs, const minds::Ticket& ticket) {
 class SharedObjects {
  public:
   SharedObjects(graph::Graph& graph, minds::Store& store, const runtime::KeptTables::Image& kept,
-                const MindPrograms& programs, const world::World& world)
-      : graph(graph), store_(store), kept_(kept), programs_(programs), world_(world) {
+                const MindPrograms& programs, const Texts& pool, const world::World& world)
+      : graph(graph), store_(store), kept_(kept), programs_(programs), pool_(pool), world_(world) {
     const Node& root = graph[std::get<Ref>(graph.root).index];
     if (const Node* list = graph.find(root[parts::kConstants], Form::parts)) constants_ = list->items;
     for (int32_t table = 1; table < kept.tables.size(); ++table) table_at_[kept.tables[table].address] = table;
@@ -69,7 +69,7 @@ class SharedObjects {
       case Shape::boolean: return words[0] != 0;
       case Shape::number: return words[0];
       case Shape::choice: return constant(program, options.at(options.size() == 1 ? 0 : size_t(words[0])));
-      case Shape::pooled: return text(world_.strings.text(int32_t(words[0])));
+      case Shape::pooled: return text(pool_.at(int32_t(words[0])));
       case Shape::heap: return table(words[0]);
       default: SKEIN_ASSERT(shape == Shape::record); return record(program.records.at(object), words);
     }
@@ -102,7 +102,7 @@ class SharedObjects {
     node.set(parts::kName, text(order_name(*world_.kinds[ticket.mind.kind], ticket.code)));
     node.set(parts::kPriority, ticket.priority);
     const bool is_kept = ticket.argument.sort == minds::Argument::Sort::kept;
-    node.set(parts::kArgument, is_kept ? table(ticket.argument.parts[0]) : argument_in(graph, ticket.argument, world_));
+    node.set(parts::kArgument, is_kept ? table(ticket.argument.parts[0]) : argument_in(graph, ticket.argument, pool_));
     if (is_kept) ticket.argument = {minds::Argument::Sort::of_lua};
     entry->second = {graph.add(std::move(node)).index, false};
     thawed.emplace_back(entry->second);
@@ -171,7 +171,7 @@ class SharedObjects {
 
   Value key_of(const Key& key) {
     if (key.sort == Key::kTable) return table(key.number);
-    if (key.sort == Key::kPooled) return text(world_.strings.text(int32_t(key.number)));
+    if (key.sort == Key::kPooled) return text(pool_.at(int32_t(key.number)));
     if (key.sort == Key::kBoolean) return key.number != 0;
     if (key.sort == Key::kNumber) return key.number;
     return graph::Agent{int32_t(key.sort) - Key::kFirstKind, int32_t(key.slot), key.number};
@@ -200,6 +200,7 @@ class SharedObjects {
   minds::Store& store_;
   const runtime::KeptTables::Image& kept_;
   const MindPrograms& programs_;
+  const Texts& pool_;
   const world::World& world_;
   std::vector<Value> constants_;
   std::unordered_map<double, int32_t> table_at_;
@@ -409,9 +410,9 @@ bool has_minds_of(const minds::Store& store, const MindPrograms& programs, const
 }
 
 bool thaw(graph::Graph& graph, minds::Store& store, const runtime::KeptTables::Image& kept,
-          const MindPrograms& programs, world::World& world) {
+          const MindPrograms& programs, const Texts& texts, world::World& world) {
   if (!has_minds_of(store, programs, world)) return false;
-  SharedObjects shared(graph, store, kept, programs, world);
+  SharedObjects shared(graph, store, kept, programs, texts, world);
   for (const auto& kind : world.kinds) {
     kind->index_slots();
     const std::span<const minds::Mind> minds = store.minds.of_kind(kind->index);
@@ -429,7 +430,7 @@ bool thaw(graph::Graph& graph, minds::Store& store, const runtime::KeptTables::I
   return true;
 }
 
-graph::Value argument_in(graph::Graph& graph, const minds::Argument& argument, const world::World& world) {
+graph::Value argument_in(graph::Graph& graph, const minds::Argument& argument, const Texts& texts) {
   using Sort = minds::Argument::Sort;
   const auto& [a, b, c] = argument.parts;
   switch (argument.sort) {
@@ -438,7 +439,7 @@ graph::Value argument_in(graph::Graph& graph, const minds::Argument& argument, c
     case Sort::vec2: return graph.add({.form = Form::vector, .items = {a, b}});
     case Sort::vec3: return graph.add({.form = Form::vector, .items = {a, b, c}});
     case Sort::agent: return graph::Agent{int32_t(a), int32_t(b), c};
-    case Sort::text: return graph.add_text(world.strings.text(int32_t(a)));
+    case Sort::text: return graph.add_text(texts.at(int32_t(a)));
     case Sort::constant: {
       const Node& root = graph[std::get<Ref>(graph.root).index];
       return graph.find(root[parts::kConstants], Form::parts)->items.at(size_t(a) - 1);

@@ -64,6 +64,16 @@ int32_t StringPool::intern_for_good(const std::string& text) {
   return number;
 }
 
+void StringPool::keep_for_good(int32_t number) { lasting_.insert(number); }
+
+std::shared_ptr<const StringPool::Texts> StringPool::lasting() {
+  if (copy_of_lasting_ && copy_of_lasting_->size() == lasting_.size()) return copy_of_lasting_;
+  Texts texts;
+  for (const int32_t number : lasting_) texts.emplace(number, text(number));
+  copy_of_lasting_ = std::make_shared<const Texts>(std::move(texts));
+  return copy_of_lasting_;
+}
+
 void StringPool::sweep(const std::vector<bool>& used) {
   std::erase_if(numbers_, [&](const auto& entry) {
     const int32_t number = entry.second;

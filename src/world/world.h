@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -13,13 +14,17 @@ namespace skein::world {
 /// The strings that fields hold, each once. Number 0 is "".
 class StringPool {
  public:
+  using Texts = std::map<int32_t, std::string>;
+
   StringPool() { intern(""); }
   /// The number of `text`, which is added if it is new. Numbers are reused, so no result may depend on them.
   int32_t intern(const std::string& text);
   /// The same, and it has that number for good, so that a kernel may know it.
   int32_t intern_for_good(const std::string& text);
   /// The same for one that it has.
-  void keep_for_good(int32_t number) { lasting_.insert(number); }
+  void keep_for_good(int32_t number);
+  /// Those that it has for good, by their numbers. The copy outlives the pool.
+  [[nodiscard]] std::shared_ptr<const Texts> lasting();
   [[nodiscard]] const std::string& text(int32_t number) const { return *texts_[number]; }
   [[nodiscard]] size_t size() const { return texts_.size(); }
   /// Whether it has doubled since the last sweep, so that sweeping costs little for each string added.
@@ -34,6 +39,7 @@ class StringPool {
   std::vector<const std::string*> texts_;
   std::vector<int32_t> free_;
   std::set<int32_t> lasting_{0};
+  std::shared_ptr<const Texts> copy_of_lasting_;
   size_t kept_ = 0;
 };
 

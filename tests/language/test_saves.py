@@ -99,7 +99,7 @@ def test_agents_are_keys_in_whichever_future_gave_them_their_slots(goes_on):
 def test_what_cannot_be_saved_is_refused_at_its_line(runner, body, words):
     source = with_idle(body)
     assert runner.run(source)["fault"] is None
-    fault = runner.run(source, states=True)["fault"]
+    fault = runner.run(source, INTERPRETED, states=True)["fault"]
     assert "cannot be saved" in fault["cause"] and words in fault["cause"] and "/mind/stack" in fault["cause"]
     assert fault["line"] == 3
 
