@@ -80,8 +80,7 @@ Values warn_if(Call& call) {
     return Values{};
   };
   const Flow::Code warn = [&] { return evaluator.cases(call.value(1), note, Evaluator::Choices::split); };
-  return evaluator.flow().branch(
-      call.values.truth(call.value(0)), warn, [] { return Values{}; }, true);
+  return evaluator.flow().branch(call.values.truth(call.value(0)), warn, [] { return Values{}; }, true);
 }
 
 Values fail(Call& call) { call.evaluator.fail(call.value(0)); }

@@ -107,8 +107,7 @@ Value Evaluator::index_local(const Table& table, const Alternative& key) {
     if (held.type != HostType::number) continue;
     const Value item = flow_.get(slot);
     const Reg here = builder_.arithmetic(Op::equal, key.regs[0], builder_.number(held.numbers[0]));
-    result = first(flow_.branch(
-        here, [&] { return Values{item}; }, [&] { return Values{result}; }));
+    result = first(flow_.branch(here, [&] { return Values{item}; }, [&] { return Values{result}; }));
   }
   return result;
 }

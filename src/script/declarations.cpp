@@ -8,9 +8,8 @@ namespace {
 RuleInfo::List read_list(const LuaTable& list) {
   if (list.is_nil()) return std::nullopt;
   std::vector<RuleInfo::Entry> entries;
-  list.for_each([&](const LuaTable& entry) {
-    entries.push_back({entry["resource"].whole(), entry["per_element"].truth()});
-  });
+  list.for_each(
+      [&](const LuaTable& entry) { entries.push_back({entry["resource"].whole(), entry["per_element"].truth()}); });
   return entries;
 }
 

@@ -88,9 +88,8 @@ class LuaHost final : public lower::Host {
   std::vector<Entry> entries(int table) override {
     const StackGuard guard(lua_);
     std::vector<Entry> found;
-    push(table).for_each_entry([&](const LuaTable& key, const LuaTable& value) {
-      found.push_back({read(key.index()), read(value.index())});
-    });
+    push(table).for_each_entry(
+        [&](const LuaTable& key, const LuaTable& value) { found.push_back({read(key.index()), read(value.index())}); });
     return found;
   }
 

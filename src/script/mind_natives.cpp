@@ -116,9 +116,8 @@ int survive(lua_State* lua, Script& script) {
 // From a list as `frames` gives one.
 int traceback(lua_State* lua, Script& /*script*/) {
   std::vector<lower::Site::Call> calls;
-  LuaTable(lua, 1).for_each([&](const LuaTable& frame) {
-    calls.push_back({frame.place(), frame["defined"].whole(), frame["name"].text()});
-  });
+  LuaTable(lua, 1).for_each(
+      [&](const LuaTable& frame) { calls.push_back({frame.place(), frame["defined"].whole(), frame["name"].text()}); });
   push_text(lua, lower::traceback_text(calls));
   return 1;
 }

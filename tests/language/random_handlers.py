@@ -97,7 +97,8 @@ STATEMENTS = [
     "if Unit:count() < 30 then Unit:spawn {{ pos = field:random_point(), sum = {v} }} end",
     "if Unit:count() < 30 then Unit:spawn(1, function(new) new.sum = math.random(5) + 1 / #({v} > 3 and ROUTE or nil); "
     "new.pos = me.pos end) end",
-    "do local row = me.grid[2]; nap(); row[1] = row[1] + 1 end", "do local foe = anyone(); nap(); note(me, foe.sum) end",
+    "do local row = me.grid[2]; nap(); row[1] = row[1] + 1 end",
+    "do local foe = anyone(); nap(); note(me, foe.sum) end",
     "do local word, stats = me.word, STATS[me.role]; nap(); note(me, word == me.word, stats.pace) end",
     "do local was, then_mood = count, mood; nap(); note(me, was - count, then_mood) end",
     "do local one, map = {{ n = {v} }}, {{}}; map[one], map[me] = 2, one; nap(); map[me].n = 9; "
