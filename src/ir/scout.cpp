@@ -47,8 +47,8 @@ class Copier {
   }
 
   Instruction copy(const Instruction& from) {
-    Instruction to{from.op,     from.results, from.args,  {},        from.bits, from.input,
-                   from.symbol, from.site,    from.label, from.rare, from.large};
+    Instruction to{from.op,     from.results, from.args,  {},         from.bits, from.input,
+                   from.symbol, from.site,    from.point, from.label, from.rare, from.large};
     for (const auto& inner : from.regions) to.regions.push_back(std::make_unique<Region>(copy(*inner)));
     return to;
   }
