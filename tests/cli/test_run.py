@@ -30,7 +30,7 @@ def wait_for(holds):
 def test_json_has_the_promised_fields(skein, zoo):
     summary = skein.summary(zoo, "--ticks", 4, "--seed", 7, "--set", "animals=5")
     assert list(summary) == ["ticks", "seed", "hash", "agents", "metrics", "compile_ms", "run_ms", "tick_ms",
-                             "overruns", "modules", "minds_ms", "metrics_ms"]
+                             "overruns", "modules", "minds", "minds_ms", "metrics_ms"]
     assert (summary["ticks"], summary["seed"], summary["overruns"]) == (4, 7, 0)
     assert re.fullmatch("[0-9a-f]{16}", summary["hash"])
     assert summary["agents"] == {"animal": 5, "plot": 8}

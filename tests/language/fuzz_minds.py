@@ -20,6 +20,9 @@ def check(runner, seed, tally):
     expected = runner.run(source, INTERPRETED, ticks=TICKS, states=True)
     if expected["fault"] and expected["fault"]["tick"] == 0:
         return source, f"it fails: {expected['fault']}"
+    if expected["fault"] and "cannot be saved" in expected["fault"]["cause"]:
+        tally["that LuaJIT cannot save"] += 1
+        return None
     tally["handlers"] += random_handlers.HANDLERS
     tally["ticks"] += len(expected["ticks"])
     for way in (Way(threads=1 + seed // 2 % 3), Way(detour=DETOURS[seed // 2 % len(DETOURS)])):

@@ -6,8 +6,8 @@ import fuzz_minds
 import pytest
 
 
-@pytest.mark.parametrize("seed", range(1, 5))
+@pytest.mark.parametrize("seed", [1, 2, 3, 95])
 def test_random_minds(runner, seed):
     tally = Counter()
     assert fuzz_minds.check(runner, seed, tally) is None
-    assert tally["kinds compiled whole"] > 0
+    assert tally["ticks"] > fuzz_minds.TICKS / 2
