@@ -55,7 +55,7 @@ CASES = {
     "example_flocking": example("flocking", 10, every=5),
     "example_forestfire": example("forestfire", 10, every=5, side=50),
     "example_planet": example("planet", 0, detail=3),
-    "example_rts": example("rts", 60, every=20, side=64, units=64),
+    "example_rts": example("rts", 120, every=20, side=64, units=64),
     "example_schelling": example("schelling", 4),
     "example_starlings": example("starlings", 10, every=5, starlings=300),
     "example_sugarscape": example("sugarscape", 20, every=10),
