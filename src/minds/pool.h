@@ -64,7 +64,7 @@ class Pool {
 
   T* reach(int chunk) {
     if (chunk >= kChunks) throw std::bad_alloc();
-    if (!chunks_[chunk])
+    if (!chunks_[chunk])  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
       chunks_[chunk] = std::make_unique_for_overwrite<std::byte[]>((kFirstChunk << chunk) * sizeof(T));
     return start(chunk);
   }
