@@ -136,7 +136,11 @@ def test_cmake_fetches_and_builds_it_from_git(repository, flock, expected, tmp_p
         FetchContent_MakeAvailable(skein)""")
     run("cmake", "-G", "Ninja", "-B", "fetch", cwd=tmp_path)
     # Built at the same depth and with the same flags as the checkout, it is all in the compiler's cache.
+    # That goes by the path of each batch of sources too, and takes the shortest that leads to it.
     out = source / "build/consumer"
+    (out / "src").mkdir(parents=True)
+    (out / "_deps/skein-build").mkdir(parents=True)
+    (out / "_deps/skein-build/src").symlink_to(out / "src")
     run("cmake", "-G", "Ninja", "-B", out, f"-DFETCHCONTENT_SOURCE_DIR_SKEIN={source}", "-DCMAKE_BUILD_TYPE=Release",
         "-DCMAKE_CXX_FLAGS_RELEASE=-O2", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache", cwd=tmp_path)
     run("cmake", "--build", out, CCACHE_BASEDIR=source)
