@@ -1,13 +1,8 @@
 """Runs random minds on LuaJIT's interpreter and compiled, also through rollbacks and saves, and compares the bits."""
 
-import argparse
-import multiprocessing
-import os
 import sys
-from collections import Counter
-from pathlib import Path
 
-import fuzz
+import fuzz_seeds
 import random_handlers
 from runs import DETOURS, INTERPRETED, Way, first_difference
 
@@ -38,28 +33,11 @@ def check(runner, seed, tally):
     return None
 
 
-def check_and_keep(seed, folder):
-    tally = Counter()
-    if found := check(fuzz.own_runner(), seed, tally):
-        print(f"seed {seed}: {found[1]}", flush=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"minds-{seed}.lua").write_text(found[0])
-        tally["differed"] += 1
-    return tally
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=1, help="the first seed")
+    parser = fuzz_seeds.parser_for(__doc__)
     parser.add_argument("--handlers", type=int, default=100_000)
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--keep", type=Path, default=Path("build/finds"), help="where to write models that differ")
     options = parser.parse_args()
-    seeds = range(options.first, options.first + -(-options.handlers // random_handlers.HANDLERS))
-    with multiprocessing.Pool(options.jobs) as pool:
-        tally = sum(pool.starmap(check_and_keep, [(seed, options.keep) for seed in seeds], chunksize=1), Counter())
-    print(dict(tally))
-    return 1 if tally["differed"] else 0
+    return fuzz_seeds.check_all(check, "minds", -(-options.handlers // random_handlers.HANDLERS), options)
 
 
 if __name__ == "__main__":
