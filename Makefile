@@ -13,7 +13,7 @@ configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all asan ubsan tsan compare compare-minds compare-saves run test test-firefox lint bench fuzz package install
-.PHONY: clean help
+.PHONY: compare-maths clean help
 .NOTPARALLEL:
 
 all: ## Build the program, build/release/skein, and the library
@@ -71,6 +71,12 @@ compare-minds: ## Run HANDLERS (100000) random handlers of minds from seed FIRST
 	@$(call configure,ON)
 	@$(build) --target model_runner
 	@$(PYTHON) -B tests/language/fuzz_minds.py --first $(or $(FIRST),1) --handlers $(or $(HANDLERS),100000)
+
+compare-maths: ## Check each maths function of edition 2 against MPFR, on ROUNDS (250) of 40,000 random arguments
+	$(call need,test)
+	@$(call configure,ON)
+	@$(build) --target base_tests
+	@SKEIN_MATHS_ROUNDS=$(or $(ROUNDS),250) $(BUILD)/tests/base/base_tests --gtest_brief=1 --gtest_filter='*OneUlp*'
 
 fuzz: ## Fuzz each reader of files, or ONLY="readers", for FUZZ_SECONDS (60)
 	$(call need,fuzz)

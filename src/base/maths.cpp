@@ -3,22 +3,41 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/own_maths_code.h"
 #include "platform/maths_code.h"
 
 namespace skein {
 namespace {
 
+struct OwnFunction {
+  std::string_view name;
+  int arguments;
+};
+
+#define SKEIN_DESCRIBE(name, arguments) OwnFunction{"own_" #name, arguments},
+constexpr std::array kOwnFunctions{SKEIN_OWN_MATHS(SKEIN_DESCRIBE)};
+
+template <class T>
+void* address(const OwnCode<T>& code, size_t i) {
+  return kOwnFunctions[i].arguments == 1 ? reinterpret_cast<void*>(code[i].of_one)
+                                         : reinterpret_cast<void*>(code[i].of_two);
+}
+
 std::vector<MathFunction> all_functions() {
   std::vector<MathFunction> functions;
   for (const MathsCode& each : maths_code()) functions.push_back({each.name, each.arguments, each.code});
+  for (size_t i = 0; i < kOwnFunctions.size(); ++i) {
+    const std::array code{address(kOwnCode1, i), address(kOwnCode2, i), address(kOwnCode4, i), address(kOwnCode8, i)};
+    functions.push_back({kOwnFunctions[i].name, kOwnFunctions[i].arguments, code, true});
+  }
   return functions;
 }
 
 }  // namespace
 
 double MathFunction::operator()(double a, double b) const {
-  const auto one_lane = reinterpret_cast<double (*)(double, double)>(code[0]);
-  return one_lane(a, b);
+  if (is_own && arguments == 1) return reinterpret_cast<double (*)(double)>(code[0])(a);
+  return reinterpret_cast<double (*)(double, double)>(code[0])(a, b);
 }
 
 std::span<const MathFunction> math_functions() {

@@ -15,6 +15,8 @@ struct MathFunction {
   /// Its code for 1, 2, 4 and 8 lanes: see platform/maths_code.h for which may be called. Only the first gives a
   /// plain NaN.
   std::array<void*, 4> code;
+  /// Whether it is from base/own_maths.h, for edition 2. Its name is then "own_" and that of SLEEF's, for edition 1.
+  bool is_own = false;
 
   [[nodiscard]] double operator()(double a, double b = 0) const;
 };

@@ -1,1 +1,2 @@
-skein_tests(base skein_base)
+find_library(MPFR mpfr REQUIRED)
+skein_tests(base skein_base ${MPFR})

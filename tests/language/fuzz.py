@@ -18,8 +18,10 @@ from runs import INTERPRETED, TRACED, Runner, Way, first_difference
 MODELS_A_BATCH = 40
 
 
-def model(seed):
-    return (random_tables if seed % 6 == 0 else random_programs).model(seed)
+def model(seed, edition=None):
+    """Its source, and the values of its params. Unless an edition is given, about half are of each."""
+    source, settings = (random_tables if seed % 6 == 0 else random_programs).model(seed)
+    return source, {**settings, "edition": edition or 1 + seed % 11 % 2}
 
 
 def ways_for(seed):
@@ -88,9 +90,9 @@ def programs_that_ran(source, run):
     return [head.split('"')[1] for head in heads]
 
 
-def check(runner, seed, tally):
+def check(runner, seed, tally, edition=None):
     """Counts how the programs of a seed ended, and returns what `compare` found."""
-    source, settings = model(seed)
+    source, settings = model(seed, edition)
     difference, run = compare(runner, source, settings, ways_for(seed))
     tally["models"] += 1
     if difference:
@@ -108,10 +110,10 @@ def own_runner():
     return Runner()
 
 
-def check_and_keep(seed, folder):
+def check_and_keep(seed, folder, edition):
     tally = Counter()
-    if found := check(own_runner(), seed, tally):
-        source, settings = model(seed)
+    if found := check(own_runner(), seed, tally, edition):
+        source, settings = model(seed, edition)
         print(f"seed {seed}: {found[0]} parts from the interpreter at {found[1]}", flush=True)
         folder.mkdir(parents=True, exist_ok=True)
         small = shrink(own_runner(), source, settings, found[0]) + f"-- {settings}, {found[0]}\n"
@@ -125,13 +127,15 @@ def main():
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--programs", type=int, default=100_000)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop sooner, after this long")
+    parser.add_argument("--edition", type=int, choices=(1, 2), help="of every model, instead of both by turns")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--keep", type=Path, default=Path("build/finds"), help="where to write models that differ")
     options = parser.parse_args()
     tally, deadline, seeds = Counter(), time.monotonic() + options.seconds, itertools.count(options.first)
     with multiprocessing.Pool(options.jobs) as pool:
         while tally["programs"] < options.programs and time.monotonic() < deadline:
-            batch = [(seed, options.keep) for seed in itertools.islice(seeds, MODELS_A_BATCH * options.jobs)]
+            batch = [(seed, options.keep, options.edition)
+                     for seed in itertools.islice(seeds, MODELS_A_BATCH * options.jobs)]
             tally = sum(pool.starmap(check_and_keep, batch, chunksize=1), tally)
             print(dict(tally), flush=True)
     return 1 if tally["differed"] else 0

@@ -1,7 +1,8 @@
 -- The start of every random program: one of everything, and a few helpers.
 -- luacheck: ignore 211 241
 local sk = require "skein"
-local p = sk.params { dimensions = 2, edges = "wrap", ants = 29, gain = 1.25 }
+local p = sk.params { dimensions = 2, edges = "wrap", ants = 29, gain = 1.25, edition = 1 }
+sk.edition(p.edition)
 local space = sk.space { size = p.dimensions == 2 and { 12, 10 } or { 8, 6, 6 }, edges = p.edges }
 local flat = p.dimensions == 2
 local function vec(x, y, z) return flat and sk.vec2(x, y) or sk.vec3(x, y, z) end

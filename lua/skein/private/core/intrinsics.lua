@@ -61,7 +61,7 @@ M.C = {}
 local C = M.C
 local draw -- C.draw, once it is known.
 
----Functions that give the same bits on every machine.
+---Functions that give the same bits on every machine. The model's edition replaces them, so look one up at each call.
 ---@type table<string, fun(x: number, y: number?): number>
 M.portable = {}
 
@@ -224,6 +224,11 @@ for number, builtin in ipairs(native.builtins) do
 end
 draw = C.draw
 for name in pairs(forms) do assert(M[name], "the table of built-ins lacks " .. name) end
+
+---Puts the maths functions of edition 2, such as `own_sin`, in the places of edition 1's.
+function M.use_own_maths()
+  for name in pairs(M.portable) do M.portable[name] = M.portable["own_" .. name] or M.portable[name] end
+end
 
 ---Has the compiler take a function of ours for the one of Lua's whose place it takes.
 ---@param ours function

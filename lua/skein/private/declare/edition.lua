@@ -1,4 +1,5 @@
 -- Editions: a model names one to opt in to improvements that change the bits of its runs.
+local draws = require "skein.private.values.draws"
 local intrinsics = require "skein.private.core.intrinsics"
 local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
@@ -25,6 +26,10 @@ function M.declare(edition)
   end
   model.edition = edition
   model.names_edition = true
+  if edition >= 2 then
+    intrinsics.use_own_maths()
+    draws.tabulate()
+  end
 end
 
 return M

@@ -8,9 +8,12 @@ local tables = require "skein.private.values.tables"
 
 local M = {}
 local fail, describe = intrinsics.fail, messages.describe
-local unit, normal, exp, log = maths.unit, maths.normal, maths.math.exp, intrinsics.portable.log
+local unit, normal, exp, portable = maths.unit, maths.normal, maths.math.exp, intrinsics.portable
 local floor, sqrt, abs, PI, HUGE = math.floor, math.sqrt, math.abs, math.pi, math.huge
 local type = type
+
+---@param x number
+local function log(x) return portable.log(x) end
 
 -- A count with a lower mean is found by adding up its chances. The methods of rejection hold only from here on.
 local LEAST_REJECTED_MEAN = 10
@@ -18,7 +21,12 @@ local LEAST_REJECTED_MEAN = 10
 -- From this count on, four terms of Stirling's series are as good as a double.
 local LEAST_BY_STIRLING = 24
 local LOG_FACTORIALS = { 0 } -- From that of 0.
-for k = 1, LEAST_BY_STIRLING - 1 do LOG_FACTORIALS[k + 1] = LOG_FACTORIALS[k] + log(k) end
+
+---Fills that list, by the maths of the model's edition so far.
+function M.tabulate()
+  for k = 1, LEAST_BY_STIRLING - 1 do LOG_FACTORIALS[k + 1] = LOG_FACTORIALS[k] + log(k) end
+end
+M.tabulate()
 
 ---@param value any
 ---@param default number?  for nil

@@ -33,17 +33,15 @@ local function number(value, name, position)
 end
 
 for _, name in ipairs { "sin", "cos", "tan", "asin", "acos", "atan", "tanh", "log10" } do
-  local f = portable[name]
-  lib[name] = function(x) return f(number(x, name, 1)) end
+  lib[name] = function(x) return portable[name](number(x, name, 1)) end
 end
 
--- The portable functions overflow a little too soon. Where they do, the result is made from its square root.
+-- Edition 1's functions overflow a little too soon. Where they do, the result is made from its square root.
 for name, scale in pairs { exp = 1, sinh = 0.5, cosh = 0.5 } do
-  local f = portable[name]
   lib[name] = function(given)
     local x = number(given, name, 1)
-    local result = f(x)
-    if rarely(abs(result) == HUGE) then
+    local result = portable[name](x)
+    if model.edition == 1 and rarely(abs(result) == HUGE) then
       local root = portable.exp(abs(x) / 2)
       return (result < 0 and -root or root) * scale * root
     end
@@ -82,7 +80,7 @@ local function raise(x, y)
   end
 
   local result = portable.pow(x, y)
-  if rarely(abs(result) == HUGE) then
+  if model.edition == 1 and rarely(abs(result) == HUGE) then
     if x == 0 or abs(x) == HUGE then return result end
     if y == 1 then return x end
     local root = portable.pow(abs(x), y / 2)
