@@ -72,6 +72,7 @@ CASES = {
     "heat": model("heat", 3, n=10000),
     "lives": model("lives", 12),
     "maths": model("maths", 2),
+    "maths_edition_2": model("maths_edition_2", 2),
     "minds": model("minds", 24, every=3),
     "neighbours_2d_wrap": model("neighbours", 3),
     "neighbours_2d_clamp_crowded": model("neighbours", 2, edges="clamp", count=1500, clump=3, radius=0.3),
