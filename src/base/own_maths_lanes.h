@@ -11,8 +11,11 @@
 
 namespace skein::own_maths {
 
+inline constexpr size_t kLaneBytes = 8;
+
+/// Of numbers or of masks.
 template <class T>
-inline constexpr int kLanes = sizeof(T) / sizeof(uint64_t);
+inline constexpr int kLanes = sizeof(T) < kLaneBytes ? 1 : sizeof(T) / kLaneBytes;
 
 template <class T>
 struct BitsOf {
@@ -58,7 +61,8 @@ SKEIN_INLINED T all(double value) {
 template <class Mask>
 SKEIN_INLINED bool every(Mask mask) {
   if constexpr (kLanes<Mask> == 8) {
-    return every(__builtin_shufflevector(mask, mask, 0, 1, 2, 3) & __builtin_shufflevector(mask, mask, 4, 5, 6, 7));
+    using Bytes = int8_t __attribute__((vector_size(8)));
+    return __builtin_bit_cast(int64_t, __builtin_convertvector(mask, Bytes)) == -1;
   } else if constexpr (kLanes<Mask> == 4) {
     return every(__builtin_shufflevector(mask, mask, 0, 1) & __builtin_shufflevector(mask, mask, 2, 3));
   } else if constexpr (kLanes<Mask> == 2) {

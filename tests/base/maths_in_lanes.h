@@ -15,7 +15,8 @@
 #define SKEIN_BUILT_FOR(instructions)
 #endif
 
-#define SKEIN_DEFINE_CALLER(name, T)                                                                                 \
+#define SKEIN_DEFINE_CALLER(name, T, instructions)                                                                   \
+  SKEIN_BUILT_FOR(instructions)                                                                                      \
   inline void name(const MathFunction& function, const double* first, const double* second,                          \
                    std::span<double> results) {                                                                      \
     constexpr size_t kLanes = own_maths::kLanes<T>;                                                                  \
@@ -34,16 +35,15 @@
 namespace skein {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-SKEIN_DEFINE_CALLER(call_in_ones, double)
-SKEIN_DEFINE_CALLER(call_in_twos, TwoLanes)
-SKEIN_BUILT_FOR("avx2")
-SKEIN_DEFINE_CALLER(call_in_fours, FourLanes) SKEIN_BUILT_FOR("avx512dq")
-    SKEIN_DEFINE_CALLER(call_in_eights, EightLanes)
-    // NOLINTEND(bugprone-macro-parentheses)
+SKEIN_DEFINE_CALLER(call_in_ones, double, "sse2")
+SKEIN_DEFINE_CALLER(call_in_twos, TwoLanes, "sse2")
+SKEIN_DEFINE_CALLER(call_in_fours, FourLanes, "avx2")
+SKEIN_DEFINE_CALLER(call_in_eights, EightLanes, "avx512dq")
+// NOLINTEND(bugprone-macro-parentheses)
 
-    /// The three lists are of one length, which `lanes` divides. The processor must have that many.
-    inline void call_in_lanes(const MathFunction& function, int lanes, std::span<const double> first,
-                              std::span<const double> second, std::span<double> results) {
+/// The three lists are of one length, which `lanes` divides. The processor must have that many.
+inline void call_in_lanes(const MathFunction& function, int lanes, std::span<const double> first,
+                          std::span<const double> second, std::span<double> results) {
   constexpr std::array kCallers{call_in_ones, call_in_twos, call_in_fours, call_in_eights};
   kCallers[std::countr_zero(unsigned(lanes))](function, first.data(), second.data(), results);
 }

@@ -1,6 +1,7 @@
-"""sk.edition, and the draws that it keys by names."""
+"""sk.edition, the draws that it keys by names, and the maths that it picks."""
 
 import pytest
+from runs import COMPILED, DETOURS, TRACED, Way
 
 MODEL = """{edition}
 {unused}
@@ -83,3 +84,64 @@ def test_a_wrong_edition_is_refused(refused, source, words):
 
 def test_every_file_of_a_model_may_name_its_edition(holds):
     assert holds(model(between="sk.edition(2)")) == holds(model())
+
+
+# Each item of `results` comes by another way to a maths function. `sin` is taken before the edition is named.
+CALLS = """
+    sin(x); math.cos(x); math.tan(x); math.asin(x / 4); math.acos(x / 4); math.atan(x); math.sinh(x); math.cosh(x);
+    math.tanh(x); math.exp(x); math.log(x); math.log10(x); math.log(x, 2); math.atan2(x, 1.5); math.pow(x, 1.7); x ^ x;
+    sk.direction(x).x; vec2(1.5, x):angle(); vec2(1, 0):rotated(x).y""".split(";")
+MATHS = """local sin = math.sin
+    sk.edition(%d)
+    local A = sk.kind("a", { results = sk.array("f64", COUNT) })
+    sk.setup(function() A:spawn(3000) end)
+    each(A, function(me)
+      local x = (me.id + sk.tick() / 3) / 800
+      me.results = { CALLS }
+    end)
+    for i = 1, COUNT do
+      sk.metric("call " .. i, function()
+        return A:sum(function(a) return math.frexp(a.results[i]) * 2 ^ 53 %% 1024 * a.id end)
+      end, { compiled = false })
+    end""".replace("COUNT", str(len(CALLS))).replace("CALLS", ", ".join(CALLS))
+
+
+def test_each_edition_has_its_own_maths_in_one_process(holds):
+    first, second, first_again = (holds(MATHS % edition) for edition in (1, 2, 1))
+    assert first == first_again
+    assert len(first) == len(CALLS)
+    assert [name for name in first if first[name] == second[name]] == []
+
+
+def test_the_maths_of_edition_2_is_the_same_in_every_way(holds):
+    ways = [TRACED, *(Way(lanes=lanes) for lanes in (1, 2, 4, 8)), *(Way(detour=detour) for detour in DETOURS)]
+    holds(MATHS % 2, ways=ways, ticks=2)
+
+
+@pytest.mark.parametrize("draw, by_hand", [
+    ("sk.normal()", "math.sqrt(-2 * math.log(1 - math.random())) * math.cos(2 * math.pi * math.random())"),
+    ("sk.exponential()", "-math.log(1 - math.random())"),
+    ("box:random_direction().x", "math.cos(2 * math.pi * math.random())"),
+])
+def test_draws_use_the_maths_of_edition_2(agree, draw, by_hand):
+    def ticks(value):
+        found = agree(f"""sk.edition(2)
+            local A = sk.kind("a", {{ x = 0 }})
+            sk.setup(function() A:spawn(20000) end)
+            each(A, function(me) me.x = {value} end)""", ways=(COMPILED,))
+        assert found["fault"] is None
+        return found["ticks"]
+    assert ticks(draw) == ticks(by_hand)
+
+
+def test_the_maths_of_edition_2_overflows_only_where_it_must(holds):
+    holds("""sk.edition(2)
+        local A = sk.kind("a", { one = 1 })
+        sk.setup(function() A:spawn(9) end)
+        each(A, function(me)
+          local one, huge, most = me.one, math.huge, 1.7976931348623157e308
+          assert(math.exp(709.782712893384 * one) < huge and math.exp(709.7827128933841 * one) == huge)
+          assert(math.sinh(-710.4758600739439 * one) > -huge and math.cosh(710.475860073944 * one) == huge)
+          assert(most ^ one == most and 2 ^ (1024 * one) == huge and 2 ^ (-1074 * one) == 5e-324)
+          assert(math.ldexp(math.frexp(most * one)) == most and math.ldexp(math.frexp(5e-324 * one)) == 5e-324)
+        end)""")
