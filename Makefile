@@ -11,7 +11,10 @@ need = $(if $(filter yes,$(SKEIN_INSTALL)),@scripts/install-packages $(GROUPS) $
 configure = cmake --preset release --log-level=WARNING -DSKEIN_TESTS=$(1) \
   -DSKEIN_MPI=$(if $(filter yes,$(SKEIN_MPI)),ON,OFF) >/dev/null
 build = cmake --build $(BUILD) --parallel $(JOBS)
+compare_on_gpu = $(PYTHON) -B tests/language/fuzz.py --gpu --edition 2 --first $(or $(FIRST),1) \
+  --programs $(or $(PROGRAMS),$(1))
 
+.PHONY: compare-gpu test-gpu
 .PHONY: all asan ubsan tsan compare compare-minds compare-saves run test test-firefox lint bench fuzz package install
 .PHONY: compare-maths clean help
 .NOTPARALLEL:
@@ -34,6 +37,14 @@ test-firefox: all ## Run the tests of the viewer's page in Firefox
 	$(call need,test firefox)
 	@cd viewer && { npm ls >/dev/null 2>&1 || npm ci --ignore-scripts --no-audit --no-fund; } && \
 	  SKEIN_BROWSER=firefox xvfb-run -a node --test --test-concurrency=1 test/page.test.js test/jobs.test.js
+
+test-gpu: ## Check the hashes on a real GPU, with PROGRAMS (2000) random ones
+	$(call need,test)
+	@$(call configure,ON)
+	@$(build)
+	@SKEIN_GPU= $(PYTHON) -B -m pytest -q -p no:cacheprovider -k gpu tests/golden tests/gpu tests/serve
+	@SKEIN_GPU= SKEIN_TEST_ON_GPU=1 $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/language
+	@SKEIN_GPU= $(call compare_on_gpu,2000)
 
 asan: ## Run the tests under the address and undefined-behaviour sanitizers
 	$(call need,test)
@@ -59,6 +70,12 @@ compare: ## Run PROGRAMS (100000) random programs from seed FIRST (1), compiled 
 	@$(call configure,ON)
 	@$(build) --target model_runner
 	@$(PYTHON) -B tests/language/fuzz.py --first $(or $(FIRST),1) --programs $(or $(PROGRAMS),100000)
+
+compare-gpu: ## The same for PROGRAMS (20000) on the CPU that stands in for a GPU
+	$(call need,test)
+	@$(call configure,ON)
+	@$(build) --target model_runner
+	@SKEIN_GPU=host $(call compare_on_gpu,20000)
 
 compare-saves: ## Run MODELS (2000) random models from seed FIRST (1) through rollbacks, copies and saves
 	$(call need,test)

@@ -13,8 +13,8 @@ def main() -> int:
     names = [module.name for module in pkgutil.iter_modules(topics.__path__)]
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("topics", nargs="*", metavar="TOPIC",
-                        help=f"any of {', '.join(names)} (default: all but soak)")
-    chosen = parser.parse_args().topics or [name for name in names if name != "soak"]
+                        help=f"any of {', '.join(names)} (default: all but gpu and soak)")
+    chosen = parser.parse_args().topics or [name for name in names if name not in ("gpu", "soak")]
     if unknown := sorted(set(chosen) - set(names)):
         parser.error(f"no topic {', '.join(unknown)}; there are {', '.join(names)}")
 

@@ -61,8 +61,9 @@ typedef struct skein_options {
   skein_file_function read_file;
   skein_host_function host;
   void* context;
+  int gpu; /* 1 runs what can on an NVIDIA GPU, with the same result. Opening fails if there is none. */
 } skein_options;
-#define SKEIN_DEFAULTS {sizeof(skein_options), NULL, 1, 60.0, 0, 1, 0, NULL, 10, 0, 0, -1, NULL, NULL, NULL}
+#define SKEIN_DEFAULTS {sizeof(skein_options), NULL, 1, 60.0, 0, 1, 0, NULL, 10, 0, 0, -1, NULL, NULL, NULL, 0}
 
 /* One field of a table. Rows are in id order, and row r is values[r * width] to values[r * width + width - 1]. */
 typedef struct skein_column {

@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SKEIN_BUILD", ROOT / "build/release"))
 os.environ.setdefault("SKEIN_CACHE", str(ROOT / "build/kernels"))  # And not the user's own.
+os.environ.setdefault("SKEIN_GPU", "host")  # `make test-gpu` makes it empty, and so gets a real one.
 
 
 class Skein:

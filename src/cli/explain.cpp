@@ -18,6 +18,7 @@ Subcommand explain_subcommand() {
   explain.add({{"--dot", "", "Print the graph of modules for Graphviz",
                 [options](const std::string&) { options->dot = true; }}});
   explain.run = [options] {
+    if (options->model.gpu == engine::GpuUse::run) options->model.gpu = engine::GpuUse::explain;
     const std::string text = engine::Simulation(options->model).explain(options->dot);
     fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n");
     return 0;

@@ -58,6 +58,7 @@ void add_engine_options(Subcommand& subcommand, engine::Options& options) {
       {"--threads", "T", "How many threads to use (default: every core)",
        [&](Text text) { options.threads = static_cast<int>(whole_number(text, 1, engine::kMaxThreads)); }},
       {"--no-compile", "", "Run everything on LuaJIT: the same result, slower", [&](Text) { options.compile = false; }},
+      {"--gpu", "", "Run what can on an NVIDIA GPU: the same result", [&](Text) { options.gpu = engine::GpuUse::run; }},
       {"--timeout", "SECONDS", "The limit on loading, setup or any one tick (default: 60; 0 for none)",
        [&](Text text) { options.timeout_seconds = non_negative_number(text); }},
   });

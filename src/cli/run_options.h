@@ -29,7 +29,7 @@ struct RunOptions {
 [[nodiscard]] Option recording_argument(std::string& file);
 [[nodiscard]] Option json_option(bool& json);
 
-/// Adds --threads, --no-compile and --timeout, which change no result, and sends warnings to standard error.
+/// Adds --threads, --no-compile, --gpu and --timeout, which change no result, and sends warnings to standard error.
 void add_engine_options(Subcommand& subcommand, engine::Options& options);
 
 /// Adds MODEL, --set and those.

@@ -54,6 +54,7 @@ Json modules_json(const Frame& frame) {
     const protocol::ModuleStats& module = frame.modules[index];
     modules.push_back({{"name", frame.schema->modules[index]},
                        {"compiled", module.compiled},
+                       {"gpu", module.gpu},
                        {"ms", to_the_nanosecond(module.total_ms)}});
   }
   return modules;
@@ -109,8 +110,9 @@ std::vector<std::string> slowest_modules(const Frame& frame) {
       break;
     }
     const protocol::ModuleStats& module = frame.modules[index];
-    shown.push_back(fmt::format("{} {}{}", frame.schema->modules[index], duration_text(module.total_ms),
-                                module.compiled ? "" : " (on LuaJIT)"));
+    const char* where = module.compiled ? "" : " (on LuaJIT)";
+    if (module.gpu) where = " (on the GPU)";
+    shown.push_back(fmt::format("{} {}{}", frame.schema->modules[index], duration_text(module.total_ms), where));
   }
   return shown;
 }

@@ -1,8 +1,10 @@
-// Calls of maths functions and of intrinsics. Both go by address, so LLVM cannot fold them in a way of its own.
+// Calls of maths functions and of intrinsics. On the CPU both go by address, so LLVM cannot fold them in a way of its
+// own.
 #include <algorithm>
 #include <bit>
 
 #include "codegen/emitter.h"
+#include "codegen/gpu_code.h"
 #include "platform/cpus.h"
 
 namespace skein::codegen {
@@ -24,12 +26,13 @@ LLVMValueRef Emitter::call_maths(Value code, LLVMTypeRef type, std::vector<Value
 // A vector that is wider than the processor's goes in pieces.
 LLVMValueRef Emitter::maths(const Instruction& step) {
   const bool wide = is_vector(step.results[0]);
+  std::vector<Value> args;
+  for (const Reg arg : step.args) args.push_back(get(arg, wide));
+  if (on_gpu_) return call_by_name(gpu_name_of(kernel_.symbols[step.symbol]), f64_, args);
+
   const unsigned width = wide ? std::min<unsigned>(lanes_, platform::native_lanes()) : 1;
   const Value listed = word(symbols_[step.symbol], std::countr_zero(width));
   const Value code = tagged(read({listed, pointer_}), memory_of(step));
-
-  std::vector<Value> args;
-  for (const Reg arg : step.args) args.push_back(get(arg, wide));
   if (!wide) return call_maths(code, f64_, args);
 
   LLVMTypeRef piece = LLVMVectorType(f64_, width);
@@ -65,8 +68,11 @@ LLVMValueRef Emitter::invoke(const Instruction& step, std::vector<Value> args) {
   if (gives == CType::number) result_type = f64_;
   if (gives == CType::int32) result_type = i32_;
 
+  if (on_gpu_ && gives == CType::doubles)
+    return LLVMBuildPtrToInt(b_, call_by_name(gpu_name_of(kernel_.symbols[step.symbol]), pointer_, args), i64_, "");
   LLVMTypeRef signature = LLVMFunctionType(result_type, parameters.data(), parameters.size(), 0);
-  const Value result = LLVMBuildCall2(b_, signature, symbols_[step.symbol], args.data(), args.size(), "");
+  const Value result = on_gpu_ ? call_by_name(gpu_name_of(kernel_.symbols[step.symbol]), result_type, args)
+                               : LLVMBuildCall2(b_, signature, symbols_[step.symbol], args.data(), args.size(), "");
   return gives == CType::int32 ? LLVMBuildSExt(b_, result, i64_, "") : result;
 }
 

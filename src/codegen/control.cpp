@@ -212,7 +212,8 @@ void Emitter::block(const Instruction& step) {
 // The memo holds a flag, the values that the block used last time, and what it gave, which every lane shares.
 void Emitter::once(const Instruction& step) {
   const auto keys = spreads_.memo_keys.find(step.label);
-  if (keys == spreads_.memo_keys.end()) {
+  if (on_gpu_) name_total(step);
+  if (on_gpu_ || keys == spreads_.memo_keys.end()) {
     block(step);
     return;
   }
@@ -271,8 +272,8 @@ void Emitter::loop(const Instruction& step) {
 }
 
 void Emitter::poll(const Instruction& step) {
-  const Value must_stop = read({stop_, i32_});
-  LLVMSetOrdering(must_stop, LLVMAtomicOrderingMonotonic);
+  const Value must_stop = on_gpu_ ? call_by_name("skein_must_stop", i32_, {worker_}) : read({stop_, i32_});
+  if (!on_gpu_) LLVMSetOrdering(must_stop, LLVMAtomicOrderingMonotonic);
   const Block stopped = new_block();
   const Block on = new_block();
   branch(LLVMBuildIsNotNull(b_, must_stop, ""), stopped, on, true);

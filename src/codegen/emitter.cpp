@@ -18,6 +18,7 @@ Emitter::Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Sprea
       spreads_(spreads),
       lanes_(target.lanes),
       dense_(target.dense),
+      on_gpu_(target.on_gpu),
       f64_(LLVMDoubleTypeInContext(context_)),
       i64_(LLVMInt64TypeInContext(context_)),
       i32_(LLVMInt32TypeInContext(context_)),
@@ -25,6 +26,7 @@ Emitter::Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Sprea
       pointer_(LLVMPointerTypeInContext(context_, 0)),
       values_(kernel.types.size()) {
   SKEIN_ASSERT(target.lanes >= 1 && target.lanes <= ir::kMaxLanes);
+  SKEIN_ASSERT(!on_gpu_ || (lanes_ == 1 && dense_));
 }
 
 Emitter::~Emitter() {
@@ -41,8 +43,9 @@ void Emitter::read_launch() {
   for (size_t i = 0; i < kernel_.symbols.size(); ++i) {
     const Value address = read({word(bound, i), pointer_});
     const bool is_buffer = std::holds_alternative<runtime::BufferName>(kernel_.symbols[i]);
-    symbols_.push_back(is_buffer && kernel_.buffers_stay ? address_in_cell(address) : address);
+    symbols_.push_back(is_buffer && kernel_.buffers_stay && !on_gpu_ ? address_in_cell(address) : address);
   }
+  if (on_gpu_) inputs_ = word(bound, kernel_.symbols.size());
 }
 
 // Sets the mask and the row for the agents from `position_` on. Lanes past the end do not run.
@@ -110,7 +113,7 @@ LLVMValueRef Emitter::emit(const std::string& name) {
 
   continue_in(done);
   LLVMBuildRet(b_, end);
-  SKEIN_ASSERT(memo_used_ == spreads_.memo_words);
+  SKEIN_ASSERT(on_gpu_ || memo_used_ == spreads_.memo_words);
   return function_;
 }
 

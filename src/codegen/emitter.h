@@ -21,7 +21,8 @@ namespace skein::codegen {
 /// Cheap code may run with an empty mask; code that stores, calls, loops or fails never does.
 ///
 /// Its parts: emitter.cpp (the function and its tools), control.cpp (regions and masks), operations.cpp (arithmetic),
-/// calls.cpp, memory.cpp (loads and stores) and points.cpp (where a mind's kernel is left and entered again).
+/// calls.cpp, memory.cpp (loads and stores) points.cpp (where a mind's kernel is left and entered again) and
+/// gpu_forms.cpp (what differs on a GPU).
 class Emitter {
  public:
   Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target);
@@ -140,6 +141,12 @@ class Emitter {
   Value invoke(const Instruction& step, std::vector<Value> args);
   Value spill(Value value);
 
+  // gpu_forms.cpp
+  Value call_by_name(const std::string& name, LLVMTypeRef result, std::vector<Value> args);
+  void name_total(const Instruction& once);
+  /// On the CPU it is the value itself.
+  Value with_plain_nan(Value value);
+
   // memory.cpp
   [[nodiscard]] LLVMTypeRef stored_type(world::Storage storage) const;
   [[nodiscard]] LLVMTypeRef stored_type(const Instruction& step) const;
@@ -166,6 +173,7 @@ class Emitter {
   const ir::Spreads& spreads_;
   const unsigned lanes_;
   const bool dense_;
+  const bool on_gpu_;
   LLVMTypeRef f64_;
   LLVMTypeRef i64_;
   LLVMTypeRef i32_;

@@ -67,7 +67,7 @@ LLVMValueRef Emitter::base_of(const Instruction& step) {
   }
   // A birth may have moved the buffer since it was last used.
   const bool may_move =
-      std::holds_alternative<runtime::BufferName>(kernel_.symbols[step.symbol]) && !kernel_.buffers_stay;
+      std::holds_alternative<runtime::BufferName>(kernel_.symbols[step.symbol]) && !kernel_.buffers_stay && !on_gpu_;
   return may_move ? address_in_cell(symbols_[step.symbol]) : symbols_[step.symbol];
 }
 
@@ -170,7 +170,8 @@ LLVMValueRef Emitter::load_from(const Instruction& step, Value base, Reg index) 
 LLVMValueRef Emitter::load(const Instruction& step) {
   const Value stored = load_from(step, base_of(step), step.args.back());
   const Reg result = step.results[0];
-  if (scalar_type(result) == f64_) return LLVMBuildFPCast(b_, stored, type(result), "");
+  if (stored_type(step) == f64_) return stored;
+  if (scalar_type(result) == f64_) return with_plain_nan(LLVMBuildFPExt(b_, stored, type(result), ""));
   const bool is_signed = stored_type(step) == i32_;
   return LLVMBuildIntCast2(b_, stored, type(result), is_signed ? 1 : 0, "");
 }
@@ -219,8 +220,9 @@ void Emitter::store(const Instruction& step) {
   const bool wide = !is_shared(index) || !is_shared(given);
   LLVMTypeRef element = stored_type(step);
   LLVMTypeRef stored = widened(element, wide);
-  const Value value = scalar_type(given) == f64_ ? LLVMBuildFPCast(b_, get(given, wide), stored, "")
-                                                 : LLVMBuildTrunc(b_, get(given, wide), stored, "");
+  Value value = scalar_type(given) == f64_ ? LLVMBuildFPCast(b_, get(given, wide), stored, "")
+                                           : LLVMBuildTrunc(b_, get(given, wide), stored, "");
+  if (element == stored_type(Storage::f32)) value = with_plain_nan(value);
   const Value base = base_of(step);
   if (!wide) {
     tagged(LLVMBuildStore(b_, value, at(element, base, get(index))), memory_of(step));

@@ -89,7 +89,7 @@ LLVMValueRef Emitter::compute(const Instruction& step) {
     case Op::ceil: return unary("llvm.ceil");
     case Op::round_to_f32: {
       LLVMTypeRef floats = widened(stored_type(world::Storage::f32), is_vector(result));
-      return LLVMBuildFPExt(b_, LLVMBuildFPTrunc(b_, arg(0), floats, ""), as, "");
+      return with_plain_nan(LLVMBuildFPExt(b_, LLVMBuildFPTrunc(b_, arg(0), floats, ""), as, ""));
     }
     case Op::less: return compare(LLVMRealOLT, LLVMIntSLT);
     case Op::at_most: return compare(LLVMRealOLE, LLVMIntSLE);

@@ -64,9 +64,17 @@ void Analysis::lower_and_check() {
   }
 }
 
+void Analysis::place() {
+  if (context_.options.gpu == GpuUse::none) return;
+  lower::Request request = context_.script.request(rule_);
+  request.arrays_grow = arrays_grow_;
+  gpu_rule_ = std::make_unique<GpuRule>(context_, rule_, is_compiled() ? kernel_.get() : nullptr, request);
+}
+
 void Analysis::analyse() {
   const Clock::time_point start = Clock::now();
   kernel_.reset();
+  gpu_rule_.reset();
   try {
     lower_and_check();
   } catch (const lower::NotCompiled& obstacle) {
@@ -76,6 +84,7 @@ void Analysis::analyse() {
   }
   if (rule_.all_at_once() && !knows_all_touches()) refuse_captured_writes();
   find_access();
+  place();
   context_.compile_ms += ms_since(start);
 }
 
@@ -86,7 +95,15 @@ std::vector<lower::NotCompiled> Analysis::survey() const {
   return lower::survey(request, true);
 }
 
+void Analysis::load_on_gpu() {
+  const Clock::time_point start = Clock::now();
+  if (!gpu_rule_->load()) return;
+  ++kernels_made_;
+  context_.compile_ms += ms_since(start);
+}
+
 void Analysis::generate() {
+  if (!is_compiled() || kernel_->has_code()) return;
   const Clock::time_point start = Clock::now();
   const Timeline::Span span("compiling");
   const bool is_new = kernel_->generate();
@@ -123,6 +140,7 @@ void Analysis::begin_again() {
     begin();
   } catch (const Fault&) {
     kernel_.reset();
+    place();
     epoch_ = 0;
   }
 }
@@ -136,12 +154,16 @@ void Analysis::update(double running_ms) {
   if (epoch_ != context_.script.epoch()) {
     epoch_ = context_.script.epoch();
     const Clock::time_point start = Clock::now();
-    const bool still_holds = kernel_ && kernel_->refresh();
+    const bool still_holds = kernel_ && kernel_->refresh() && (!gpu_rule_ || gpu_rule_->refresh());
     if (!still_holds) analyse();
     ++updates_;
     if (updates_ > kFreeUpdates) updating_ms_ += ms_since(start);
   }
-  if (is_compiled() && !kernel_->has_code()) generate();
+  if (is_for_gpu()) {
+    load_on_gpu();
+  } else {
+    generate();
+  }
 
   const bool is_mostly_updated =
       kernel_ && !kernel_->lowered().is_plain && updating_ms_ > kFreeMs + kMostShare * running_ms;
@@ -149,6 +171,7 @@ void Analysis::update(double running_ms) {
     kernel_.reset();
     obstacle_ = {"what it has captured keeps changing its shape", rule_.place};
     find_access();
+    place();
   }
   if (!kernel_) give_up();
 }

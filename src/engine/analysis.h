@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/access_check.h"
-#include "engine/compiled_rule.h"
-#include "schedule/task_graph.h"
+#include "engine/gpu_rule.h"
 
 namespace skein::engine {
 
@@ -36,6 +35,11 @@ class Analysis {
   /// Whether the kernel wants its agents' rows sorted into the neighbour grid's order first.
   [[nodiscard]] bool arranges() const { return arranges_; }
   [[nodiscard]] const schedule::Access& access() const { return access_; }
+  /// Null unless the simulation is to use a GPU.
+  [[nodiscard]] GpuRule* gpu_rule() const { return gpu_rule_.get(); }
+  [[nodiscard]] bool is_for_gpu() const { return gpu_rule_ && gpu_rule_->where() == GpuRule::Where::gpu; }
+  /// Gets the kernel's code for the CPU, if it is compiled. `update` leaves that out for a rule that is for the GPU.
+  void generate();
 
   /// Holds a rule that the compiler cannot follow to its access lists, by what it has just done. Throws Fault.
   void check_afterwards(std::span<const Touch> touches) const;
@@ -47,7 +51,8 @@ class Analysis {
   void lower_and_check();
   void refuse_captured_writes() const;
   void find_access();
-  void generate();
+  void place();
+  void load_on_gpu();
   void give_up();
   void warn_once(std::string_view verdict, const lower::NotCompiled& obstacle);
 
@@ -55,6 +60,7 @@ class Analysis {
   const script::RuleInfo& rule_;
   const AccessCheck check_;
   std::unique_ptr<CompiledRule> kernel_;
+  std::unique_ptr<GpuRule> gpu_rule_;
   lower::NotCompiled obstacle_;
   schedule::Access access_;
   uint64_t epoch_ = 0;  ///< The script's, when the captured values were last read.

@@ -82,6 +82,7 @@ int kind_named(const protocol::Schema& schema, const std::string& name) {
 int64_t Bulk::begin(const BulkChange& change) {
   if (state_.failure) throw Fault(*state_.failure);
   world::Kind& kind = *state_.context.world().kinds[kind_named(*state_.schema, change.kind)];
+  if (change.verb != Verb::set_column) state_.context.bring_all_home();
   if (change.verb == Verb::spawn) return state_.threads.run([&] { return spawn(kind, change); });
   if (change.verb == Verb::kill) {
     kill(kind, change.ids.value_or(std::span<const int64_t>()));

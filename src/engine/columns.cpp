@@ -14,7 +14,9 @@ std::optional<double> Columns::metric(int metric) const {
 
 void Columns::read(int kind, int field, world::Room room, world::Labels* labels) const {
   world::World& world = state_.context.world();
-  state_.threads.run([&] { world::read_column(world, *world.kinds.at(kind), field, room, labels); });
+  world::Kind& owner = *world.kinds.at(kind);
+  state_.context.bring_home(field == world::kIdColumn ? owner.resource : owner.fields.at(field).resource);
+  state_.threads.run([&] { world::read_column(world, owner, field, room, labels); });
 }
 
 world::ColumnWrite Columns::prepare_write(int kind, int field, const world::ColumnValues& values) const {
@@ -27,6 +29,7 @@ world::ColumnWrite Columns::prepare_write(int kind, int field, const world::Colu
   const std::string& name = chosen.info.name;
   if (state_.context.runtime.agenda.has_mind(kind) && (name == "doing" || name == "queued"))
     throw Fault(fmt::format("field '{}' of {} follows its orders, and cannot be assigned to", name, owner.info.name));
+  state_.context.bring_home(chosen.resource);
   return state_.threads.run([&] { return world::ColumnWrite(world, chosen, values); });
 }
 

@@ -5,21 +5,17 @@
 #include "engine/commands.h"
 #include "engine/compiled_rule.h"
 #include "engine/minds.h"
+#include "gpu/gpu.h"
 #include "platform/cpus.h"
+#include "platform/process.h"
 #include "world/parallel.h"
 
 namespace skein::engine {
 namespace {
 
-// Empty if it is not set.
-std::string_view environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 int choose_lanes(int asked) {
   if (asked != 0) return asked;
-  const std::string_view forced = environment_variable("SKEIN_LANES");
+  const std::string_view forced = platform::environment_variable("SKEIN_LANES");
   if (forced.empty()) return platform::native_lanes();
   for (const int lanes : {1, 2, 4, 8})
     if (std::to_string(lanes) == forced) return lanes;
@@ -27,7 +23,7 @@ int choose_lanes(int asked) {
 }
 
 world::Split choose_split() {
-  const std::string_view forced = environment_variable("SKEIN_SPLIT");
+  const std::string_view forced = platform::environment_variable("SKEIN_SPLIT");
   if (forced.empty()) return world::Split::where_it_pays;
   if (forced == "always") return world::Split::always;
   throw Fault(fmt::format("SKEIN_SPLIT must be 'always' or unset, not '{}'", forced));
@@ -62,6 +58,7 @@ Context::Context(Options given)
     : options(std::move(given)),
       warnings(options.warn),
       lanes(choose_lanes(options.lanes)),
+      gpu(options.gpu == GpuUse::run ? std::make_unique<gpu::Gpu>(runtime) : nullptr),
       sources(options.model, options.files, options.other_files_on_disk),
       script(sources, runtime, script_options(*this)),
       minds(std::make_unique<MindRunner>(*this)) {
@@ -78,6 +75,15 @@ std::string Context::halt_cause() const {
   return fmt::format(
       "timeout: still running after {} seconds\nDoes this loop ever end? If it only needs longer, raise --timeout.",
       options.timeout_seconds);
+}
+
+void Context::bring_home(int resource) {
+  if (gpu) gpu->mirror.bring_home(resource);
+}
+
+void Context::bring_all_home() {
+  if (!gpu) return;
+  for (int resource = 0; resource < world().resource_count(); ++resource) bring_home(resource);
 }
 
 void Context::add_touches(std::span<const Touch> touches) {

@@ -7,6 +7,10 @@
 #include "engine/warnings.h"
 #include "script/script.h"
 
+namespace skein::gpu {
+struct Gpu;
+}
+
 namespace skein::engine {
 
 using Clock = std::chrono::steady_clock;
@@ -22,7 +26,7 @@ class MindRunner;
 
 /// What all the rules of one simulation share.
 struct Context {
-  /// Throws Fault if SKEIN_LANES or SKEIN_SPLIT makes no sense.
+  /// Throws Fault if SKEIN_LANES or SKEIN_SPLIT makes no sense, or a GPU is asked for and there is none.
   explicit Context(Options given);
   Context(const Context&) = delete;
   ~Context();
@@ -45,11 +49,15 @@ struct Context {
   void add_touches(std::span<const Touch> touches);
   /// Tells the indexes that they are out of date, ahead of `publish`. The dead keep their rows.
   void raise_versions(std::span<const Touch> touches);
+  /// Where there is a GPU, these must come before the CPU reads or writes any column: see gpu::Mirror.
+  void bring_home(int resource);
+  void bring_all_home();
 
   Options options;
   Warnings warnings;
   const int lanes;
   runtime::Runtime runtime;
+  const std::unique_ptr<gpu::Gpu> gpu;  ///< Null unless the run uses one.
   script::Sources sources;
   std::map<std::string, const std::optional<double>*> metrics;  ///< Where each one's last value is.
   bool reads_metrics = false;                                   ///< Whether Lua has asked for one of those.

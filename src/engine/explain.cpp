@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/explain_gpu.h"
 #include "engine/minds.h"
 #include "engine/obstacles.h"
 #include "engine/plan.h"
@@ -97,7 +98,8 @@ std::string name_of(const Rule& rule) {
   return rule.info.role == RuleInfo::Role::setup ? "setup " + rule.info.name : rule.info.name;
 }
 
-std::string section(const world::World& world, const std::string& title, const Plan& plan, bool graphviz) {
+std::string section(const world::World& world, const std::string& title, const Plan& plan, const GpuExplanation& gpu,
+                    bool graphviz) {
   const std::span<Rule* const> rules = plan.rules();
   if (rules.empty()) return "";
   const schedule::TaskGraph graph = graph_of(rules);
@@ -106,6 +108,7 @@ std::string section(const world::World& world, const std::string& title, const P
     const Rule& rule = *rules[job];
     const std::string head = fmt::format("{}: {}", name_of(rule), manner_of(world, rule.info));
     std::vector<std::string> lines = verdict_on(rule);
+    std::ranges::copy(gpu.lines_for(rule), std::back_inserter(lines));
     std::ranges::copy(access_of(world, rule), std::back_inserter(lines));
     std::vector<std::string> waits;
     for (const size_t earlier : graph.waits_for(job)) waits.push_back(name_of(*rules[earlier]));
@@ -139,7 +142,7 @@ std::vector<std::string> verdicts_on(Context& context, const script::MindInfo& m
   return lines;
 }
 
-std::string section_on_minds(Context& context, bool graphviz) {
+std::string section_on_minds(Context& context, const GpuExplanation& gpu, bool graphviz) {
   const std::vector<script::MindInfo>& infos = context.minds->compiler.infos();
   if (infos.empty()) return "";
   std::string out = graphviz ? "  subgraph cluster_minds {\n    label = \"minds\";\n" : "minds\n";
@@ -156,15 +159,19 @@ std::string section_on_minds(Context& context, bool graphviz) {
       for (const std::string& line : lines) out += "    " + line + "\n";
     }
   }
-  return graphviz ? out + "  }\n" : out;
+  if (graphviz) return out + "  }\n";
+  for (const std::string& line : gpu.lines_for_minds()) out += "  " + line + "\n";
+  return out;
 }
 
 }  // namespace
 
 std::string explain(Context& context, const Plan& setup, const Plan& tick, const Plan& metrics, bool graphviz) {
   const world::World& world = context.world();
-  const std::string body = section(world, "setup", setup, graphviz) + section_on_minds(context, graphviz) +
-                           section(world, "tick", tick, graphviz) + section(world, "metrics", metrics, graphviz);
+  const GpuExplanation gpu(context, tick, metrics);
+  const std::string body = section(world, "setup", setup, gpu, graphviz) + section_on_minds(context, gpu, graphviz) +
+                           section(world, "tick", tick, gpu, graphviz) +
+                           section(world, "metrics", metrics, gpu, graphviz);
   return graphviz ? "digraph model {\n  node [shape = box];\n" + body + "}\n" : body;
 }
 

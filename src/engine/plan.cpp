@@ -42,7 +42,7 @@ void Plan::run_those(const std::function<bool(Rule&)>& is_wanted) {
   for (Rule* rule : rules_) {
     if (!is_wanted(*rule)) continue;
     rule->prepare();
-    if (!rule->analysis().needs_lua() && !rule->analysis().concerns_minds()) {
+    if (!rule->runs_alone()) {
       batch_.push_back(rule);
       continue;
     }

@@ -11,6 +11,7 @@ namespace {
 // Lua's state as the model's files left it.
 graph::Graph state_when_loaded(Options options) {
   options.warn = nullptr;
+  options.gpu = GpuUse::none;
   Context context(std::move(options));
   context.script.load();
   return script::flatten(context.script.read_state(), context.world());

@@ -18,10 +18,12 @@ using script::RuleInfo;
 
 constexpr int kMaxPasses = 100'000;
 
+// NaNs differ in their bits, and only one may be seen.
+std::optional<double> metric_value(std::optional<double> given) { return given && std::isnan(*given) ? NAN : given; }
+
 std::optional<double> metric_value(const Outcome& outcome) {
   if (outcome.results.empty()) return std::nullopt;
-  const double value = outcome.results[0];
-  return std::isnan(value) ? NAN : value;  // NaNs differ in their bits, and only one may be seen.
+  return metric_value(outcome.results[0]);
 }
 
 }  // namespace
@@ -87,8 +89,31 @@ Rows Rule::alternate(int64_t key, Rows left, Outcome& compiled) {
   return left;
 }
 
+int64_t Rule::key_of(int pass) const { return rule_key(context_.options.seed, name_hash_, context_.tick(), pass); }
+
+std::optional<bool> Rule::try_on_gpu(int pass) {
+  GpuRule* const gpu_rule = analysis_.gpu_rule();
+  if (gpu_rule == nullptr || gpu_rule->where() == GpuRule::Where::cpu) return std::nullopt;
+  if (gpu_rule->where() == GpuRule::Where::between) {
+    value = metric_value(run_between(context_, *analysis_.kernel(), key_of(pass)));
+    context_.stop_if_halted();
+    return false;
+  }
+  const std::optional<GpuRule::Result> result =
+      gpu_rule->run(key_of(pass), analysis_.arranges(), info.passes == RuleInfo::kUntilStable);
+  if (!result) return std::nullopt;
+  value = metric_value(result->value);
+  return result->has_changed;
+}
+
+void Rule::prepare_cpu() {
+  if (!context_.gpu) return;
+  analysis_.generate();
+  for (const int resource : with_whole_kinds(context_.world(), analysis_.access()).reads) context_.bring_home(resource);
+}
+
 void Rule::run_pass(int pass) {
-  const int64_t key = rule_key(context_.options.seed, name_hash_, context_.tick(), pass);
+  const int64_t key = key_of(pass);
   Executor& executor = choose_executor();
   if (analysis_.is_compiled() && analysis_.arranges()) {
     const Timeline::Span span("sorting into the grid");
@@ -124,6 +149,12 @@ void Rule::run_until_stable() {
   const bool writes_are_known = analysis_.knows_all_touches();
   Stability stability(context_.world(), writes_are_known ? &analysis_.access().writes : nullptr);
   for (int pass = 0;; ++pass) {
+    // Only the CPU can say what still changes.
+    const std::optional<bool> changed_on_gpu = pass + 1 < kMaxPasses ? try_on_gpu(pass) : std::nullopt;
+    if (changed_on_gpu == false) return;
+    if (changed_on_gpu == true) continue;
+
+    prepare_cpu();
     stability.remember();
     run_pass(pass);
     const std::optional<Stability::Change> change = stability.first_change();
@@ -144,7 +175,11 @@ void Rule::run() {
     if (info.passes == RuleInfo::kUntilStable) {
       run_until_stable();
     } else {
-      for (int pass = 0; pass < info.passes; ++pass) run_pass(pass);
+      for (int pass = 0; pass < info.passes; ++pass) {
+        if (try_on_gpu(pass).has_value()) continue;
+        prepare_cpu();
+        run_pass(pass);
+      }
     }
   });
   last_ms = ms_since(start);

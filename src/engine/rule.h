@@ -25,8 +25,9 @@ class Rule {
   void analyse_afresh() { analysis_.begin_again(); }
   /// Brings its analysis and its code up to date, just before it runs.
   void prepare();
-  /// Any thread may call it, unless it needs Lua or concerns minds.
+  /// Any thread may call it, unless it runs alone.
   void run();
+  [[nodiscard]] bool runs_alone() const { return analysis_.needs_lua() || analysis_.concerns_minds() || context_.gpu; }
 
   [[nodiscard]] bool is_due() const { return info.stagger || info.every == 1 || context_.tick() % info.every == 0; }
   [[nodiscard]] const Analysis& analysis() const { return analysis_; }
@@ -36,6 +37,10 @@ class Rule {
   void naming_faults(Work work);
   [[nodiscard]] Executor& choose_executor();
   [[nodiscard]] Rows alternate(int64_t key, Rows left, Outcome& compiled);
+  [[nodiscard]] int64_t key_of(int pass) const;
+  /// Nothing if the CPU must run the pass. Otherwise whether it changed anything, if it is to run until stable.
+  [[nodiscard]] std::optional<bool> try_on_gpu(int pass);
+  void prepare_cpu();
   void run_pass(int pass);
   void run_until_stable();
 

@@ -35,6 +35,7 @@ uint64_t Simulation::State::likeness() {
 
 Standing Simulation::State::standing() {
   if (failure) throw Fault(*failure);
+  context.bring_all_home();
   Standing made{.tick = context.tick(),
                 .seed = context.options.seed,
                 .stopped = context.runtime.last_tick,
@@ -101,6 +102,7 @@ void Simulation::restore(const Snapshot& snapshot) {
   state.tidy();
   state.failure.reset();
   state.advance([&] {
+    state.context.bring_all_home();
     state.imager.restore(snapshot.world);
     state.start_from(snapshot.start);
     state.stand_at(snapshot.standing);

@@ -17,6 +17,23 @@ int threads_wanted(const Options& options) {
   return std::min(options.threads > 0 ? options.threads : platform::usable_cpus(), kMaxThreads);
 }
 
+// Every frame has the logs.
+void bring_home_for(Context& context, const protocol::FrameRequest& request) {
+  if (!context.gpu) return;
+  const world::World& world = context.world();
+  for (int resource = 0; resource < world.resource_count(); ++resource)
+    if (request.all_fields || world.kind_of(resource).info.role == protocol::Role::log) context.bring_home(resource);
+  for (const auto& [index, field] : request.fields) {
+    const world::Kind& kind = *world.kinds.at(index);
+    context.bring_home(field < 0 ? kind.resource : kind.fields.at(field).resource);
+  }
+}
+
+protocol::ModuleStats stats_of(const Rule& module) {
+  const GpuRule* gpu_rule = module.analysis().gpu_rule();
+  return {module.analysis().is_compiled(), module.total_ms, gpu_rule != nullptr && gpu_rule->is_running_there()};
+}
+
 }  // namespace
 
 Simulation::State::State(Options options)
@@ -65,6 +82,7 @@ void Simulation::State::tidy() {
   if (!is_untidy) return;
   if (!context.options.interrupt.stop_requested()) context.runtime.halt = runtime::Halt::none;
   work([&] {
+    context.bring_all_home();
     context.minds->drop();
     context.script.drop_turn();
     context.world().tidy_after_fault();
@@ -126,9 +144,11 @@ void Simulation::step(const std::function<void()>& first) {
   const Timeline::Span span("tick");
   state_->advance([&] {
     ++state_->context.runtime.tick;
+    if (state_->context.world().strings.wants_sweeping()) state_->context.bring_all_home();
     state_->context.world().begin_tick();
     for (runtime::Indexes& indexes : state_->context.runtime.indexes) indexes.begin_tick();
     if (first) first();
+    if (state_->context.runtime.agenda.any_minds()) state_->context.bring_all_home();
     state_->context.minds->take_turns();
     state_->modules.run();
     state_->metric_taker.take_due();
@@ -159,6 +179,7 @@ bool Simulation::stopped() const { return state_->context.runtime.last_tick; }
 
 uint64_t Simulation::hash() {
   if (state_->failure) throw Fault(*state_->failure);
+  state_->context.bring_all_home();
   return state_->threads.run([&] { return world::hash(state_->context.world()); });
 }
 
@@ -166,12 +187,12 @@ const std::shared_ptr<const protocol::Schema>& Simulation::schema() const { retu
 
 std::shared_ptr<const protocol::Frame> Simulation::frame(const protocol::FrameRequest& request) {
   state_->tidy();
+  bring_home_for(state_->context, request);
   protocol::Frame frame{.tick = tick(), .schema = state_->schema, .params = state_->params, .stopped = stopped()};
   state_->threads.run([&] { frame.kinds = state_->frames.copy(state_->context.world(), request); });
   for (const Rule& rule : state_->rules) {
     if (rule.info.role == RuleInfo::Role::metric) frame.metrics.push_back(rule.value);
-    if (rule.info.role == RuleInfo::Role::module)
-      frame.modules.push_back({rule.analysis().is_compiled(), rule.total_ms});
+    if (rule.info.role == RuleInfo::Role::module) frame.modules.push_back(stats_of(rule));
   }
   frame.minds = state_->context.minds->compiler.stats();
   frame.minds_ms = state_->context.minds_ms;
@@ -197,6 +218,7 @@ std::string Simulation::call(const std::string& name, const std::string& json) {
   std::string result;
   state_->tidy();
   state_->work([&] {
+    context.bring_all_home();
     try {
       result = context.script.call(name, json);
     } catch (const Fault&) {

@@ -21,12 +21,19 @@ inline constexpr int kMaxThreads = 256;
 /// Takes the name of a host's function and its arguments as a JSON list, and gives its answer as JSON, or throws Fault.
 using HostFunction = std::function<std::string(const std::string& name, const std::string& arguments)>;
 
+enum class GpuUse : uint8_t {
+  none,
+  run,     ///< What can run on a GPU does. Loading throws Fault if there is none.
+  explain  ///< It needs no GPU, and is only for `Simulation::explain`.
+};
+
 struct Options {
   std::string model;                                          ///< The path of its main file.
   std::vector<std::pair<std::string, std::string>> settings;  ///< A param's name, and its value as typed.
   uint64_t seed = 1;
   int threads = 0;  ///< 0: one for each CPU that the process may use.
   bool compile = true;
+  GpuUse gpu = GpuUse::none;
   bool trace_lua = true;  ///< False keeps LuaJIT to its interpreter, the oracle of the tests.
   int lanes = 0;          ///< 0: SKEIN_LANES, or else the best for this processor.
   double timeout_seconds = 60;

@@ -56,7 +56,7 @@ class Analysis {
   [[nodiscard]] Spread of_call(const Instruction& call) const {
     const runtime::Intrinsic& callee = kernel_.callee(call);
     if (callee.takes_all_lanes()) return Spread::uniform;
-    return callee.purity == runtime::Purity::pure ? from_arguments(call) : Spread::varying;
+    return callee.purity == runtime::Purity::impure ? Spread::varying : from_arguments(call);
   }
 
   [[nodiscard]] Spread computed(const Instruction& step) const {

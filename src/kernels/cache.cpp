@@ -2,22 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "base/random.h"
 #include "kernels/disk_cache.h"
 
 namespace skein::kernels {
-namespace {
-
-// Two hashes make 128 bits.
-std::string name_for(const BackEnd& back_end, const ir::Kernel& kernel, Target target) {
-  const std::string text = fmt::format("{} {} {} {}", back_end.identity(), target.lanes, target.dense, to_text(kernel));
-  return fmt::format("k{:016x}{:016x}", hash_text(text), hash_text(text + '.'));
-}
-
-}  // namespace
 
 Code Cache::code_for(const ir::Kernel& kernel, Target target) {
-  const std::string name = name_for(back_end_, kernel, target);
+  const std::string name =
+      name_for(fmt::format("{} {} {} {}", back_end_.identity(), target.lanes, target.dense, to_text(kernel)));
   const std::scoped_lock lock(mutex_);
   if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
 

@@ -48,6 +48,11 @@ void drop_oldest_half_if_full(const fs::path& cache) {
 
 }  // namespace
 
+// Two hashes make 128 bits.
+std::string name_for(const std::string& text) {
+  return fmt::format("k{:016x}{:016x}", hash_text(text), hash_text(text + '.'));
+}
+
 std::optional<std::string> find_on_disk(const std::string& name) {
   const fs::path cache = folder();
   if (cache.empty()) return std::nullopt;

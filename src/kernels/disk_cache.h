@@ -5,6 +5,9 @@
 
 namespace skein::kernels {
 
+/// The name of a kernel, given all that its code depends on.
+[[nodiscard]] std::string name_for(const std::string& text);
+
 /// Kernels kept between runs, in SKEIN_CACHE (empty: nowhere) or else the user's cache folder.
 /// Any number of processes may share it. A file that is damaged, or cannot be read or written, counts as absent.
 [[nodiscard]] std::optional<std::string> find_on_disk(const std::string& name);

@@ -47,6 +47,9 @@ struct Code {
 struct Target {
   int lanes = 1;
   bool dense = false;  ///< Positions are rows, rather than indexes into `Launch::rows`.
+  /// It is to be linked with src/device/. It then has one lane, and calls what it needs by name. `Launch::symbols` has
+  /// the address of each buffer itself, and after the last symbol come the inputs.
+  bool on_gpu = false;
 };
 
 }  // namespace skein::kernels

@@ -110,6 +110,7 @@ Values iterator_of(Call& call);
 
 // builtin_control.cpp
 Values compiling(Call& call);
+Values on_gpu(Call& call);
 Values current(Call& call);
 Values rarely(Call& call);
 Values at_compile_time(Call& call);

@@ -38,6 +38,8 @@ Value message_of_assertion(Call& call) {
 
 Values compiling(Call& call) { return {call.values.boolean(true)}; }
 
+Values on_gpu(Call& call) { return {call.values.boolean(call.evaluator.on_gpu())}; }
+
 Values current(Call& call) { return {call.evaluator.context()}; }
 
 // An `if` sees this call in its own test, and marks its branch.

@@ -81,6 +81,7 @@ std::vector<Builtin> listed() {
 
       // Control.
       {library, "compiling", compile::compiling},
+      {library, "on_gpu", compile::on_gpu},
       {library, "current", compile::current},
       {library, "rarely", compile::rarely},
       {library, "at_compile_time", compile::at_compile_time},

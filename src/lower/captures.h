@@ -64,6 +64,10 @@ class Captures {
   [[nodiscard]] size_t values_read() const { return values_read_; }
   [[nodiscard]] const double* inputs() const { return inputs_.data(); }
   [[nodiscard]] const double* list(ir::CapturedList name) const { return lists_[name.number].data(); }
+  [[nodiscard]] size_t input_count() const { return inputs_.size(); }
+  [[nodiscard]] size_t length_of(ir::CapturedList name) const { return lists_[name.number].size(); }
+  /// Whether the kernel reads copies of tables, which are full of this process's addresses.
+  [[nodiscard]] bool has_copies() const { return copies_ != nullptr; }
 
  private:
   /// A place that is kept equal to one part of a reading.

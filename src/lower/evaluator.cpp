@@ -30,6 +30,7 @@ Evaluator::Evaluator(Lowered& out, const Request& request, Manner manner, Lesson
       captures_(*out.captures),
       host_(captures_.host()),
       all_at_once_(request.all_at_once),
+      on_gpu_(request.on_gpu),
       is_mind_(request.is_mind),
       manner_(manner),
       builder_(out.kernel),
@@ -213,7 +214,7 @@ Values Evaluator::call_helper(const std::string& name, const Values& arguments) 
 // Agents that take turns change the world between one call and the next, so they cannot share its result. In a mind,
 // the library asks for this only where they can.
 Values Evaluator::call_shared(Value callee, const Values& arguments) {
-  const bool shares = all_at_once_ || is_mind_;
+  const bool shares = all_at_once_ || is_mind_ || on_gpu_;
   const Changed<int> shared(shared_blocks_, shared_blocks_ + (shares ? 1 : 0));
   return flow_.block([&](Flow::Label) { return call(callee, arguments); }, shares ? Op::once : Op::block);
 }

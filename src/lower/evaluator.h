@@ -61,6 +61,7 @@ class Evaluator {
   /// There is one if any value has Shape::heap.
   [[nodiscard]] Heap& heap() { return *heap_; }
   [[nodiscard]] bool all_at_once() const { return all_at_once_; }
+  [[nodiscard]] bool on_gpu() const { return on_gpu_; }
   [[nodiscard]] bool is_mind() const { return is_mind_; }
   [[nodiscard]] const syntax::Function* running_function() const { return frames_.back().function; }
   /// The table that `current()` gives.
@@ -358,6 +359,7 @@ class Evaluator {
   Captures& captures_;
   Host& host_;
   const bool all_at_once_;
+  const bool on_gpu_;
   const bool is_mind_;
   const Manner manner_;
   ir::Builder builder_;

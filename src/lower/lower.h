@@ -60,6 +60,7 @@ struct Request {
   std::function<std::unique_ptr<Host>(std::vector<HostValue>& call)> open;
   bool all_at_once = false;
   bool is_mind = false;      ///< The call is then that of `handler` in minds/compiled.lua, less the slot and the id.
+  bool on_gpu = false;       ///< The kernel is to run there, and may call what only a GPU has.
   bool may_cut = false;      ///< A kernel that leaves some agents to LuaJIT is better than NotCompiled.
   bool arrays_grow = false;  ///< One has outgrown its registers before.
 };

@@ -88,6 +88,8 @@ class Agenda {
   void rerank(bool regroups);
   /// Call it before the rows of the dead go.
   void note_deaths(const world::Kind& kind);
+  /// The same for one agent of a kind that has no mind.
+  void note_death(Who who) { watches_.note_death(who); }
 
   /// Both are for between ticks, but `restore` also drops what a failed tick has left half done.
   [[nodiscard]] Appointments appointments();

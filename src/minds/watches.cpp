@@ -77,10 +77,12 @@ void Watches::clear() {
 
 void Watches::note_deaths(const world::Kind& kind) {
   if (!first_.holds({kind.index, 0})) return;
-  for_each_set(kind.dead.as<uint8_t>(), kind.count(), [&](int32_t row) {
-    const Who who{kind.index, kind.slot_of(row)};
-    if (first_.holds(who) && first_[who] != kNone) dead_[kind.index].push_back(who.slot);
-  });
+  for_each_set(kind.dead.as<uint8_t>(), kind.count(),
+               [&](int32_t row) { note_death({kind.index, kind.slot_of(row)}); });
+}
+
+void Watches::note_death(Who who) {
+  if (first_.holds(who) && first_[who] != kNone) dead_[who.kind].push_back(who.slot);
 }
 
 void Watches::watchers_of(Who target, int resource, std::vector<Who>& out) {

@@ -32,6 +32,7 @@ class Watches {
   void clear();
   /// Call it before the rows of the dead go.
   void note_deaths(const world::Kind& kind);
+  void note_death(Who who);
 
   /// Adds those who watch this field of `target`; with kOnlyDeath, all others who watch it.
   void watchers_of(Who target, int resource, std::vector<Who>& out);

@@ -1,5 +1,7 @@
 #include "platform/process.h"
 
+#include <cstdlib>
+
 #ifdef __linux__
 #include <fcntl.h>
 #include <spawn.h>
@@ -7,7 +9,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdlib>
 #include <thread>
 #else
 #include <random>
@@ -65,5 +66,10 @@ int64_t process_id() {
 void open_in_browser(const std::string& /*url*/) {}
 
 #endif
+
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
 
 }  // namespace skein::platform

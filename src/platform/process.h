@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace skein::platform {
 
@@ -10,5 +11,8 @@ namespace skein::platform {
 
 /// Shows an address in the desktop's browser, which outlives this process. Where there is none, nothing happens.
 void open_in_browser(const std::string& url);
+
+/// Empty if it is not set.
+[[nodiscard]] std::string_view environment_variable(const char* name);
 
 }  // namespace skein::platform

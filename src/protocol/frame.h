@@ -28,6 +28,7 @@ struct KindFrame {
 struct ModuleStats {
   bool compiled = false;
   double total_ms = 0;  ///< Spent running it in all ticks so far.
+  bool gpu = false;     ///< Whether it runs on a GPU, and did when it last ran.
 };
 
 struct MindStats {

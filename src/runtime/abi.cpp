@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "runtime/gpu_calls.h"
 #include "runtime/lists.h"
 #include "runtime/runtime.h"
 #include "space/landmarks.h"
@@ -65,6 +66,16 @@ constexpr SharedConstant kConstants[] = {
     {"neighbour", "GROUP_LANES", space::NeighbourGrid::kGroupLanes},
     {"neighbour", "GROUP_SEAM", space::NeighbourGrid::kGroupSeam},
     {"neighbour", "GROUP_HEAD", space::NeighbourGrid::kGroupHead},
+
+    {"walk", "WRAPPED", walk::kWrapped},
+    {"walk", "FIRST", walk::kFirst},
+    {"walk", "CELLS", walk::kCells},
+    {"walk", "AXIS_PARTS", walk::kAxisParts},
+    {"walk", "SEAM", walk::kSeam},
+    {"walk", "IN_ORDER", walk::kInOrder},
+
+    {"total", "SHARED", total::kShared},
+    {"total", "KNOWN", total::kKnown},
 
     {"order_part", "SIZE", doubles(sizeof(OrderPart))},
     {"order_part", "FORM", doubles(offsetof(OrderPart, form))},

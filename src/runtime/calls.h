@@ -19,6 +19,7 @@ namespace skein::runtime {
 [[nodiscard]] std::vector<Intrinsic> map_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> network_intrinsics();
 [[nodiscard]] std::vector<Intrinsic> mind_intrinsics();
+[[nodiscard]] std::vector<Intrinsic> gpu_intrinsics();
 
 /// Runs an intrinsic's body. If the run is halted meanwhile, or must be because memory has run out, `otherwise` stands
 /// in for the result. The rule then fails at its next poll or at its end, so nobody sees what came of that.

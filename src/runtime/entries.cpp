@@ -122,7 +122,14 @@ void Entries::list_keys_of(const Entries& other) {
   SKEIN_ASSERT(cell_size_ == kKeyWords);
   std::vector<Key> found;
   other.for_each([&](const Key& key, std::span<const double> /*cell*/) { found.push_back(key); });
-  std::ranges::sort(found, {}, [](const Key& key) { return std::pair(key.sort, key.number); });
+  const auto place = [](const Key& key) { return std::pair(key.sort, key.number); };
+#ifdef SKEIN_ON_GPU
+  // A GPU has no stack for recursion.
+  std::ranges::make_heap(found, {}, place);
+  std::ranges::sort_heap(found, {}, place);
+#else
+  std::ranges::sort(found, {}, place);
+#endif
   for (const Key& key : found) items_.insert(items_.end(), {key.sort, key.number, key.slot});
   update_head();
 }

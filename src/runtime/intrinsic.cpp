@@ -22,8 +22,9 @@ const char* in_c(CType type) {
 
 std::vector<Intrinsic> of_every_topic() {
   std::vector<Intrinsic> all;
-  for (const auto& topic : {world_intrinsics(), rule_intrinsics(), query_intrinsics(), rank_intrinsics(),
-                            table_intrinsics(), map_intrinsics(), network_intrinsics(), mind_intrinsics()})
+  for (const auto& topic :
+       {world_intrinsics(), rule_intrinsics(), query_intrinsics(), rank_intrinsics(), table_intrinsics(),
+        map_intrinsics(), network_intrinsics(), mind_intrinsics(), gpu_intrinsics()})
     all.insert(all.end(), topic.begin(), topic.end());
   return all;
 }

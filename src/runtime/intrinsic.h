@@ -24,7 +24,8 @@ using LaneMask = uint32_t;
 
 enum class Purity : uint8_t {
   impure,
-  pure  ///< It changes nothing that a caller can see, so lanes may share a call and an unused one may be dropped.
+  ordered,  ///< Its result follows from its arguments, but its calls must all stay, in their order.
+  pure      ///< It changes nothing that a caller can see, so lanes may share a call and an unused one may be dropped.
 };
 
 /// A C function that both LuaJIT and kernels call. It takes a Worker first, never throws and never calls Lua.
@@ -33,7 +34,7 @@ struct Intrinsic {
   CType result;
   std::span<const CType> parameters;  ///< Those after the worker.
   Purity purity;
-  void* address;
+  void* address;  ///< Null if only a GPU has it.
 
   /// Whether a kernel calls it once for all its lanes, rather than once for each. LuaJIT never calls such a one.
   [[nodiscard]] bool takes_all_lanes() const { return !parameters.empty() && parameters.back() == CType::lane_mask; }

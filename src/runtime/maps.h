@@ -42,6 +42,7 @@ class Map {
   /// Null if there are none. They are as fresh as the last guide.
   [[nodiscard]] const LinkTable* links() const { return links_.get(); }
   [[nodiscard]] std::span<const uint8_t> blocked() const;
+  [[nodiscard]] const world::Field& blocked_field() const { return blocked_; }
   [[nodiscard]] int width() const { return blocked_.kind.info.squares[0]; }
   [[nodiscard]] int height() const { return blocked_.kind.info.squares[1]; }
 

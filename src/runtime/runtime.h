@@ -42,6 +42,9 @@ struct Runtime {
   minds::Minds minds{world, agenda};
   minds::Round round{minds};
   KeptTables kept;
+  /// While it is set, it gives the totals of fields, whose columns may be on a GPU. It is given a field's resource, a
+  /// component and a world::Reduction.
+  std::function<double(int, int, int)> reduce_elsewhere;
   double tick = 0;
   double* const tick_cell = &tick;  ///< Code reaches the tick as it does a column: through the place of its address.
   double setup_draws = 0;  ///< How far the steps of setup have got in the stream that they share from edition 2.

@@ -239,18 +239,14 @@ void find_nearest(Worker& worker, const Question& question, double k, bool froze
 double reach_of_a_few(Worker& worker, int kind, bool frozen) {
   constexpr double kSpacings = 1.5;
   Indexes& indexes = worker.runtime.indexes[kind];
-  if (frozen) return indexes.grid().typical_reach();
+  if (frozen) return indexes.grid().shape().typical_reach;
   const space::Points points = indexes.points();
   return kSpacings * space::even_spacing(*points.space, points.count);
 }
 
 // Lanes walk a grid together, and each would search the tree alone, so a walk may be long and still be the quicker.
-// In a jammed grid the first circles say nothing of how far apart agents stand.
 LaneMask slow_frozen_circles(Worker& worker, int kind, const LanePlaces& at, const double* radius, const double* met,
                              bool tested, LaneMask lanes) {
-  constexpr double kFirstRows = 1024;
-  constexpr double kRowsAnAgentMet = 128;
-  constexpr double kFewMet = 16;
   Indexes& indexes = worker.runtime.indexes[kind];
   const space::NeighbourGrid& grid = indexes.grid();
   const bool tree_is_proven = !tested && indexes.prefers_tree(Use::nearest);
@@ -259,12 +255,12 @@ LaneMask slow_frozen_circles(Worker& worker, int kind, const LanePlaces& at, con
   LaneMask doubtful = 0;
   for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
     const int lane = std::countr_zero(rest);
-    if (radius[lane] <= grid.easy_reach()) continue;
-    if (tree_is_proven || (grid.is_jammed() && met[lane] < kFewMet)) {
+    if (radius[lane] <= grid.shape().easy_reach) continue;
+    if (tree_is_proven || grid.shape().misleads(met[lane])) {
       slow |= kOneLane << lane;
     } else {
       doubtful |= kOneLane << lane;
-      most[lane] = kFirstRows + kRowsAnAgentMet * met[lane];
+      most[lane] = space::GridShape::patience(met[lane]);
     }
   }
   if (doubtful == 0) return slow;

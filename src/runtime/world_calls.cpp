@@ -119,6 +119,7 @@ double reduce(Worker* worker, int resource, int component, int reduction) noexce
   const world::Field& field = field_at(worker, resource);
   SKEIN_ASSERT(size_t(component) < field.columns.size());
   const world::Column& column = field.columns[component];
+  if (worker->runtime.reduce_elsewhere) return worker->runtime.reduce_elsewhere(resource, component, reduction);
   return guarded(worker, 0.0, [&] { return world::reduce(field.kind, column, world::Reduction(reduction)); });
 }
 

@@ -117,7 +117,9 @@ Json column_json(const std::shared_ptr<const Column>& column) {
           {"strings", column->strings}};
 }
 
-Json module_json(const protocol::ModuleStats& stats) { return {{"compiled", stats.compiled}, {"ms", stats.total_ms}}; }
+Json module_json(const protocol::ModuleStats& stats) {
+  return {{"compiled", stats.compiled}, {"gpu", stats.gpu}, {"ms", stats.total_ms}};
+}
 
 }  // namespace
 

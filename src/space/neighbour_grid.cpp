@@ -1,23 +1,15 @@
-// How the grid is built. neighbour_search.cpp is how it is asked.
+// How the grid is built. grid_shape.cpp chooses its levels, and neighbour_search.cpp is how it is asked.
 //
 // A level is a counting sort of the rows by cell: find each row's cell, count the cells, turn the counts into places,
 // and put the rows there. Each cell is then sorted by id. Cells are numbered along x first, so the cells that a query
 // covers in one strip are a single run of the sorted rows.
 //
-// If the average agent shares its cell with too many, another level is built with smaller cells. It has no more of them
-// than the first, so they tile the space over and over, and far parts of the world may share a cell. Empty space thus
-// costs nothing, and a query merely finds some strangers among its candidates.
-//
-// Why the order is stable: the number and size of the cells come from the count of agents and the size of the space,
-// crowding is summed in integers, and the samples that size a finer level are taken at fixed places of the sorted rows.
 // Threads take ranges of cells, each of which comes out the same whoever fills it.
 #include "space/neighbour_grid.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "base/maths.h"
 #include "platform/assert.h"
 #include "platform/vectorised.h"
 #include "world/parallel.h"
@@ -25,25 +17,12 @@
 namespace skein::space {
 namespace {
 
-// These four shape the order of neighbours, so results rest on them.
-constexpr double kBlock = 8;           // The widest vector of any machine.
-constexpr double kCrowded = 32;        // Above this many to a cell, a finer level pays.
-constexpr double kWantedCrowding = 5;  // What that level aims at.
-constexpr double kMaxSpan = 0x1p44;    // Cells along an axis, over all tiles. More would outrun a double's precision.
-
 constexpr double kSlowToSort = 6;  // Above this many to a cell, it is quicker to fill cells by id than to sort them.
 constexpr size_t kRowsTogether = 1024;
 constexpr size_t kRowsAPart = 8192;
 constexpr size_t kCellsTogether = 1024;
 
 size_t rows_a_block() { return world::piece_size(kRowsTogether); }
-
-// Cube roots go through Skein's own pow, which is the same on every machine.
-double root(double value, int degree) {
-  if (degree == 1) return value;
-  if (degree == 2) return std::sqrt(value);
-  return (*math_function("pow"))(value, 1.0 / 3);
-}
 
 // Adds one axis to the numbers of some rows' cells, as their lowest digit.
 SKEIN_VECTORISED void add_axis(uint32_t* keys, const double* values, size_t count, double origin, double scale,
@@ -143,31 +122,10 @@ void sort_cells(int32_t* rows, int32_t begin, std::span<const int32_t> ends, con
 
 }  // namespace
 
-double even_spacing(const protocol::SpaceInfo& space, double count) {
-  // An axis thinner than the spacing does not count.
-  std::array sizes = space.size;
-  if (space.dimensions == 2) sizes[2] = 0;
-  std::ranges::sort(sizes, std::greater());
-  for (int axes = space.dimensions;; --axes) {
-    const double volume = std::accumulate(sizes.begin(), sizes.begin() + axes, 1.0, std::multiplies());
-    const double spacing = root(volume / std::max(count, 1.0), axes);
-    if (axes == 1 || spacing <= sizes[axes - 1]) return spacing;
-  }
-}
-
-void NeighbourGrid::choose_cells() {
-  const double height = even_spacing(space_, count_ / kBlock);
-  double strips = 1;
-  for (const int axis : {1, 2}) {
-    cells_[axis] = axis < space_.dimensions ? int(std::max(std::floor(space_.size[axis] / height), 1.0)) : 1;
-    strips *= cells_[axis];
-  }
-  cells_[0] = int(std::max(std::floor(count_ / strips), 1.0));
-}
-
 void NeighbourGrid::choose_parts() {
-  const size_t cells = size_t(cells_[0]) * cells_[1] * cells_[2];
-  const size_t parts = std::clamp<size_t>(count_ / world::piece_size(kRowsAPart), 1, size_t(world::thread_count()));
+  const size_t cells = shape_.cell_count();
+  const size_t parts =
+      std::clamp<size_t>(shape_.count / world::piece_size(kRowsAPart), 1, size_t(world::thread_count()));
   parts_.resize(parts);
   for (size_t i = 0; i < parts; ++i) parts_[i] = {uint32_t(cells * i / parts), uint32_t(cells * (i + 1) / parts)};
 }
@@ -176,44 +134,34 @@ template <class Work>
 void NeighbourGrid::for_parts(Work work) {
   const auto one_part = [&](size_t index, size_t) { work(parts_[index]); };
   // With one thread there is one part, and a trace should still count the loop as parallel.
-  const size_t least_shared = size_t(count_) >= 2 * kRowsAPart ? 1 : 2;
+  const size_t least_shared = size_t(shape_.count) >= 2 * kRowsAPart ? 1 : 2;
   world::for_pieces(parts_.size(), 1, one_part, least_shared);
 }
 
+// It gives each row what GridShape::cell_of would.
 void NeighbourGrid::find_cells(const Points& points, const Level& level) {
   constexpr size_t kBlocksAPiece = 8;
   const size_t block_rows = rows_a_block();
-  world::for_pieces(count_, block_rows * kBlocksAPiece, [&](size_t first, size_t last) {
+  world::for_pieces(shape_.count, block_rows * kBlocksAPiece, [&](size_t first, size_t last) {
     SKEIN_ASSERT(first % block_rows == 0);
     stop_.check();
     for (size_t begin = first; begin < last; begin += block_rows) {
       const size_t size = std::min(block_rows, last - begin);
       uint32_t* keys = keys_.data() + begin;
       std::fill_n(keys, size, 0);
-      for (int axis = space_.dimensions - 1; axis >= 0; --axis) {
+      for (int axis = shape_.space.dimensions - 1; axis >= 0; --axis) {
         const double* values = points.axes[axis] + begin;
-        const double origin = space_.origin[axis];
+        const double origin = shape_.space.origin[axis];
         if (level.fold == 1) {
-          add_axis(keys, values, size, origin, level.scale[axis], cells_[axis]);
+          add_axis(keys, values, size, origin, level.scale[axis], shape_.cells[axis]);
         } else {
-          add_tiled_axis(keys, values, size, origin, level.scale[axis], cells_[axis], cells_[axis] * level.fold - 1);
+          add_tiled_axis(keys, values, size, origin, level.scale[axis], shape_.cells[axis],
+                         shape_.cells[axis] * level.fold - 1);
         }
       }
       key_spans_[begin / block_rows] = span_of(keys, size);
     }
   });
-}
-
-// What `find_cells` gives, for one point.
-uint32_t NeighbourGrid::cell_of(const Point& at, const Level& level) const {
-  uint32_t key = 0;
-  for (int axis = space_.dimensions - 1; axis >= 0; --axis) {
-    const int cells = cells_[axis];
-    const double from_origin = at[axis] - space_.origin[axis];
-    const auto over_all_tiles = int64_t(std::min(from_origin * level.scale[axis], cells * level.fold - 1));
-    key = key * cells + uint32_t(over_all_tiles % cells);
-  }
-  return key;
 }
 
 // Calls `visit(row, cell)` for each row whose cell is in the part. Rows are nearly in order from the last tick, so a
@@ -227,17 +175,18 @@ void NeighbourGrid::for_members(const Part& part, Visit visit) const {
     const auto [least, greatest] = key_spans_[block];
     if (greatest < first || least >= part.end_cell) continue;
     stop_.check();
-    const auto end = int32_t(std::min<size_t>((block + 1) * block_rows, count_));
+    const auto end = int32_t(std::min<size_t>((block + 1) * block_rows, shape_.count));
     const uint32_t* keys = keys_.data();
     for (auto row = int32_t(block * block_rows); row < end; ++row)
       if (keys[row] - first < size) visit(row, keys[row]);  // A key below `first` wraps round to a large number.
   }
 }
 
-// Leaves each cell's count in the entry of `level.start` after its own.
-void NeighbourGrid::count(Level& level) {
-  level.start.resize(size_t(parts_.back().end_cell) + 1);
-  int32_t* counts = level.start.data() + 1;
+// Leaves each cell's count in the entry of the level's starts after its own.
+void NeighbourGrid::count(int depth) {
+  Level& level = shape_.levels[depth];
+  starts_[depth].resize(size_t(parts_.back().end_cell) + 1);
+  int32_t* counts = starts_[depth].data() + 1;
   for_parts([&](Part& part) {
     std::fill(counts + part.first_cell, counts + part.end_cell, 0);
     for_members(part, [counts](int32_t, uint32_t cell) { ++counts[cell]; });
@@ -256,17 +205,19 @@ void NeighbourGrid::count(Level& level) {
     rows += part.count;
     squares += part.squares;
   }
-  SKEIN_ASSERT(rows == count_);
-  level.crowding = double(squares) / std::max(count_, 1);
+  SKEIN_ASSERT(rows == shape_.count);
+  level.crowding = double(squares) / std::max(shape_.count, 1);
 }
 
 // Each count becomes the place where its cell starts, and moves on as the cell is filled. It ends up where the next
-// cell starts, which is what that entry of `level.start` should hold.
-void NeighbourGrid::place(const Points& points, Level& level, const RowsById& rows_by_id) {
-  rows_.reserve((size_t(level.first) + keys_.capacity()) * sizeof(int32_t));
+// cell starts, which is what that entry should hold.
+void NeighbourGrid::place(const Points& points, int depth, const RowsById& rows_by_id) {
+  const Level& level = shape_.levels[depth];
+  const int32_t first_of_level = depth * shape_.count;
+  rows_.reserve((size_t(first_of_level) + keys_.capacity()) * sizeof(int32_t));
   int32_t* sorted = rows_.as<int32_t>();
-  int32_t* ends = level.start.data() + 1;
-  level.start[0] = level.first;
+  int32_t* ends = starts_[depth].data() + 1;
+  starts_[depth][0] = first_of_level;
   const std::span<const int32_t> by_id = level.crowding > kSlowToSort ? rows_by_id() : std::span<const int32_t>{};
   const auto put = [sorted, ends](int32_t row, uint32_t cell) {
     const int32_t at = ends[cell];
@@ -276,7 +227,7 @@ void NeighbourGrid::place(const Points& points, Level& level, const RowsById& ro
 
   for_parts([&](const Part& part) {
     const std::span<int32_t> own_ends(ends + part.first_cell, ends + part.end_cell);
-    const int32_t first = level.first + part.rows_before;
+    const int32_t first = first_of_level + part.rows_before;
     int32_t start = first;
     for (int32_t& entry : own_ends) {
       const int32_t size = entry;
@@ -297,93 +248,40 @@ void NeighbourGrid::place(const Points& points, Level& level, const RowsById& ro
   });
 }
 
-// How many times finer the next level should be: 0 if agents share their very points, so that none would part them.
-// A clump may be far smaller than its cell, so its size is sampled from pairs that share one.
-double NeighbourGrid::refinement(const Points& points, const Level& level) const {
-  constexpr int64_t kSamples = 64;
-  const int32_t* sorted = rows_.as<int32_t>();
-  std::vector<double> heights;  // What a strip's height should be, going by each sample.
-  for (int64_t sample = 0; sample < kSamples; ++sample) {
-    const auto at = int32_t(level.first + sample * count_ / kSamples);
-    const int32_t row = sorted[at];
-    const int32_t begin = level.start[keys_[row]];
-    const int32_t size = level.start[keys_[row] + 1] - begin;
-    if (size <= kCrowded) continue;
-
-    const int32_t other = sorted[begin + (at - begin + size / 2) % size];
-    double apart = 0;
-    for (int axis = 0; axis < space_.dimensions; ++axis)
-      apart = std::max(apart, std::abs(points.axes[axis][row] - points.axes[axis][other]));
-    heights.push_back(2 * apart * root(kBlock * kWantedCrowding / size, space_.dimensions));
-  }
-
-  std::ranges::sort(heights);
-  const double height = heights.empty() ? HUGE_VAL : heights[heights.size() / 2];
-  if (height == 0) return 0;
-  const double for_the_clumps = 1 / level.scale[1] / height;
-  const double for_the_crowding = root(level.crowding / kWantedCrowding, space_.dimensions);
-  return std::floor(std::max(for_the_clumps, for_the_crowding));
-}
-
-// A circle of a few typical reaches covers few cells, so it is quick unless one of them is very full.
-double NeighbourGrid::find_easy_reach() const {
-  constexpr int32_t kVeryFull = 96;
-  const auto has_room = [](const Level& level) { return level.fullest < kVeryFull; };
-  for (const double reaches : {3.0, 1.0}) {
-    const double reach = reaches * typical_reach_;
-    const bool is_easy = std::all_of(levels_.begin() + level_for(reach), levels_.begin() + depth_, has_room);
-    if (is_easy && !jammed_) return reach;
-  }
-  return -1;
-}
-
 void NeighbourGrid::build(const Points& points, const RowsById& rows_by_id, const world::StopFlag& stop) {
-  constexpr double kReachInStrips = 0.6;  // A circle this wide holds about eight agents that are spread evenly.
-  space_ = *points.space;
-  count_ = points.count;
   stop_ = stop;
   arranged_ = false;
-  choose_cells();
+  shape_.begin(*points.space, points.count);
   choose_parts();
-  keys_.resize(count_);
-  key_spans_.resize((count_ + rows_a_block() - 1) / rows_a_block());
+  keys_.resize(shape_.count);
+  key_spans_.resize((shape_.count + rows_a_block() - 1) / rows_a_block());
 
-  double fold = 1;
-  for (depth_ = 0; depth_ < kMaxLevels;) {
-    Level& level = levels_[depth_];
-    level.fold = fold;
-    level.first = depth_ * count_;
-    for (int axis = 0; axis < 3; ++axis) level.scale[axis] = cells_[axis] * fold / space_.size[axis];
-    find_cells(points, level);
-    count(level);
-    place(points, level, rows_by_id);
-    ++depth_;
-
-    const double cell_mates = std::clamp(level.crowding - 1, 1.0, kCrowded);
-    typical_reach_ = kReachInStrips / level.scale[1] / root(cell_mates, space_.dimensions);
-    jammed_ = false;
-    if (level.crowding <= kCrowded) break;
-    const double greatest_fold = std::floor(kMaxSpan / *std::ranges::max_element(cells_));
-    const double finer = refinement(points, level);
-    jammed_ = finer > 0;  // Unless the next level does better.
-    fold = std::min(fold * finer, greatest_fold);
-    if (fold < 2 * level.fold) break;
-  }
-  easy_reach_ = find_easy_reach();
+  const auto sort = [&](int depth) {
+    find_cells(points, shape_.levels[depth]);
+    count(depth);
+    place(points, depth, rows_by_id);
+  };
+  const auto take_samples = [&](int depth) {
+    GridShape::Samples samples{};
+    for (int number = 0; number < GridShape::kSamples; ++number)
+      samples[number] = shape_.sample(number, points.axes, rows_.as<int32_t>(), starts_[depth].data(), keys_.data());
+    return samples;
+  };
+  shape_.choose_levels(sort, take_samples);
 }
 
 // The first `levels` still name the old rows. The keys are no longer needed, so they hold the new row of each.
 void NeighbourGrid::renumber(std::span<const int32_t> order, int levels) {
-  SKEIN_ASSERT(!arranged_ && order.size() == size_t(count_));
-  for (int32_t i = 0; i < count_; ++i) keys_[order[i]] = i;
-  for (int32_t& row : std::span(rows_.as<int32_t>(), size_t(levels) * count_)) row = int32_t(keys_[row]);
+  SKEIN_ASSERT(!arranged_ && order.size() == size_t(shape_.count));
+  for (int32_t i = 0; i < shape_.count; ++i) keys_[order[i]] = i;
+  for (int32_t& row : std::span(rows_.as<int32_t>(), size_t(levels) * shape_.count)) row = int32_t(keys_[row]);
 }
 
 void NeighbourGrid::rows_arranged() {
-  if (depth_ > 1) renumber(order(), depth_ - 1);
+  if (shape_.depth > 1) renumber(order(), shape_.depth - 1);
   arranged_ = true;
 }
 
-void NeighbourGrid::rows_arranged(std::span<const int32_t> order) { renumber(order, depth_); }
+void NeighbourGrid::rows_arranged(std::span<const int32_t> order) { renumber(order, shape_.depth); }
 
 }  // namespace skein::space

@@ -15,6 +15,14 @@ struct Box {
   Point high;
 };
 
+/// What a search needs to know of a space.
+struct Extent {
+  int dimensions = 2;
+  Point size{};
+  std::array<bool, 3> wraps{};
+  Point origin{};
+};
+
 /// The positions of one kind's agents, by row. In two dimensions the third axis is null.
 struct Points {
   const protocol::SpaceInfo* space;
@@ -28,7 +36,8 @@ struct Points {
 };
 
 /// `to - from` along one axis, then plus or minus the size where that is shorter.
-inline double offset_along(const protocol::SpaceInfo& space, int axis, double from, double to) {
+template <class Space>
+double offset_along(const Space& space, int axis, double from, double to) {
   const double offset = to - from;
   const double size = space.size[axis];
   if (!space.wraps[axis]) return offset;

@@ -152,19 +152,28 @@ void Kind::clear() {
 }
 
 void Kind::adopt_rows(const State& rows, std::span<const int32_t> free_slots) {
-  SKEIN_ASSERT(rows.dying == 0 && state.dying == 0 && rows.count + free_slots.size() <= capacity_);
+  count_rows_elsewhere(rows, rows.count + int32_t(free_slots.size()));
+  take_rows_home(free_slots);
+  ++members_version;
+  ++layout_version;
+}
+
+void Kind::count_rows_elsewhere(const State& rows, int32_t slot_count) {
+  SKEIN_ASSERT(rows.dying == 0 && state.dying == 0 && size_t(slot_count) <= capacity_);
   state.count = rows.count;
   state.in_id_order = rows.in_id_order;
   state.rows_are_slots = rows.rows_are_slots;
+  slot_count_ = slot_count;
+}
+
+void Kind::take_rows_home(std::span<const int32_t> free_slots) {
+  SKEIN_ASSERT(count() + std::ssize(free_slots) == slot_count_);
   free_slots_.assign(free_slots.begin(), free_slots.end());
-  slot_count_ = count() + int32_t(free_slots.size());
   for (const int32_t slot : free_slots) row_of_slot.as<int32_t>()[slot] = -1;
   slots_indexed_ = false;
   if (state.in_id_order != 0) index_slots();  // Only `arrange` may put that off.
   // Lua may look for one of the dead in slot 0, and must not find what an abandoned future left there.
   if (count() == 0) ids.as<double>()[0] = 0;
-  ++members_version;
-  ++layout_version;
 }
 
 void Kind::arrange(std::span<const int32_t> rows, const StopFlag& stop) {

@@ -85,6 +85,8 @@ class Kind {
   }
   /// More than any slot.
   [[nodiscard]] int32_t slot_count() const { return slot_count_; }
+  /// How many rows there is room for. No slot has ever been as high.
+  [[nodiscard]] size_t capacity() const { return capacity_; }
   /// The last is the next to be given.
   [[nodiscard]] std::span<const int32_t> free_slots() const { return free_slots_; }
   /// Every field's columns, in order.
@@ -104,6 +106,11 @@ class Kind {
   void clear();
   /// Takes on rows that have been written straight into its ids, slots and order. There must be room for every slot.
   void adopt_rows(const State& rows, std::span<const int32_t> free_slots);
+  /// For rows that have changed on a GPU. This takes on their number, and no column can be read until the next has been
+  /// called and the column filled. There must be room.
+  void count_rows_elsewhere(const State& rows, int32_t slot_count);
+  /// What `adopt_rows` does, where the versions have already risen.
+  void take_rows_home(std::span<const int32_t> free_slots);
   /// Makes `rows[i]` row i. None may be dead. If it throws Stopped, no row has moved.
   void arrange(std::span<const int32_t> rows, const StopFlag& stop = {});
   /// Brings `row_of_slot` up to date, which `arrange` puts off. Readers may call it.

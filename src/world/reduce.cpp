@@ -17,30 +17,17 @@
 
 #include "platform/assert.h"
 #include "platform/vectorised.h"
+#include "world/binned.h"
 #include "world/parallel.h"
 #include "world/wide_rounding.h"
 
 namespace skein::world {
 namespace {
 
-constexpr size_t kPiece = 2048;      // Stays in the first cache between the two passes over it.
-constexpr int kBinBits = 40;         // 2^52 holds kPiece parts of this size.
-constexpr int kLowestPlace = -1074;  // Of the last bit of the smallest double.
-constexpr int kHighestPlace = 1023;
-constexpr int kFractionBits = 52;
-constexpr int kKeptBins = 3;
+using namespace binned;
 
-using Parts = std::array<int64_t, kKeptBins>;  // The highest bin first.
-
-// Turns a double's bits into an integer that sorts as the double does, and back. NaNs come beyond the infinities.
-int64_t sortable(int64_t bits) {
-  const uint64_t ones_if_negative = bits >> 63;
-  return bits ^ int64_t(ones_if_negative >> 1);
-}
-
-double from_sortable(int64_t key) { return std::bit_cast<double>(sortable(key)); }
-
-int place_of(int bin) { return kLowestPlace + bin * kBinBits; }
+// It stays in the first cache between the two passes over it, and 2^52 holds so many parts.
+constexpr size_t kPiece = 2048;
 
 SKEIN_VECTORISED std::array<int64_t, 2> extremes(const double* values, size_t count) {
   int64_t least = INT64_MAX;
@@ -53,45 +40,17 @@ SKEIN_VECTORISED std::array<int64_t, 2> extremes(const double* values, size_t co
   return {least, greatest};
 }
 
-// A bin's rounder is a number whose last bit is at the bin's place. Adding it to a value rounds the value to a multiple
-// of that bit, and leaves the multiple in the sum's low bits. What the rounding left over goes on to the next bin.
-SKEIN_VECTORISED Parts add_parts(const double* values, size_t count, double scale,
-                                 std::array<double, kKeptBins> rounders) {
+SKEIN_VECTORISED Parts add_parts(const double* values, size_t count, Splitter splitter) {
   uint64_t high = 0;
   uint64_t middle = 0;
   uint64_t low = 0;
   for (size_t i = 0; i < count; ++i) {
-    const double value = values[i] * scale;
-    const double first = value + rounders[0];
-    const double after_first = value - (first - rounders[0]);
-    const double second = after_first + rounders[1];
-    const double after_second = after_first - (second - rounders[1]);
-    const double third = after_second + rounders[2];
-    high += std::bit_cast<uint64_t>(first);
-    middle += std::bit_cast<uint64_t>(second);
-    low += std::bit_cast<uint64_t>(third);
+    const std::array<uint64_t, kKeptBins> rounded = splitter.split(values[i]);
+    high += rounded[0];
+    middle += rounded[1];
+    low += rounded[2];
   }
-  const auto less_rounders = [&](uint64_t sum, size_t i) {
-    return int64_t(sum - count * std::bit_cast<uint64_t>(rounders[i]));
-  };
-  return {less_rounders(high, 0), less_rounders(middle, 1), less_rounders(low, 2)};
-}
-
-// The bin whose upper neighbour gets no part of `largest`, even by rounding.
-int top_bin_for(double largest) {
-  constexpr int kHeadroomBits = 2;
-  return std::max(kKeptBins - 1, (std::ilogb(largest) + kHeadroomBits - kLowestPlace) / kBinBits);
-}
-
-Parts parts_of(std::span<const double> values, int top_bin) {
-  // The highest bins' rounders would be infinite, so there everything is scaled down.
-  constexpr int kHighPlace = 900;
-  constexpr int kScaledDownBits = 200;
-  const int shift = place_of(top_bin) > kHighPlace ? kScaledDownBits : 0;
-  // With 1.5, a part of either sign leaves the rounder's exponent alone.
-  const auto rounder = [&](int below) { return std::ldexp(1.5, place_of(top_bin - below) + kFractionBits - shift); };
-  const double scale = shift == 0 ? 1 : std::ldexp(1.0, -shift);
-  return add_parts(values.data(), values.size(), scale, {rounder(0), rounder(1), rounder(2)});
+  return splitter.parts_of({high, middle, low}, count);
 }
 
 // Any number of threads may add to it.
@@ -106,18 +65,20 @@ class Totals {
     const double low = from_sortable(least);
     const double high = from_sortable(greatest);
     const double largest = std::max(std::abs(low), std::abs(high));
-    int top_bin = kKeptBins - 1;
-    Parts parts{};
-    if (reduction_ == Reduction::sum && std::isfinite(low) && std::isfinite(high) && largest > 0) {
-      top_bin = top_bin_for(largest);
-      parts = parts_of(values, top_bin);
+    Tally tally{.least = least, .greatest = greatest};
+    if (reduction_ == Reduction::sum && std::isfinite(low) && std::isfinite(high)) {
+      tally.top_bin = top_bin_for(largest);
+      tally.parts = add_parts(values.data(), values.size(), Splitter(tally.top_bin));
     }
+    add(tally);
+  }
 
+  void add(const Tally& tally) {
     const std::scoped_lock lock(mutex_);
-    for (int below = 0; below < kKeptBins; ++below) bins_[top_bin - below] += parts[below];
-    top_bin_ = std::max(top_bin_, top_bin);
-    least_ = std::min(least_, least);
-    greatest_ = std::max(greatest_, greatest);
+    for (int below = 0; below < kKeptBins; ++below) bins_[tally.top_bin - below] += tally.parts[below];
+    top_bin_ = std::max(top_bin_, tally.top_bin);
+    least_ = std::min(least_, tally.least);
+    greatest_ = std::max(greatest_, tally.greatest);
   }
 
   [[nodiscard]] double result() const {
@@ -176,6 +137,12 @@ void add_rows(Totals& totals, const Kind& kind, const Column& column, size_t beg
 }
 
 }  // namespace
+
+double reduce(std::span<const binned::Tally> tallies, Reduction reduction) {
+  Totals totals(reduction);
+  for (const Tally& tally : tallies) totals.add(tally);
+  return totals.result();
+}
 
 double reduce(const Kind& kind, const Column& column, Reduction reduction) {
   if (reduction == Reduction::sum && kind.state.dying == 0) {

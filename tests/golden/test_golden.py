@@ -11,7 +11,7 @@ import pytest
 from golden import CASES, EXAMPLES, first_difference, pinned, recorded, run
 
 PINNED = pinned()
-WAYS = ("serial", "threads", "lanes", "luajit")
+WAYS = ("serial", "threads", "lanes", "luajit", "gpu")
 SPLIT = {"SKEIN_SPLIT": "always"}  # Or the clock would keep so little work on one thread.
 FORMAT_1_TICKS, RESUMED_TICKS = 25, 35
 
@@ -30,6 +30,7 @@ def test_pinned(build, name, way):
         "threads": (["--threads=3"], SPLIT),
         "lanes": (["--threads=2"], {**SPLIT, "SKEIN_LANES": str(other_width(name))}),
         "luajit": (["--no-compile"], {}),
+        "gpu": (["--threads=1", "--gpu"], {}),
     }[way]
     difference = first_difference(PINNED[name], run(build / "skein", CASES[name], options, variables))
     assert not difference, f"{name} with {options} and {variables}: {difference}"

@@ -13,7 +13,7 @@ from pathlib import Path
 import random_programs
 import random_tables
 from random_programs import FILES, WORLD
-from runs import INTERPRETED, TRACED, Runner, Way, first_difference
+from runs import INTERPRETED, LEFT_ON_GPU, ON_GPU, TRACED, Runner, Way, first_difference
 
 MODELS_A_BATCH = 40
 
@@ -90,10 +90,11 @@ def programs_that_ran(source, run):
     return [head.split('"')[1] for head in heads]
 
 
-def check(runner, seed, tally, edition=None):
+def check(runner, seed, tally, edition=None, gpu=False):
     """Counts how the programs of a seed ended, and returns what `compare` found."""
     source, settings = model(seed, edition)
-    difference, run = compare(runner, source, settings, ways_for(seed))
+    ways = [LEFT_ON_GPU if seed % 2 else ON_GPU] if gpu else ways_for(seed)
+    difference, run = compare(runner, source, settings, ways)
     tally["models"] += 1
     if difference:
         tally["differed"] += 1
@@ -101,6 +102,7 @@ def check(runner, seed, tally, edition=None):
     ran = programs_that_ran(source, run)
     tally["programs"] += len(ran)
     tally["programs left to LuaJIT"] += sum(any(f"'{name}'" in text for text in run["warnings"]) for name in ran)
+    tally["modules that ran on the GPU"] += sum(run.get("gpu", {}).get(name, False) for name in ran)
     tally["models that ended in the same fault"] += bool(run["fault"])
     return None
 
@@ -110,9 +112,9 @@ def own_runner():
     return Runner()
 
 
-def check_and_keep(seed, folder, edition):
+def check_and_keep(seed, folder, edition, gpu):
     tally = Counter()
-    if found := check(own_runner(), seed, tally, edition):
+    if found := check(own_runner(), seed, tally, edition, gpu):
         source, settings = model(seed, edition)
         print(f"seed {seed}: {found[0]} parts from the interpreter at {found[1]}", flush=True)
         folder.mkdir(parents=True, exist_ok=True)
@@ -128,13 +130,14 @@ def main():
     parser.add_argument("--programs", type=int, default=100_000)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop sooner, after this long")
     parser.add_argument("--edition", type=int, choices=(1, 2), help="of every model, instead of both by turns")
+    parser.add_argument("--gpu", action="store_true", help="on a GPU: the stand-in, unless SKEIN_GPU is empty")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--keep", type=Path, default=Path("build/finds"), help="where to write models that differ")
     options = parser.parse_args()
     tally, deadline, seeds = Counter(), time.monotonic() + options.seconds, itertools.count(options.first)
     with multiprocessing.Pool(options.jobs) as pool:
         while tally["programs"] < options.programs and time.monotonic() < deadline:
-            batch = [(seed, options.keep, options.edition)
+            batch = [(seed, options.keep, options.edition, options.gpu)
                      for seed in itertools.islice(seeds, MODELS_A_BATCH * options.jobs)]
             tally = sum(pool.starmap(check_and_keep, batch, chunksize=1), tally)
             print(dict(tally), flush=True)

@@ -10,6 +10,7 @@
 namespace {
 
 using nlohmann::json;
+using skein::engine::GpuUse;
 using skein::engine::Simulation;
 
 // Takes a run through its snapshots after each tick, in one of the ways that runs.py names.
@@ -49,7 +50,7 @@ class Detour {
   std::deque<std::shared_ptr<const skein::engine::Snapshot>> past_;
 };
 
-void note_tick(Simulation& simulation, bool with_state, json& result) {
+void note_tick(Simulation& simulation, bool with_hash, bool with_state, json& result) {
   const auto frame = simulation.frame();
   json metrics = json::object();
   json compiled = json::object();
@@ -57,8 +58,11 @@ void note_tick(Simulation& simulation, bool with_state, json& result) {
     const std::optional<double> value = frame->metrics[i];
     metrics[frame->schema->metrics[i]] = value ? json(skein::number_text(*value)) : json();
   }
-  for (size_t i = 0; i < frame->modules.size(); ++i) compiled[frame->schema->modules[i]] = frame->modules[i].compiled;
-  result["ticks"].push_back({{"hash", simulation.hash()}, {"metrics", metrics}});
+  for (size_t i = 0; i < frame->modules.size(); ++i) {
+    compiled[frame->schema->modules[i]] = frame->modules[i].compiled;
+    result["gpu"][frame->schema->modules[i]] = frame->modules[i].gpu;
+  }
+  result["ticks"].push_back({{"hash", with_hash ? json(simulation.hash()) : json()}, {"metrics", metrics}});
   if (with_state) result["ticks"].back()["state"] = simulation.state_hash();
   result["compiled"] = compiled;
   for (const auto& mind : frame->minds) result["minds"][frame->schema->kinds[mind.kind].name] = mind.compiled;
@@ -70,6 +74,7 @@ json run(const json& request) {
                                  .seed = request.at("seed"),
                                  .threads = request.at("threads"),
                                  .compile = request.at("compile"),
+                                 .gpu = request.at("gpu") ? GpuUse::run : GpuUse::none,
                                  .trace_lua = request.at("trace"),
                                  .lanes = request.at("lanes"),
                                  .timeout_seconds = request.at("timeout"),
@@ -84,8 +89,9 @@ json run(const json& request) {
     simulation->setup();
     while (true) {
       detour.take(simulation);
-      note_tick(*simulation, request.at("states"), result);
-      if (simulation->tick() >= request.at("ticks") || simulation->stopped()) break;
+      const bool is_last = simulation->tick() >= request.at("ticks") || simulation->stopped();
+      note_tick(*simulation, is_last || request.at("hashes"), request.at("states"), result);
+      if (is_last) break;
       simulation->step();
     }
   } catch (const skein::Fault& fault) {

@@ -10,6 +10,7 @@ from pathlib import Path
 BUILD = Path(os.environ.get("SKEIN_BUILD", Path(__file__).resolve().parents[2] / "build/release"))
 TIMEOUT = 1200 if os.environ.get("SKEIN_SANITIZE") else 60
 RUNS_A_PROCESS = 200  # A process never frees its kernels.
+ALL_ON_GPU = bool(os.environ.get("SKEIN_TEST_ON_GPU"))  # Whether the usual compiled way uses a GPU.
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,12 @@ class Way:
     threads: int = 1
     split: bool = True  # As SKEIN_SPLIT=always. Without it a small model stays on one thread, however many it has.
     detour: str = ""  # After each tick the run is rolled back and run again, or goes on in a "copy" or from a "save".
+    gpu: bool = False
+    hashes: bool = True  # Of every tick, not just the last. Each copies everything from a GPU, which may hide a fault.
 
 
-INTERPRETED, TRACED, COMPILED = Way(compile=False, trace=False), Way(compile=False), Way()
+INTERPRETED, TRACED, COMPILED = Way(compile=False, trace=False), Way(compile=False), Way(gpu=ALL_ON_GPU)
+ON_GPU, LEFT_ON_GPU = Way(gpu=True), Way(gpu=True, hashes=False)
 DETOURS = ("rollback", "copy", "save")
 
 
@@ -42,7 +46,7 @@ class Runner:
             self.close()
         if not self.process:
             self.process = subprocess.Popen([BUILD / "model_runner"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                            text=True, env={**os.environ, "SKEIN_CACHE": ""})
+                                            text=True, env={"SKEIN_GPU": "host", **os.environ, "SKEIN_CACHE": ""})
         self.runs += 1
         request = {"files": {"model.lua": source, **(files or {})}, "ticks": ticks, "seed": seed, "timeout": timeout,
                    "settings": {name: str(value) for name, value in (settings or {}).items()}, "states": states,
@@ -62,7 +66,7 @@ def first_difference(expected, found):
     if "crash" in expected or "crash" in found:
         return f"a crash: status {expected.get('crash', 0)} and {found.get('crash', 0)}"
     for tick, (one, other) in enumerate(zip(expected["ticks"], found["ticks"])):
-        if one != other:
+        if one != ({**other, "hash": one["hash"]} if other["hash"] is None else other):
             return f"tick {tick}: {one} and {other}"
     if expected["fault"] != found["fault"]:
         return f"faults: {expected['fault']} and {found['fault']}"

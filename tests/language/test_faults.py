@@ -130,7 +130,8 @@ def test_an_endless_loop_times_out(runner, loop):
         end }}"""
     for way in TRACED, COMPILED:
         fault = runner.run(model, way, timeout=0.3)["fault"]
-        assert "timeout" in fault["cause"] and (fault["line"], fault["tick"], fault["agent"]) == (5, 1, "a/11")
+        assert "timeout" in fault["cause"] and (fault["line"], fault["tick"]) == (5, 1)
+        assert fault["agent"] in ([f"a/{stuck}" for stuck in range(11, 21)] if way.gpu else ["a/11"])
 
 
 def test_until_stable_that_never_settles(refused):

@@ -371,3 +371,15 @@ def test_a_world_too_large_for_the_timeline_runs_and_says_so(view, skein):
     server = view("--timeline", 1, "--set", "dots=50000", file="crowd.lua")
     server.until(lambda status: status["tick"] > 2)
     assert "--timeline" in server.state()["notice"]["text"]
+
+
+def test_the_timeline_of_a_run_on_a_gpu(view, skein, flock):
+    options = ("--set=birds=300", "--ticks=9")
+    server = view(*options, "--gpu", "--rate=0", file=str(flock))
+    server.until(lambda status: status["tick"] == 9)
+    last = server.get("keys/bird/5/pos")
+    server.go_to(4)
+    assert server.get("keys/bird/5/pos") != last
+    server.go_to(9)
+    assert server.get("keys/bird/5/pos") == last
+    assert skein.summary(flock, *options)["hash"] in "".join(server.stop())

@@ -184,7 +184,7 @@ export interface Frame {
   tick: number;
   params: ParamValue[];
   metrics: (number | null)[];
-  modules: { compiled: boolean; ms: number }[];
+  modules: { compiled: boolean; gpu: boolean; ms: number }[];
   timing: Timing | null;
   kinds: { count: number; stride: number }[];
   plots: PlotNews[];

@@ -39,9 +39,9 @@ class Described:
 class Batch:
     """Many worlds of one model, stepped together on all cores. Each has the bits that it would have alone.
 
-    The keywords `seeds` (1 to `worlds`), `threads`, `compile`, `timeout`, `data` and `host` are options, and others set
-    params in every world. If the model has a param called `seeds`, that keyword sets it, and `options={"seeds": ...}`
-    gives the seeds.
+    The keywords `seeds` (1 to `worlds`), `threads`, `compile`, `timeout`, `gpu`, `data` and `host` are options. Others
+    set params in every world. If the model has a param called `seeds`, that keyword sets it, and
+    `options={"seeds": ...}` gives the seeds.
     """
 
     def __init__(self, model: str | os.PathLike[str], worlds: int, /, seeds: Any = None, threads: int = 0, *,

@@ -39,7 +39,7 @@ class Keywords:
     def __init__(self, model: str | os.PathLike[str], defaults: Mapping[str, Any], params: Mapping[str, Param] | None,
                  keywords: Mapping[str, Any]) -> None:
         rest = dict(keywords)
-        defaults = {**defaults, **dict.fromkeys(_CALLBACKS)}
+        defaults = {**defaults, **dict.fromkeys(_CALLBACKS), "gpu": False}
         named = take_options(rest, [*defaults, *_ENGINE_OPTIONS])
         self.engine = {name: named.get(name, rest.pop(name, default)) for name, default in _ENGINE_OPTIONS.items()}
         ours = {name: rest.pop(name) for name in defaults if name in rest and name not in named}
@@ -47,11 +47,13 @@ class Keywords:
         # No param is a mapping, so these are never in doubt.
         data, host = (each if isinstance(each, Mapping) else None for each in map({**ours, **named}.get, _CALLBACKS))
         self.callbacks = Callbacks(data, host)
+        self._uses_gpu = False  # None is needed to learn which params there are.
         doubtful = [name for name, value in ours.items() if isinstance(value, PARAM_TYPES) and name not in self.params]
         if doubtful:
             declared = self._declared(model, from_save=bool({**ours, **named}.get("from_save")))
             self.params.update({name: ours.pop(name) for name in doubtful if name in declared})
         self._own = {**defaults, **ours, **named}
+        self._uses_gpu = bool(self["gpu"])
         for name in _CALLBACKS:
             if not isinstance(self._own[name], Mapping | None):
                 raise TypeError(f"`{name}` must be a dict, not {type(self._own[name]).__name__}")
@@ -66,7 +68,7 @@ class Keywords:
             "size": ffi.sizeof("skein_options"), "params": self._settings.pointer, "seed": 1,
             "timeout": self.engine["timeout"], "threads": self.engine["threads"],
             "compile": bool(self.engine["compile"]), "read_file": self.callbacks.read_file,
-            "host": self.callbacks.host})
+            "host": self.callbacks.host, "gpu": self._uses_gpu})
 
     def _declared(self, model: str | os.PathLike[str], from_save: bool) -> list[str]:
         try:

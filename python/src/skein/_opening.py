@@ -24,6 +24,7 @@ class Options:
     data: Mapping[str, object] | None = None
     host: Host | None = None
     tick: int | None = None
+    gpu: bool = False
 
 
 # Calls the library with a skein_options, and gives a skein_simulation*.
@@ -51,7 +52,7 @@ class Keywords:
         given = {name: keywords[name] for name in names if name in keywords and name not in explicit}
         sure = {name: value for name, value in given.items() if isinstance(value, Mapping | os.PathLike | None)}
         records = isinstance(explicit.get("record", given.get("record")), str | os.PathLike)
-        may_be_ours = {"tick", *(("record", "record_every", "force") if records else ())}
+        may_be_ours = {"tick", "gpu", *(("record", "record_every", "force") if records else ())}
         doubtful = {name: value for name, value in given.items() if name not in sure and name in may_be_ours}
         rest = {name: value for name, value in keywords.items() if name not in sure and name not in doubtful}
         return Keywords(dataclasses.replace(options, **explicit, **sure), all_params(params, rest), doubtful)
@@ -72,5 +73,5 @@ class Keywords:
             "seed": 1 if options.seed is None else checked_seed(options.seed), "reseed": options.seed is not None,
             "timeout": options.timeout, "threads": options.threads, "compile": bool(options.compile),
             "history": bool(options.history), "tick": -1 if options.tick is None else options.tick,
-            "read_file": callbacks.read_file, "host": callbacks.host}))
+            "read_file": callbacks.read_file, "host": callbacks.host, "gpu": bool(options.gpu)}))
         return ffi.gc(handle, library().skein_close)

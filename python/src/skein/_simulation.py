@@ -86,12 +86,13 @@ class Simulation:
     record: a file to record the run to, with `record_every` and `force` as on the command line.
     data:   what stands in for files that the model reads, by their paths: frames, text or bytes.
     host:   the functions that `sk.host` names.
+    gpu:    True runs what can on an NVIDIA GPU, with the same result.
     """
 
     def __init__(self, model: Path, /, *, seed: int = 1, threads: int = 0, compile: bool = True, timeout: float = 60,
                  history: bool = True, params: Mapping[str, Param] | None = None, **more: Any) -> None:
         options = Options(checked_seed(seed), threads, compile, timeout, history)
-        keywords = Keywords.sort(options, params, more, ("record", "record_every", "force", "data", "host"))
+        keywords = Keywords.sort(options, params, more, ("record", "record_every", "force", "data", "host", "gpu"))
         self._begin(opener("skein_open", c_string(os.fspath(model))), keywords)
         for name in self._callbacks.unread_files():
             warnings.warn(f"the model has not read '{name}', which `data` stands in for", ModelWarning, stacklevel=2)
@@ -106,7 +107,7 @@ class Simulation:
         A seed is for later draws. Other keywords are as for `Simulation`, without `data`.
         """
         options = Options(seed, threads, compile, timeout, history)
-        keywords = Keywords.sort(options, params, more, ("record", "record_every", "force", "host", "tick"))
+        keywords = Keywords.sort(options, params, more, ("record", "record_every", "force", "host", "tick", "gpu"))
         loaded = cls.__new__(cls)
         if isinstance(source, (bytes, bytearray, memoryview)):
             loaded._begin(opener("skein_load_bytes", bytes(source), len(bytes(source))), keywords)
@@ -342,7 +343,8 @@ class Simulation:
         return self.copy()
 
     def __reduce__(self) -> tuple[object, ...]:
-        options = {name: getattr(self._options, name) for name in ("threads", "compile", "timeout", "history", "host")}
+        kept = ("threads", "compile", "timeout", "history", "host", "gpu")
+        options = {name: getattr(self._options, name) for name in kept}
         return _unpickle, (type(self), self.save_bytes(), options)
 
     def save(self, path: Path) -> None:

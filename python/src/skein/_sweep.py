@@ -26,7 +26,7 @@ def sweep(model: str | os.PathLike[str], design: Any = None, /, *, params: Mappi
 
     `design` is a frame, or what makes one, with a column for each param that it sets and perhaps one called "seed".
     The keywords `ticks` (which is needed), `seeds` (a count from 1, or the seeds themselves), `every_tick`,
-    `from_save`, `progress`, `threads`, `compile`, `timeout`, `data` and `host` are options, and others set params in
+    `from_save`, `progress`, `threads`, `compile`, `timeout`, `gpu`, `data` and `host` are options. Others set params in
     every run. If the model has a param with an option's name, the keyword sets the param, and `options={...}` gives
     the option.
     """

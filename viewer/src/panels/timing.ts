@@ -42,6 +42,7 @@ export class Timing {
     const rows = this.modules.map((name, index) => {
       const label = text("name", name);
       if (times[index] > 0 && !modules[index].compiled) label.append(text("tag slow", "not compiled"));
+      if (modules[index].gpu) label.append(text("tag", "GPU"));
       const bar = box("bar");
       setFilled(bar, times[index] / whole);
       return box("", box("row", label, text("quiet", times[index] > 0 ? duration(times[index]) : "–")), bar);

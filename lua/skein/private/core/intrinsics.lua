@@ -96,6 +96,8 @@ end
 ---@type table<string, function>
 local forms = {
   compiling = function() return false end,
+  -- Whether the kernel is for a GPU, where each agent has a thread and no fellows.
+  on_gpu = function() return false end,
   current = function() return context end,
   fail = fail,
   -- A failure that the code itself shows, so the compiler reports it before anything runs.

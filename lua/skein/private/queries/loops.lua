@@ -314,6 +314,10 @@ end
 
 -- For compiled code. It goes in stretches, since a poll at every turn would slow a short body.
 local function emit_all(emit, kind, count)
+  local now = current()
+  if intrinsics.on_gpu() and not now.me and now.depth == 0 then
+    intrinsics.interpret("it loops over a whole kind, which only a total can share among threads")
+  end
   if kind.fixed_count and kind.fixed_count <= STRETCH then return emit_ranks(emit, kind, 0, count) end
   local from = int(0)
   while from < count do

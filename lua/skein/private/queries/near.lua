@@ -9,6 +9,7 @@ local near_cells = require "skein.private.queries.near_cells"
 local picking = require "skein.private.queries.picking"
 local rim = require "skein.private.queries.rim"
 local rows = require "skein.private.world.rows"
+local runs = require "skein.private.queries.runs"
 local spaces = require "skein.private.values.space"
 local vector = require "skein.private.values.vector"
 
@@ -64,13 +65,35 @@ local function position_at(kind, row)
   return load(columns[1].now, row), load(columns[2].now, row), columns[3] and load(columns[3].now, row) or 0
 end
 
+---@param seam boolean  whether the offset may cross a wrapped edge
+---@return number dx, number dy, number dz, number distance2
+local function seen_from(kind, x, y, z, row, seam)
+  local space = kind.space
+  local solid = space.dimensions == 3
+  local dx, dy, dz = position_at(kind, row)
+  dx, dy, dz = dx - x, dy - y, solid and dz - z or 0
+  if rarely(seam) then dx, dy, dz = shorter(space[1], dx), shorter(space[2], dy), shorter(space[3], dz) end
+  return dx, dy, dz, solid and dx * dx + dy * dy + dz * dz or dx * dx + dy * dy
+end
+
+local function wraps_at_all(space) return space[1].wraps or space[2].wraps or space[3].wraps end
+
+-- On a GPU each agent walks the grid for itself.
+local function emit_from_runs(emit, kind, x, y, z, radius, except)
+  local limit = rim.squared_limit(radius)
+  local wraps = wraps_at_all(kind.space)
+  runs.walk(kind, x, y, z, radius, function(row, seam)
+    local dx, dy, dz, distance2 = seen_from(kind, x, y, z, row, wraps and seam)
+    if distance2 <= limit and row ~= except then emit(row, dx, dy, dz, distance2) end
+  end)
+end
+
 -- Agents that run together walk their common candidates once, and each keeps those within its radius.
 local function emit_from_grid(emit, kind, x, y, z, radius, except)
-  local space = kind.space
+  if intrinsics.on_gpu() then return emit_from_runs(emit, kind, x, y, z, radius, except) end
   local own_limit = rim.squared_limit(radius)
   local list = C.near_candidates(worker, intrinsics.shared_scratch(), kind.index, x, y, z, radius)
-  local solid = space.dimensions == 3
-  local wraps = space[1].wraps or space[2].wraps or space[3].wraps
+  local wraps = wraps_at_all(kind.space)
   local left_out = intrinsics.real(except)
 
   local group = int(1)
@@ -82,10 +105,7 @@ local function emit_from_grid(emit, kind, x, y, z, radius, except)
     for place = group + GROUP_HEAD, group_end - 1 do
       local candidate = item(list, place)
       local row = int(candidate)
-      local dx, dy, dz = position_at(kind, row)
-      dx, dy, dz = dx - x, dy - y, solid and dz - z or 0
-      if rarely(seam) then dx, dy, dz = shorter(space[1], dx), shorter(space[2], dy), shorter(space[3], dz) end
-      local distance2 = solid and dx * dx + dy * dy + dz * dz or dx * dx + dy * dy
+      local dx, dy, dz, distance2 = seen_from(kind, x, y, z, row, seam)
       if distance2 <= limit and candidate ~= left_out then emit(row, dx, dy, dz, distance2) end
     end
     group = group_end
@@ -155,7 +175,7 @@ local function is_slow(kind, x, y, z, radius, met, test)
   if not kind.position then return false end
   local frozen = current().frozen
   local tested = test and 1 or 0
-  if frozen and intrinsics.compiling() then
+  if frozen and intrinsics.compiling() and not intrinsics.on_gpu() then
     return intrinsics.in_lanes(C.slow_lanes(worker, kind.index, x, y, z, radius, met, tested))
   end
   return C.is_slow(worker, kind.index, x, y, z, radius, met, frozen and 1 or 0, tested) ~= 0

@@ -23,6 +23,7 @@ local READ = abi.touch.READ
 local SUM, MIN, MAX = abi.reduction.SUM, abi.reduction.MIN, abi.reduction.MAX
 -- Of those that pass a test. C knows nothing of it.
 local COUNT = math.max(SUM, MIN, MAX) + 1
+local SHARED, KNOWN = abi.total.SHARED, abi.total.KNOWN
 local OF_NOBODY = { [SUM] = 0, [MIN] = HUGE, [MAX] = -HUGE, [COUNT] = 0 }
 
 -- By components. Names, because the compiler follows which strings a variable may hold, and not which numbers.
@@ -94,25 +95,37 @@ local function count_in_stretches(kind, test)
   return real(count)
 end
 
+---@param shape string?
+---@return integer
+local function components_of(shape)
+  if shape == "vec2" then return 2 end
+  if shape == "vec3" then return 3 end
+  return shape and 1 or 0
+end
+
 ---Goes through the agents one by one. A least or greatest is NaN if any value is, and never -0, so it is the same in
 ---any order. A field is summed to twice a double's precision and rounded once, so that it comes out as C's sum would.
 ---@param kind Kind
 ---@param how integer
 ---@param what function|Field
 ---@param test function?
+---@param rank integer  the first
+---@param step integer
+---@param is_share boolean  whether it is one of a GPU's threads, which share the total
 ---@return string? shape  nil for a count, or if nobody lives and passes
 ---@return number x, number y, number z
 ---@return integer passed  0 if there is no test
-local function of_agents(kind, how, what, test)
-  if compiling() and how == COUNT then return nil, count_in_stretches(kind, what), 0, 0, 0 end
+local function of_ranks(kind, how, what, test, rank, step, is_share)
   local is_field = type(what) == "table"
   local first
   local x, y, z = OF_NOBODY[how], 0, 0
   local lost_x, lost_y, lost_z = 0, 0, 0
   local passed = 0
+  local count = rows.count(kind)
   poll()
-  for rank = 0, rows.count(kind) - 1 do
+  while rank < count do
     if compiling() then poll() end -- In LuaJIT a model's functions poll as they are called.
+    if is_share then C.note_rank(worker, rank) end
     -- Only a sum depends on the order.
     local row = how == SUM and rows.by_id(kind, rank) or rank
     if rows.is_alive(kind, row) and (not test or loops.ask(test, rows.agent(kind, row))) then
@@ -127,6 +140,7 @@ local function of_agents(kind, how, what, test)
         local shape, vx, vy, vz = parts_of(value, how)
         if first and first ~= shape then fail("a reduced function must give the same type for everyone") end
         first = shape
+        if is_share then C.note_term(worker, vx, vy, vz) end
         if how == SUM and is_field then
           x, lost_x = add_with_care(x, lost_x, vx)
           y, lost_y = add_with_care(y, lost_y, vy)
@@ -138,9 +152,35 @@ local function of_agents(kind, how, what, test)
         end
       end
     end
+    rank = rank + step
   end
   if is_field then return first, with_lost(x, lost_x), with_lost(y, lost_y), with_lost(z, lost_z), passed end
   return first, x, y, z, passed
+end
+
+---On a GPU a thread takes a total alone, or takes a share of it and ends there, or finds it known.
+---A known total still goes through one agent that had a value, for its shape. So the compiler has no more shapes to
+---allow for than on the CPU.
+local function of_agents_on_gpu(kind, how, what, test)
+  local way = C.begin_total(worker, how, rows.count(kind), type(what) == "table" and 1 or 0)
+  local first_rank, step = C.first_rank(worker), C.rank_step(worker)
+  local known_x, known_y, known_z, known_passed = 0, 0, 0, 0
+  if way == KNOWN then
+    known_x, known_y, known_z = C.known_total(worker, 0), C.known_total(worker, 1), C.known_total(worker, 2)
+    known_passed = C.known_total(worker, 3)
+  end
+
+  local shape, x, y, z, passed = of_ranks(kind, how, what, test, first_rank, step, way == SHARED)
+  if way == SHARED then C.end_share(worker, components_of(shape), x, y, z, passed) end
+  if way == KNOWN then return shape, known_x, known_y, known_z, known_passed end
+  return shape, x, y, z, passed
+end
+
+---Gives what `of_ranks` does, for everyone.
+local function of_agents(kind, how, what, test)
+  if intrinsics.on_gpu() then return of_agents_on_gpu(kind, how, what, test) end
+  if compiling() and how == COUNT then return nil, count_in_stretches(kind, what), 0, 0, 0 end
+  return of_ranks(kind, how, what, test, intrinsics.int(0), intrinsics.int(1), false)
 end
 
 ---The body of a kernel that `run` asks for. It hands its results to the engine, with the shape as a number.
@@ -150,10 +190,7 @@ end
 ---@param test function?
 function M.give_of_agents(kind, how, what, test)
   local shape, x, y, z, passed = of_agents(kind, how, what, test)
-  local components = shape and 1 or 0
-  if shape == "vec2" then components = 2 end
-  if shape == "vec3" then components = 3 end
-  C.give(worker, components)
+  C.give(worker, components_of(shape))
   C.give(worker, x)
   C.give(worker, y)
   C.give(worker, z)

@@ -1,0 +1,1 @@
+skein_room(gpu USES skein_kernels HIDES skein_codegen)

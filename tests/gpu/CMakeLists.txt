@@ -1,0 +1,1 @@
+skein_python_tests()
