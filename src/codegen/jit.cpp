@@ -32,12 +32,14 @@ bool is_worth_widening(const ir::Kernel& kernel) {
 
 class Jit final : public kernels::BackEnd {
  public:
-  Jit() : processor_(taken(LLVMGetHostCPUName())), features_(taken(LLVMGetHostCPUFeatures())) {
-    machine_ = machine_for(linker_.triple(), processor_, features_, LLVMCodeGenLevelDefault);
+  explicit Jit(Effort effort)
+      : effort_(effort), processor_(taken(LLVMGetHostCPUName())), features_(taken(LLVMGetHostCPUFeatures())) {
+    const LLVMCodeGenOptLevel level = effort == Effort::full ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone;
+    machine_ = machine_for(linker_.triple(), processor_, features_, level);
   }
 
   [[nodiscard]] std::string identity() const override {
-    return fmt::format("{} {} {}", generator_identity(), processor_, features_);
+    return fmt::format("{} {} {} {}", generator_identity(), processor_, features_, int(effort_));
   }
 
   std::string generate(const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target,
@@ -48,6 +50,7 @@ class Jit final : public kernels::BackEnd {
     LLVMValueRef function = Emitter(module, kernel, spreads, target).emit(name);
     set_attributes(function, target.lanes);
     verify(module);
+    if (effort_ == Effort::least) return emit_code(module, machine_, LLVMObjectFile);
 
     run_passes(module, kCleaningPasses, machine_);
     if (is_worth_widening(kernel)) run_passes(module, kWideningPasses, machine_);
@@ -70,22 +73,37 @@ class Jit final : public kernels::BackEnd {
       const std::string narrower = features_ + platform::features_for_fewer_lanes(lanes);
       LLVMAddTargetDependentFunctionAttr(function, "target-features", narrower.c_str());
     }
+    // Tables for unwinding would be searched, kernel by kernel, at every exception in the process.
+    const std::string_view no_unwinding = "nounwind";
+    const unsigned kind = LLVMGetEnumAttributeKindForName(no_unwinding.data(), no_unwinding.size());
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(context, kind, 0));
     // A large frame must not step over the guard page of a thread's stack.
     LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
   }
 
+  const Effort effort_;
   const std::string processor_;
   const std::string features_;
   Linker linker_;
   LLVMTargetMachineRef machine_ = nullptr;
 };
 
+std::atomic<Effort> chosen_effort{Effort::full};
+
+template <Effort kEffort>
+kernels::Cache& kernels_made_with() {
+  // Never destroyed: another thread may be inside its code as the process ends.
+  static kernels::Cache& cache = *new kernels::Cache(*new Jit(kEffort));
+  return cache;
+}
+
 }  // namespace
 
+void set_effort(Effort effort) { chosen_effort = effort; }
+
 kernels::Cache& native_kernels() {
-  // Never destroyed: another thread may be inside its code as the process ends.
-  static kernels::Cache& cache = *new kernels::Cache(*new Jit);
-  return cache;
+  return chosen_effort == Effort::full ? kernels_made_with<Effort::full>() : kernels_made_with<Effort::least>();
 }
 
 }  // namespace skein::codegen

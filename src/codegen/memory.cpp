@@ -191,12 +191,13 @@ void Emitter::prefetch(const Instruction& step) {
   }
 }
 
-// Narrow vectors have slow masked stores, so there a plain one serves when every lane is running.
+// Narrow vectors have slow masked stores, so there a plain one serves when every lane is running. So it does for bytes:
+// their masked store covers a whole register, and the next block's load must wait for it.
 void Emitter::store_consecutive(const Instruction& step, Value value, Value address) {
   const Value mask = read(mask_);
   const Block some = new_block();
   const Block end = new_block();
-  if (lanes_ < kMaskRegisterLanes) {
+  if (lanes_ < kMaskRegisterLanes || stored_type(step) == stored_type(Storage::u8)) {
     const Block all = new_block();
     branch(any(LLVMBuildNot(b_, mask, "")), some, all);
     continue_in(all);

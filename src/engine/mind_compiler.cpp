@@ -6,6 +6,7 @@
 
 #include "base/timeline.h"
 #include "codegen/jit.h"
+#include "engine/obstacles.h"
 #include "kernels/launcher.h"
 
 namespace skein::engine {
@@ -35,12 +36,34 @@ std::set<int> given_families(const lower::Lowered& lowered) {
   return given;
 }
 
-void find_kinds(CompiledMinds& made) {
-  const std::set<int> given = given_families(made.lowered);
+runtime::KeptTables::Sharing sharing_of(const script::MindProgram& program, const std::set<int>& given) {
+  const auto is_ticket = [&](const lower::Contents::Sort& sort) {
+    const auto record = program.records.find(sort.object);
+    return sort.shape == lower::Shape::record && record != program.records.end() &&
+           record->second.is == script::MindProgram::Record::Is::ticket;
+  };
+  runtime::KeptTables::Sharing sharing{std::vector<bool>(program.families->size())};
+  for (const int number : given) {
+    const lower::Family& family = (*program.families)[number];
+    sharing.families[number] = true;
+    sharing.tickets |= std::ranges::any_of(family.entries.sorts, is_ticket);
+    for (const auto& [name, contents] : family.names) sharing.tickets |= std::ranges::any_of(contents.sorts, is_ticket);
+  }
+  return sharing;
+}
+
+bool keeps_things(const ir::Kernel& kernel) {
+  const auto calls = [&](std::string_view name) {
+    return std::ranges::count(kernel.symbols, ir::Symbol(&runtime::intrinsic_named(name))) > 0;
+  };
+  return calls("make_kept") || calls("hold_ticket");
+}
+
+void find_kinds(CompiledMinds& made, const std::set<int>& given) {
   for (size_t number = 0; number < made.lowered.handlers.size(); ++number) {
     const lower::HostValue index =
         made.lowered.captures->host().field(made.lowered.handlers[number].kind.object, "index");
-    const auto kind = int(index.numbers.at(0));
+    const auto kind = int(index.numbers[0]);
     made.kinds.insert(kind);
     const auto is_given = [&](int family) { return given.contains(family); };
     if (std::ranges::any_of(made.lowered.families_written[number], is_given)) made.kinds_changing.insert(kind);
@@ -71,11 +94,27 @@ lower::Request MindCompiler::request(int kind, minds::Variant variant) const {
   return context_.script.request(kind, variant);
 }
 
+std::string MindCompiler::title_of(int kind, int32_t code) const {
+  const std::string handler = context_.runtime.minds.title_of({.kind = kind, .code = code});
+  return fmt::format("{} of {}", handler, context_.world().kinds[kind]->info.name);
+}
+
+Place MindCompiler::place_of(int kind, const lower::NotCompiled& obstacle) const {
+  return obstacle.place.file.empty() ? info_of(kind).place : obstacle.place;
+}
+
 void MindCompiler::refuse(int kind, int32_t code, const lower::NotCompiled& obstacle) const {
-  const std::string title = context_.runtime.minds.title_of({.kind = kind, .code = code});
-  const std::string& name = context_.world().kinds[kind]->info.name;
-  throw Fault(fmt::format("{} of {} cannot be compiled: {}", title, name, obstacle.reason),
-              obstacle.place.file.empty() ? info_of(kind).place : obstacle.place);
+  throw Fault(fmt::format("{} cannot be compiled: {}", title_of(kind, code), obstacle.reason),
+              place_of(kind, obstacle));
+}
+
+// It names only the first obstacle, since looking for the rest may take many times as long as compiling.
+void MindCompiler::warn(int kind, int32_t code, const lower::NotCompiled& obstacle) {
+  const bool is_news = warned_of_.emplace(kind, code).second;
+  if (!is_news) return;
+  std::string text = fmt::format("{} is not compiled: {}", title_of(kind, code), obstacle.reason);
+  for (const std::string& line : further_lines(obstacle, {})) text += '\n' + line;
+  context_.warnings.add(place_of(kind, obstacle), text);
 }
 
 std::vector<lower::NotCompiled> MindCompiler::survey(int kind, int32_t code) const {
@@ -122,7 +161,10 @@ minds::Point MindCompiler::compile(int kind, minds::Variant variant) {
   made->kind = kind;
   made->variant = variant;
   made->epoch = context_.script.epoch();
-  find_kinds(*made);
+  made->keeps_things = keeps_things(made->lowered.kernel);
+  const std::set<int> given = given_families(made->lowered);
+  find_kinds(*made, given);
+  context_.runtime.kept.add_program(first_point, sharing_of(*made->program, given));
 
   by_point_.resize(first_point + made->program->point_count, made);
   kernels_.push_back(made);
@@ -138,6 +180,7 @@ void MindCompiler::settle(int kind, minds::Variant variant) {
     if (context_.options.compile && info_of(kind).compiled != false) point = compile(kind, variant);
   } catch (const lower::NotCompiled& obstacle) {
     if (info_of(kind).compiled == true) refuse(kind, variant.code, obstacle);
+    warn(kind, variant.code, obstacle);
   }
   minds::Brain& brain = context_.runtime.minds.brains[kind];
   brain.set_start(variant, point);
@@ -153,6 +196,7 @@ void MindCompiler::retire(CompiledMinds& kernel) {
   std::erase(kernels_, retired_.back());
   context_.runtime.minds.brains[kernel.kind].set_start(kernel.variant, minds::kNoPoint);
   if (kernel.has_run) context_.add_touches(kernel.touches);
+  may_have_thawed_ = true;
   context_.script.thaw({kernel.program});
 }
 
@@ -168,6 +212,7 @@ void MindCompiler::after_restore() {
   script::MindPrograms gone;
   for (const auto& program : context_.script.mind_programs)
     if (at(program->first_point) == nullptr) gone.push_back(program);
+  may_have_thawed_ = true;
   context_.script.thaw(gone);
 }
 

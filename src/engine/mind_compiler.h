@@ -19,6 +19,7 @@ struct CompiledMinds {
   std::set<int> kinds;           ///< Of all its handlers.
   std::set<int> kinds_changing;  ///< Of those that store into tables which are given with orders, and so may be shared.
   uint64_t epoch = 0;            ///< Of the script, when what it has captured was last seen to fit.
+  bool keeps_things = false;     ///< Tables or tickets, which must be collected.
   bool has_run = false;          ///< Since what it touches was last published.
 };
 
@@ -41,6 +42,8 @@ class MindCompiler {
   [[nodiscard]] bool refresh(CompiledMinds& kernel);
   /// A snapshot may have had minds of kernels that have been retired since.
   void after_restore();
+  /// False if every mind that is on LuaJIT has started there.
+  [[nodiscard]] bool may_have_thawed() const { return may_have_thawed_; }
   /// Those that are in use.
   [[nodiscard]] const std::vector<std::shared_ptr<CompiledMinds>>& kernels() const { return kernels_; }
   /// All that those which have run since the last call may have touched.
@@ -58,8 +61,11 @@ class MindCompiler {
  private:
   [[nodiscard]] const script::MindInfo& info_of(int kind) const;
   [[nodiscard]] lower::Request request(int kind, minds::Variant variant) const;
+  [[nodiscard]] std::string title_of(int kind, int32_t code) const;
+  [[nodiscard]] Place place_of(int kind, const lower::NotCompiled& obstacle) const;
   [[noreturn]] void refuse(int kind, int32_t code, const lower::NotCompiled& obstacle) const;
   [[nodiscard]] minds::Point compile(int kind, minds::Variant variant);
+  void warn(int kind, int32_t code, const lower::NotCompiled& obstacle);
   void retire(CompiledMinds& kernel);
 
   Context& context_;
@@ -69,6 +75,8 @@ class MindCompiler {
   std::vector<std::shared_ptr<CompiledMinds>> retired_;
   std::map<std::pair<int, int32_t>, int> kernels_made_;  ///< By kind and code.
   std::set<int> needs_luajit_;                           ///< The kinds of which something has had to start there.
+  std::set<std::pair<int, int32_t>> warned_of_;          ///< By kind and code.
+  bool may_have_thawed_ = false;
 };
 
 }  // namespace skein::engine

@@ -31,22 +31,16 @@ minds::Round::Keys MindRunner::keys() const {
   return {key(0), key(1)};
 }
 
-void MindRunner::collect_garbage() {
-  runtime::KeptTables& kept = context_.runtime.kept;
-  kept.added += std::exchange(runner_.worker.kept_words, 0);
-  if (kept.wants_collecting()) kept.collect(context_.runtime.minds);
-}
-
 // If its kernel turns out to have been retired, the step is not taken, and the round gives another in its place.
 [[gnu::always_inline]] inline void MindRunner::take_compiled_step(minds::Step step) {
   CompiledMinds& kernel = *compiler.at(step.point);
   if (kernel.epoch != context_.script.epoch() && !compiler.refresh(kernel)) return;
   kernel.has_run = true;
-  if (!runner_.run(kernel, step)) {
+  if (runner_.run(kernel, step) == StepRunner::Result::mistake) {
     take_mistake(context_, runner_.mistake());
     context_.runtime.round.turn.end_step(minds::Ending::failed);
   }
-  if (runner_.worker.kept_words != 0 || context_.runtime.kept.wants_collecting()) collect_garbage();
+  if (kernel.keeps_things) runner_.collect_garbage();
 }
 
 bool MindRunner::take_steps() {
@@ -78,7 +72,6 @@ void MindRunner::publish_all() {
 void MindRunner::finish() {
   context_.runtime.round.spend_time_on(minds::Round::kNoKind);
   publish_all();
-  collect_garbage();
 }
 
 void MindRunner::take_turns() {

@@ -26,7 +26,6 @@ class MindRunner {
   /// True if it has stopped at a wave.
   bool take_steps();
   void publish_all();
-  void collect_garbage();
   void finish();
 
   Context& context_;

@@ -22,6 +22,8 @@ constexpr std::array kAdvice{
     Advice{"it uses goto", "To go on to a loop's next turn, put the rest of its body in an if."},
     Advice{"it calls next", "A loop with pairs compiles."},
     Advice{"it builds a string", "For a key, a number compiles: x + y * width."},
+    Advice{"on one line", "Give each a line of its own."},
+    Advice{"cannot be told apart", "Give each a line of its own."},
     Advice{"it picks among too many", "What belongs to one agent can be a field of its kind."},
 };
 

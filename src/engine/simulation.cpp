@@ -91,7 +91,7 @@ void Simulation::State::tidy() {
   has_stale_rules = true;
 }
 
-void Simulation::State::load() {
+void Simulation::State::load(Before next) {
   script::Declarations declared = context.script.load();
   publish(context, context.take_lua_touches());
   protocol::Schema made{.params = std::move(declared.params), .spaces = context.world().spaces, .view = declared.view};
@@ -113,18 +113,21 @@ void Simulation::State::load() {
     }
   }
 
-  for (Rule& rule : rules) rule.analyse_after_loading();
+  has_stale_rules = next == Before::restore;
+  if (!has_stale_rules) {
+    for (Rule& rule : rules) rule.analyse_after_loading();
+  }
   context.minds->compiler.begin(std::move(declared.minds));
   params = context.script.param_values(made.params);
   schema = std::make_shared<const protocol::Schema>(std::move(made));
   start = std::make_shared<const Start>(context.options.seed, context.options.settings, schema, likeness());
 }
 
-Simulation::Simulation(Options options) {
+Simulation::Simulation(Options options, Before next) {
   const StandardArithmetic arithmetic;
   state_ = std::make_unique<State>(std::move(options));
   try {
-    state_->work([&] { state_->load(); });
+    state_->work([&] { state_->load(next); });
   } catch (Fault& fault) {
     if (fault.place.file.empty()) fault.place.file = state_->context.options.model;
     throw;

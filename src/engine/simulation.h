@@ -66,8 +66,11 @@ struct Branch {
 ///          half-done tick left it. Whatever would run, hash or keep it throws that Fault again, until a `restore`.
 class Simulation {
  public:
-  /// Loads the model and checks its modules.
-  explicit Simulation(Options options);
+  /// What will be called first.
+  enum class Before : bool { setup, restore };
+
+  /// Loads the model and checks its modules. That check is left to a `restore`, which may replace their functions.
+  explicit Simulation(Options options, Before next = Before::setup);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation();

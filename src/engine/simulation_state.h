@@ -29,7 +29,7 @@ struct Simulation::State {
   void work(const std::function<void()>& job);
   /// The same for setup or a tick, after whose Fault the run is over.
   void advance(const std::function<void()>& job);
-  void load();
+  void load(Before next);
   /// Makes what a failed tick has left fit to be read, or to be restored over.
   void tidy();
 
@@ -61,7 +61,7 @@ struct Simulation::State {
   std::shared_ptr<const Checkpoint> unfinished;
   std::optional<Fault> failure;
   bool is_untidy = false;
-  bool has_stale_rules = false;  ///< Whether they may still hold what a failed tick put off.
+  bool has_stale_rules = false;  ///< They have yet to be analysed, or may hold what a failed tick put off.
 };
 
 }  // namespace skein::engine

@@ -40,7 +40,7 @@ size_t bytes_of(const minds::Slab<T>& slab) {
 
 size_t bytes_of(const minds::Records& records) { return records.words().size() * sizeof(double); }
 
-// No part of it is shared with another.
+// All of it counts, though the entries of its tables may be shared with another.
 size_t bytes_of(const script::MindImage& image, size_t kinds) {
   const minds::Store& store = image.store;
   size_t bytes =

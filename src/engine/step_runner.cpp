@@ -38,6 +38,13 @@ void StepRunner::forget_totals() {
   for (auto& [kernel, memo] : memos_) std::ranges::fill(memo, 0);
 }
 
+void StepRunner::note_keeper() { keepers_.emplace_back(worker.turn->who(), std::exchange(worker.kept_growth, {})); }
+
+void StepRunner::collect_garbage() {
+  for (const auto& [who, growth] : keepers_) worker.runtime.kept.collect(worker.runtime.minds, who, growth);
+  keepers_.clear();
+}
+
 void StepRunner::keep_warnings() {
   for (const int32_t number : worker.warning_sites) {
     const lower::Site* site = &bound_->lowered.sites[number];

@@ -22,8 +22,8 @@ std::vector<runtime::Worker*> Wave::workers() {
 
 void Wave::detach(const Part& part, world::Field& field) {
   for (world::Column& column : field.columns) {
-    if (is_dense(part)) column.detach(part.kind->count());
-    if (!is_dense(part)) column.detach_rows(part.rows);
+    if (part.is_dense) column.detach(part.kind->count());
+    if (!part.is_dense) column.detach_rows(part.rows);
   }
 }
 
@@ -56,48 +56,81 @@ bool Wave::is_all_compiled(const minds::Brain& brain, const minds::Mind& mind, b
   return is_so;
 }
 
-// Finds the rows, and compiles what the turns need. Gives whether they may be spread over threads.
-bool Wave::look_through(Part& part) {
-  minds::Minds& minds = context_.runtime.minds;
+// Whether all that the turns can come to is compiled. It compiles what has yet to be.
+bool Wave::compile_for(const Part& part) {
   const int kind = part.kind->index;
-  const minds::Brain& brain = minds.brains[kind];
-  for (const auto& kernel : std::vector(compiler_.kernels()))
-    if (kernel->kinds.contains(kind)) std::ignore = compiler_.refresh(*kernel);
-  if (brain.idles && brain.start_of(minds::Variant{}) == minds::kNoPoint) compiler_.settle(kind, {});
+  const minds::Brain& brain = context_.runtime.minds.brains[kind];
+  if (brain.idles && brain.idle_start == minds::kNoPoint) compiler_.settle(kind, {});
+  bool is_compiled = brain.idle_start != minds::kOnLuaJit;
+  if (!brain.takes_orders() && !compiler_.may_have_thawed()) return is_compiled;
 
-  minds.store.minds.cover(kind, part.kind->slot_count());
-  const std::span<const minds::Mind> all = minds.store.minds.of_kind(kind);
-  part.rows.resize(part.turns.size());
+  const std::span<const minds::Mind> all = context_.runtime.minds.store.minds.of_kind(kind);
   std::atomic<bool> has_doubt{false};
   world::for_pieces(part.turns.size(), minds::Agenda::kTurnsAPiece, [&](size_t begin, size_t end) {
-    for (size_t place = begin; place < end; ++place) {
-      const int32_t slot = part.turns[place].who.slot;
-      part.rows[place] = part.kind->row_of(slot);
-      const bool is_plain = all[slot].first == minds::kNothing && all[slot].point != minds::kOnLuaJit;
-      if (!is_plain && !is_all_compiled(brain, all[slot], false)) has_doubt.store(true, std::memory_order_relaxed);
+    for (const minds::Agenda::Turn& turn : part.turns.subspan(begin, end - begin)) {
+      const minds::Mind& mind = all[turn.slot];
+      const bool is_plain = mind.first == minds::kNothing && mind.point != minds::kOnLuaJit;
+      if (!is_plain && !is_all_compiled(brain, mind, false)) has_doubt.store(true, std::memory_order_relaxed);
     }
   });
+  for (const minds::Agenda::Turn& turn : has_doubt ? part.turns : Turns())
+    is_compiled = is_all_compiled(brain, all[turn.slot], true) && is_compiled;
+  return is_compiled;
+}
 
-  bool is_compiled = !brain.idles || brain.start_of(minds::Variant{}) != minds::kOnLuaJit;
-  for (const minds::Agenda::Entry& turn : has_doubt ? part.turns : Turns())
-    is_compiled = is_all_compiled(brain, all[turn.who.slot], true) && is_compiled;
+// Finds the rows, and compiles what the turns need. Gives whether they may be spread over threads.
+bool Wave::look_through(Part& part) {
+  const int kind = part.kind->index;
+  for (const auto& kernel : std::vector(compiler_.kernels()))
+    if (kernel->kinds.contains(kind)) std::ignore = compiler_.refresh(*kernel);
+  context_.runtime.minds.store.minds.cover(kind, part.kind->slot_count());
+  part.is_dense = 2 * part.turns.size() >= size_t(part.kind->count());
+  part.rows.clear();
+  for (const minds::Agenda::Turn& turn : part.is_dense ? Turns() : part.turns)
+    part.rows.push_back(part.kind->row_of(turn.slot));
+
+  const bool is_compiled = compile_for(part);
   const auto changes_given = [&](const auto& kernel) { return kernel->kinds_changing.contains(kind); };
   return is_compiled && std::ranges::none_of(compiler_.kernels(), changes_given);
 }
 
-// It goes on after a mistake as if the run survived that. Whether it does is seen afterwards.
+// It goes on as if the run survived that. Whether it does is seen afterwards. False if the run has been told to stop.
+bool Wave::note_mistake(Thread& thread) {
+  thread.mistakes.push_back(thread.runner.mistake());
+  if (context_.runtime.halt != runtime::Halt::none) return false;
+  thread.turn.end_step(minds::Ending::failed);
+  return true;
+}
+
+// Nothing can end a pause in the wave in which it began. False if the run has been told to stop.
+[[gnu::noinline]] bool Wave::finish_turn(Thread& thread) {
+  minds::Turn& turn = thread.turn;
+  for (minds::Step step = turn.peek(); step.what != minds::Step::What::none; step = turn.peek()) {
+    SKEIN_ASSERT(step.point >= minds::kFirstCompiled);
+    const StepRunner::Result result = thread.runner.run(*compiler_.at(step.point), step);
+    if (result == StepRunner::Result::paused) break;
+    if (result == StepRunner::Result::mistake && !note_mistake(thread)) return false;
+  }
+  return true;
+}
+
 void Wave::take_turns(Thread& thread, Turns turns) {
   minds::Turn& turn = thread.turn;
-  for (const minds::Agenda::Entry& entry : turns) {
-    turn.begin(entry.who, entry.id);
-    for (minds::Step step = turn.peek(); step.what != minds::Step::What::none; step = turn.peek()) {
-      SKEIN_ASSERT(step.point >= minds::kFirstCompiled);
-      if (thread.runner.run(*compiler_.at(step.point), step)) continue;
-      thread.mistakes.push_back(thread.runner.mistake());
-      if (context_.runtime.halt != runtime::Halt::none) return;
-      turn.end_step(minds::Ending::failed);
+  const int kind = turns.front().who().kind;
+  const std::span<minds::Mind> all = context_.runtime.minds.store.minds.of_kind(kind);
+  const double tick = context_.runtime.agenda.now();
+  turn.set_kind(kind);
+  for (const minds::Agenda::Turn& entry : turns) {
+    minds::Mind& mind = all[entry.slot];
+    turn.begin(entry.slot, entry.id(), mind);
+    if (mind.is_up_from_timer(tick)) {
+      const StepRunner::Result result = thread.runner.run_from_timer(*compiler_.at(mind.point), turn);
+      if (result == StepRunner::Result::paused) continue;
+      if (result == StepRunner::Result::mistake && !note_mistake(thread)) return;
     }
+    if (!finish_turn(thread)) return;
   }
+  context_.runtime.minds.rest_apart(turns, thread.restless);
 }
 
 void Wave::run_shared(const Part& part) {
@@ -118,10 +151,14 @@ void Wave::run_shared(const Part& part) {
   std::vector<Mistake> mistakes;
   for (Thread& thread : threads_) {
     thread.runner.give_warnings(context_.warnings);
+    restless_.insert(restless_.end(), thread.restless.begin(), thread.restless.end());
+    thread.restless.clear();
     std::ranges::copy(std::exchange(thread.mistakes, {}), std::back_inserter(mistakes));
   }
   std::ranges::stable_sort(mistakes, {}, [](const Mistake& mistake) { return mistake.culprit.id; });
   for (const Mistake& mistake : mistakes) take_mistake(context_, mistake);
+  context_.stop_if_halted();
+  for (Thread& thread : threads_) thread.runner.collect_garbage();
 }
 
 // The kind's logs are set aside, since they go by ids and the next kind has the same.
@@ -131,7 +168,7 @@ void Wave::run_part(Part& part, const std::function<void()>& take_steps) {
   round.spend_time_on(part.kind->index);
   const bool may_share = look_through(part);
   running_ = &part;
-  if (brain.doing->info.names.size() > 1) {
+  if (brain.takes_orders()) {
     detach(part, *brain.doing);
     detach(part, *brain.queued);
   }
@@ -142,6 +179,7 @@ void Wave::run_part(Part& part, const std::function<void()>& take_steps) {
     serial_.forget_totals();
     round.begin_part_of_wave(part.turns);
     take_steps();
+    context_.runtime.minds.rest_apart(part.turns, restless_);
   }
   running_ = nullptr;
   context_.stop_if_halted();
@@ -152,7 +190,6 @@ void Wave::run_part(Part& part, const std::function<void()>& take_steps) {
   for (size_t number = 0; number < all.size(); ++number) {
     std::swap(all[number]->log, part.logs[number]);
     std::ranges::copy(std::exchange(all[number]->turn->posts, {}), std::back_inserter(part.posts));
-    context_.runtime.kept.added += std::exchange(all[number]->kept_words, 0);
   }
 }
 
@@ -160,8 +197,8 @@ void Wave::show_own_writes(const Part& part) {
   for (world::Field& field : part.kind->fields) {
     if (field.columns[0].is_detached()) ++field.version;
     for (world::Column& column : field.columns) {
-      if (is_dense(part)) column.commit();
-      if (!is_dense(part)) column.commit_rows(part.rows);
+      if (part.is_dense) column.commit();
+      if (!part.is_dense) column.commit_rows(part.rows);
     }
   }
 }
@@ -203,10 +240,11 @@ void Wave::deliver(Part& part) {
   }
 }
 
-void Wave::commit(std::span<Part* const> parts, Turns turns) {
+void Wave::commit(std::span<Part* const> parts) {
   minds::Minds& minds = context_.runtime.minds;
   for (const Part* part : parts) show_own_writes(*part);
-  minds.rest_all(turns);
+  minds.rest_after_wave(restless_);
+  restless_.clear();
   for (Part* part : parts) apply_logs(*part);
   for (const auto& kind : context_.world().kinds) kind->index_slots();
 
@@ -233,8 +271,8 @@ void Wave::run(const std::function<void()>& take_steps) {
   context_.script.has_survived = false;
   std::vector<Part*> parts;
   for (Turns left = turns; !left.empty();) {
-    const int kind = left.front().who.kind;
-    const auto is_of_kind = [&](const minds::Agenda::Entry& entry) { return entry.who.kind == kind; };
+    const int kind = left.front().who().kind;
+    const auto is_of_kind = [&](const minds::Agenda::Turn& entry) { return entry.who().kind == kind; };
     Part& part = parts_[kind];
     part.kind = context_.world().kinds[kind].get();
     part.turns = left.first(std::ranges::partition_point(left, is_of_kind) - left.begin());
@@ -242,13 +280,14 @@ void Wave::run(const std::function<void()>& take_steps) {
     parts.push_back(&part);
     run_part(part, take_steps);
   }
-  commit(parts, turns);
+  commit(parts);
 }
 
 void Wave::drop() {
   running_ = nullptr;
   threads_.clear();
   parts_.clear();
+  restless_.clear();
 }
 
 }  // namespace skein::engine

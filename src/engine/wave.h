@@ -28,7 +28,7 @@ class Wave {
   void drop();
 
  private:
-  using Turns = std::span<const minds::Agenda::Entry>;
+  using Turns = std::span<const minds::Agenda::Turn>;
 
   struct Thread {
     explicit Thread(runtime::Runtime& runtime) : turn(runtime.minds), worker(runtime), runner(worker) {
@@ -39,34 +39,39 @@ class Wave {
     runtime::Worker worker;
     StepRunner runner;
     std::vector<Mistake> mistakes;
+    std::vector<minds::Who> restless;  ///< Those that Minds::rest_apart has left.
   };
   /// What one kind has done in this wave. It keeps its memory for the next.
   struct Part {
     world::Kind* kind = nullptr;
     Turns turns;
-    std::vector<int32_t> rows;
+    bool is_dense = false;              ///< So many have turns that whole columns are copied.
+    std::vector<int32_t> rows;          ///< Of the turns, if not.
     std::deque<world::EffectLog> logs;  ///< By worker.
     std::vector<minds::Post> posts;
   };
 
   [[nodiscard]] std::vector<runtime::Worker*> workers();
-  [[nodiscard]] static bool is_dense(const Part& part) { return 2 * part.rows.size() >= size_t(part.kind->count()); }
   void detach(const Part& part, world::Field& field);
   [[nodiscard]] bool is_all_compiled(const minds::Brain& brain, const minds::Mind& mind, bool may_compile);
+  [[nodiscard]] bool compile_for(const Part& part);
   [[nodiscard]] bool look_through(Part& part);
+  [[nodiscard]] bool note_mistake(Thread& thread);
+  [[nodiscard]] bool finish_turn(Thread& thread);
   void take_turns(Thread& thread, Turns turns);
   void run_shared(const Part& part);
   void run_part(Part& part, const std::function<void()>& take_steps);
   void show_own_writes(const Part& part);
   void apply_logs(Part& part);
   void deliver(Part& part);
-  void commit(std::span<Part* const> parts, Turns turns);
+  void commit(std::span<Part* const> parts);
 
   Context& context_;
   MindCompiler& compiler_;
   StepRunner& serial_;
   std::deque<Thread> threads_;
   std::map<int, Part> parts_;  ///< By kind.
+  std::vector<minds::Who> restless_;
   Part* running_ = nullptr;
   world::Applier applier_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 #include "base/fault.h"
@@ -112,8 +113,25 @@ class Comparison {
     if (!look_alike(a, b)) {
       found_.push_back({path(), text_of(first_, a), text_of(second_, b)});
     } else if (x != nullptr) {
-      waiting_.push_back({&first_.graph[x->index], &second_.graph[y->index], path()});
+      meet(x->index, y->index, path());
     }
+  }
+
+  // For two that look alike, and have not been compared with one another yet.
+  void meet(Index ours, Index theirs, const std::string& path) {
+    const Form form = first_.graph[ours].form;
+    const bool is_object =
+        form == Form::table || form == Form::closure || form == Form::variable || form == Form::thing;
+    if (is_object) {
+      const auto [our_path, is_ours_new] = first_paths_.try_emplace(ours, path);
+      const auto [their_path, is_theirs_new] = second_paths_.try_emplace(theirs, path);
+      if (!is_ours_new || !is_theirs_new) {
+        found_.push_back({path, is_ours_new ? "one of its own" : "the one at " + our_path->second,
+                          is_theirs_new ? "one of its own" : "the one at " + their_path->second});
+        return;
+      }
+    }
+    waiting_.push_back({&first_.graph[ours], &second_.graph[theirs], path});
   }
 
   static size_t drop_unordered(const Graph& graph, std::vector<Entry>& entries) {
@@ -152,6 +170,8 @@ class Comparison {
   const size_t most_;
   std::deque<Pair> waiting_;
   std::set<std::pair<Index, Index>> seen_;
+  std::map<Index, std::string> first_paths_;  // By which each object was first met, here and in the next.
+  std::map<Index, std::string> second_paths_;
   std::vector<Difference> found_;
 };
 

@@ -32,7 +32,11 @@ class Builder {
   // Values of the prologue. Each is made once.
   Reg number(double value);
   Reg integer(int64_t value) { return global(Op::constant, Type::i64, value); }
-  Reg boolean(bool value) { return global(Op::constant, Type::boolean, value ? 1 : 0); }
+  Reg boolean(bool value) {
+    Reg& made = value ? true_ : false_;
+    if (made == kNoReg) made = global(Op::constant, Type::boolean, value ? 1 : 0);
+    return made;
+  }
   Reg undefined(Type type) { return global(Op::undefined, type); }
   Reg input(int index) { return global(Op::input, Type::f64, index); }
   Reg key() { return global(Op::key, Type::i64); }
@@ -84,6 +88,8 @@ class Builder {
   Kernel& kernel_;
   std::vector<Facts> facts_;
   std::map<std::tuple<Op, Type, int64_t>, Reg> globals_;
+  Reg false_ = kNoReg;
+  Reg true_ = kNoReg;
   std::map<Symbol, int> symbol_numbers_;
 };
 

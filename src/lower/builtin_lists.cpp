@@ -25,13 +25,13 @@ Values change_list(Call& call, const std::string& name, const std::function<Valu
   const std::string not_its_own = fmt::format("it calls table.{} on a table that it did not make", name);
   if (std::ranges::count(call.value(0)->alternatives, Shape::record, &Alternative::shape) > 0) {
     Values arguments = rest();
-    arguments.insert(arguments.begin(), call.value(0));
+    arguments.push_front(call.value(0));
     return call.evaluator.call_helper(name + "_field", arguments);
   }
   return with_heap_table(call, not_its_own, [&](const Alternative& list) {
     if (call.evaluator.heap().is_copy(list)) call.evaluator.give_up(not_its_own);
     Values arguments = rest();
-    arguments.insert(arguments.begin(), call.values.one(list));
+    arguments.push_front(call.values.one(list));
     return call.evaluator.call_helper(name, arguments);
   });
 }

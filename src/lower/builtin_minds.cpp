@@ -49,7 +49,7 @@ Values note(Call& call) {
 }
 
 Values keep_in_turn(Call& call) {
-  call.evaluator.keep_in_turn(call.constant(0), int(call.constant(1).numbers.at(0)));
+  call.evaluator.keep_in_turn(call.constant(0), int(call.constant(1).numbers[0]));
   return {};
 }
 

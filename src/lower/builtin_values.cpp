@@ -60,7 +60,7 @@ Values select(Call& call) {
 }
 
 Values record(Call& call) {
-  std::vector<Reg> parts;
+  Parts parts;
   for (size_t i = 1; i < call.arguments.size(); ++i) parts.push_back(call.number(i));
   return call.for_each_table(0, [&](int meta) { return Values{call.values.one({Shape::record, parts, meta})}; });
 }
@@ -99,7 +99,7 @@ Values pick(Call& call) {
 }
 
 Values each(Call& call) {
-  const size_t most = call.arguments.size() > 2 ? size_t(call.constant(2).numbers.at(0)) : SIZE_MAX;
+  const size_t most = call.arguments.size() > 2 ? size_t(call.constant(2).numbers[0]) : SIZE_MAX;
   const auto visit_all = [&](const Alternative& table) {
     call.evaluator.each(table, call.value(1), most);
     return Values{};

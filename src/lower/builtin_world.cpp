@@ -5,10 +5,10 @@ namespace skein::lower::compile {
 namespace {
 
 // `owner` is the library's table for a field or a kind.
-int resource_of(Call& call, int owner) { return int(call.evaluator.host().field(owner, "resource").numbers.at(0)); }
+int resource_of(Call& call, int owner) { return int(call.evaluator.host().field(owner, "resource").numbers[0]); }
 
 // A runtime::Touch.
-int touch_bit(Call& call) { return int(call.constant(1).numbers.at(0)); }
+int touch_bit(Call& call) { return int(call.constant(1).numbers[0]); }
 
 }  // namespace
 

@@ -67,7 +67,7 @@ int Copies::kind_of(const HostValue& record) {
   const auto [entry, is_new] = kinds_.try_emplace(record.object, kNoKind);
   if (!is_new) return entry->second;
   const HostValue kind = host_->field(record.object, "kind");
-  if (!kind.is_nil()) entry->second = int(host_->field(kind.object, "index").numbers.at(0));
+  if (!kind.is_nil()) entry->second = int(host_->field(kind.object, "index").numbers[0]);
   return entry->second;
 }
 

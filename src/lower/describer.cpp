@@ -38,6 +38,7 @@ int Evaluator::Describer::table(const Alternative& alternative) {
 int Evaluator::Describer::closure(const Closure& closure) {
   const syntax::Function& function = *closure.function;
   if (function.chunk->author == syntax::Author::engine) give_up("a function from inside Skein");
+  if (evaluator_.host_.sites(function).has_twin(function)) give_up("one of two functions of `...` on one line");
   const auto [entry, is_new] = closures_.try_emplace(&closure, int(pause.closures.size()));
   if (!is_new) return entry->second;
   pause.closures.emplace_back();
@@ -111,11 +112,21 @@ Value Evaluator::Describer::waiting_value(const Frame& running, const syntax::Sl
   return state;
 }
 
+// A mind that LuaJIT could not save there is left to LuaJIT, so that whether a run can be saved does not depend on
+// compiling.
+void Evaluator::Describer::refuse_unless_saveable(const syntax::CallSites& sites, const syntax::CallSite& site) const {
+  if (sites.has_twin(*site.function)) evaluator_.give_up("it waits in one of two functions of `...` on one line");
+  if (sites.has_twin(site)) evaluator_.give_up("it waits on a line whose calls cannot be told apart");
+  if (!evaluator_.host_.can_resume(site)) evaluator_.give_up("it waits in a function that is at one of Lua's limits");
+}
+
 void Evaluator::Describer::add_frame(const Frame& running, const syntax::CallSites& sites,
                                      const syntax::CallSite& site) {
   auto plan = evaluator_.lessons_->plans.find(&site);
-  if (plan == evaluator_.lessons_->plans.end())
+  if (plan == evaluator_.lessons_->plans.end()) {
+    refuse_unless_saveable(sites, site);
     plan = evaluator_.lessons_->plans.emplace(&site, syntax::plan_frame(sites, site)).first;
+  }
 
   HeldFrame made{{running.host_function, site.place}};
   for (const syntax::FramePlan::Variable& each : plan->second.variables) {
@@ -123,8 +134,10 @@ void Evaluator::Describer::add_frame(const Frame& running, const syntax::CallSit
     made.variables.push_back(variable(running.scope, *each.local, each.key, each.is_shared));
   }
   Values loop_states;
-  for (const syntax::Slot* slot : plan->second.waiting)
-    made.waiting.push_back(held(waiting_value(running, *slot, loop_states)));
+  for (const syntax::Slot* slot : plan->second.waiting) {
+    const bool is_read = !plan->second.unread.contains(slot);
+    made.waiting.push_back(is_read ? held(waiting_value(running, *slot, loop_states)) : Held{});
+  }
   SKEIN_ASSERT(loop_states.empty());
 
   if (plan->second.needs_varargs) {

@@ -23,6 +23,7 @@ class Evaluator::Describer {
 
  private:
   [[noreturn]] void give_up(const std::string& what) const;
+  void refuse_unless_saveable(const syntax::CallSites& sites, const syntax::CallSite& site) const;
   Word word(Reg reg);
   int table(const Alternative& alternative);
   int closure(const Closure& closure);

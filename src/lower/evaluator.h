@@ -258,7 +258,8 @@ class Evaluator {
   void execute_or_cut(const Statement& statement, const Statement*& open);
 
   // faults.cpp
-  [[noreturn]] void fail_with(const Alternative& message, int level);
+  void end_in_failure(const Alternative& message, int level);
+  void end_in_failure(Value message, int level);
   [[noreturn]] void fail_to(const std::string& action, const Alternative& culprit, const Expression* named);
   [[noreturn]] void write_to_captured(const std::string& what) const;
 
@@ -270,6 +271,7 @@ class Evaluator {
   void execute_in_scope(const syntax::Block& block);
   void execute_plainly(const Statement& statement);
   void local_function(const Statement& statement);
+  void call_statement(const Expression* call);
   void assign(const Statement& statement);
   [[nodiscard]] Value mixed_local(const Expression* name) const;
   /// Narrows the locals of a test, for the rest of the scope.
@@ -296,6 +298,7 @@ class Evaluator {
   Values evaluate_all(const Expression* expression, bool is_tail = false);
   Values evaluate_list(std::span<const Expression* const> list);
   Values evaluate_arguments(const Expression* call);
+  Value library_upvalue(const syntax::Local& local);
   Value variable(const Expression* expression);
   /// An operand's value once those after it have been evaluated.
   Value when_used(const Expression* operand, Value evaluated);
@@ -373,7 +376,9 @@ class Evaluator {
   std::map<Flow::Slot, Table> tables_;  ///< By `exists`.
   std::deque<Body> bodies_;
   std::deque<Options> options_;
-  std::map<std::string, int> site_numbers_;
+  std::unordered_map<std::string, int> site_numbers_;
+  /// By function, the values of those of its upvalues that are constants of the library.
+  std::vector<std::unordered_map<const syntax::Local*, Value>> library_upvalues_;
   Value context_ = nullptr;
   Flow::Slot acted_ = 0;  ///< Whether this turn may have changed the world.
   Reg row_ = ir::kNoReg;

@@ -76,11 +76,18 @@ Reg Evaluator::to_number(Value value, const std::function<void(const Alternative
   return number[0]->alternatives[0].regs[0];
 }
 
+Value Evaluator::library_upvalue(const syntax::Local& local) {
+  const int function = frame().host_function;
+  if (size_t(function) >= library_upvalues_.size()) library_upvalues_.resize(function + 1);
+  Value& value = library_upvalues_[function][&local];
+  if (value == nullptr || local.reassigned) value = values_.constant(host_.upvalue(function, local.name));
+  return value;
+}
+
 Value Evaluator::variable(const Expression* expression) {
-  const HostValue name = HostValue::of(expression->text);
   if (expression->form == Form::global) {
     const Value globals = values_.constant(host_.environment(frame().host_function));
-    return index(globals, values_.constant(name));
+    return index(globals, values_.string(expression->text));
   }
   if (const Scope* binding = find(expression->local)) {
     if (binding->is_boxed) return heap_->get_boxed(binding->value);
@@ -90,9 +97,10 @@ Value Evaluator::variable(const Expression* expression) {
   // It is an upvalue of the live closure. One that is never assigned again need not be watched, but it is a constant
   // of the code only if it is the same in every run: otherwise each value of a param would need its own kernel.
   const syntax::Local& local = *expression->local;
-  const bool may_change = local.reassigned && !in_engine();
-  const Reading reading = captures_.read(Captures::How::upvalue, frame().host_function, name, may_change);
-  if (in_engine() || (local.literal && !local.reassigned)) return values_.constant(reading.value);
+  if (in_engine()) return library_upvalue(local);
+  const Reading reading =
+      captures_.read(Captures::How::upvalue, frame().host_function, HostValue::of(local.name), local.reassigned);
+  if (local.literal && !local.reassigned) return values_.constant(reading.value);
   return import(reading);
 }
 
@@ -364,7 +372,7 @@ Values Evaluator::evaluate_all(const Expression* expression, bool is_tail) {
   if (is_mind_ && !in_engine()) frame().methods[expression] = method;
   Values arguments = evaluate_arguments(expression);
   // An object that could be indexed is neither nil nor false.
-  arguments.insert(arguments.begin(), values_.narrowed(head, true));
+  arguments.push_front(values_.narrowed(head, true));
   return call_last(method, arguments, expression);
 }
 

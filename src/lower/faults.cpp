@@ -67,7 +67,7 @@ void Evaluator::poll() {
 }
 
 // The text of the message stays with the site. The kernel reports only its numbers, and which strings it chose.
-void Evaluator::fail_with(const Alternative& message, int level) {
+void Evaluator::end_in_failure(const Alternative& message, int level) {
   Site site{place(level)};
   std::vector<Reg> reported;
   const std::vector<Alternative> parts =
@@ -87,11 +87,18 @@ void Evaluator::fail_with(const Alternative& message, int level) {
     for (const HostValue& option : *part.options) piece.choices.push_back(option.text);
   }
   if (reported.size() > ir::kMaxFailureValues) give_up("its error message has too many parts");
-  flow_.fail(new_site(std::move(site)), std::move(reported));
+  flow_.end_in_failure(new_site(std::move(site)), std::move(reported));
+}
+
+void Evaluator::end_in_failure(Value message, int level) {
+  cases(message, [&](const Alternative& each) {
+    end_in_failure(each, level);
+    return Values{};
+  });
 }
 
 void Evaluator::fail(Value message, int level) {
-  cases(message, [&](const Alternative& each) -> Values { fail_with(each, level); });
+  end_in_failure(message, level);
   throw Unreachable{};
 }
 

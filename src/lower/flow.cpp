@@ -75,7 +75,14 @@ Flow::Path Flow::run_in(Region& region, const Code& code) {
   return {&region, std::move(state_), std::move(values)};
 }
 
-void Flow::splice(Region& region) { std::ranges::move(region.code, std::back_inserter(builder_.region->code)); }
+void Flow::splice(Region& region) {
+  std::vector<Instruction>& code = builder_.region->code;
+  if (code.empty()) {
+    code = std::move(region.code);
+  } else {
+    code.insert(code.end(), std::move_iterator(region.code.begin()), std::move_iterator(region.code.end()));
+  }
+}
 
 // Whether a register was there before the paths parted.
 bool Flow::is_outer(Reg reg, Reg first_inner) const { return reg < first_inner || builder_.is_global(reg); }
@@ -84,12 +91,22 @@ bool Flow::passes_unchanged(const std::vector<Path>& paths, Slot slot, Reg first
   const Value first = read(paths[0].state, slot);
   const auto agrees = [&](const Path& path) { return same(read(path.state, slot), first); };
   if (!std::ranges::all_of(paths, agrees)) return false;
-  if (first == nullptr) return true;
+  return first == nullptr || first->latest < first_inner;
+}
 
-  const auto outer = [&](Reg reg) { return is_outer(reg, first_inner); };
-  return std::ranges::all_of(first->alternatives, [&](const Alternative& each) {
-    return outer(each.when) && std::ranges::all_of(each.regs, outer);
-  });
+// A quick way past the many variables that surely pass unchanged.
+Flow::Slot Flow::first_in_doubt(const std::vector<Path>& paths, Slot from, Reg first_inner) const {
+  const State& first = paths[0].state;
+  size_t shortest = first.size();
+  for (const Path& path : paths) shortest = std::min(shortest, path.state.size());
+
+  for (Slot slot = from; size_t(slot) < shortest; ++slot) {
+    const Value value = first[slot];
+    for (const Path& path : std::span(paths).subspan(1))
+      if (path.state[slot] != value) return slot;
+    if (value != nullptr ? value->latest >= first_inner : owners_[slot] != kNoSlot) return slot;
+  }
+  return std::max(from, Slot(shortest));
 }
 
 // The outer register that every path gives at one place, if there is one. A path that gives none agrees with any.
@@ -120,7 +137,8 @@ Flow::Meeting Flow::meet(std::vector<Path>& paths, Reg first_inner) {
   // A column has one variable, or one value, as it is on each path.
   std::vector<Values> columns;
   state_ = paths[0].state;
-  for (Slot slot = 0; size_t(slot) < slot_count; ++slot) {
+  for (Slot slot = first_in_doubt(paths, 0, first_inner); size_t(slot) < slot_count;
+       slot = first_in_doubt(paths, slot + 1, first_inner)) {
     if (passes_unchanged(paths, slot, first_inner)) continue;
     meeting.slots.push_back(slot);
     Values& column = columns.emplace_back();
@@ -429,11 +447,15 @@ bool Flow::loop(const std::function<void()>& code) {
   return false;
 }
 
-void Flow::fail(int site, std::vector<Reg> values) {
+void Flow::end_in_failure(int site, std::vector<Reg> values) {
   Region& region = *builder_.region;
   region.end = End::fail;
   region.site = site;
   region.args = std::move(values);
+}
+
+void Flow::fail(int site, std::vector<Reg> values) {
+  end_in_failure(site, std::move(values));
   throw Unreachable{};
 }
 

@@ -53,6 +53,9 @@ class Flow {
   /// Whether a loop should go through its code just once and leave. The first try at the loop around it only looks for
   /// what changes; with tries of their own, loops would cost twice as much for each level that they nest.
   bool cuts_loop_short();
+  /// Ends the current region.
+  void end_in_failure(int site, std::vector<Reg> values);
+  /// The same, from inside an expression.
   [[noreturn]] void fail(int site, std::vector<Reg> values);
 
  private:
@@ -86,6 +89,7 @@ class Flow {
   void append_guard(ir::Instruction choice);
   [[nodiscard]] bool is_outer(Reg reg, Reg first_inner) const;
   [[nodiscard]] bool passes_unchanged(const std::vector<Path>& paths, Slot slot, Reg first_inner) const;
+  [[nodiscard]] Slot first_in_doubt(const std::vector<Path>& paths, Slot from, Reg first_inner) const;
   [[nodiscard]] Reg common_reg(const std::vector<std::vector<Reg>>& given, size_t place, Reg first_inner) const;
   Meeting meet(std::vector<Path>& paths, Reg first_inner);
   Values resume(Meeting& meeting, const std::vector<Reg>& results);

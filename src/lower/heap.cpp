@@ -214,7 +214,7 @@ Heap::Key Heap::field_key(Family& family, const Alternative& pooled, bool adds) 
 
 Heap::Key Heap::agent_key(Family& family, const Alternative& agent, bool adds) {
   const Values parts = evaluator_.call_helper("key_parts", {values_.one(agent)});
-  const auto kind = int(evaluator_.constant(parts[0]).numbers.at(0));
+  const auto kind = int(evaluator_.constant(parts[0]).numbers[0]);
   if (adds) lessons_.grew |= family.agent_keys.try_emplace(kind, evaluator_.constant(parts[1]).object).second;
   const auto number = [&](size_t i) { return parts[i]->alternatives[0].regs[0]; };
   return {builder_.number(Tables::Key::kFirstKind + kind), number(3), number(2)};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/fault.h"
+#include "base/small_vector.h"
 #include "runtime/buffer_name.h"
 #include "syntax/call_sites.h"
 
@@ -20,8 +21,8 @@ struct HostValue {
   enum class Type : uint8_t { nil, boolean, number, string, table, function, record, other };
 
   Type type = Type::nil;
-  int object = 0;               ///< Names a table, a function or a record's metatable. Names start at 1.
-  std::vector<double> numbers;  ///< One for a boolean or a number; a record's parts.
+  int object = 0;                  ///< Names a table, a function or a record's metatable. Names start at 1.
+  SmallVector<double, 2> numbers;  ///< One for a boolean or a number; a record's parts.
   std::string text;
 
   static HostValue of(double number) { return {Type::number, 0, {number}}; }
@@ -59,6 +60,8 @@ class Host {
   virtual const syntax::Function* definition(int function) = 0;
   /// Those of the file that a function of a model's, or of the public library, is in.
   virtual const syntax::CallSites& sites(const syntax::Function& function) = 0;
+  /// Whether LuaJIT could go on from a pause there, which a function at one of its limits may not.
+  virtual bool can_resume(const syntax::CallSite& site) = 0;
   /// Numbers a table or a function for as long as the model runs. See minds/constants.lua.
   virtual int constant_number(const HostValue& object) = 0;
   /// Numbers a line as LuaJIT does those at which it makes effects.

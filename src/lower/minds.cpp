@@ -112,12 +112,17 @@ std::vector<Site::Call> Evaluator::trace() const {
 // goes by an iterator instead, as it does on LuaJIT.
 void Evaluator::learn_pausing_loops() {
   bool is_news = false;
+  bool is_in_engines_loop = false;
   for (const Frame& each : frames_) {
     if (!each.is_loop_body) continue;
-    if (each.function->chunk->author == syntax::Author::engine) give_up(kWaitsInsideEngine);
-    is_news |= lessons_->pausing_loops.insert({each.body_of, each.calls}).second;
+    if (each.function->chunk->author == syntax::Author::engine) {
+      is_in_engines_loop = true;
+    } else {
+      is_news |= lessons_->pausing_loops.insert({each.body_of, each.calls}).second;
+    }
   }
   if (is_news) throw TryAgain{};
+  if (is_in_engines_loop) give_up(kWaitsInsideEngine);
 }
 
 void Evaluator::pause(const std::string& sort) {

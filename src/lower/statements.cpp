@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "lower/builtin_call.h"
 #include "lower/captured_writes.h"
-#include "lower/evaluator.h"
 
 namespace skein::lower {
 namespace {
@@ -63,6 +63,19 @@ void Evaluator::local_function(const Statement& statement) {
   } else {
     flow_.set(binding.slot, function);
   }
+}
+
+// The library has a `fail` for each of its checks, and to leave each by an exception would be slow.
+void Evaluator::call_statement(const Expression* call) {
+  if (in_engine() && is_call_of(call, "fail")) {
+    const HostValue callee = values_.known(evaluate(call->parts[0])).value_or(HostValue{});
+    const Builtin* builtin = callee.type == HostValue::Type::function ? host_.builtin(callee.object) : nullptr;
+    if (builtin != nullptr && builtin->compile == compile::fail) {
+      end_in_failure(first(evaluate_arguments(call)), 1);
+      return;
+    }
+  }
+  evaluate_all(call);
 }
 
 // In LuaJIT's order: the targets' tables and keys, then the values, then the stores from right to left.
@@ -349,7 +362,7 @@ void Evaluator::execute_plainly(const Statement& statement) {
     case Does::local: bind(statement.locals, evaluate_list(statement.values)); break;
     case Does::local_function: local_function(statement); break;
     case Does::assign: assign(statement); break;
-    case Does::call: evaluate_all(statement.values[0]); break;
+    case Does::call: call_statement(statement.values[0]); break;
     case Does::do_: execute(statement.blocks[0]); break;
     case Does::if_: if_chain(statement, 0); break;
     case Does::while_: breakable([&] { while_loop(statement); }); break;

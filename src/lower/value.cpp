@@ -49,22 +49,62 @@ std::string_view plain_type_name(Shape shape) {
 }  // namespace
 
 ValueStore::ValueStore(ir::Builder& builder, Captures& captures)
-    : builder_(builder), captures_(captures), nil_(one({})) {}
+    : builder_(builder), captures_(captures), nil_(make({Alternative{}})) {}
 
 Value ValueStore::make(std::vector<Alternative> alternatives) {
   SKEIN_ASSERT(!alternatives.empty());
   if (alternatives.size() == 1) alternatives[0].when = builder_.boolean(true);
-  return &variants_.emplace_back(Variant{std::move(alternatives)});
+  Reg latest = ir::kNoReg;
+  const auto note = [&](Reg reg) {
+    if (reg > latest && !builder_.is_global(reg)) latest = reg;
+  };
+  for (const Alternative& each : alternatives) {
+    note(each.when);
+    std::ranges::for_each(each.regs, note);
+  }
+  return &variants_.emplace_back(Variant{.alternatives = std::move(alternatives), .latest = latest});
+}
+
+Value ValueStore::one(Alternative alternative) {
+  if (alternative.shape == Shape::nil) return nil_;
+  if (alternative.shape == Shape::boolean || alternative.shape == Shape::number)
+    return of_register(alternative.shape, alternative.regs[0]);
+  std::vector<Alternative> alone;
+  alone.push_back(std::move(alternative));
+  return make(std::move(alone));
+}
+
+Value ValueStore::of_register(Shape shape, Reg reg) {
+  if (size_t(reg) >= by_register_.size()) by_register_.resize(builder_.next_reg());
+  Value& made = by_register_[reg];
+  if (made == nullptr) made = make({{shape, {reg}}});
+  SKEIN_ASSERT(made->alternatives[0].shape == shape);
+  return made;
+}
+
+Value ValueStore::only_option(HostValue option) {
+  Options& options = options_.emplace_back();
+  options.push_back(std::move(option));
+  return one({.shape = Shape::choice, .regs = {builder_.integer(0)}, .options = &options});
+}
+
+Value ValueStore::string(const std::string& text) {
+  Value& made = by_text_[text];
+  if (made == nullptr) made = only_option(HostValue::of(text));
+  return made;
 }
 
 Value ValueStore::constant(const HostValue& value) {
-  Alternative made = shape_of(value);
-  if (made.shape == Shape::boolean) return boolean(value.numbers[0] != 0);
-  if (made.shape == Shape::choice) {
-    made.regs = {builder_.integer(0)};
-    made.options = &options_.emplace_back(1, value);
-    return one(made);
+  if (value.type == HostType::boolean) return boolean(value.numbers[0] != 0);
+  if (value.type == HostType::string) return string(value.text);
+  if (value.type == HostType::other) return only_option(value);
+  if (value.type == HostType::table || value.type == HostType::function) {
+    if (size_t(value.object) >= by_object_.size()) by_object_.resize(value.object + 1);
+    Value& made = by_object_[value.object];
+    if (made == nullptr) made = only_option(value);
+    return made;
   }
+  Alternative made = shape_of(value);
   for (const double part : value.numbers) made.regs.push_back(builder_.number(part));
   return one(made);
 }
@@ -208,6 +248,7 @@ Value ValueStore::narrowed(Value value, std::string_view type, bool is_so) {
 }
 
 Value ValueStore::narrowed(Value value, bool truth) {
+  if (!value->is_mixed() && !value->may_be_absent() && value->alternatives[0].shape != Shape::boolean) return value;
   std::vector<Alternative> kept;
   for (Alternative each : value->alternatives) {
     if (each.shape == Shape::boolean) {
@@ -225,7 +266,7 @@ Value ValueStore::narrowed(Value value, bool truth) {
 
 // The first's options keep their places, and it is itself the result if the second adds none.
 const Options* ValueStore::united(const Options* a, const Options* b) {
-  if (a == b) return a;
+  if (a == b || *a == *b) return a;
   std::set<HostValue> present(a->begin(), a->end());
   Options all = *a;
   for (const HostValue& option : *b) {

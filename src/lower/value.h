@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <unordered_map>
 
 #include "ir/builder.h"
 #include "lower/captures.h"
@@ -16,7 +17,9 @@ struct Variant;
 struct Closure;
 /// What is known of a Lua value at one point of the code. It lives as long as its ValueStore.
 using Value = const Variant*;
-using Values = std::vector<Value>;
+using Values = SmallVector<Value, 4>;
+/// The registers of one value.
+using Parts = SmallVector<Reg, 4>;
 /// Strings, tables and functions of the host. A nil stands for an entry that is never chosen.
 using Options = std::vector<HostValue>;
 
@@ -40,7 +43,7 @@ enum class Shape : uint8_t {
 /// One of the types that a value may have.
 struct Alternative {
   Shape shape = Shape::nil;
-  std::vector<Reg> regs;
+  Parts regs;
   int object = 0;
   const Options* options = nullptr;
   const Closure* closure = nullptr;
@@ -62,6 +65,7 @@ struct Variant {
   std::vector<Alternative> alternatives;
   /// For a result that some paths do not give, and for which nil then stands in: whether it is given.
   Reg is_given = ir::kNoReg;
+  Reg latest = ir::kNoReg;  ///< The last to be made of its alternatives' registers, other than those of the prologue.
 
   [[nodiscard]] bool may_be_absent() const { return is_given != ir::kNoReg; }
   [[nodiscard]] bool is_mixed() const { return alternatives.size() > 1; }
@@ -85,16 +89,16 @@ class ValueStore {
   bool copies_inputs = false;
 
   Value make(std::vector<Alternative> alternatives);
-  Value one(Alternative alternative) { return make({std::move(alternative)}); }
+  Value one(Alternative alternative);
   Value perhaps_absent(Value value, Reg is_given) {
-    return &variants_.emplace_back(Variant{value->alternatives, is_given});
+    return &variants_.emplace_back(Variant{value->alternatives, is_given, value->latest});
   }
   [[nodiscard]] Value nil() const { return nil_; }
-  Value boolean(Reg reg) { return one({Shape::boolean, {reg}}); }
+  Value boolean(Reg reg) { return of_register(Shape::boolean, reg); }
   Value boolean(bool value) { return boolean(builder_.boolean(value)); }
-  Value number(Reg reg) { return one({Shape::number, {reg}}); }
+  Value number(Reg reg) { return of_register(Shape::number, reg); }
   Value constant(const HostValue& value);
-  Value string(std::string text) { return constant(HostValue::of(std::move(text))); }
+  Value string(const std::string& text);
   /// A value of the host's, whose numbers are inputs.
   Value input(const Reading& reading);
   /// The reading that `index` picks. Those not `possible` are never picked.
@@ -127,6 +131,8 @@ class ValueStore {
   /// Whole numbers to pick among. Those that are absent are never picked.
   using Constants = std::vector<std::optional<double>>;
 
+  Value of_register(Shape shape, Reg reg);
+  Value only_option(HostValue option);
   Reg look_up(Reg index, const std::vector<Reading>& readings, size_t part);
   Reg look_up(Reg index, const Constants& constants);
   Reg pick_part(Reg index, const std::vector<Reading>& readings, const std::vector<size_t>& members, Shape shape,
@@ -139,6 +145,10 @@ class ValueStore {
   Captures& captures_;
   std::deque<Variant> variants_;
   std::deque<Options> options_;
+  // The commonest values are made once.
+  std::vector<Value> by_register_;
+  std::vector<Value> by_object_;
+  std::unordered_map<std::string, Value> by_text_;
   Value nil_;
 };
 

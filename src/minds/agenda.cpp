@@ -5,6 +5,9 @@
 // order in which they were found cannot show. A mind that is woken during the tick joins a heap of late turns if its
 // place is still to come, and the list and the heap are merged as they are taken.
 //
+// A mind that is due again in the next tick needs no alarm: it is kept, and its turn stays in the list. So where all
+// wake every tick, nothing is planned.
+//
 // An alarm is never searched for to turn it off. It carries its mind's serial number, which each turn raises, and is
 // ignored if that has changed.
 #include "minds/agenda.h"
@@ -15,6 +18,11 @@
 #include "world/parallel.h"
 
 namespace skein::minds {
+namespace {
+
+constexpr size_t kFewAlarms = 4096;
+
+}  // namespace
 
 void Agenda::give_mind(int kind, bool idles, bool at_once) {
   kinds_.resize(std::max<size_t>(kinds_.size(), kind + 1));
@@ -34,8 +42,7 @@ void Agenda::give_mind(int kind, bool idles, bool at_once) {
 [[gnu::always_inline]] inline void Agenda::plan(Who who) {
   Seat& seat = seats_[who];
   if (seat.planned == uint32_t(tick_)) return;
-  seat.planned = uint32_t(tick_);
-  seat.pending = true;
+  seat = {.planned = uint32_t(tick_), .serial = seat.serial, .pending = true};
   turns_.push_back(turn_of(who));
 }
 
@@ -51,8 +58,6 @@ void Agenda::plan_newborn(const world::Kind& kind, KindState& state) {
 
 // A wait that ends early leaves its alarm behind, perhaps for a tick that will never come.
 void Agenda::drop_stale_alarms() {
-  constexpr size_t kFew = 4096;
-  if (alarm_count_ < 2 * alarms_kept_ + kFew) return;
   const auto is_stale = [&](const Alarm& alarm) { return seats_[alarm.who].serial != alarm.serial; };
   for (auto& [tick, alarms] : alarms_) {
     const size_t dropped = std::erase_if(alarms, is_stale);
@@ -77,50 +82,38 @@ bool Agenda::any_newborn() const {
   return false;
 }
 
-// The usual alarms are those of minds that wake every tick, in the order of their last turns. So each is made a turn in
-// its own place, on all threads. If one is off, or out of order, it gives false and has changed no seat.
-bool Agenda::plan_alarms_at_once() {
-  turns_.resize(next_tick_.size());
-  std::atomic<bool> is_in_order{true};
-  const auto turn_at = [&](size_t place) {
-    const Who who = next_tick_[place].who;
-    return Turn{chain.shallow_depth(who), who.slot, rank_of(who)};
-  };
-  const auto is_on = [&](size_t place) {
-    return std::as_const(seats_)[next_tick_[place].who].serial == next_tick_[place].serial;
-  };
-  world::for_pieces(turns_.size(), kTurnsAPiece, [&](size_t begin, size_t end) {
-    Turn last = begin > 0 && is_on(begin - 1) ? turn_at(begin - 1) : Turn{.depth = -1};
-    for (size_t place = begin; place < end && is_in_order.load(std::memory_order_relaxed); ++place) {
-      const Turn turn = is_on(place) ? turn_at(place) : Turn{.depth = -1};
-      if (turn.depth < 0 || turn <= last) is_in_order.store(false, std::memory_order_relaxed);
-      turns_[place] = turn;
-      last = turn;
-    }
-  });
-  if (!is_in_order) return false;
+void Agenda::drop_turns_not_kept() {
+  if (kept_count_ == 0) turns_.clear();
+  if (kept_count_ < turns_.size() || has_lost_minds_)
+    std::erase_if(turns_, [&](const Turn& turn) { return !seats_[turn.who()].pending; });
+  kept_count_ = 0;
+  has_lost_minds_ = false;
+}
 
+void Agenda::find_depths_again() {
+  std::atomic<bool> any_is_deep{false};
   world::for_pieces(turns_.size(), kTurnsAPiece, [&](size_t begin, size_t end) {
-    for (const Turn& turn : std::span(turns_).subspan(begin, end - begin)) {
-      Seat& seat = seats_[turn.who()];
-      seat = {.planned = uint32_t(tick_), .serial = seat.serial, .pending = true};
+    for (Turn& turn : std::span(turns_).subspan(begin, end - begin)) {
+      turn.depth = chain.shallow_depth(turn.who());
+      if (turn.depth < 0) any_is_deep.store(true, std::memory_order_relaxed);
     }
   });
-  return true;
+  if (!any_is_deep) return;
+  for (Turn& turn : turns_) turn.depth = chain.depth(turn.who());
 }
 
 void Agenda::plan_turns() {
   chain.forget();
   for (const auto& kind : world_.kinds) kind->index_slots();
-  const size_t in_order = plan_alarms_at_once() ? turns_.size() : 0;
-  turns_.resize(in_order);
-  for (const Alarm& alarm : std::span(next_tick_).subspan(in_order))
+  if (chain.has_leaders()) find_depths_again();
+  const ptrdiff_t in_order = chain.has_leaders() ? 0 : std::ssize(turns_);
+  for (const Alarm& alarm : next_tick_)
     if (seats_[alarm.who].serial == alarm.serial) plan(alarm.who);
   next_tick_.clear();
   for (const Who who : woken_) plan(who);
   for (size_t kind = 0; kind < kinds_.size(); ++kind) plan_newborn(*world_.kinds[kind], kinds_[kind]);
 
-  const auto unsorted = std::is_sorted_until(turns_.begin() + ptrdiff_t(in_order > 0 ? in_order - 1 : 0), turns_.end());
+  const auto unsorted = std::is_sorted_until(turns_.begin() + std::max<ptrdiff_t>(in_order - 1, 0), turns_.end());
   std::sort(unsorted, turns_.end());
   std::ranges::inplace_merge(turns_, unsorted);
 }
@@ -130,9 +123,10 @@ bool Agenda::begin(int64_t tick) {
   woken_.clear();
   watches_.scan(woken_);
   collect_due_alarms();
-  drop_stale_alarms();
+  if (alarm_count_ >= 2 * alarms_kept_ + kFewAlarms) drop_stale_alarms();
   chain.refuse_circles();
-  if (woken_.empty() && next_tick_.empty() && !any_newborn()) return false;
+  drop_turns_not_kept();
+  if (turns_.empty() && woken_.empty() && next_tick_.empty() && !any_newborn()) return false;
 
   plan_turns();
   taken_ = 0;
@@ -145,7 +139,7 @@ bool Agenda::begin(int64_t tick) {
 // The chain has changed since `now_` was planned. False if it is off, or has been put back.
 bool Agenda::is_still_due(Who who) {
   const world::Kind& kind = *world_.kinds[who.kind];
-  if (!seats_[who].pending || kind.is_dead(kind.row_of(who.slot))) return false;
+  if (!has_turn_to_take(who) || kind.is_dead(kind.row_of(who.slot))) return false;
   const Turn moved = turn_of(who);
   if (moved > now_) late_turns_.push(moved);
   return moved <= now_;
@@ -159,7 +153,7 @@ Who Agenda::in_its_stead(Who who) {
   // Its highest leader that still has a turn to take goes first, and this turn comes up again.
   Who first = who;
   for (Who above = chain.leader_of(who); above; above = chain.leader_of(above))
-    if (has_mind(above.kind) && !kinds_[above.kind].at_once && seats_[above].pending) first = above;
+    if (has_mind(above.kind) && !kinds_[above.kind].at_once && has_turn_to_take(above)) first = above;
   if (first != who) late_turns_.push(now_);
   return first;
 }
@@ -195,39 +189,26 @@ Agenda::Entry Agenda::next_in_full() {
 }
 
 // For a wave that is just as it was planned.
-void Agenda::take_planned_wave() {
+std::span<const Agenda::Turn> Agenda::take_planned_wave() {
   const std::span<const Turn> left = std::span(turns_).subspan(taken_);
   const auto is_in_it = [&](const Turn& turn) { return turn.depth == left[0].depth; };
-  wave_.resize(std::ranges::partition_point(left, is_in_it) - left.begin());
-  taken_ += wave_.size();
-  now_ = left[0];
-
-  std::atomic<bool> any_watch{false};
-  world::for_pieces(wave_.size(), kTurnsAPiece, [&](size_t begin, size_t end) {
-    for (size_t place = begin; place < end; ++place) {
-      const Who who = left[place].who();
-      wave_[place] = {who, left[place].id()};
-      sit_down(who);
-      if (watches_.has_any(who)) any_watch.store(true, std::memory_order_relaxed);
-    }
-  });
-  for (const Entry& entry : any_watch ? wave_ : std::span<Entry>()) watches_.remove(entry.who);
+  const std::span<const Turn> wave(left.begin(), std::ranges::partition_point(left, is_in_it));
+  taken_ += wave.size();
+  now_ = {.depth = left[0].depth, .rank = UINT64_MAX};
+  return wave;
 }
 
 // Whoever of this depth is woken afterwards has missed the wave.
-std::span<const Agenda::Entry> Agenda::next_wave() {
+std::span<const Agenda::Turn> Agenda::next_wave() {
+  if (late_turns_.empty() && !reranked_) return take_planned_wave();
   const int32_t depth = earliest()->depth;
-  if (late_turns_.empty() && !reranked_) {
-    take_planned_wave();
-  } else {
-    wave_.clear();
-  }
+  wave_.clear();
   for (const Turn* turn = earliest(); turn != nullptr && turn->depth == depth; turn = earliest()) {
     SKEIN_ASSERT(turn->is_at_once());
     drop_earliest(turn);
     if (reranked_ && !is_still_due(now_.who())) continue;
     take_seat(now_.who());
-    wave_.push_back({now_.who(), now_.id()});
+    wave_.push_back(now_);
   }
   now_.rank = UINT64_MAX;
   return wave_;
@@ -246,8 +227,7 @@ void Agenda::wake(Who mind) {
     const Turn turn = turn_of(mind);
     const bool is_newborn = turn.id() >= kinds_[mind.kind].first_newborn;
     if (turn > now_ && !is_newborn) {
-      seat.planned = uint32_t(tick_);
-      seat.pending = true;
+      seat = {.planned = uint32_t(tick_), .serial = seat.serial, .pending = true, .is_late = true};
       late_turns_.push(turn);
       return;
     }
@@ -263,17 +243,6 @@ void Agenda::set_alarm(Who mind, int64_t tick) {
   }
   alarms_[tick].push_back(alarm);
   ++alarm_count_;
-}
-
-size_t Agenda::make_room_for_next_tick(size_t count) {
-  next_tick_.resize(next_tick_.size() + count);
-  return next_tick_.size() - count;
-}
-
-void Agenda::close_up_alarms(size_t first) {
-  const auto is_nobodys = [](const Alarm& alarm) { return !alarm.who; };
-  next_tick_.erase(std::remove_if(next_tick_.begin() + ptrdiff_t(first), next_tick_.end(), is_nobodys),
-                   next_tick_.end());
 }
 
 void Agenda::wake_watchers(Who target, int resource) {
@@ -292,6 +261,7 @@ void Agenda::note_deaths(const world::Kind& kind) {
   if (kind.state.dying == 0) return;
   watches_.note_deaths(kind);
   if (!has_mind(kind.index)) return;
+  has_lost_minds_ = true;
   for (int32_t row = 0; row < kind.count(); ++row) {
     if (!kind.is_dead(row)) continue;
     const Who who{kind.index, kind.slot_of(row)};
@@ -303,10 +273,16 @@ void Agenda::note_deaths(const world::Kind& kind) {
 
 // Whoever watches an agent that has died is as good as woken, and its slot may be another's by now.
 Appointments Agenda::appointments() {
+  // A run that takes one snapshot may take one at every tick, and each reads all the alarms.
+  constexpr size_t kAlarmsAStaleOne = 4;
+  if (alarm_count_ > alarms_kept_ + alarms_kept_ / kAlarmsAStaleOne) drop_stale_alarms();
   Appointments made{.watches = watches_.all()};
+  made.alarms.reserve(kept_count_ + next_tick_.size() + alarm_count_);
   const auto add = [&](const Alarm& alarm, int64_t tick) {
     if (seats_[alarm.who].serial == alarm.serial) made.alarms.push_back({alarm.who, tick});
   };
+  for (const Turn& turn : turns_)
+    if (seats_[turn.who()].pending) made.alarms.push_back({turn.who(), tick_ + 1});
   for (const Alarm& alarm : next_tick_) add(alarm, tick_ + 1);
   for (const auto& [tick, alarms] : alarms_) {
     for (const Alarm& alarm : alarms) add(alarm, tick);
@@ -330,6 +306,8 @@ void Agenda::restore(const Appointments& appointments, int64_t tick) {
   tick_ = tick;
   taking_turns_ = false;
   late_turns_ = {};
+  turns_.clear();
+  kept_count_ = 0;
   seats_.clear();
   next_tick_.clear();
   alarms_.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <queue>
 #include <utility>
@@ -28,6 +29,23 @@ struct Appointments {
 /// Threads: one at a time, except for the const members, and `note_deaths` of kinds that have no mind.
 class Agenda {
  public:
+  /// Turns sort in the order in which they are taken.
+  struct Turn {
+    static constexpr int kIdBits = 53;
+    static constexpr uint64_t kAtOnce = uint64_t{1} << 63;
+
+    int32_t depth;
+    int32_t slot;
+    uint64_t rank;  ///< From the top: whether it acts at once, its kind, and its id.
+
+    [[nodiscard]] bool is_at_once() const { return rank >= kAtOnce; }
+    [[nodiscard]] Who who() const { return {int32_t((rank & ~kAtOnce) >> kIdBits), slot}; }
+    [[nodiscard]] double id() const { return double(int64_t(rank & ((uint64_t{1} << kIdBits) - 1))); }
+    friend std::strong_ordering operator<=>(const Turn& a, const Turn& b) {
+      return a.depth != b.depth ? a.depth <=> b.depth : a.rank <=> b.rank;
+    }
+    friend bool operator==(const Turn& a, const Turn& b) { return a.depth == b.depth && a.rank == b.rank; }
+  };
   struct Entry {
     Who who;
     double id = 0;
@@ -61,8 +79,9 @@ class Agenda {
     return {turn.who(), turn.id()};
   }
   [[nodiscard]] bool is_taking_turns() const { return taking_turns_; }
-  /// The same for all who act at once at the next depth. They last until the next call.
-  [[nodiscard]] std::span<const Entry> next_wave();
+  /// All who act at once at the next depth. They last until the next call. Nobody may be woken until each has either
+  /// been kept by `keep_of_wave` or had `end_turn_of_wave`.
+  [[nodiscard]] std::span<const Turn> next_wave();
   /// Wakes all whose watch may be over.
   void look_at_watches();
 
@@ -70,18 +89,34 @@ class Agenda {
   void wake(Who mind);
   /// Gives it one in that tick, or in the next if that is later, unless it has had a turn in between.
   void set_alarm(Who mind, int64_t tick);
-  [[gnu::always_inline]] void set_alarm_for_next_tick(Who mind) {
-    Alarm& alarm = next_tick_.emplace_back();
-    alarm.who = mind;
-    alarm.serial = seats_[mind].serial;
+  /// The same for the next tick, for a mind whose turn has just ended.
+  [[gnu::always_inline]] void keep(Who mind) {
+    Seat& seat = seats_[mind];
+    if (seat.is_late) return set_alarm(mind, tick_ + 1);
+    seat = kept(seat);
+    ++kept_count_;
   }
-  /// The same for many who have just had turns. It gives the first of so many places, and any thread may then fill any.
-  /// Those that are given to nobody must be closed up.
-  [[nodiscard]] size_t make_room_for_next_tick(size_t count);
-  void place_alarm(size_t place, Who mind) {
-    next_tick_[place] = {mind, mind ? std::as_const(seats_)[mind].serial : 0U};
+  /// Does `keep` for those turns of a wave that `is_due` picks, where that is all that they need, and adds the rest to
+  /// `others`. They are of one kind. Threads: any number may call it, for different turns.
+  template <class IsDue>
+  void keep_of_wave(std::span<const Turn> turns, IsDue is_due, std::vector<Who>& others) {
+    const int kind = turns.front().who().kind;
+    const std::span<Seat> seats = seats_.of_kind(kind);
+    const bool may_watch = watches_.may_have_any(kind);
+    const size_t others_before = others.size();
+    for (const Turn& turn : turns) {
+      Seat& seat = seats[turn.slot];
+      const Who who{kind, turn.slot};
+      if (is_due(turn.slot) && !seat.is_late && !(may_watch && watches_.has_any(who))) {
+        seat = kept(seat);
+      } else {
+        others.push_back(who);
+      }
+    }
+    std::atomic_ref(kept_count_) += turns.size() - (others.size() - others_before);
   }
-  void close_up_alarms(size_t first);
+  /// Turns its alarm and watch off.
+  void end_turn_of_wave(Who mind) { take_seat(mind); }
   void watch(Who mind, Who target, int resource) { watches_.add({mind, target, resource}); }
   void wake_watchers(Who target, int resource);
   /// Call it when a turn changes a leader, which `regroups`, or kills an agent.
@@ -104,30 +139,14 @@ class Agenda {
   };
   /// What is known of one mind.
   struct Seat {
-    uint32_t planned = 0;      ///< The low bits of the last tick in which it was given a turn.
-    uint32_t serial : 31 = 0;  ///< Rises with each turn, and at death.
-    bool pending : 1 = false;  ///< It has been given a turn, and has yet to take it.
+    uint32_t planned = 0;      ///< The low bits of the last tick for which it was given a turn. That may be the next.
+    uint32_t serial : 30 = 0;  ///< Rises with each turn, and at death.
+    bool pending : 1 = false;  ///< It has yet to take that turn.
+    bool is_late : 1 = false;  ///< It was given it during the tick, so it is not in `turns_`.
   };
   struct Alarm {
     Who who;
     uint32_t serial;  ///< It is off once the seat's differs.
-  };
-  /// Turns sort in the order in which they are taken.
-  struct Turn {
-    static constexpr int kIdBits = 53;
-    static constexpr uint64_t kAtOnce = uint64_t{1} << 63;
-
-    int32_t depth;
-    int32_t slot;
-    uint64_t rank;  ///< From the top: whether it acts at once, its kind, and its id.
-
-    [[nodiscard]] bool is_at_once() const { return rank >= kAtOnce; }
-    [[nodiscard]] Who who() const { return {int32_t((rank & ~kAtOnce) >> kIdBits), slot}; }
-    [[nodiscard]] double id() const { return double(int64_t(rank & ((uint64_t{1} << kIdBits) - 1))); }
-    friend std::strong_ordering operator<=>(const Turn& a, const Turn& b) {
-      return a.depth != b.depth ? a.depth <=> b.depth : a.rank <=> b.rank;
-    }
-    friend bool operator==(const Turn& a, const Turn& b) { return a.depth == b.depth && a.rank == b.rank; }
   };
 
   [[nodiscard]] Turn turn_of(Who who);
@@ -136,17 +155,22 @@ class Agenda {
   void drop_earliest(const Turn* turn);
   [[nodiscard]] bool is_still_due(Who who);
   [[nodiscard]] Entry next_in_full();
-  void take_planned_wave();
-  [[gnu::always_inline]] void sit_down(Who who) {
-    Seat& seat = seats_[who];
-    seat = {.planned = seat.planned, .serial = seat.serial + 1U};
-  }
+  [[nodiscard]] std::span<const Turn> take_planned_wave();
   [[gnu::always_inline]] void take_seat(Who who) {
-    sit_down(who);
+    Seat& seat = seats_[who];
+    seat = {.planned = seat.planned, .serial = seat.serial + 1U, .is_late = seat.is_late};
     watches_.remove(who);
   }
+  [[nodiscard]] Seat kept(Seat seat) const {
+    return {.planned = uint32_t(tick_ + 1), .serial = seat.serial + 1U, .pending = true};
+  }
+  [[nodiscard]] bool has_turn_to_take(Who who) {
+    const Seat& seat = seats_[who];
+    return seat.pending && seat.planned == uint32_t(tick_);
+  }
   [[nodiscard]] uint64_t rank_of(Who who) const;
-  [[nodiscard]] bool plan_alarms_at_once();
+  void drop_turns_not_kept();
+  void find_depths_again();
   [[nodiscard]] bool any_newborn() const;
   void collect_due_alarms();
   void plan_turns();
@@ -165,9 +189,11 @@ class Agenda {
   std::vector<Turn> turns_;  ///< Planned as the tick began, in order.
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> late_turns_;  ///< Given by this tick's turns.
   std::vector<Who> woken_;
-  std::vector<Entry> wave_;
-  size_t taken_ = 0;  ///< How many of `turns_`.
-  Turn now_{};        ///< The place that this tick has reached.
+  std::vector<Turn> wave_;
+  size_t kept_count_ = 0;        ///< How many of `turns_` stand for the next tick too, or did until they died.
+  bool has_lost_minds_ = false;  ///< Since the turns were planned.
+  size_t taken_ = 0;             ///< How many of `turns_`.
+  Turn now_{};                   ///< The place that this tick has reached.
   int64_t tick_ = 0;
   bool taking_turns_ = false;
   bool reranked_ = false;   ///< Depths may have changed since the turns were planned.

@@ -44,6 +44,7 @@ struct Brain {
   int64_t other_starts = 0;
   double total_ms = 0;  ///< Spent in its turns.
 
+  [[nodiscard]] bool takes_orders() const { return doing->info.names.size() > 1; }
   /// kNoPoint if the engine has yet to say.
   [[nodiscard]] Point start_of(Variant variant) const {
     if (variant.code == kIdle) return idle_start;

@@ -87,10 +87,13 @@ class Minds {
   }
   /// Has the agenda wake a mind whose turn is over, when it may have something to do.
   [[gnu::always_inline]] void rest(Who who, const Mind& mind) {
-    if (is_due_next_tick(who, mind)) return agenda.set_alarm_for_next_tick(who);
+    if (is_due_by(agenda.now() + 1, mind, brains[who.kind].idles)) return agenda.keep(who);
     if (mind.point != kNoPoint) sleep(who, mind);
   }
-  void rest_all(std::span<const Agenda::Entry> turns);
+  /// The same for turns of a wave, all of one kind, as far as any thread may do that. It lists those that are left.
+  void rest_apart(std::span<const Agenda::Turn> turns, std::vector<Who>& left);
+  /// For those, once all the wave's turns are over.
+  void rest_after_wave(std::span<const Who> left);
 
   // Waves.
 
@@ -127,9 +130,9 @@ class Minds {
   void wake_waiters(int32_t ticket);
   void sleep(Who who, const Mind& mind);
   // Idle runs once a turn at most.
-  [[nodiscard]] bool is_due_next_tick(Who who, const Mind& mind) const {
-    if (mind.point == kNoPoint) return brains[who.kind].idles;
-    return mind.wait == kNothing && mind.wake_at <= agenda.now() + 1;
+  [[nodiscard]] static bool is_due_by(double tick, const Mind& mind, bool idles) {
+    if (mind.point == kNoPoint) return idles;
+    return mind.wait == kNothing && mind.wake_at <= tick;
   }
 
   bool is_in_wave_ = false;

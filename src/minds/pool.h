@@ -21,7 +21,13 @@ class Pool {
 
  public:
   Pool() = default;
-  Pool(const Pool& other) { *this = other; }
+  /// A copy has all its chunks in one block, since a snapshot makes several.
+  Pool(const Pool& other) {
+    if (other.size_ == 0) return;
+    const int chunks = chunk_of(other.size_ - 1) + 1;
+    allocate(0, chunks);
+    *this = other;
+  }
   Pool& operator=(const Pool& other) {
     if (&other == this) return *this;
     other.for_each_chunk(
@@ -45,12 +51,13 @@ class Pool {
 
   /// The place of the value at an address, or -1 if none is there.
   [[nodiscard]] int32_t place_of(uint64_t address) const {
-    int32_t found = -1;
-    for_each_chunk([&](int chunk, size_t used) {
+    for (int chunk = std::min(chunk_of(size_), kChunks - 1); chunk >= 0; --chunk) {  // The last hold the most.
+      const auto used = size_t(std::min(size_, first_of(chunk + 1)) - first_of(chunk));
       const uint64_t offset = address - std::bit_cast<uint64_t>(start(chunk));
-      if (offset < used * sizeof(T) && offset % sizeof(T) == 0) found = first_of(chunk) + int32_t(offset / sizeof(T));
-    });
-    return found;
+      if (offset < used * sizeof(T))
+        return offset % sizeof(T) == 0 ? first_of(chunk) + int32_t(offset / sizeof(T)) : -1;
+    }
+    return -1;
   }
 
  private:
@@ -59,13 +66,20 @@ class Pool {
 
   static int chunk_of(int32_t at) { return int(std::bit_width(uint32_t(at) / kFirstChunk + 1)) - 1; }
   static int32_t first_of(int chunk) { return (kFirstChunk << chunk) - kFirstChunk; }
-  [[nodiscard]] T* start(int chunk) const { return reinterpret_cast<T*>(chunks_[chunk].get()); }
+  [[nodiscard]] T* start(int chunk) const { return starts_[chunk]; }
   [[nodiscard]] int32_t room_in_chunk() const { return first_of(chunk_of(size_) + 1) - size_; }
+
+  void allocate(int first, int end) {
+    const auto count = size_t(first_of(end) - first_of(first));
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
+    blocks_[first] = std::make_unique_for_overwrite<std::byte[]>(count * sizeof(T));
+    for (int chunk = first; chunk < end; ++chunk)
+      starts_[chunk] = reinterpret_cast<T*>(blocks_[first].get()) + (first_of(chunk) - first_of(first));
+  }
 
   T* reach(int chunk) {
     if (chunk >= kChunks) throw std::bad_alloc();
-    if (!chunks_[chunk])  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
-      chunks_[chunk] = std::make_unique_for_overwrite<std::byte[]>((kFirstChunk << chunk) * sizeof(T));
+    if (start(chunk) == nullptr) allocate(chunk, chunk + 1);
     return start(chunk);
   }
 
@@ -81,7 +95,8 @@ class Pool {
       visit(chunk, size_t(std::min(size_, first_of(chunk + 1)) - first_of(chunk)));
   }
 
-  std::array<std::unique_ptr<std::byte[]>, kChunks> chunks_;
+  std::array<T*, kChunks> starts_{};
+  std::array<std::unique_ptr<std::byte[]>, kChunks> blocks_;  ///< By the first chunk in each.
   int32_t size_ = 0;
 };
 

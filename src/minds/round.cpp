@@ -41,7 +41,7 @@ void Round::begin_burials_of_wave() {
   note_the_killed(true);
 }
 
-void Round::begin_part_of_wave(std::span<const Agenda::Entry> turns) {
+void Round::begin_part_of_wave(std::span<const Agenda::Turn> turns) {
   source_ = Source::wave;
   wave_ = turns;
 }
@@ -79,7 +79,7 @@ bool Round::begin_burial() {
 
 Agenda::Entry Round::next_of_wave() {
   if (source_ != Source::wave || wave_.empty()) return {};
-  const Agenda::Entry next = wave_.front();
+  const Agenda::Entry next{wave_.front().who(), wave_.front().id()};
   wave_ = wave_.subspan(1);
   turn.words.is_apart = 1;
   return next;

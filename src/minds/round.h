@@ -28,7 +28,7 @@ class Round {
   /// Only for those whom a module has killed, by kind and then by id.
   void begin_burials(Keys keys);
   /// Until it has no more steps, the round is of these turns alone, as part of a wave.
-  void begin_part_of_wave(std::span<const Agenda::Entry> turns);
+  void begin_part_of_wave(std::span<const Agenda::Turn> turns);
   /// Only for those whom a wave has killed. After that the turns go on.
   void begin_burials_of_wave();
   void go_on_with_turns() { source_ = Source::agenda; }
@@ -84,7 +84,7 @@ class Round {
   Keys keys_{};
   Source source_ = Source::nothing;
   size_t buried_ = 0;  ///< How many of the dying.
-  std::span<const Agenda::Entry> wave_;
+  std::span<const Agenda::Turn> wave_;
   int timed_kind_ = kNoKind;
   std::chrono::steady_clock::time_point timed_from_;
 };

@@ -60,7 +60,6 @@ struct Ticket {
   Status status = Status::failed;
   Status shown = Status::failed;  ///< What a model reads. In a wave it lags behind.
   bool is_of_lua = false;         ///< A Lua object stands for it.
-  bool is_held = false;           ///< Compiled code may have it in a frame or a table.
 
   [[nodiscard]] bool is_open() const { return status <= Status::running; }
   [[nodiscard]] bool seems_open() const { return shown <= Status::running; }
@@ -101,6 +100,10 @@ struct Mind {
   /// The first of its conditions. The commonest wait, on a field of its own, has none: this is then `~resource`.
   int32_t wait = kNothing;
 
+  /// Whether it is compiled, and has nothing to do in this tick but go on with idle from a pause that is over.
+  [[nodiscard]] bool is_up_from_timer(double tick) const {
+    return (first | running | wait) == kNothing && point >= kFirstCompiled && wake_at <= tick;
+  }
   [[nodiscard]] bool is_blank() const { return first == kNothing && point == kNoPoint && deferred == kNothing; }
 };
 

@@ -73,11 +73,19 @@ class Turn {
   Point first_point = 0;        ///< Of the program that is running.
 
   void begin(Who who, double id) {
-    who_ = who;
-    brain_ = &minds_.brains[who.kind];
-    mind_ = &minds_.store.minds[who];
-    words.kind = who.kind;
-    words.slot = who.slot;
+    set_kind(who.kind);
+    begin(who.slot, id, minds_.store.minds[who]);
+  }
+  /// The same in two parts, for many turns of one kind.
+  void set_kind(int kind) {
+    who_.kind = kind;
+    brain_ = &minds_.brains[kind];
+    words.kind = kind;
+  }
+  void begin(int32_t slot, double id, Mind& mind) {
+    who_.slot = slot;
+    mind_ = &mind;
+    words.slot = slot;
     words.id = id;
     words.draws = 0;
     words.births = 0;
@@ -118,6 +126,13 @@ class Turn {
       count_start(step.point, brain_->idle_start);
     }
     return nullptr;
+  }
+
+  /// In place of `peek` and `take`, for a compiled mind that `is_up_from_timer` as its turn begins.
+  const double* take_up_from_timer() {
+    const Mind& mind = *mind_;
+    has_idled_ = true;
+    return mind.frame == kNothing ? nullptr : minds_.store.frames[mind.frame];
   }
 
   /// Each step that is taken ends in one of these two. Compiled code has left its frame in `spilled`.

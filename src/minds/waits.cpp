@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "minds/minds.h"
-#include "world/parallel.h"
 
 namespace skein::minds {
 namespace {
@@ -141,23 +140,19 @@ void Minds::sleep(Who who, const Mind& mind) {
   }
 }
 
-// Each has a place among the next tick's alarms, so that those who are due then can take theirs side by side.
-void Minds::rest_all(std::span<const Agenda::Entry> turns) {
-  const size_t first = agenda.make_room_for_next_tick(turns.size());
-  std::atomic<bool> any_sleep{false};
-  world::for_pieces(turns.size(), Agenda::kTurnsAPiece, [&](size_t begin, size_t end) {
-    for (size_t place = begin; place < end; ++place) {
-      const Who who = turns[place].who;
-      const bool is_due = is_due_next_tick(who, std::as_const(store.minds)[who]);
-      agenda.place_alarm(first + place, is_due ? who : Who{});
-      if (!is_due) any_sleep.store(true, std::memory_order_relaxed);
-    }
-  });
-  if (!any_sleep) return;
-  agenda.close_up_alarms(first);
-  for (const Agenda::Entry& turn : turns) {
-    const Mind& mind = store.minds[turn.who];
-    if (mind.point != kNoPoint && !is_due_next_tick(turn.who, mind)) sleep(turn.who, mind);
+void Minds::rest_apart(std::span<const Agenda::Turn> turns, std::vector<Who>& left) {
+  const int kind = turns.front().who().kind;
+  const std::span<const Mind> all = store.minds.of_kind(kind);
+  const auto is_due = [all, next_tick = agenda.now() + 1, idles = brains[kind].idles](int32_t slot) {
+    return is_due_by(next_tick, all[slot], idles);
+  };
+  agenda.keep_of_wave(turns, is_due, left);
+}
+
+void Minds::rest_after_wave(std::span<const Who> left) {
+  for (const Who who : left) {
+    agenda.end_turn_of_wave(who);
+    rest(who, store.minds[who]);
   }
 }
 

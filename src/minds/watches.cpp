@@ -32,6 +32,7 @@ void Watches::add(const Watch& watch) {
     return;
   }
 
+  ++columns_[watch.resource].links;
   dead_.resize(world_.kinds.size());
   if (free_links_.empty()) {
     free_links_.push_back(int32_t(links_.size()));
@@ -60,7 +61,9 @@ void Watches::unlink_all(Who mind) {
       first_[link.watch.target] = link.after;
     }
     links_[link.after].before = link.before;
-    --columns_[link.watch.resource].watchers;
+    Column& column = columns_[link.watch.resource];
+    --column.watchers;
+    --column.links;
     watching.latest = link.earlier_of_mind;
     free_links_.push_back(at);
   }
@@ -101,9 +104,17 @@ void Watches::watchers_of_the_dead(std::vector<Who>& out) {
   }
 }
 
-void Watches::scan_column(const world::Field& field, std::vector<Who>& out) {
+void Watches::scan_column(const world::Field& field, const Column& column, std::vector<Who>& out) {
   const world::Kind& kind = field.kind;
-  const auto add_watchers = [&](int32_t row) { watchers_of({kind.index, kind.slot_of(row)}, field.resource, out); };
+  const std::span<const Watching> own = watching_.of_kind(kind.index);
+  const auto add_watchers = [&](int32_t row) {
+    const Who who{kind.index, kind.slot_of(row)};
+    if (column.links > 0) {
+      watchers_of(who, field.resource, out);
+    } else if (size_t(who.slot) < own.size() && own[who.slot].own_resource == field.resource) {
+      out.push_back(who);
+    }
+  };
   if (!field.holds_slots()) {
     for_each_set(field.columns[0].as<uint8_t>(), kind.count(), add_watchers);
     return;
@@ -121,18 +132,20 @@ void Watches::scan(std::vector<Who>& out) {
     const world::Field& field = *world_.field_of(resource);
     if (column.scanned_version == field.version) continue;
     column.scanned_version = field.version;
-    scan_column(field, out);
+    scan_column(field, column, out);
   }
 }
 
 void Watches::scan_all(std::vector<Who>& out) {
   for (const auto& [resource, column] : columns_)
-    if (resource != Watch::kOnlyDeath && column.watchers > 0) scan_column(*world_.field_of(resource), out);
+    if (resource != Watch::kOnlyDeath && column.watchers > 0) scan_column(*world_.field_of(resource), column, out);
 }
 
 std::vector<Watch> Watches::all() const {
   std::vector<Watch> watches;
-  watches.reserve(links_.size() - free_links_.size());
+  int64_t count = 0;
+  for (const auto& [resource, column] : columns_) count += column.watchers;
+  watches.reserve(count);
   for (const Link& link : links_)
     if (link.watch.mind) watches.push_back(link.watch);
   for (const auto& kind : world_.kinds) {

@@ -29,6 +29,7 @@ class Watches {
     if (has_any(mind)) unlink_all(mind);
   }
   [[nodiscard]] bool has_any(Who mind) const { return watching_.holds(mind) && watching_[mind] != Watching{}; }
+  [[nodiscard]] bool may_have_any(int kind) const { return watching_.holds({kind, 0}); }
   void clear();
   /// Call it before the rows of the dead go.
   void note_deaths(const world::Kind& kind);
@@ -63,11 +64,12 @@ class Watches {
   };
   struct Column {
     int64_t watchers = 0;
+    int64_t links = 0;  ///< Those of them that have one.
     uint64_t scanned_version = UINT64_MAX;
   };
 
   void unlink_all(Who mind);
-  void scan_column(const world::Field& field, std::vector<Who>& out);
+  void scan_column(const world::Field& field, const Column& column, std::vector<Who>& out);
 
   world::World& world_;
   std::vector<Link> links_{1};  ///< The first stands for kNone, and may be written to.

@@ -38,6 +38,9 @@ class ByAgent {
   [[nodiscard]] std::span<const Value> of_kind(int kind) const {
     return size_t(kind) < kinds_.size() ? kinds_[kind] : std::span<const Value>();
   }
+  [[nodiscard]] std::span<Value> of_kind(int kind) {
+    return size_t(kind) < kinds_.size() ? kinds_[kind] : std::span<Value>();
+  }
   [[nodiscard]] bool holds(Who who) const {
     return size_t(who.kind) < kinds_.size() && size_t(who.slot) < kinds_[who.kind].size();
   }

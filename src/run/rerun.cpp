@@ -47,7 +47,9 @@ Rerun::Rerun(const record::Recording& recording, std::optional<int64_t> checkpoi
   try {
     // From setup, the hashes show whatever has changed. A checkpoint would hide it.
     if (checkpoint_) recording.check_inputs();
-    simulation_ = std::make_unique<engine::Simulation>(std::move(options));
+    using Before = engine::Simulation::Before;
+    simulation_ =
+        std::make_unique<engine::Simulation>(std::move(options), checkpoint_ ? Before::restore : Before::setup);
     if (checkpoint_) restore_checkpoint();
   } catch (const Fault& fault) {
     verifier_.conclude(first_tick(), &fault);  // Given a fault, it always throws.

@@ -65,7 +65,8 @@ Session::Session(Session& original, const engine::Branch& changes) : inbox_({}, 
     history_ = original.history_;
     inbox_.start_over(original.simulation_->tick(), original.inbox_.waiting());
   }
-  simulation_ = std::make_unique<engine::Simulation>(tied_here(std::move(options)));
+  simulation_ =
+      std::make_unique<engine::Simulation>(tied_here(std::move(options)), engine::Simulation::Before::restore);
   simulation_->restore(*state);
   simulation_->branch(changes);
   warnings_.clear();  // The original has given those of loading.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <new>
 
 #include "base/random.h"
@@ -44,6 +45,14 @@ int32_t Entries::other_of(Key key) const { return others_.empty() ? kNowhere : p
 void Entries::update_head() {
   head_[kItems] = double(std::bit_cast<int64_t>(items_.data()));
   head_[kLength] = double(length());
+}
+
+bool Entries::is_same_as(const Entries& other) const {
+  const auto have_same_bits = [](const auto& a, const auto& b) {
+    return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), std::span(a).size_bytes()) == 0);
+  };
+  return head_ == other.head_ && cell_size_ == other.cell_size_ && have_same_bits(items_, other.items_) &&
+         have_same_bits(others_, other.others_);
 }
 
 double* Entries::append() {

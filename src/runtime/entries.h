@@ -55,6 +55,8 @@ class Entries : public TableForm {
   /// Makes its cells the keys of another, in order.
   void list_keys_of(const Entries& other);
 
+  /// To the bit, and of the same table.
+  [[nodiscard]] bool is_same_as(const Entries& other) const;
   [[nodiscard]] size_t length() const { return items_.size() / cell_size_; }
   /// About how many it takes up.
   [[nodiscard]] size_t words() const { return items_.capacity() + others_.capacity() * sizeof(Entry) / sizeof(double); }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <map>
+#include <memory>
 
 #include "minds/minds.h"
 #include "runtime/entries.h"
@@ -20,44 +20,83 @@ class KeptTables : public TableForm {
     double address = 0;
     int32_t record = minds::kNothing;  ///< Its number, and then its words.
     minds::Point program = minds::kNoPoint;
-    int32_t family = 0;  ///< In that program.
+    int32_t family = 0;              ///< In that program.
+    int32_t next = minds::kNothing;  ///< Of its owner's.
     bool has_entries = false;
+    bool is_shared = false;
     bool is_reached = false;
+  };
+  /// Of a ticket that compiled code holds.
+  struct Hold {
+    int32_t next = minds::kNothing;  ///< Of its owner's.
+    bool is_shared = false;
+    bool is_reached = false;
+  };
+  /// The tables and tickets that only one mind can have. They pass to whoever gets its slot.
+  struct Belongings {
+    int32_t tables = minds::kNothing;
+    int32_t tickets = minds::kNothing;
+    int64_t allowance = 0;  ///< How many more words it may take up before they are collected.
+  };
+  /// What a program's minds may pass to others.
+  struct Sharing {
+    std::vector<bool> families;
+    bool tickets = false;
+  };
+  /// About how many words a step has added to the entries of tables.
+  struct Growth {
+    int64_t own = 0;
+    int64_t shared = 0;
   };
 
   struct Image {
     minds::Records records;
     minds::Slab<Table> tables;
-    std::map<int32_t, Entries> entries;  ///< By table.
+    std::vector<Hold> holds;
+    minds::ByAgent<Belongings> belongings;
+    std::vector<std::shared_ptr<const Entries>> entries;  ///< By table. Null for one that has none.
 
     [[nodiscard]] const double* words_of(int32_t table) const { return records[tables[table].record] + 1; }
   };
 
+  void add_program(minds::Point program, Sharing sharing);
   /// As LocalTables::make.
-  double* make(int words, int cell_size, minds::Point program, int family);
+  double* make(int words, int cell_size, minds::Point program, int family, minds::Who maker);
+  /// Says that a ticket has a use for as long as compiled code can reach it.
+  void hold(int32_t ticket, minds::Point program, minds::Who holder);
   [[nodiscard]] Entries& operator[](int body) { return *entries_[-body]; }
+  [[nodiscard]] bool is_shared(int body) const { return tables_[-body].is_shared; }
 
-  /// About how many words, and tickets' worth of words, have been taken up since the last collection.
-  size_t added = 0;
-  [[nodiscard]] bool wants_collecting() const { return added > allowance_; }
-  /// Frees the tables that no mind can reach, and lets go of such tickets. No kernel may be running.
-  void collect(minds::Minds& minds);
+  /// Call it after each step of a program that keeps anything. When enough has been added, it frees the tables that no
+  /// mind can reach, and lets go of such tickets. No kernel may be running.
+  void collect(minds::Minds& minds, minds::Who who, Growth growth);
 
-  [[nodiscard]] Image image() const;
+  /// It shares with the last those entries that have not changed.
+  [[nodiscard]] Image image();
   void restore(const Image& image);
 
  private:
-  static constexpr size_t kLeastAllowance = 1 << 16;
+  static constexpr int64_t kLeastSharedAllowance = 1 << 16;
 
   class Marker;
 
   void free(int32_t table);
+  void collect_own(minds::Minds& minds, const minds::Mind& mind, Belongings& own);
+  void collect_shared(minds::Minds& minds);
 
   minds::Records records_;
   minds::Slab<Table> tables_;
+  std::vector<Hold> holds_;  ///< By ticket.
+  minds::ByAgent<Belongings> belongings_;
   minds::Pool<Entries*> entries_;  ///< By table. They lie in the next.
   std::deque<Entries> all_entries_;
-  size_t allowance_ = kLeastAllowance;
+  std::vector<std::shared_ptr<const Entries>> imaged_entries_;
+  std::vector<Sharing> sharing_;  ///< By program.
+  int64_t shared_allowance_ = kLeastSharedAllowance;
+  double least_address_ = kTicketHandles;  ///< Of any table so far.
+  // Room for a Marker, kept so that it seldom allocates.
+  std::vector<int32_t> reached_tables_;
+  std::vector<int32_t> reached_tickets_;
 };
 
 }  // namespace skein::runtime

@@ -73,7 +73,7 @@ void defer_compiled(Worker* worker, int point) noexcept {
 const double* make_kept(Worker* worker, int words, int cell_size, int family) noexcept {
   return guarded(worker, static_cast<const double*>(nullptr), [&] {
     const auto lock = minds_of(worker).lock();
-    return worker->runtime.kept.make(words, cell_size, worker->turn->first_point, family);
+    return worker->runtime.kept.make(words, cell_size, worker->turn->first_point, family, worker->turn->who());
   });
 }
 
@@ -140,11 +140,11 @@ int give_order(Worker* worker, int kind, int slot, int code, double priority, in
 
 // Gives what compiled code may keep of the ticket that it has just been given. If it keeps nothing, this is not called.
 double hold_ticket(Worker* worker, int number) noexcept {
-  const auto lock = minds_of(worker).lock();
-  minds::Ticket& ticket = minds_of(worker).store.tickets[number];
-  ticket.is_held = true;
-  ++ticket.uses;
-  worker->runtime.kept.added += sizeof ticket / sizeof(double);
+  guarded(worker, [&] {
+    const auto lock = minds_of(worker).lock();
+    worker->runtime.kept.hold(number, worker->turn->first_point, worker->turn->who());
+    ++minds_of(worker).store.tickets[number].uses;
+  });
   return kTicketHandles + number;
 }
 

@@ -78,7 +78,7 @@ struct Worker {
 
   Runtime& runtime;
   minds::Turn* turn;
-  size_t kept_words = 0;  ///< About how many it has added to the entries of kept tables.
+  KeptTables::Growth kept_growth;
   world::EffectLog log;
   std::vector<double> results;         ///< What the running function gave.
   std::vector<int32_t> warning_sites;  ///< Those that its kernel has come to, once each.

@@ -20,7 +20,8 @@ const double* find_entry(Worker* worker, int body, double sort, double number) n
 }
 
 const double* add_entry(Worker* worker, int body, double sort, double number, double slot) noexcept {
-  if (body < 0) worker->kept_words += Entries::kWidestCell;
+  KeptTables::Growth& growth = worker->kept_growth;
+  if (body < 0) (worker->runtime.kept.is_shared(body) ? growth.shared : growth.own) += Entries::kWidestCell;
   return guarded(worker, kNoMemory, [&] { return entries_at(worker, body).add({sort, number, slot}); });
 }
 

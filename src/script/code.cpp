@@ -143,14 +143,22 @@ void Code::push_closure(lua_State* lua, const File& file, const syntax::Function
   lua_call(lua, 0, 1);
 }
 
-void Code::prepare_resumer(lua_State* lua, const File& file, const syntax::CallSite& site) {
+int Code::resumer_of(lua_State* lua, const File& file, const syntax::CallSite& site) {
   const auto excerpt = [&] { return syntax::excerpt_from(file.sites, site, plan_of(file, site)); };
-  maker_of(lua, &site, file, *site.function, excerpt);
+  return maker_of(lua, &site, file, *site.function, excerpt);
+}
+
+bool Code::can_resume(lua_State* lua, const syntax::CallSite& site) {
+  try {
+    resumer_of(lua, files_.at(site.function->chunk), site);
+    return true;
+  } catch (const Fault&) {
+    return false;
+  }
 }
 
 void Code::push_resumer(lua_State* lua, const File& file, const syntax::CallSite& site) {
-  prepare_resumer(lua, file, site);
-  lua_rawgeti(lua, LUA_REGISTRYINDEX, makers_.at(&site));
+  lua_rawgeti(lua, LUA_REGISTRYINDEX, resumer_of(lua, file, site));
   lua_call(lua, 0, 1);
 }
 

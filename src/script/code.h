@@ -47,8 +47,8 @@ class Code {
   /// Each pushes a new closure whose upvalues are nil, and whose globals are the model's. See syntax/excerpt.h.
   void push_closure(lua_State* lua, const File& file, const syntax::Function& function);
   void push_resumer(lua_State* lua, const File& file, const syntax::CallSite& site);
-  /// Throws Fault if that could not be done.
-  void prepare_resumer(lua_State* lua, const File& file, const syntax::CallSite& site);
+  /// Whether that could be done.
+  [[nodiscard]] bool can_resume(lua_State* lua, const syntax::CallSite& site);
 
  private:
   /// What LuaJIT knows by one name.
@@ -59,6 +59,7 @@ class Code {
 
   const File& file_of(const std::string& name, const syntax::Chunk& chunk);
   void load(lua_State* lua, const std::string& name, const std::string& text, const File& file);
+  int resumer_of(lua_State* lua, const File& file, const syntax::CallSite& site);
   template <class Excerpt>
   int maker_of(lua_State* lua, const void* node, const File& file, const syntax::Function& function, Excerpt excerpt);
 

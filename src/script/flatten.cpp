@@ -119,9 +119,9 @@ class Flattener {
     return node;
   }
 
-  // One that has been cancelled stays until the next turn. Lua's object may have let go of it by then, so it is never
-  // written as the ticket that a model holds.
-  Value running_ticket(int32_t number) {
+  // A mind still runs, or waits for, one that has ended until its next turn. Lua's object may have let go of it by
+  // then, so it is never written as the ticket that a model holds.
+  Value ticket_of_mind(int32_t number) {
     if (store_.tickets[number].is_open()) return ticket(number);
     const auto held = tickets_.find(number);
     return Ref{graph_.add(ticket_node(number, held == tickets_.end() ? Value() : held->second)).index, false};
@@ -130,7 +130,7 @@ class Flattener {
   Value one_condition(const Condition& condition) {
     Node node;
     if (condition.form == Condition::Form::ticket)
-      return graph_.add({.entries = {{parts::kTicket, ticket(condition.number)}}});
+      return graph_.add({.entries = {{parts::kTicket, ticket_of_mind(condition.number)}}});
     node.set(parts::kAgent, graph::Agent{condition.agent.kind, condition.agent.slot, condition.id});
     if (condition.number != minds::Watch::kOnlyDeath)
       node.set(parts::kField, graph_.add_text(world_.field_of(condition.number)->info.name));
@@ -160,7 +160,7 @@ class Flattener {
 
   Value mind_node(const graph::Agent& agent, const minds::Mind& mind) {
     Node node{.form = Form::thing, .text = "mind", .entries = {{parts::kAgent, agent}}};
-    if (mind.running != kNothing) node.set(parts::kRunning, running_ticket(mind.running));
+    if (mind.running != kNothing) node.set(parts::kRunning, ticket_of_mind(mind.running));
     Node queue;
     store_.for_each_queued(mind, [&](int32_t number) { queue.items.push_back(ticket(number)); });
     if (!queue.items.empty()) node.set(parts::kQueue, graph_.add(std::move(queue)));

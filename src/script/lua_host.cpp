@@ -52,11 +52,19 @@ class LuaHost final : public lower::Host {
 
   HostValue upvalue(int function, const std::string& name) override {
     const StackGuard guard(lua_);
-    std::optional<HostValue> found;
-    for_each_upvalue(lua_, push(function).index(), [&](std::string_view each, const LuaTable& value) {
-      if (!found && each == name) found = read(value.index());
-    });
-    return found.value_or(HostValue{});
+    const LuaTable closure = push(function);
+    const auto [numbers, is_new] = upvalue_numbers_.try_emplace(function);
+    if (is_new) {
+      int number = 0;
+      for_each_upvalue(lua_, closure.index(), [&](std::string_view each, const LuaTable& /*value*/) {
+        ++number;
+        numbers->second.emplace(each, number);
+      });
+    }
+    const auto found = numbers->second.find(name);
+    if (found == numbers->second.end()) return {};
+    lua_getupvalue(lua_, closure.index(), found->second);
+    return read(-1);
   }
 
   HostValue environment(int function) override {
@@ -104,6 +112,11 @@ class LuaHost final : public lower::Host {
 
   const syntax::CallSites& sites(const syntax::Function& function) override {
     return script_.code->sites_of(*function.chunk);
+  }
+
+  bool can_resume(const syntax::CallSite& site) override {
+    const StackGuard guard(lua_);
+    return script_.code->can_resume(lua_, site);
   }
 
   int constant_number(const HostValue& object) override {
@@ -236,6 +249,7 @@ class LuaHost final : public lower::Host {
   int guard_ = LUA_NOREF;  // There too, once a table is sealed. See values/seals.lua.
   std::unordered_map<const void*, int> names_;
   std::unordered_map<int, const syntax::Function*> definitions_;
+  std::unordered_map<int, std::unordered_map<std::string_view, int>> upvalue_numbers_;  // Lua keeps the names.
   std::unordered_map<int, const lower::Builtin*> builtins_;
 };
 

@@ -42,16 +42,16 @@ std::string source_shown_as(const Sources& sources, const std::string& shown) {
 }
 
 // Pushes an OpenOrder: see minds/tickets.lua.
-void push_open_order(lua_State* lua, const minds::Store& store, int32_t number) {
-  const minds::Argument& argument = store.tickets[number].argument;
+void push_open_order(lua_State* lua, const minds::Minds& minds, int32_t number) {
+  const minds::Ticket& ticket = minds.store.tickets[number];
   const LuaTable order = LuaTable::push_new(lua);
   order.set("number", number);
-  order.set("sort", int(argument.sort));
-  const LuaTable parts = LuaTable::push_new(lua);
-  parts.set("x", argument.parts[0]);
-  parts.set("y", argument.parts[1]);
-  parts.set("z", argument.parts[2]);
-  order.take("parts");
+  order.set("name", name_of_order(minds, number));
+  order.set("priority", ticket.priority);
+  order.set("sort", int(ticket.argument.sort));
+  order.set("a", ticket.argument.parts[0]);
+  order.set("b", ticket.argument.parts[1]);
+  order.set("c", ticket.argument.parts[2]);
 }
 
 // Arguments: a kind, a slot and an id. See host/mind_reports.lua.
@@ -67,22 +67,13 @@ int mind_report(lua_State* lua, Script& script) {
   lua_pushboolean(lua, mind.point == minds::kOnLuaJit ? 1 : 0);
   report.take("is_on_luajit");
 
-  const LuaTable queue = LuaTable::push_new(lua);
-  minds.store.for_each_queued(mind, [&](int32_t ticket) {
-    const LuaTable order = LuaTable::push_new(lua);
-    order.set("name", name_of_order(minds, ticket));
-    order.set("priority", minds.store.tickets[ticket].priority);
-    queue.append();
-  });
-  report.take("queue");
-
   const LuaTable orders = LuaTable::push_new(lua);
   minds.store.for_each_queued(mind, [&](int32_t ticket) {
-    push_open_order(lua, minds.store, ticket);
+    push_open_order(lua, minds, ticket);
     orders.append();
   });
   if (mind.running != minds::kNothing) {
-    push_open_order(lua, minds.store, mind.running);
+    push_open_order(lua, minds, mind.running);
     orders.take("running");
   }
   report.take("orders");

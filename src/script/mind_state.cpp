@@ -63,7 +63,7 @@ class Cataloguer {
     if (shape == Shape::record && !program_.records.contains(object)) program_.records[object] = record_with(object);
   }
 
-  int index_of(const HostValue& kind) { return int(host_.field(kind.object, "index").numbers.at(0)); }
+  int index_of(const HostValue& kind) { return int(host_.field(kind.object, "index").numbers[0]); }
 
   MindProgram::Record record_with(int metatable) {
     using Is = MindProgram::Record::Is;
@@ -72,7 +72,7 @@ class Cataloguer {
     const HostValue field = host_.field(metatable, "field");
     if (field.is_nil()) return {Is::agent, index_of(host_.field(metatable, "kind"))};
     return {Is::window, index_of(host_.field(field.object, "kind")), host_.field(field.object, "name").text,
-            int(host_.field(metatable, "level").numbers.at(0))};
+            int(host_.field(metatable, "level").numbers[0])};
   }
 
   MindProgram& program_;

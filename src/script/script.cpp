@@ -18,6 +18,12 @@ constexpr const char* kTraceLimits =
     "jit.opt.start('maxtrace=16000', 'maxrecord=20000', 'maxside=400', 'maxsnap=2000', 'maxirconst=2000', "
     "'maxmcode=65536', 'sizemcode=1024', 'callunroll=6', 'loopunroll=400')";
 
+// LuaJIT has an instruction of its own for a loop over Lua's `next`, and a trace that runs into one may end that loop
+// before its first turn. So the library's `pairs` gives another function. A model's never gives Lua's `next`.
+constexpr const char* kPairsForTraces =
+    "local next = next; local function step(table, key) return next(table, key) end; "
+    "function pairs(table) return step, table end";
+
 // The handler of errors stays at the bottom of the main thread's stack.
 constexpr int kHandlerIndex = 1;
 // In `package.loaders`, the one that reads Lua files from the disk.
@@ -103,6 +109,8 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
   if (lua() == nullptr) throw std::bad_alloc();
   luaL_openlibs(lua());
   luaL_loadstring(lua(), this->options.trace ? kTraceLimits : "jit.off()");
+  lua_call(lua(), 0, 0);
+  luaL_loadstring(lua(), kPairsForTraces);
   lua_call(lua(), 0, 0);
 
   lua_pushlightuserdata(lua(), this);

@@ -54,16 +54,30 @@ struct StateReader::Level {
     return found;
   }
 
+  /// In `f():g()` both calls are made just above the mark of the second, unless the first has one of its own.
+  [[nodiscard]] const syntax::CallSite* site_under_mark(const syntax::CallSite& marked,
+                                                        const Code::Definition& running) const {
+    for (const syntax::CallSite* each : running.file->sites.on_line(running.line)) {
+      if (each == &marked || each->top != marked.top) continue;
+      const char* const name = callee().name;
+      if (name != nullptr && each->name == name) return each;
+    }
+    return &marked;
+  }
+
   /// Null unless just one fits. A metamethod is called above all the slots that any site has, so none fits then.
   [[nodiscard]] const syntax::CallSite* site(const Code::Definition& running) const {
     std::vector<const syntax::CallSite*> fitting;
     for (const syntax::CallSite* each : running.file->sites.on_line(running.line)) {
       if (each->function != running.function || !has_slots_of(*each)) continue;
-      if (each->mark != 0) return each;
+      if (each->mark != 0) return site_under_mark(*each, running);
       fitting.push_back(each);
     }
-    if (const char* name = fitting.size() > 1 ? callee().name : nullptr)
-      std::erase_if(fitting, [&](const syntax::CallSite* each) { return each->name != name; });
+    if (fitting.size() > 1) {
+      const char* const given = callee().name;
+      const bool is_known = given != nullptr && std::ranges::count(fitting, given, &syntax::CallSite::name) > 0;
+      std::erase_if(fitting, [&](const syntax::CallSite* each) { return each->name != (is_known ? given : ""); });
+    }
     return fitting.size() == 1 ? fitting[0] : nullptr;
   }
 };
@@ -110,6 +124,10 @@ void StateReader::read_slots(const Level& level, const LuaTable& function, const
 
   // Nothing else has a table that is still being made, and nothing tells when it changes.
   for (const Slot* slot : plan.waiting) {
+    if (plan.unread.contains(slot)) {
+      frame.items.emplace_back();
+      continue;
+    }
     const StackGuard guard(lua_);
     level.push_slot(slot->number, lua_);
     frame.items.push_back(slot->holds == Slot::Holds::table ? parts_of({lua_, -1}) : value_of({lua_, -1}));
@@ -134,11 +152,8 @@ Value StateReader::read_frame(const Level& level, const LuaTable& function, cons
     return refuse("a pause inside a metamethod");
   if (site == nullptr)
     return refuse("a pause on a line whose calls cannot be told apart\nGive it a statement of its own");
-  try {
-    code_.prepare_resumer(lua_, *running.file, *site);
-  } catch (const Fault&) {
+  if (!code_.can_resume(lua_, *site))
     return refuse("a pause in a function that is at one of Lua's limits\nSplit it in two");
-  }
 
   const syntax::FramePlan& plan = code_.plan_of(*running.file, *site);
   const Index index = graph_.take_place();

@@ -187,7 +187,7 @@ class SharedObjects {
     }
     if (!family.has_entries) return node;
 
-    const runtime::Entries& entries = kept_.entries.at(table);
+    const runtime::Entries& entries = *kept_.entries.at(table);
     entries.for_each([&](const Key& key, std::span<const double> words) {
       const Value held = cell(program, family.entries, words.data());
       if (key.sort != Key::kName) return put(node, key_of(key), held);

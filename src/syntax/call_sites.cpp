@@ -18,7 +18,6 @@ using Holds = Slot::Holds;
 
 // A function may have 250, and a mark must not take it past that.
 constexpr int kMostSlotsUnderMark = 150;
-constexpr int kLoopStates = 3;
 
 // These are not worth a mark. Should one pause after all, the run cannot be saved.
 bool never_pauses(const Expression& call) {
@@ -242,7 +241,7 @@ class CallSites::Finder {
         keep(*value);
       }
     }
-    for (int i = 0; i < kLoopStates; ++i) push({.holds = Holds::loop_state, .loop = &node});
+    for (size_t i = 0; i < kLoopStates; ++i) push({.holds = Holds::loop_state, .loop = &node});
     if (node.form == Does::generic_for)
       add({.place = node.begin + 1, .line = found_.line_at(node.values[0]->begin), .name = "(for generator)"});
     declare(node.locals);
@@ -323,6 +322,23 @@ int CallSites::line_at(size_t offset) const {
 }
 
 int CallSites::mark_of(const Expression& call) const { return by_place_.at(call.end)->mark; }
+
+bool CallSites::has_twin(const CallSite& site) const {
+  const auto is_twin = [&](const CallSite* other) {
+    const bool has_same_slots = other->function == site.function && other->slot_count() == site.slot_count();
+    return other != &site && has_same_slots && other->mark == 0 && other->name == site.name;
+  };
+  return site.mark == 0 && std::ranges::any_of(on_line(site.line), is_twin);
+}
+
+// One that does not take `...` has a stamp.
+bool CallSites::has_twin(const Function& function) const {
+  const auto is_twin = [&](const Function& other) {
+    if (&other == &function || !other.varargs || other.line != function.line) return false;
+    return std::ranges::equal(other.parameters, function.parameters, {}, &Local::name, &Local::name);
+  };
+  return function.varargs && std::ranges::any_of(chunk.functions, is_twin);
+}
 
 std::span<const CallSite* const> CallSites::on_line(int line) const {
   const auto found = by_line_.find(line);

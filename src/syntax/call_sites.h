@@ -67,6 +67,10 @@ class CallSites {
   [[nodiscard]] std::span<const CallSite* const> on_line(int line) const;
   /// Null if there is none.
   [[nodiscard]] const CallSite* at(size_t place) const;
+  /// Whether a function that is paused there may look just as it would at another site.
+  [[nodiscard]] bool has_twin(const CallSite& site) const;
+  /// Whether its closures look just like those of another function.
+  [[nodiscard]] bool has_twin(const Function& function) const;
   /// The locals from outside a function that it, or one inside it, names.
   [[nodiscard]] const std::vector<const Local*>& captured_by(const Function& function) const;
   /// Whether several functions can see a change to it.

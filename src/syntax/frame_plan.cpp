@@ -12,8 +12,8 @@ using Form = Expression::Form;
 using Does = Statement::Form;
 using Holds = Slot::Holds;
 
-// Null stands for `...`.
-using Live = std::set<const Local*>;
+// Locals, and `for` statements, which stand for their three states. Null stands for `...`.
+using Live = std::set<const void*>;
 
 // Finds the variables that are live at a site. It goes through the function backwards, taking what is live after each
 // piece to what is live before it. A jump back needs what is live at its target, which is not yet known; so that is
@@ -25,11 +25,15 @@ class Liveness {
   Live at_site() {
     do {
       has_grown_ = false;
+      dropped_.clear();
       Live live;
       block(site_.function->body, live);
     } while (has_grown_);
     return at_site_;
   }
+
+  /// Whether nothing reads what an expression gives. Call `at_site` first.
+  [[nodiscard]] bool is_dropped(const Expression* value) const { return dropped_.contains(value); }
 
  private:
   static void join(Live& live, const Live& more) { live.insert(more.begin(), more.end()); }
@@ -104,6 +108,7 @@ class Liveness {
       block(node.blocks[0], live);
     } else {
       Live in_body = at_targets_[&node];
+      in_body.insert(&node);
       block(node.blocks[0], in_body);
       forget(node.locals, in_body);
       join(live, in_body);
@@ -112,7 +117,11 @@ class Liveness {
     remember(node, live);
     after_loops_.pop_back();
 
-    if (node.form == Does::generic_for && site_.place == node.begin + 1) join(at_site_, live);
+    if (node.form == Does::generic_for && site_.place == node.begin + 1) {
+      join(at_site_, live);
+      at_site_.insert(&node);
+    }
+    live.erase(&node);
     if (node.form == Does::numeric_for || node.form == Does::generic_for) list(node.values, live);
   }
 
@@ -124,7 +133,19 @@ class Liveness {
     return {};
   }
 
+  // `live` is what is so after the statement.
+  void note_dropped_values(const Statement& node, const Live& live) {
+    for (size_t i = 0; i < node.values.size(); ++i) {
+      const bool is_for_nothing =
+          node.form == Does::local && (i >= node.locals.size() || !live.contains(node.locals[i]));
+      const bool has_no_target = node.form == Does::assign && i >= node.targets.size();
+      const bool is_past_states = node.form == Does::generic_for && i >= kLoopStates;
+      if (is_for_nothing || has_no_target || is_past_states) dropped_.insert(node.values[i]);
+    }
+  }
+
   void statement(const Statement& node, Live& live) {
+    note_dropped_values(node, live);
     switch (node.form) {
       case Does::assign: return assignment(node, live);
       case Does::if_: return branches(node, live);
@@ -153,6 +174,7 @@ class Liveness {
   const CallSites& sites_;
   const CallSite& site_;
   Live at_site_;
+  std::set<const Expression*> dropped_;
   std::map<const Statement*, Live> at_targets_;
   std::vector<Live> after_loops_;
   std::vector<const Block*> blocks_;
@@ -162,7 +184,8 @@ class Liveness {
 }  // namespace
 
 FramePlan plan_frame(const CallSites& sites, const CallSite& site) {
-  const Live live = Liveness(sites, site).at_site();
+  Liveness liveness(sites, site);
+  const Live live = liveness.at_site();
   FramePlan plan{.needs_varargs = live.contains(nullptr)};
   std::map<std::string, size_t> hidden;
   const auto add = [&](const Local* local, int slot) {
@@ -180,6 +203,9 @@ FramePlan plan_frame(const CallSites& sites, const CallSite& site) {
       if (copied != plan.variables.end() && !copied->is_shared) copied->read_from = slot->number;
     } else if (slot->holds != Holds::nothing && slot->holds != Holds::mark) {
       plan.waiting.push_back(slot);
+      const bool is_of_last_turn = slot->holds == Holds::loop_state && !live.contains(slot->loop);
+      const bool is_dropped = slot->holds == Holds::operand && liveness.is_dropped(slot->operand);
+      if (is_of_last_turn || is_dropped) plan.unread.insert(slot);
     }
   }
   return plan;

@@ -18,6 +18,8 @@ struct FramePlan {
   std::vector<Variable> variables;
   /// The slots of the loops' states and of the values that wait, the lowest first.
   std::vector<const Slot*> waiting;
+  /// Those of them that will never be read. Traces leave rubbish there too, so they are kept as nil.
+  std::set<const Slot*> unread;
   bool needs_varargs = false;
 };
 

@@ -1,5 +1,5 @@
 add_executable(model_runner model_runner.cpp)
-target_compile_options(model_runner PRIVATE -O0)
+target_compile_options(model_runner PRIVATE -O1)
 target_link_libraries(model_runner PRIVATE skein_engine nlohmann_json::nlohmann_json)
 set_target_properties(model_runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 skein_python_tests()

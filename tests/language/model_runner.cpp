@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fault.h"
+#include "codegen/jit.h"
 #include "engine/simulation.h"
 
 namespace {
@@ -16,18 +17,20 @@ using skein::engine::Simulation;
 // Takes a run through its snapshots after each tick, in one of the ways that runs.py names.
 class Detour {
  public:
-  explicit Detour(std::string way) : way_(std::move(way)) {}
+  Detour(std::string way, int64_t saved_at) : way_(std::move(way)), saved_at_(saved_at) {}
 
   void take(std::unique_ptr<Simulation>& simulation) {
     if (way_ == "rollback") roll_back(*simulation);
     const bool is_due = simulation->tick() < kEveryTickUntil || simulation->tick() % kThenEvery == 0;
-    if (!is_due || (way_ != "copy" && way_ != "save")) return;
+    const bool copies = is_due && way_ == "copy";
+    const bool saves = (is_due && way_ == "save") || simulation->tick() == saved_at_;
+    if (!copies && !saves) return;
 
     const auto frame = simulation->frame({.all_fields = true, .checkpoint = true});
     if (frame->not_saved) throw skein::Fault(*frame->not_saved);
-    auto other = std::make_unique<Simulation>(simulation->options_as_loaded());
-    if (way_ == "copy") other->restore(*simulation->snapshot());
-    if (way_ == "save") other->restore(*frame, frame->checkpoint->bytes());
+    auto other = std::make_unique<Simulation>(simulation->options_as_loaded(), Simulation::Before::restore);
+    if (copies) other->restore(*simulation->snapshot());
+    if (!copies) other->restore(*frame, frame->checkpoint->bytes());
     simulation = std::move(other);
   }
 
@@ -47,6 +50,7 @@ class Detour {
   }
 
   const std::string way_;
+  const int64_t saved_at_;
   std::deque<std::shared_ptr<const skein::engine::Snapshot>> past_;
 };
 
@@ -83,9 +87,10 @@ json run(const json& request) {
   for (const auto& setting : request.at("settings").items())
     options.settings.emplace_back(setting.key(), setting.value());
   setenv("SKEIN_SPLIT", request.at("split") ? "always" : "", 1);
+  skein::codegen::set_effort(request.at("optimise") ? skein::codegen::Effort::full : skein::codegen::Effort::least);
   try {
     auto simulation = std::make_unique<Simulation>(std::move(options));
-    Detour detour(request.at("detour"));
+    Detour detour(request.at("detour"), request.at("saved_at"));
     simulation->setup();
     while (true) {
       detour.take(simulation);

@@ -3,13 +3,16 @@
 A few handlers need LuaJIT, and what the others have captured changes its shape now and then, so the two take turns.
 """
 
+import re
+
 import random_minds
 
-ORDERS = 6
-HANDLERS = ORDERS + 3
+ORDERS = 30  # The last few are the squads'.
+ORDERS_OF_UNITS = 26
+HANDLERS = ORDERS + 2
 
 WORLD = """local sk = require "skein"
-local g = sk.globals { sum = 0 }
+local g = sk.globals { sum = 0, born = 0, COUNTERS }
 local field = sk.space { size = { 8, 8 }, edges = "wrap" }
 local Unit = sk.kind("unit", { pos = field, sum = 0, hurt = 0, flag = false, foe = sk.ref "unit",
   boss = sk.leader "squad", trail = sk.list("f64", 4, { full = "drop oldest" }),
@@ -50,6 +53,10 @@ sk.setup(function()
   local squads = { top, Squad:spawn { pos = sk.vec2(5, 5), boss = top } }
   Unit:spawn(CROWD, function(me, i) me.pos, me.boss = field:random_point(), squads[i % 3] end)
   Unit:get(1):order("route", ROUTE)
+  for i = 1, ORDERS do
+    local taker = i > ORDERS_OF_UNITS and squads[i % 2 + 1] or Unit:get(i % CROWD + 1)
+    taker:order("o" .. i, i)
+  end
 end)
 sk.module "drift" { each = Unit, run = function(me)
   me.pos, me.flag = me.pos + field:random_direction(), math.random() < 0.3
@@ -63,7 +70,10 @@ sk.module "weather" { compiled = false, run = function()
   if sk.tick() == 9 then mood = true end
   if sk.tick() % 5 == 0 then anyone():order("route", { 1, count }) end
   while Unit:count() < 4 do Unit:spawn { pos = field:random_point() } end
+  for unit in Unit:all() do g.born = math.max(g.born, unit.id) end
 end }
+sk.metric("minds", function() return g.born + 2 end)
+sk.metric("started", function() return STARTED end)
 """
 
 NUMBERS = [
@@ -76,6 +86,8 @@ NUMBERS = [
     "number(sk.wait_any({{ {{ anyone(), 'foe' }}, {{ me, 'flag' }}, anyone():order('{o}', 1) }}, 3))",
     "number(sk.await({{ anyone():order('{o}', {v}), anyone():order('{o}', 2) }}, 2))", "Unit:sum 'hurt'",
     "Unit:count(function(o) return o.sum > me.sum end)", "anyone().sum", "(mood and 4 or 5)", "g.sum",
+    "select('#', naps({n}, nil))", "(select(2, naps({v}, {n})))", "sk.vec3({n}, 1, {n}).z",
+    "nap(me.pos - anyone().pos):length()", "number(nap(me.foe) == anyone())", "number(nap(me.role) == 'low')",
 ]
 TESTS = [*random_minds.TESTS, "me.doing == 'o1'", "anyone().doing == nil", "anyone() == me"]
 LISTS = ["{{ {v}, {v} }}", "{{ x = {v}, {v}, 4, y = 5 }}", "nap({{ [{v} % 4 + 10] = {v}, {v} }})",
@@ -94,8 +106,8 @@ STATEMENTS = [
     "do local all, way = {{}}, {{ {v}, 2 }}; for u in Unit:near(me, 3) do all[#all + 1] = u:order('route', way) end; "
     "way[3] = {n}; note(me, sk.await(all, 4), way[1]) end",
     "if math.random() < 0.1 then anyone():die() end", "if math.random() < 0.05 then me:die(); note(me, me:alive()) end",
-    "if Unit:count() < 30 then Unit:spawn {{ pos = field:random_point(), sum = {v} }} end",
-    "if Unit:count() < 30 then Unit:spawn(1, function(new) new.sum = math.random(5) + 1 / #({v} > 3 and ROUTE or nil); "
+    "if Unit:count() < 40 then Unit:spawn {{ pos = field:random_point(), sum = {v} }} end",
+    "if Unit:count() < 40 then Unit:spawn(1, function(new) new.sum = math.random(5) + 1 / #({v} > 3 and ROUTE or nil); "
     "new.pos = me.pos end) end",
     "do local row = me.grid[2]; nap(); row[1] = row[1] + 1 end",
     "do local foe = anyone(); nap(); note(me, foe.sum) end",
@@ -106,6 +118,25 @@ STATEMENTS = [
     "do local node = {{}}; for i = 1, 3 do node = {{ next = node, n = i }}; nap() end; note(me, node.next.n) end",
     "if {v} % 7 == 3 then error('at ' .. {v}) end", "me.boss = {t} and Squad:get(1) ~= me and Squad:get(1) or nil",
     "anyone().flag = true", "sk.claim(anyone(), 'boss')", "me.pos = me.pos + sk.vec2({v} % 2, 1)",
+    "do local list = {{ {v} }}; table.insert(list, {n}); nap(); note(me, table.remove(list, 1), #list) end",
+    "do local list = {{}}; for i = 1, 3 do list[i] = math.random(9) end; nap(); table.sort(list); "
+    "note(me, list[1], nap(list)[3]) end",
+    "do local any = {t} and me.pos or {t} and me or {t} and 'word' or nil; nap(); note(me, any == me, any) end",
+    "do local any = {{}}; for i = 1, 2 do any[i] = anyone():order('{o}', i) end; any[3] = anyone(); "
+    "note(me, sk.wait_any(any, 2), any[1].status == 'done') end",
+    "do local ticket = anyone():order('{o}', {v}); sk.defer(function() ticket:cancel() end); sk.await(ticket, 2) end",
+    "do local n = {v}; sk.defer(function() n = n + 1; sk.defer(function() note(me, n) end) end); n = {n} end",
+    "for i = 1, 2 do sk.defer(function() note(me, i, {v}) end); nap() end",
+    "sk.defer(function() anyone():order('{o}', 1); sk.add(g, 'sum', 2) end)",
+    "sk.defer(function() if {v} % 3 == 0 then error('tidying') end; if math.random() < 0.1 then anyone():die() end end)",
+    "do local first, second = {{ {v} }}, {{ 2, 3 }}; local one = {t} and first or second; nap(); one[1] = 7; "
+    "note(me, first[1], second[1]) end",
+    "do local seen = {{}}; seen[me.word], seen.low = {v}, 1; nap(); note(me, seen.low, seen[me.word]) end",
+    "do local list = {{ 1, 2, 3 }}; list[{v} % 2 > 0 and 3 or 2] = nil; nap(); note(me, total(list)) end",
+    "do local ring = {{ n = {v} }}; ring.next = {{ next = ring }}; nap(); note(me, ring.next.next.n) end",
+    "do local ticket = Squad:random():order('{s}', {v}, {{ priority = 'player' }}); note(me, sk.await(ticket, 1)) end",
+    "do local all = {{ anyone():order('{o}', 1), {{ {v} }} }}; anyone():order('watch', all); nap(); all[2] = {{ 1 }} end",
+    "if {v} % 4 == 1 then return false end", "if me.boss then note(me, sk.wait_until(me.boss, 'flag', 2)) end",
 ]
 ON_LUAJIT = "note(me, pcall(nap, {n}))"
 LOOPS = [
@@ -116,6 +147,7 @@ LOOPS = [
     "for _, at in Unit:near(me, 2, function(o) return o.id % 2 == 0 end) do local {x} = at.x",
     "for unit in Unit:all() do local {x} = unit.id", "for unit in Squad:get(1):members() do local {x} = unit.id",
 ]
+WATCH = "function(me, all) note(me, sk.await(all[1], 3), all[1].status == 'done'); nap(); note(me, all[2][1]) end"
 ARGUMENTS = ["nil", "true", "me", "me.pos", "'high'", "ROUTE", "STATS[me.role]"]
 
 
@@ -126,15 +158,26 @@ class Writer(random_minds.Writer):
 
     def part(self, sort, scope, depth):
         if sort == "o":
-            return f"o{self.random.randint(1, ORDERS)}"
+            return f"o{self.random.randint(1, ORDERS_OF_UNITS)}"
+        if sort == "s":
+            return f"o{self.random.randint(ORDERS_OF_UNITS + 1, ORDERS)}"
         if sort == "a":
             return self.random.choice(ARGUMENTS)
         return super().part(sort, scope, depth)
 
-    def handler(self, head, depth):
-        if self.random.random() < 0.04:
-            head = self.fill(head + " " + ON_LUAJIT, ["1"], 0)
+    def handler(self, number, head, depth):
+        head += f" sk.add(g, 'starts{number}', 1)"
+        if self.random.random() < 0.03:
+            head += self.fill(" " + ON_LUAJIT, ["1"], 0)
         return self.function(head, depth)
+
+
+def world(crowd):
+    numbers = range(1, HANDLERS + 1)
+    blanks = {"CROWD": crowd, "ORDERS_OF_UNITS": ORDERS_OF_UNITS, "ORDERS": ORDERS,
+              "COUNTERS": ", ".join(f"starts{number} = 0" for number in numbers),
+              "STARTED": " + ".join(f"math.min(g.starts{number}, 1)" for number in numbers)}
+    return re.sub("|".join(blanks), lambda blank: str(blanks[blank[0]]), WORLD)
 
 
 def model(seed):
@@ -143,9 +186,10 @@ def model(seed):
               for kind, period in (("unit", 2), ("squad", 3))}
     change = "if way ~= ROUTE then way[1] = way[1] + 1 end" if seed % 7 < 2 else ""
     route = f"function(me, way) for _, stop in ipairs(way) do note(me, stop); sk.wait(1) end {change} end"
-    orders = [writer.handler(f"o{number} = function(me, a)", 1) + "," for number in range(1, ORDERS + 1)]
-    return WORLD.replace("CROWD", "25" if seed % 5 == 0 else "6") + "\n".join([
-        writer.handler("local function think(me, a, ...)", 2),
-        writer.handler("local function lead(me, a)", 1),
-        f"Unit:mind {{ idle = think, max_orders = 3, {manner['unit']}, orders = {{", *orders, f"route = {route} }} }}",
-        f"Squad:mind {{ idle = lead, {manner['squad']} }}\n"])
+    orders = [writer.handler(number, f"o{number} = function(me, a)", 1) + "," for number in range(1, ORDERS + 1)]
+    return world(30 if seed % 5 == 0 else 16) + "\n".join([
+        writer.handler(ORDERS + 1, "local function think(me, a, ...)", 2),
+        writer.handler(ORDERS + 2, "local function lead(me, a)", 1),
+        f"Unit:mind {{ idle = think, max_orders = 3, {manner['unit']}, orders = {{",
+        *orders[:ORDERS_OF_UNITS], f"route = {route},", f"watch = {WATCH} }} }}",
+        f"Squad:mind {{ idle = lead, {manner['squad']}, orders = {{", *orders[ORDERS_OF_UNITS:], "} }\n"])

@@ -17,10 +17,12 @@ ALL_ON_GPU = bool(os.environ.get("SKEIN_TEST_ON_GPU"))  # Whether the usual comp
 class Way:
     compile: bool = True
     trace: bool = True
+    optimise: bool = True  # Without it LLVM makes slow code, quickly.
     lanes: int = 0
     threads: int = 1
     split: bool = True  # As SKEIN_SPLIT=always. Without it a small model stays on one thread, however many it has.
     detour: str = ""  # After each tick the run is rolled back and run again, or goes on in a "copy" or from a "save".
+    saved_at: int = -1  # After this tick it goes on from a save, whatever its detour.
     gpu: bool = False
     hashes: bool = True  # Of every tick, not just the last. Each copies everything from a GPU, which may hide a fault.
 

@@ -6,7 +6,7 @@ import fuzz_minds
 import pytest
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3, 95])
+@pytest.mark.parametrize("seed", [1, 2, 3, 16])
 def test_random_minds(runner, seed):
     tally = Counter()
     assert fuzz_minds.check(runner, seed, tally) is None

@@ -44,6 +44,30 @@ def test_random_programs(runner):
     assert tally["programs"] - tally["programs left to LuaJIT"] > 200
 
 
+@pytest.mark.parametrize("step", [
+    "other[i] = i; wrong = #list ~= i",
+    "other[i] = i; wrong = table.getn(list) ~= i",
+    "other[#list + 1] = i; table.insert(list, -i); wrong = list[2 * i - 1] ~= i",
+    "wrong = table.remove(list) ~= nil; other[1] = i; wrong = table.remove(list) ~= i or wrong",
+    "other[1], other[2] = 'a', nil; local one = table.concat(list); other[2] = 'b'; wrong = table.concat(list) == one",
+])
+def test_a_trace_sees_the_length_of_a_list_that_has_grown_under_another_name(runner, step):
+    source = f"""local sk = require "skein"
+        local g = sk.globals {{ wrong = 0 }}
+        local function grow(list, other)
+          local count = 0
+          for i = 1, 1000 do
+            local wrong
+            {step}
+            if wrong then count = count + 1 end
+          end
+          return count
+        end
+        sk.module "grow" {{ compiled = false, run = function() local list = {{}}; g.wrong = g.wrong + grow(list, list) end }}
+        sk.metric("wrong", function() return g.wrong end)"""
+    assert runner.run(source, TRACED)["ticks"][-1]["metrics"] == {"wrong": "0"}
+
+
 TINY = """
     local sk = require "skein"
     local A = sk.kind("a", { n = 0 })

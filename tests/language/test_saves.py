@@ -4,7 +4,7 @@ from collections import Counter
 
 import fuzz_saves
 import pytest
-from runs import DETOURS, INTERPRETED, Way, first_difference
+from runs import DETOURS, INTERPRETED, TRACED, Way, first_difference
 
 HEAD = """local sk = require "skein" local g = sk.globals { sum = 0 } local Unit = sk.kind("unit", { n = 0 }) \
 local function note(n) g.sum = g.sum * 3 % 1000003 + n end local function nap(...) sk.wait(1) return ... end \
@@ -132,3 +132,56 @@ def test_random_programs_go_on_as_they_would_have(runner, seed):
     tally = Counter()
     assert fuzz_saves.check(runner, seed, tally) is None
     assert tally["ticks"] > 0
+
+
+MANY_NAMES = ", ".join(f"v{number}" for number in range(57))
+
+
+@pytest.mark.parametrize("top, body, words", [
+    ("", "local f, h = function(...) note(nap(...)) end, function(...) note(nap(2, ...)) end\nf(1) h()", "told apart"),
+    ("", "local f, h = function(...) return 1 end, function(...) return 2 end\nnap() note(f() + h())", "on one line"),
+    ("local function slowly(_, n) return nap(not n or nil) end",
+     "for _ in slowly do note(1) end for _ in slowly do note(2) end", "told apart"),
+    (f"local {MANY_NAMES} = 1 local function wide() repeat sk.wait(1) until sk.tick() > 1 return {MANY_NAMES.replace(',', ' or')} end",
+     "note(wide())", "Lua's limits"),
+])
+def test_a_mind_that_luajit_cannot_save_is_refused_where_it_could_be_compiled(runner, top, body, words):
+    source = with_idle(body, top)
+    expected = runner.run(source, INTERPRETED, states=True)
+    assert "cannot be saved" in expected["fault"]["cause"] and words in expected["fault"]["cause"]
+    found = runner.run(source, states=True)
+    assert found["fault"] == expected["fault"]
+    assert len(found["warnings"]) == 1 and "idle of unit is not compiled" in found["warnings"][0]
+
+
+@pytest.mark.parametrize("top, body", [
+    ("", "local way = sk.vec2(3, 4) if way:length() > 0 then me.n = 1 end if nap(way):length() > 0 then note(2) end"),
+    ("", "(function() note(1) nap() end)() math.max(1, 2) note(2)"),
+    ("sk.setup(function() Unit:spawn(300) end)", """for i = 1, 9 do local _, kept = nap(i), nap(2) note(kept) end"""),
+    ("sk.setup(function() Unit:spawn(300) end)", """for i = me.id, 900 do note(i) nap() return end"""),
+    ("""local Spot = sk.kind("spot", { pos = sk.space { size = { 9, 9 } } })
+        sk.setup(function() Spot:spawn(9, function(me, i) me.pos = sk.vec2(i - 1, i % 4) end) end)""",
+     """for spot in Spot:near(sk.vec2(1, 1), 4) do note(spot.id) end
+        for _, _, far in Spot:k_nearest(sk.vec2(me.id, 1), 3) do nap() note(far) end"""),
+])
+def test_the_saved_form_of_a_mind_does_not_depend_on_how_it_has_run(runner, top, body):
+    source = with_idle(body, top)
+    expected = runner.run(source, INTERPRETED, ticks=8, states=True)
+    assert expected["fault"] is None
+    for way in (TRACED, Way(saved_at=3)):
+        found = runner.run(source, way, ticks=8, states=True)
+        assert first_difference(expected, found) == "", way
+    assert found["warnings"] == []
+
+
+def test_a_ticket_that_has_ended_while_a_mind_waits_for_it_is_saved_in_one_form(runner):
+    source = """local sk = require "skein"
+      local Boss, Unit = sk.kind("boss", { n = 0 }), sk.kind "unit"
+      sk.setup(function() Boss:spawn(); Unit:spawn(2) end)
+      Unit:mind { orders = { rest = function() end, pass = function() Unit:get(1):order "rest" end } }
+      Boss:mind { idle = function(me)
+        local ticket = Unit:get(1):order "rest"
+        Unit:get(2):order "pass"
+        me.n = me.n + sk.wait_any { ticket } + (ticket.status == "done" and 1 or 0)
+      end }"""
+    assert first_difference(*(runner.run(source, way, states=True) for way in (INTERPRETED, Way()))) == ""

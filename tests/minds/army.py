@@ -1,6 +1,7 @@
 """A small army whose minds say what they do, and ways to run it."""
 
 import json
+import re
 
 ARMY = """local sk = require "skein"
 local function say(...) print(sk.tick(), ...) end
@@ -57,9 +58,15 @@ def planned(skein, plan, **options):
     return said(skein, f"minds(function(me) {plan} end)", **options)
 
 
+def without_warnings_of_compiling(text):
+    """Whatever says anything runs on LuaJIT."""
+    return re.sub(r".* is not compiled: .*\n(  .*\n)*", "", text)
+
+
 def fault(skein, model, *options, commands=()):
     model = skein.write("m.lua", ARMY + model)
-    return skein("run", model, "--ticks", 9, *options, *command_options(skein, commands), status=1).stderr
+    run = skein("run", model, "--ticks", 9, *options, *command_options(skein, commands), status=1)
+    return without_warnings_of_compiling(run.stderr)
 
 
 def line_of(model, text):

@@ -102,3 +102,54 @@ def test_an_error_has_the_same_line_and_traceback(skein):
     error = skein("run", model, "--ticks", 5, status=1).stderr
     assert error == skein("run", model, "--ticks", 5, "--no-compile", status=1).stderr
     assert all(part in error for part in ("no way", f"m.lua:{FIRST_LINE + 2}", f"m.lua:{FIRST_LINE + 5}"))
+
+
+def test_a_handler_that_is_not_compiled_is_warned_of_once(skein):
+    model = """Unit:mind { compiled = COMPILED, orders = { add = function(me, n)
+          me.n = me.n + 1
+          pcall(sk.wait, 1)
+        end } }
+        Boss:mind { idle = function(me) for unit in me:members() do unit:order("add", unit.id > 1 and 2 or me) end end }"""
+
+    def warnings(compiled, *options):
+        run = skein("run", skein.write("m.lua", HEAD + model.replace("COMPILED", compiled)), "--ticks", 5, *options)
+        return [line for line in run.stderr.splitlines() if "warning" in line]
+    assert warnings("nil") == [f"m.lua:{FIRST_LINE + 2}: warning: order 'add' of unit is not compiled: it calls pcall"]
+    assert warnings("false") == warnings("nil", "--no-compile") == []
+
+
+def test_a_loop_over_members_of_two_kinds_may_wait(skein):
+    model = """local Aide = sk.kind("aide", { n = 5, leader = sk.leader "boss" })
+        sk.setup(function() Aide:spawn { leader = Boss:get(1) } end)
+        Boss:mind { compiled = true, idle = function(me)
+          for member in me:members() do sk.wait(1); g.sum = g.sum * 10 + member.id + member.n end
+          sk.wait(math.huge)
+        end }"""
+    assert both_ways(skein, model)["metrics"]["sum"] == 1236
+
+
+@pytest.mark.parametrize("at_once", ["false", "true"])
+def test_what_minds_keep_outlasts_the_collection_of_what_they_have_dropped(skein, at_once):
+    """Each round drops tables and tickets of a mind's own, and some that it has shared. So many fill every allowance."""
+    model = """sk.setup(function() Unit:spawn(200, function(me) me.leader = Boss:get(1) end) end)
+        Unit:mind { compiled = true, at_once = AT_ONCE, orders = {
+          rest = function() sk.wait(1) end,
+          read = function(me, note)
+            local own = { first = { me.id } }
+            for round = 1, 6 do
+              own.last, own.ticket = { round, own.first }, me:order("rest", nil, { priority = 1 })
+              sk.wait(1)
+              me.n = me.n + own.last[1] * own.last[2][1] + note.words[20] + (own.ticket.status == "queued" and 1 or 0)
+              own.ticket:cancel()
+            end
+          end } }
+        Boss:mind { compiled = true, idle = function(me)
+          local tickets = {}
+          for unit in me:members() do
+            local words = {}
+            for i = 1, 20 do words[i] = i end
+            tickets[#tickets + 1] = unit:order("read", { words = words })
+          end
+          sk.await(tickets)
+        end }"""
+    assert both_ways(skein, model.replace("AT_ONCE", at_once), ticks=70)["metrics"]["sum"] > 203 * 6 * 21 * 8

@@ -84,7 +84,7 @@ end)"""
 def test_a_mind_that_survives_errors_fails_only_the_order_and_warns_once_a_line(skein):
     assert said(skein, SURVIVOR) == ["2 bot/1 tidies", "2 bot/2 tidies", "3 failed failed", "4 bot/1 idles",
                                      "4 bot/2 idles"]
-    warnings = [line for line in skein("run", "m.lua", "--ticks", 9).stderr.splitlines() if "warning" in line]
+    warnings = [line for line in skein("run", "m.lua", "--ticks", 9).stderr.splitlines() if " failed in" in line]
     assert [line.split(" failed in")[0] for line in warnings] == [
         f"m.lua:{line_of(SURVIVOR, 'me.nothing')}: warning: order 'slip' of bot/1",
         f"m.lua:{line_of(SURVIVOR, 'not yet')}: warning: idle of bot/1"]

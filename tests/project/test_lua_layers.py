@@ -84,6 +84,11 @@ def test_no_file_patches_another(library):
     assert {module: targets for module, targets in found.items() if targets} == {}
 
 
+def test_no_loop_is_over_luas_own_next(library):
+    """LuaJIT's traces may skip such a loop: see src/script/script.cpp."""
+    assert [module for module, text in library.items() if re.search(r"\bin next\b", text)] == []
+
+
 def test_a_breach_is_seen():
     text = """
         local rows = require "skein.private.world.rows"

@@ -151,6 +151,16 @@ def test_diff_reaches_variables_past_many_minds(skein, model):
     assert report.count("  tick: 17 against 30") == 1 and "patrol.lua: moves" in report
 
 
+def test_diff_tells_a_table_that_is_shared_from_two_that_are_equal(skein):
+    skein.write("m.lua", """local sk = require "skein"
+        local first, second = {}, {}
+        sk.module "m" { compiled = false, run = function() second = sk.tick() == 2 and first or {} end }""")
+    for ticks in (1, 2):
+        skein("run", "m.lua", "--ticks", ticks, "--save", f"{ticks}.sav")
+    report = skein("diff", "1.sav", "2.sav", status=1).stdout
+    assert "m.lua: second: one of its own against the one at m.lua: first" in report
+
+
 def test_a_recording_goes_on_where_a_tick_cannot_be_saved(skein):
     skein.write("m.lua", """local sk = require "skein"
         local A, held = sk.kind("a", { x = 0 }), nil

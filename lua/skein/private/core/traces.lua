@@ -1,4 +1,4 @@
--- What rewritten source passes several values through, for LuaJIT's sake.
+-- Ways round the faults and limits of LuaJIT's traces.
 local M = {}
 local select = select
 
@@ -18,5 +18,12 @@ end
 ---For a call that could not otherwise be told from another on its line: see src/syntax/call_sites.h.
 ---@return any ...  its arguments after the first
 function M.marked(_, ...) return ... end
+
+local FENCE = 0.5
+local fences = { [FENCE] = 0 }
+
+---Call it before taking the length of a model's table. A trace would otherwise use the last length that it took, even
+---if the table has been stored into since under another name. It forgets them all at a store to a key such as this.
+function M.forget_lengths() fences[FENCE] = fences[FENCE] + 1 end
 
 return M

@@ -25,9 +25,11 @@ function M.of(agent)
     is_paused = thread and coroutine.status(thread) == "suspended"
     if is_paused then place, file = tracebacks.place(thread) end
   end
+  local queue = {}
+  for place, order in ipairs(found.orders) do queue[place] = { name = order.name, priority = order.priority } end
   local report = {
     doing = or_null(doing),
-    queue = found.queue,
+    queue = queue,
     file = or_null(file),
     line = or_null(place and place.line),
     waiting_for = or_null(is_paused and found.waiting_for or nil),

@@ -128,15 +128,19 @@ function M.is_current(ticket) return ticket._number == NOTHING or rawequal(roll.
 
 ---@class OpenOrder  As the engine holds it.
 ---@field number integer
----@field sort integer
----@field parts { x: number, y: number, z: number }
+---@field name string
+---@field priority number
+---@field sort integer  of its argument, whose parts follow
+---@field a number
+---@field b number
+---@field c number
 
 ---@param order OpenOrder
 ---@return any  nil for a table that compiled code gave
 function M.argument_of(order)
   local ticket = roll.get(M.held, order.number)
   if ticket then return rawget(ticket, "_argument") end
-  return arguments.of_parts(order.sort, order.parts.x, order.parts.y, order.parts.z)
+  return arguments.of_parts(order.sort, order.a, order.b, order.c)
 end
 
 ---@param ticket Ticket

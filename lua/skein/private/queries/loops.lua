@@ -111,7 +111,7 @@ local function stepwise_listed(kind, generate, a, b, c, d, e, f)
     list[at + 1] = rows.agent(kind, row)
     list[at + 2] = x or false
     list[at + 3] = y or false
-    list[at + 4] = z or false
+    list[at + 4] = x and kind.space.dimensions == 2 and 0 or z or false
     list[at + 5] = distance2 or false
   end, kind, a, b, c, d, e, f)
 

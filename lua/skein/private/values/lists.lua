@@ -8,6 +8,7 @@ local messages = require "skein.private.core.messages"
 local seals = require "skein.private.values.seals"
 local sorting = require "skein.private.values.sorting"
 local tables = require "skein.private.values.tables"
+local traces = require "skein.private.core.traces"
 local walks = require "skein.private.values.walks"
 
 local M = {}
@@ -16,7 +17,7 @@ local concat, foreachi, getn, insert = table.concat, table.foreachi, table.getn,
 local maxn, move, remove, sort = table.maxn, table.move, table.remove, table.sort
 local getmetatable, rawget, rawset, select, type = getmetatable, rawget, rawset, select, type
 local min, max = math.min, math.max
-local stored = seals.stored
+local stored, forget_lengths = seals.stored, traces.forget_lengths
 local SHORT = halting.SHORT
 
 -- How many items Lua's own functions are given between polls.
@@ -103,6 +104,7 @@ end
 
 function lib.insert(...)
   local list, position, value = ...
+  forget_lengths()
   if getmetatable(list) then
     if meta_of(list) then return insert_as_given(...) end
     if walks.is_watched(list) then note_shift(list, select("#", ...) > 2 and position or nil) end
@@ -114,6 +116,7 @@ end
 
 function lib.remove(...)
   local list, position = ...
+  forget_lengths()
   if getmetatable(list) then
     if meta_of(list) then return M.remove_field(list, position) end
     if position and walks.is_watched(list) then note_shift(list, position) end
@@ -152,6 +155,7 @@ end
 
 function lib.concat(...)
   local list, separator, first, last = ...
+  forget_lengths()
   local meta = getmetatable(list) and meta_of(list)
   if meta then
     return concat(readable("concat", list), separator, first, last or meta.length and tables.length(list))
@@ -169,6 +173,7 @@ end
 function lib.getn(list)
   local meta = meta_of(list)
   if meta and meta.length then return tables.length(list) end
+  forget_lengths()
   return getn(readable("getn", list))
 end
 

@@ -9,7 +9,7 @@ local tables = require "skein.private.values.tables"
 
 local M = {}
 local meta_of = intrinsics.meta_of
-local type, next, rawget, getmetatable = type, next, rawget, getmetatable
+local type, pairs, rawget, getmetatable = type, pairs, rawget, getmetatable
 
 ---@class Guard  One kernel's seals.
 ---@field names table<table, integer>  its sealed tables, each with the compiler's name for it
@@ -55,14 +55,14 @@ end
 
 local function break_seal(table)
   state.sealed[table] = nil
-  for guard in next, state.guards do tell(guard, table) end
+  for guard in pairs(state.guards) do tell(guard, table) end
 end
 
 local function break_all()
   state.has_seals = false
   state.in_use = changes.state.places ~= false
-  for guard in next, state.guards do
-    for table in next, guard.names do tell(guard, table) end
+  for guard in pairs(state.guards) do
+    for table in pairs(guard.names) do tell(guard, table) end
   end
 end
 
@@ -78,7 +78,7 @@ end
 
 ---Takes each of those to have changed.
 function M.note_unsealable()
-  for table in next, unsealable do changes.note(table) end
+  for table in pairs(unsealable) do changes.note(table) end
 end
 
 ---For a change that only the compiler need hear of.

@@ -5,12 +5,14 @@ local messages = require "skein.private.core.messages"
 local names = require "skein.private.core.names"
 local records = require "skein.private.core.records"
 local saved_forms = require "skein.private.core.saved_forms"
+local traces = require "skein.private.core.traces"
 local walks = require "skein.private.values.walks"
 
 local M = {}
 local meta_of, fail = intrinsics.meta_of, intrinsics.fail
 local captured, compiling, in_memory = intrinsics.captured, intrinsics.compiling, intrinsics.in_memory
 local type, rawget, getmetatable, setmetatable = type, rawget, getmetatable, setmetatable
+local forget_lengths = traces.forget_lengths
 local SLOT, ID = records.SLOT, records.ID
 
 -- In compiled code.
@@ -56,6 +58,7 @@ function M.length(value)
   if meta or (type(value) ~= "table" and type(value) ~= "string") then
     fail("attempt to get length of " .. (meta and meta.description or "a " .. type(value) .. " value"))
   end
+  if not compiling() then forget_lengths() end
   return #value
 end
 

@@ -43,7 +43,7 @@ local function keys_of(table)
   local keys = {}
   local count = 0
   local in_order = true
-  for key in next, table do
+  for key in pairs(table) do
     if not has_order(key) then
       fail("this table has a key that has no order, so a loop over it could not be repeated"
         .. "\nOnly booleans, numbers, strings and agents have one.")
