@@ -22,7 +22,8 @@ class BuildWithLibrary(build_py):  # type: ignore[misc]
         if not shutil.which("cmake") or subprocess.run(configure, cwd=ROOT).returncode != 0:
             raise SystemExit("Skein's library cannot be built. On Debian 12, `scripts/install-packages build` in a "
                              "checkout installs what it needs.")
-        subprocess.run(["cmake", "--build", BUILD, "--parallel", str(len(os.sched_getaffinity(0)))], check=True)
+        subprocess.run(["cmake", "--build", BUILD, "--target", "skein_library",
+                        "--parallel", str(len(os.sched_getaffinity(0)))], check=True)
         self.mkpath(f"{self.build_lib}/skein")
         shutil.copy(BUILD / LIBRARY, f"{self.build_lib}/skein")
 

@@ -1,27 +1,30 @@
 # The install tree, which can be moved, and the Debian package made from it.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS skein_library EXPORT skein LIBRARY DESTINATION lib)
+install(TARGETS skein_library skein_runtime_library EXPORT skein LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
-install(EXPORT skein NAMESPACE skein:: FILE skein-config.cmake DESTINATION lib/cmake/skein)
+install(EXPORT skein NAMESPACE skein:: FILE skein-targets.cmake DESTINATION lib/cmake/skein)
 write_basic_package_version_file(skein-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/skein-config-version.cmake DESTINATION lib/cmake/skein)
+install(FILES cmake/skein-config.cmake cmake/skein-pack.cmake ${PROJECT_BINARY_DIR}/skein-config-version.cmake
+  DESTINATION lib/cmake/skein)
 
-file(CONFIGURE OUTPUT skein.pc @ONLY CONTENT [[prefix=${pcfiledir}/../..
+foreach(name IN ITEMS skein skein-runtime)
+  file(CONFIGURE OUTPUT ${name}.pc @ONLY CONTENT [[prefix=${pcfiledir}/../..
 
-Name: skein
+Name: @name@
 Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Cflags: -I${prefix}/include
-Libs: -L${prefix}/lib -lskein
+Libs: -L${prefix}/lib -l@name@
 ]])
-install(FILES ${PROJECT_BINARY_DIR}/skein.pc DESTINATION lib/pkgconfig)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION lib/pkgconfig)
+endforeach()
 
 if(NOT SKEIN_PROGRAM)
   return()
 endif()
 
-install(TARGETS skein RUNTIME DESTINATION bin)
+install(TARGETS skein EXPORT skein RUNTIME DESTINATION bin)
 set(leftovers REGEX "/(__pycache__|build|[^/]*\\.egg-info)$" EXCLUDE)
 install(DIRECTORY python/src/skein DESTINATION lib/python3/dist-packages ${leftovers})
 # The program carries the Lua library and the viewer inside it. This copy of the first is for reading.

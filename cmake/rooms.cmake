@@ -1,8 +1,10 @@
-# What every target of ours is built with. A fused multiply-add would change results between machines.
+# What every target of ours is built with. A fused multiply-add would change results between machines, and
+# so might a `char` that is unsigned, as Arm's is.
 add_library(skein_options INTERFACE)
 target_include_directories(skein_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(skein_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
-  -fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
+  -fno-fast-math -ffp-contract=off -fno-math-errno $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>:-fsigned-char>
+  $<$<CONFIG:>:-O2>)
 target_link_libraries(skein_options INTERFACE fmt::fmt Threads::Threads)
 if(SKEIN_TESTS OR SKEIN_SANITIZE)
   target_compile_definitions(skein_options INTERFACE SKEIN_ASSERTS)
@@ -23,6 +25,18 @@ function(skein_room name)
   add_library(skein_${name} STATIC ${sources})
   target_link_libraries(skein_${name} PUBLIC skein_options ${room_USES} PRIVATE ${room_HIDES})
   skein_in_batches(skein_${name})
+endfunction()
+
+# skein_small(TARGET [EXCEPT sources...]): optimises for size what has no loops over agents, for libskein-runtime's sake.
+function(skein_small target)
+  cmake_parse_arguments(PARSE_ARGV 1 small "" "" "EXCEPT")
+  if(CMAKE_BUILD_TYPE STREQUAL "Debug" OR SKEIN_SANITIZE)
+    return()
+  endif()
+  target_compile_options(${target} PRIVATE -Os)
+  if(small_EXCEPT)
+    set_source_files_properties(${small_EXCEPT} PROPERTIES COMPILE_OPTIONS -O2)
+  endif()
 endfunction()
 
 # skein_uses_tbb(sources...): oneTBB's own threading is invisible to the thread sanitizer, so its templates must be too.

@@ -1,4 +1,5 @@
 /* Skein as a C library. The manual's page is docs/embedding.md.
+ * libskein-runtime has the same functions and no compiler: see docs/shipping.md.
  *
  * Failure: a call that can fail returns a status, and skein_last_error() says why. Nothing throws, exits or installs
  *          a signal handler. A null pointer is an error unless it is said to be allowed.
@@ -61,9 +62,10 @@ typedef struct skein_options {
   skein_file_function read_file;
   skein_host_function host;
   void* context;
-  int gpu; /* 1 runs what can on an NVIDIA GPU, with the same result. Opening fails if there is none. */
+  int gpu;          /* 1 runs what can on an NVIDIA GPU, with the same result. Opening fails if there is none. */
+  const char* pack; /* For skein_load: the pack that has the saved model's kernels, or null. */
 } skein_options;
-#define SKEIN_DEFAULTS {sizeof(skein_options), NULL, 1, 60.0, 0, 1, 0, NULL, 10, 0, 0, -1, NULL, NULL, NULL, 0}
+#define SKEIN_DEFAULTS {sizeof(skein_options), NULL, 1, 60.0, 0, 1, 0, NULL, 10, 0, 0, -1, NULL, NULL, NULL, 0, NULL}
 
 /* One field of a table. Rows are in id order, and row r is values[r * width] to values[r * width + width - 1]. */
 typedef struct skein_column {
@@ -103,7 +105,8 @@ const char* skein_version(void);
 /* This thread's latest failure. Never null; it lasts until the thread's next failure. */
 const skein_error* skein_last_error(void);
 
-/* Loads a model and sets it up, making tick 0. `options` may be null. On failure *simulation is null. */
+/* Loads a model, from its Lua file or its pack, and sets it up, making tick 0. `options` may be null. On failure
+ * *simulation is null. */
 skein_status skein_open(const char* model, const skein_options* options, skein_simulation** simulation);
 /* No other call on it may be under way. Its frames and snapshots live on. Null is allowed. */
 void skein_close(skein_simulation* simulation);

@@ -3,7 +3,9 @@
 #include <chrono>
 #include <future>
 #include <iostream>
+#include <memory>
 #include <skein.hpp>
+#include <stdexcept>
 #include <thread>
 
 #include "painter.h"
@@ -67,7 +69,9 @@ void play(const std::vector<std::string>& params) {
       {"glider", Shape::arrow, 1.4F, {0.37F, 0.69F, 1}, "vel", "scared", {1, 0.82F, 0.4F}},
       {"bumper", Shape::disc, 3, {1, 0.39F, 0.28F}, "", "player", {0.2F, 1, 0.4F}},
   }};
-  skein::Simulation arena(ARENA_MODEL, params);
+  const std::unique_ptr<char, void (*)(void*)> folder(SDL_GetBasePath(), SDL_free);
+  if (!folder) throw std::runtime_error(SDL_GetError());
+  skein::Simulation arena(std::string(folder.get()) + "arena", params);  // The pack lies beside the game.
   Painter painter("Arena: steer the green bumper with the arrow keys", kArenaWidth, kArenaHeight);
   const auto picture = [&] { return arena.frame({"cube", "glider", "bumper"}); };
 

@@ -87,6 +87,7 @@ engine::Options engine_options(const char* model, const skein_options* options) 
                          .compile = chosen.compile != 0,
                          .gpu = chosen.gpu != 0 ? engine::GpuUse::run : engine::GpuUse::none,
                          .timeout_seconds = chosen.timeout};
+  if (chosen.pack != nullptr) result.pack = chosen.pack;
   if (chosen.read_file != nullptr) result.supply_file = std::bind_front(ask_for_file, chosen.read_file, chosen.context);
   if (chosen.host != nullptr) result.host = std::bind_front(ask_for_answer, chosen.host, chosen.context);
   return result;

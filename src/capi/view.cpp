@@ -21,7 +21,9 @@ std::string serve([[maybe_unused]] skein_simulation& simulation, [[maybe_unused]
   simulation.view = view;
   return view->url();
 #else
-  throw Fault("this libskein was built without the viewer\nUse the one that `make` builds: SKEIN_LIBRARY names it.");
+  throw Fault(
+      "this library was built without the viewer\nUse the libskein that `make` builds. In Python, SKEIN_LIBRARY names "
+      "it.");
 #endif
 }
 

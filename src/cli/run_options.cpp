@@ -52,6 +52,11 @@ Option json_option(bool& json) {
   return {"--json", "", "Print the summary as one line of JSON", [&](Text) { json = true; }};
 }
 
+Option setting_option(engine::Options& options, Text help) {
+  const auto take = [&](Text text) { options.settings.push_back(assignment(text, "KEY=VALUE")); };
+  return {.names = "--set", .value = "KEY=VALUE", .help = help, .take = take, .repeats = true};
+}
+
 void add_engine_options(Subcommand& subcommand, engine::Options& options) {
   options.warn = print_warning;
   subcommand.add({
@@ -66,12 +71,8 @@ void add_engine_options(Subcommand& subcommand, engine::Options& options) {
 
 void add_model_options(Subcommand& subcommand, engine::Options& options) {
   subcommand.add({
-      {"MODEL", "", "The model's Lua file", [&](Text text) { options.model = text; }},
-      {.names = "--set",
-       .value = "KEY=VALUE",
-       .help = "Give a param another value",
-       .take = [&](Text text) { options.settings.push_back(assignment(text, "KEY=VALUE")); },
-       .repeats = true},
+      {"MODEL", "", "The model's Lua file, or its pack", [&](Text text) { options.model = text; }},
+      setting_option(options, "Give a param another value"),
   });
   add_engine_options(subcommand, options);
 }

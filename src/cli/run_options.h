@@ -28,6 +28,7 @@ struct RunOptions {
 
 [[nodiscard]] Option recording_argument(std::string& file);
 [[nodiscard]] Option json_option(bool& json);
+[[nodiscard]] Option setting_option(engine::Options& options, const std::string& help);
 
 /// Adds --threads, --no-compile, --gpu and --timeout, which change no result, and sends warnings to standard error.
 void add_engine_options(Subcommand& subcommand, engine::Options& options);

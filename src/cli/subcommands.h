@@ -15,5 +15,6 @@ namespace skein::cli {
 [[nodiscard]] Subcommand diff_subcommand();
 [[nodiscard]] Subcommand export_subcommand();
 [[nodiscard]] Subcommand sweep_subcommand();
+[[nodiscard]] Subcommand build_subcommand();
 
 }  // namespace skein::cli

@@ -5,7 +5,6 @@
 
 #include "codegen/emitter.h"
 #include "codegen/gpu_code.h"
-#include "platform/cpus.h"
 
 namespace skein::codegen {
 
@@ -30,7 +29,7 @@ LLVMValueRef Emitter::maths(const Instruction& step) {
   for (const Reg arg : step.args) args.push_back(get(arg, wide));
   if (on_gpu_) return call_by_name(gpu_name_of(kernel_.symbols[step.symbol]), f64_, args);
 
-  const unsigned width = wide ? std::min<unsigned>(lanes_, platform::native_lanes()) : 1;
+  const unsigned width = wide ? std::min<unsigned>(lanes_, set_.lanes) : 1;
   const Value listed = word(symbols_[step.symbol], std::countr_zero(width));
   const Value code = tagged(read({listed, pointer_}), memory_of(step));
   if (!wide) return call_maths(code, f64_, args);

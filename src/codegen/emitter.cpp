@@ -9,13 +9,15 @@ namespace skein::codegen {
 
 using kernels::Launch;
 
-Emitter::Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target)
+Emitter::Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target,
+                 const platform::InstructionSet& set)
     : module_(module),
       context_(LLVMGetModuleContext(module)),
       b_(LLVMCreateBuilderInContext(context_)),
       entry_(LLVMCreateBuilderInContext(context_)),
       kernel_(kernel),
       spreads_(spreads),
+      set_(set),
       lanes_(target.lanes),
       dense_(target.dense),
       on_gpu_(target.on_gpu),

@@ -9,6 +9,7 @@
 
 #include "ir/spread.h"
 #include "kernels/launch.h"
+#include "platform/instruction_set.h"
 
 namespace skein::codegen {
 
@@ -25,7 +26,8 @@ namespace skein::codegen {
 /// gpu_forms.cpp (what differs on a GPU).
 class Emitter {
  public:
-  Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target);
+  Emitter(LLVMModuleRef module, const ir::Kernel& kernel, const ir::Spreads& spreads, kernels::Target target,
+          const platform::InstructionSet& set);
   Emitter(const Emitter&) = delete;
   ~Emitter();
 
@@ -171,6 +173,7 @@ class Emitter {
   LLVMBuilderRef entry_;  ///< Stays in the entry block, for variables.
   const ir::Kernel& kernel_;
   const ir::Spreads& spreads_;
+  const platform::InstructionSet& set_;
   const unsigned lanes_;
   const bool dense_;
   const bool on_gpu_;

@@ -98,9 +98,9 @@ void check_needs_nothing(LLVMModuleRef module) {
   }
 }
 
-class Generator {
+class GpuGenerator {
  public:
-  Generator() {
+  GpuGenerator() {
     const Owned<LLVMOpaqueContext> context(LLVMContextCreate(), LLVMContextDispose);
     for (LLVMValueRef defined : definitions_in(open_library(context.get()))) defined_.emplace(name_of(defined));
   }
@@ -118,7 +118,8 @@ class Generator {
     if (source.kernel != nullptr) {
       const ir::Spreads spreads = ir::find_spreads(*source.kernel, true);
       const kernels::Target target{.lanes = 1, .dense = true, .on_gpu = true};
-      always_inline(Emitter(module, *source.kernel, spreads, target).emit(kRuleName));
+      always_inline(
+          Emitter(module, *source.kernel, spreads, target, platform::native_instruction_set()).emit(kRuleName));
     }
 
     std::set<LLVMValueRef> entries;
@@ -158,9 +159,9 @@ class Generator {
   std::set<std::string> defined_;
 };
 
-Generator& generator() {
+GpuGenerator& generator() {
   // Never destroyed: another thread may be inside its code as the process ends.
-  static Generator& made = *new Generator;
+  static GpuGenerator& made = *new GpuGenerator;
   return made;
 }
 

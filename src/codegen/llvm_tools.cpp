@@ -10,6 +10,8 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "kernels/release.h"
+
 namespace skein::codegen {
 namespace {
 
@@ -19,14 +21,34 @@ void check(LLVMErrorRef error) {
   throw std::logic_error(message.get());
 }
 
+// LLVM's list of targets has no lock, so all that are ever needed go on it before anyone looks there.
+void list_targets() {
+  static std::once_flag listed;
+  std::call_once(listed, [] {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+}
+
 }  // namespace
 
 std::string taken(char* message) { return Owned<char>(message, LLVMDisposeMessage).get(); }
 
-std::string generator_identity() { return SKEIN_GENERATOR " " LLVM_VERSION_STRING; }
+std::string generator_identity() { return kernels::release() + " " LLVM_VERSION_STRING; }
 
 LLVMTargetMachineRef machine_for(const std::string& triple, const std::string& processor, const std::string& features,
                                  LLVMCodeGenOptLevel level) {
+  list_targets();
   LLVMTargetRef target = nullptr;
   char* problem = nullptr;
   const bool failed = LLVMGetTargetFromTriple(triple.c_str(), &target, &problem) != 0;
@@ -62,17 +84,8 @@ std::string emit_code(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCo
   return {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
 }
 
-// LLVM's list of targets has no lock, so all that are ever needed go on it before anyone looks there.
 Linker::Linker() {
-  static std::once_flag initialised;
-  std::call_once(initialised, [] {
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-  });
+  list_targets();
   check(LLVMOrcCreateLLJIT(&jit_, nullptr));
 }
 

@@ -25,7 +25,7 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 /// Stands for the code generator's sources and for LLVM's version.
 [[nodiscard]] std::string generator_identity();
 
-/// The target must have been initialised. The machine is never freed.
+/// The caller owns it.
 [[nodiscard]] LLVMTargetMachineRef machine_for(const std::string& triple, const std::string& processor,
                                                const std::string& features, LLVMCodeGenOptLevel level);
 void aim_at(LLVMModuleRef module, LLVMTargetMachineRef machine);

@@ -1,6 +1,5 @@
 // Loads and stores. A lane that is not running stores nothing, and loads only from where it cannot fault.
 #include "codegen/emitter.h"
-#include "platform/instruction_set.h"
 
 namespace skein::codegen {
 namespace {
@@ -101,7 +100,7 @@ LLVMValueRef Emitter::gather_by_lanes(const Instruction& step, Value base, Reg i
 
 // Picks the elements at `places` out of two vectors. Floats go as the int32s that have their bits.
 LLVMValueRef Emitter::permute(const Instruction& step, const std::array<Value, 2>& halves, Value places) {
-  const platform::TwoVectorPermutes permutes = platform::two_vector_permutes();
+  const platform::TwoVectorPermutes permutes = set_.permutes;
   if (stored_type(step) == f64_) return llvm_intrinsic(permutes.of_doubles, {}, {halves[0], places, halves[1]});
 
   // That instruction has twice our lanes, so the places are given twice and half of its result is dropped.
@@ -163,7 +162,7 @@ LLVMValueRef Emitter::load_from(const Instruction& step, Value base, Reg index) 
   if (is_consecutive(index))
     return unaligned(tagged(read({at(element, base, get(index)), widened(element)}), memory_of(step)));
   if (lanes_ < kMaskRegisterLanes) return gather_by_lanes(step, base, index);
-  const bool can_permute = element != stored_type(Storage::u8) && platform::two_vector_permutes().of_doubles != nullptr;
+  const bool can_permute = element != stored_type(Storage::u8) && set_.permutes.of_doubles != nullptr;
   return can_permute ? gather_nearby(step, base, index) : gather(step, base, index);
 }
 

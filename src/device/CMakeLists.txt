@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT ${whole} @ONLY CONTENT "@includes@")
 add_custom_command(OUTPUT ${bitcode} DEPENDS ${whole} DEPFILE ${bitcode}.d COMMENT "Building the code that runs on a GPU"
   COMMAND ${SKEIN_CLANG} -std=c++20 -O2 -Wall -Wextra -Wno-missing-field-initializers -DSKEIN_ON_GPU
     -fno-fast-math -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -fno-jump-tables
-    -fignore-exceptions -fno-stack-protector -fnew-alignment=8 -U_FORTIFY_SOURCE
+    -fsigned-char ${SKEIN_CLANG_FLAGS} -fignore-exceptions -fno-stack-protector -fnew-alignment=8 -U_FORTIFY_SOURCE
     -I ${PROJECT_SOURCE_DIR}/src -MD -MF ${bitcode}.d -emit-llvm -c ${whole} -o ${bitcode})
 add_library(skein_device STATIC)
 target_link_libraries(skein_device PUBLIC skein_options skein_kernels)

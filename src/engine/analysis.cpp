@@ -75,6 +75,7 @@ void Analysis::analyse() {
   const Clock::time_point start = Clock::now();
   kernel_.reset();
   gpu_rule_.reset();
+  lacks_code_ = false;
   try {
     lower_and_check();
   } catch (const lower::NotCompiled& obstacle) {
@@ -109,6 +110,11 @@ void Analysis::generate() {
   const bool is_new = kernel_->generate();
   if (is_new) ++kernels_made_;
   context_.compile_ms += ms_since(start);
+  if (kernel_->has_code()) return;
+
+  lacks_code_ = true;
+  find_access();
+  context_.warn_of_missing_kernel(rule_.title(), rule_.place);
 }
 
 void Analysis::give_up() {

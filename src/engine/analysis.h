@@ -25,7 +25,9 @@ class Analysis {
   [[nodiscard]] CompiledRule* kernel() const { return kernel_.get(); }
   /// Why it cannot.
   [[nodiscard]] const lower::NotCompiled& obstacle() const { return obstacle_; }
-  [[nodiscard]] bool is_compiled() const { return kernel_ && context_.options.compile && rule_.compiled != false; }
+  [[nodiscard]] bool is_compiled() const {
+    return kernel_ && !lacks_code_ && context_.options.compile && rule_.compiled != false;
+  }
   [[nodiscard]] bool knows_all_touches() const { return kernel_ && !kernel_->is_cut(); }
   /// All that keeps it from being compiled whole, or would if a param changed. It takes time.
   [[nodiscard]] std::vector<lower::NotCompiled> survey() const;
@@ -70,6 +72,7 @@ class Analysis {
   bool concerns_minds_ = false;
   bool arranges_ = false;
   bool arrays_grow_ = false;
+  bool lacks_code_ = false;  ///< No pack has this kernel, and there is no compiler. One may have the next.
   bool given_up_ = false;
   bool warned_ = false;
 };

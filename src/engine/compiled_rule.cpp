@@ -45,14 +45,18 @@ bool CompiledRule::note_hand_over(const lower::Site& site) {
   return site.kind == SiteKind::outgrown || site.kind == SiteKind::cut;
 }
 
+kernels::Target target_of(const script::RuleInfo& rule, int lanes) {
+  return {.lanes = rule.all_at_once() ? lanes : 1,
+          .dense = rule.turns == script::RuleInfo::Turns::none && !rule.stagger};
+}
+
 bool CompiledRule::generate() {
-  const kernels::Target target{.lanes = rule_.all_at_once() ? context_.lanes : 1,
-                               .dense = rule_.turns == script::RuleInfo::Turns::none && !rule_.stagger};
-  kernels::Cache& cache = codegen::native_kernels();
+  const kernels::Target target = target_of(rule_, context_.options.lanes);
+  const kernels::Cache& cache = codegen::native_kernels();
   const int64_t before = cache.generated();
-  code_ = cache.code_for(lowered_.kernel, target);
+  code_ = context_.code_for(lowered_.kernel, target);
   const bool is_new = cache.generated() > before;
-  if (rule_.all_at_once()) generate_scout(target);
+  if (has_code() && rule_.all_at_once()) generate_scout(target);
   return is_new;
 }
 
@@ -69,11 +73,12 @@ void CompiledRule::generate_scout(kernels::Target target) {
     return looks_in && !is_next_door && kind.count() >= kSmallestKind;
   };
   const bool may_pay = kind_->count() >= kFewestAgents && std::ranges::any_of(touches_, is_large);
-  if (!may_pay && !world::always_splits()) return;
+  if (!may_pay && !world::always_splits() && !context_.options.on_kernel) return;
   scout_ = ir::make_scout(lowered_.kernel, target.dense);
   if (!scout_) return;
   SKEIN_ASSERT(!ir::verify(*scout_));
-  scout_code_ = codegen::native_kernels().code_for(*scout_, target);
+  scout_code_ = context_.code_for(*scout_, target);
+  if (scout_code_.run == nullptr) scout_.reset();
 }
 
 std::optional<Place> CompiledRule::place_of(int32_t site) const {
@@ -323,6 +328,7 @@ std::optional<std::vector<double>> run_for_lua(Context& context, const lower::Re
     kernel.emplace(context, once, request);
     const bool needs_lua = kernel->may_hand_over() || concerns_minds(context, kernel->touches());
     if (!needs_lua) kernel->generate();
+    if (!needs_lua && !kernel->has_code()) context.warn_of_missing_kernel("a large spawn or total", {});
   } catch (const lower::NotCompiled&) {
     kernel.reset();
   } catch (const Fault&) {

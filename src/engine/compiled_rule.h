@@ -30,7 +30,7 @@ class CompiledRule final : public Executor {
   [[nodiscard]] bool refresh() { return lowered_.captures->refresh(); }
 
   [[nodiscard]] bool has_code() const { return code_.run != nullptr; }
-  /// Gets the code, which `run` needs. True if no cache had it.
+  /// Gets the code, which `run` needs, unless there is no compiler and no pack has it. True if no cache had it.
   bool generate();
 
   [[nodiscard]] bool needs_id_order() const override { return false; }
@@ -79,6 +79,9 @@ class CompiledRule final : public Executor {
   std::vector<int32_t> left_;
   double ms_an_agent_ = 1e-4;  ///< As last measured, to size the pieces.
 };
+
+/// How a rule's kernel is run, where one for agents that act all at once has so many lanes.
+[[nodiscard]] kernels::Target target_of(const script::RuleInfo& rule, int lanes);
 
 /// Runs a function for Lua as a kernel for no agent, and gives what it gave. What it touches counts as Lua's.
 /// Nothing if LuaJIT must run it.

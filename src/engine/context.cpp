@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
+#include "codegen/jit.h"
 #include "engine/commands.h"
 #include "engine/compiled_rule.h"
 #include "engine/minds.h"
 #include "gpu/gpu.h"
+#include "kernels/pack.h"
 #include "platform/cpus.h"
 #include "platform/process.h"
 #include "world/parallel.h"
@@ -20,6 +24,28 @@ int choose_lanes(int asked) {
   for (const int lanes : {1, 2, 4, 8})
     if (std::to_string(lanes) == forced) return lanes;
   throw Fault(fmt::format("SKEIN_LANES must be 1, 2, 4 or 8, not '{}'", forced));
+}
+
+// What it gives has its lanes, and names no pack, so a copy of the run does not need the folder any more.
+Options settled(Options options) {
+  kernels::Cache& cache = codegen::native_kernels();
+  if (options.gpu != GpuUse::none && !cache.can_generate())
+    throw Fault("libskein-runtime has no compiler, so it cannot use a GPU\nLink to libskein instead.");
+  options.lanes = choose_lanes(options.lanes);
+
+  const std::optional<std::string> of_model =
+      options.files.empty() ? kernels::pack_folder(options.model) : std::nullopt;
+  if (!of_model && options.pack.empty()) return options;
+  const std::string folder = of_model.value_or(kernels::pack_folder(options.pack).value_or(options.pack));
+  kernels::Pack pack = kernels::read_pack(folder);
+  options.lanes = kernels::load_library(folder, pack, options.lanes, cache);
+  options.pack.clear();
+  if (of_model) {
+    options.model = std::filesystem::path(folder) / pack.main;
+    options.files = std::move(pack.files);
+    options.other_files_on_disk = false;
+  }
+  return options;
 }
 
 world::Split choose_split() {
@@ -43,6 +69,7 @@ script::ScriptOptions script_options(Context& context) {
   return {.settings = context.options.settings,
           .seed = context.options.seed,
           .trace = context.options.trace_lua,
+          .is_packing = context.options.on_kernel != nullptr,
           .run_compiled = run_compiled,
           .metric = metric,
           .halt_cause = [&context] { return context.halt_cause(); },
@@ -55,9 +82,8 @@ script::ScriptOptions script_options(Context& context) {
 std::string agent_name(const world::Kind& kind, double id) { return fmt::format("{}/{}", kind.info.name, int64_t(id)); }
 
 Context::Context(Options given)
-    : options(std::move(given)),
+    : options(settled(std::move(given))),
       warnings(options.warn),
-      lanes(choose_lanes(options.lanes)),
       gpu(options.gpu == GpuUse::run ? std::make_unique<gpu::Gpu>(runtime) : nullptr),
       sources(options.model, options.files, options.other_files_on_disk),
       script(sources, runtime, script_options(*this)),
@@ -84,6 +110,23 @@ void Context::bring_home(int resource) {
 void Context::bring_all_home() {
   if (!gpu) return;
   for (int resource = 0; resource < world().resource_count(); ++resource) bring_home(resource);
+}
+
+kernels::Code Context::code_for(const ir::Kernel& kernel, kernels::Target target) const {
+  if (options.on_kernel) options.on_kernel(kernel, target);
+  return codegen::native_kernels().code_for(kernel, target);
+}
+
+void Context::warn_of_missing_kernel(const std::string& title, const Place& place) {
+  if (!codegen::native_kernels().has_libraries()) {
+    warnings.add({},
+                 "this model runs on LuaJIT, since libskein-runtime has no compiler\n"
+                 "Open the pack that skein build makes of it, or name that in the option 'pack'.");
+    return;
+  }
+  warnings.add(place, title +
+                          " runs on LuaJIT: the pack lacks its kernel for what it has captured now\n"
+                          "Give skein build the --set, --commands or --ticks that lead here.");
 }
 
 void Context::add_touches(std::span<const Touch> touches) {

@@ -5,6 +5,7 @@
 #include "engine/executor.h"
 #include "engine/simulation.h"
 #include "engine/warnings.h"
+#include "kernels/launch.h"
 #include "script/script.h"
 
 namespace skein::gpu {
@@ -26,7 +27,8 @@ class MindRunner;
 
 /// What all the rules of one simulation share.
 struct Context {
-  /// Throws Fault if SKEIN_LANES or SKEIN_SPLIT makes no sense, or a GPU is asked for and there is none.
+  /// Throws Fault if SKEIN_LANES or SKEIN_SPLIT makes no sense, a GPU is asked for and there is none, or a pack is
+  /// refused.
   explicit Context(Options given);
   Context(const Context&) = delete;
   ~Context();
@@ -53,9 +55,13 @@ struct Context {
   void bring_home(int resource);
   void bring_all_home();
 
+  /// Its `run` is null if there is no compiler, and no pack has it.
+  [[nodiscard]] kernels::Code code_for(const ir::Kernel& kernel, kernels::Target target) const;
+  /// Says that something runs on LuaJIT for that reason.
+  void warn_of_missing_kernel(const std::string& title, const Place& place);
+
   Options options;
   Warnings warnings;
-  const int lanes;
   runtime::Runtime runtime;
   const std::unique_ptr<gpu::Gpu> gpu;  ///< Null unless the run uses one.
   script::Sources sources;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/timeline.h"
-#include "codegen/jit.h"
 #include "engine/obstacles.h"
 #include "kernels/launcher.h"
 
@@ -153,9 +152,13 @@ minds::Point MindCompiler::compile(int kind, minds::Variant variant) {
     throw lower::NotCompiled{"what it is given, or has captured, keeps changing its shape"};
 
   const auto made = std::make_shared<CompiledMinds>(CompiledMinds{.lowered = lower::lower(request(kind, variant))});
+  made->code = context_.code_for(made->lowered.kernel, kTargetOfMinds);
+  if (made->code.run == nullptr) {
+    context_.warn_of_missing_kernel(title_of(kind, variant.code), info_of(kind).place);
+    return minds::kOnLuaJit;
+  }
   const auto first_point = minds::Point(by_point_.size());
   made->program = std::make_shared<const script::MindProgram>(script::describe_program(made->lowered, first_point));
-  made->code = codegen::native_kernels().code_for(made->lowered.kernel, {.lanes = 1, .dense = true});
   made->symbols = kernels::bind_symbols(made->lowered.kernel, context_.runtime, *made->lowered.captures);
   for (const auto& [resource, touch] : made->lowered.touched) made->touches.push_back({resource, touch.bits});
   made->kind = kind;

@@ -7,6 +7,8 @@
 
 namespace skein::engine {
 
+inline constexpr kernels::Target kTargetOfMinds{.lanes = 1, .dense = true};
+
 /// The kernel of one variant of a handler, and of the handlers to which that gives tables.
 struct CompiledMinds {
   lower::Lowered lowered;

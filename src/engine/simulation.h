@@ -14,6 +14,13 @@
 
 #include "protocol/frame.h"
 
+namespace skein::ir {
+struct Kernel;
+}
+namespace skein::kernels {
+struct Target;
+}
+
 namespace skein::engine {
 
 inline constexpr int kMaxThreads = 256;
@@ -28,7 +35,7 @@ enum class GpuUse : uint8_t {
 };
 
 struct Options {
-  std::string model;                                          ///< The path of its main file.
+  std::string model;                                          ///< The path of its main file, or of a pack.
   std::vector<std::pair<std::string, std::string>> settings;  ///< A param's name, and its value as typed.
   uint64_t seed = 1;
   int threads = 0;  ///< 0: one for each CPU that the process may use.
@@ -47,6 +54,9 @@ struct Options {
   std::stop_token interrupt;  ///< A request acts as `Simulation::interrupt`, and reaches loading too.
   /// Whether a checkpoint may be asked for after `finish`. It is then of the run as it stood before the last metrics.
   bool may_go_on_later = false;
+  std::string pack;  ///< One whose kernels are used, though the model comes from elsewhere. May be empty.
+  /// For making a pack: it is shown every kernel that the run needs, or would if it had more agents. May be empty.
+  std::function<void(const ir::Kernel&, const kernels::Target&)> on_kernel;
 };
 
 /// The whole state of a run between two ticks, in memory. Immutable: any thread may hold it, and it may outlive its
@@ -133,6 +143,9 @@ class Simulation {
 
   /// Each module's access, what it waits for and whether it is compiled, as text or for Graphviz.
   [[nodiscard]] std::string explain(bool graphviz);
+  /// Takes each branch in turn, and shows `Options::on_kernel` what every rule and handler would then need, whether or
+  /// not it has run. The run is left in the last.
+  void show_kernels(std::span<const Branch> branches);
 
  private:
   friend class Bulk;

@@ -1,1 +1,2 @@
-skein_room(gpu USES skein_kernels HIDES skein_codegen)
+skein_room(gpu USES skein_kernels HIDES skein_back_end)
+skein_small(skein_gpu)

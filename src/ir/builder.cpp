@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "platform/assert.h"
 
@@ -43,7 +44,11 @@ Reg Builder::fresh(Type type) {
   return reg;
 }
 
-Reg Builder::number(double value) { return global(Op::constant, Type::f64, std::bit_cast<int64_t>(value)); }
+// Processors make NaNs of different bits, and a kernel's text must be the same on all.
+Reg Builder::number(double value) {
+  const double plain = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
+  return global(Op::constant, Type::f64, std::bit_cast<int64_t>(plain));
+}
 
 Reg Builder::global(Op op, Type type, int64_t word) {
   const auto [entry, is_new] = globals_.try_emplace({op, type, word}, next_reg());

@@ -7,6 +7,7 @@
 
 #include "ir/spread.h"
 #include "kernels/launch.h"
+#include "platform/optional_library.h"
 
 namespace skein::kernels {
 
@@ -25,21 +26,33 @@ class BackEnd {
   [[nodiscard]] virtual Entry load(const std::string& object, const std::string& name) = 0;
 };
 
-/// Finds a kernel's code in memory, or else on disk, and only then has it generated. Both are keyed by a hash of the
-/// kernel's text, its target and the back end's identity.
+/// What a kernel's function is called, on any processor: a hash of its text and its target.
+[[nodiscard]] std::string name_of(const ir::Kernel& kernel, Target target);
+
+/// Finds a kernel's code in memory, in a pack's library or on disk, and only then has it generated.
 /// Threads: any number may call.
 class Cache {
  public:
-  explicit Cache(BackEnd& back_end) : back_end_(back_end) {}
+  /// With no back end it has only the kernels of packs.
+  explicit Cache(BackEnd* back_end) : back_end_(back_end) {}
 
+  /// Its `run` is null if it is not to be found and cannot be generated.
   [[nodiscard]] Code code_for(const ir::Kernel& kernel, Target target);
   /// How many kernels it has had to generate.
   [[nodiscard]] int64_t generated() const { return generated_; }
+  [[nodiscard]] bool can_generate() const { return back_end_ != nullptr; }
+
+  /// Keeps a pack's library for the life of the process. Throws Fault if it cannot be loaded.
+  void add_library(const std::string& file);
+  [[nodiscard]] bool has_libraries();
 
  private:
-  BackEnd& back_end_;
+  [[nodiscard]] Entry find_packed(const std::string& name) const;
+
+  BackEnd* const back_end_;
   std::mutex mutex_;
   std::map<std::string, Code> loaded_;
+  std::map<std::string, platform::OptionalLibrary> libraries_;  ///< By file.
   std::atomic<int64_t> generated_{0};
 };
 

@@ -79,4 +79,13 @@ void keep_on_disk(const std::string& name, const std::string& object) {
   if (hash_text(name) % kWritesBetweenSweeps == 0) drop_oldest_half_if_full(cache);
 }
 
+std::string through_disk(const std::string& identity, const std::string& name,
+                         const std::function<std::string()>& make) {
+  const std::string file = name_for(identity + name);
+  if (std::optional<std::string> found = find_on_disk(file)) return std::move(*found);
+  std::string object = make();
+  keep_on_disk(file, object);
+  return object;
+}
+
 }  // namespace skein::kernels

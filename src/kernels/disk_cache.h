@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -12,5 +13,9 @@ namespace skein::kernels {
 /// Any number of processes may share it. A file that is damaged, or cannot be read or written, counts as absent.
 [[nodiscard]] std::optional<std::string> find_on_disk(const std::string& name);
 void keep_on_disk(const std::string& name, const std::string& object);
+
+/// The object that a generator of this identity makes of the kernel of this name. Only if the disk lacks it is it made.
+[[nodiscard]] std::string through_disk(const std::string& identity, const std::string& name,
+                                       const std::function<std::string()>& make);
 
 }  // namespace skein::kernels

@@ -17,7 +17,7 @@ Values constant_argument(Call& call, const Alternative& choice) {
   const auto is_text = [](const HostValue& option) { return option.type == HostValue::Type::string; };
   const Reg sort = call.values.number_for_each(
       choice, [&](const HostValue& option) { return double(is_text(option) ? Sort::text : Sort::constant); });
-  const Reg number = call.values.number_for_each(choice, [&](const HostValue& option) {
+  const Reg number = call.values.input_for_each(choice, [&](const HostValue& option) {
     return is_text(option) ? host.pool_number(option.text) : host.constant_number(option);
   });
   return argument(call, sort, number, call.builder.number(0));

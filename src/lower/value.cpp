@@ -288,17 +288,47 @@ Reg ValueStore::renumbered(const Alternative& choice, const Options& options) {
   return number_for_each(choice, [&](const HostValue& option) { return places.at(option); });
 }
 
-Reg ValueStore::number_for_each(const Alternative& choice, const std::function<double(const HostValue&)>& numbering) {
+// Only the one, if it is known which is chosen.
+ValueStore::Constants ValueStore::numbers_of(const Alternative& choice,
+                                             const std::function<double(const HostValue&)>& numbering) const {
   const Options& options = *choice.options;
   Constants numbers(options.size());
   for (size_t i = 0; i < options.size(); ++i)
     if (!options[i].is_nil()) numbers[i] = numbering(options[i]);
   if (const std::optional<double> index = builder_.known(choice.regs[0])) numbers = {numbers[size_t(*index)]};
-  return look_up(choice.regs[0], numbers);
+  return numbers;
+}
+
+Reg ValueStore::number_for_each(const Alternative& choice, const std::function<double(const HostValue&)>& numbering) {
+  return look_up(choice.regs[0], numbers_of(choice, numbering));
+}
+
+Reg ValueStore::fixed_input(double whole) {
+  return builder_.convert(builder_.input(captures_.follow({HostValue::of(whole)}, 0)), Type::i64);
+}
+
+// How it is done depends on how many there are, and not on what they are.
+Reg ValueStore::look_up_inputs(Reg index, const Constants& numbers) {
+  constexpr size_t kLongestChain = 6;
+  if (numbers.size() > kLongestChain) {
+    std::vector<Reading> readings;
+    for (const std::optional<double>& each : numbers) readings.push_back({HostValue::of(each.value_or(0))});
+    return builder_.convert(look_up(index, readings, 0), Type::i64);
+  }
+  Reg result = fixed_input(numbers.front().value_or(0));
+  for (size_t i = 1; i < numbers.size(); ++i) {
+    const Reg here = builder_.arithmetic(Op::equal, index, builder_.integer(int64_t(i)));
+    result = builder_.select(here, fixed_input(numbers[i].value_or(0)), result);
+  }
+  return result;
+}
+
+Reg ValueStore::input_for_each(const Alternative& choice, const std::function<double(const HostValue&)>& numbering) {
+  return look_up_inputs(choice.regs[0], numbers_of(choice, numbering));
 }
 
 Reg ValueStore::pool_number(const Alternative& choice) {
-  return number_for_each(choice, [&](const HostValue& option) {
+  return input_for_each(choice, [&](const HostValue& option) {
     return option.type == HostType::string ? captures_.host().pool_number(option.text) : -1;
   });
 }
@@ -306,23 +336,27 @@ Reg ValueStore::pool_number(const Alternative& choice) {
 // A few are compared in turn. Many are looked up in a list by their numbers.
 Reg ValueStore::place_of_pooled(Reg number, const Options& options) {
   constexpr size_t kLongestChain = 24;
-  std::map<int32_t, int64_t> places;
+  std::map<std::string, int64_t> places;
   for (size_t place = 0; place < options.size(); ++place)
-    if (options[place].type == HostType::string)
-      places[captures_.host().pool_number(options[place].text)] = int64_t(place);
+    if (options[place].type == HostType::string) places[options[place].text] = int64_t(place);
 
   if (places.size() <= kLongestChain) {
     Reg found = builder_.integer(-1);
-    for (const auto& [each, place] : places)
-      found = builder_.select(builder_.arithmetic(Op::equal, number, builder_.integer(each)), builder_.integer(place),
-                              found);
+    for (const auto& [text, place] : places) {
+      const Reg is_it = builder_.arithmetic(Op::equal, number, fixed_input(captures_.host().pool_number(text)));
+      found = builder_.select(is_it, builder_.integer(place), found);
+    }
     return found;
   }
-  const int64_t past_last = places.rbegin()->first + 1;
-  Constants by_number(past_last + 1, -1.0);
-  for (const auto& [each, place] : places) by_number[each] = double(place);
-  const Reg is_listed = builder_.arithmetic(Op::less, number, builder_.integer(past_last));
-  return look_up(builder_.select(is_listed, number, builder_.integer(past_last)), by_number);
+  Constants by_number;
+  for (const auto& [text, place] : places) {
+    const auto each = size_t(captures_.host().pool_number(text));
+    by_number.resize(std::max(by_number.size(), each + 2), -1.0);
+    by_number[each] = double(place);
+  }
+  const Reg past_last = fixed_input(double(by_number.size() - 1));
+  const Reg is_listed = builder_.arithmetic(Op::less, number, past_last);
+  return look_up_inputs(builder_.select(is_listed, number, past_last), by_number);
 }
 
 // A part stays an integer if it is one on some path, and whole on all.

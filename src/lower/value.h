@@ -105,6 +105,9 @@ class ValueStore {
   Value pick(Reg index, const std::vector<Reading>& readings, const std::vector<bool>& possible);
   /// The whole number that `numbering` gives to whichever option is chosen.
   Reg number_for_each(const Alternative& choice, const std::function<double(const HostValue&)>& numbering);
+  /// The same where the numbers depend on what the run has done so far. The kernel is then given them as it is
+  /// launched, so that its text, by which caches and packs know it, is the same in every run.
+  Reg input_for_each(const Alternative& choice, const std::function<double(const HostValue&)>& numbering);
 
   /// The number in the world's pool of whichever option is chosen; -1 for one that is no string.
   Reg pool_number(const Alternative& choice);
@@ -135,6 +138,10 @@ class ValueStore {
   Value only_option(HostValue option);
   Reg look_up(Reg index, const std::vector<Reading>& readings, size_t part);
   Reg look_up(Reg index, const Constants& constants);
+  [[nodiscard]] Constants numbers_of(const Alternative& choice,
+                                     const std::function<double(const HostValue&)>& numbering) const;
+  Reg fixed_input(double whole);
+  Reg look_up_inputs(Reg index, const Constants& numbers);
   Reg pick_part(Reg index, const std::vector<Reading>& readings, const std::vector<size_t>& members, Shape shape,
                 size_t part);
   [[nodiscard]] Type type_for_part(const std::vector<const Alternative*>& members, size_t part) const;

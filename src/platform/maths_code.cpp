@@ -29,23 +29,25 @@
 #define SKEIN_DECLARE_SCALAR(name, arguments) extern "C" void SKEIN_SLEEF(name, 1, purec)();
 SKEIN_MATH_FUNCTIONS(SKEIN_DECLARE_SCALAR)
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a call
+#define SKEIN_CODE(name, lanes, instructions) reinterpret_cast<void*>(SKEIN_SLEEF(name, lanes, instructions))
+
 #ifdef __x86_64__
 #define SKEIN_DECLARE_WIDE(name, arguments)     \
   extern "C" void SKEIN_SLEEF(name, 2, sse2)(); \
   extern "C" void SKEIN_SLEEF(name, 4, avx)();  \
   extern "C" void SKEIN_SLEEF(name, 8, avx512fnofma)();
-SKEIN_MATH_FUNCTIONS(SKEIN_DECLARE_WIDE)
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a call
-#define SKEIN_WIDE(name, lanes, instructions) reinterpret_cast<void*>(SKEIN_SLEEF(name, lanes, instructions))
+#define SKEIN_WIDE_CODE(name) SKEIN_CODE(name, 2, sse2), SKEIN_CODE(name, 4, avx), SKEIN_CODE(name, 8, avx512fnofma)
 #else
-#define SKEIN_WIDE(name, lanes, instructions) nullptr
+#define SKEIN_DECLARE_WIDE(name, arguments) extern "C" void SKEIN_SLEEF(name, 2, advsimdnofma)();
+#define SKEIN_WIDE_CODE(name) SKEIN_CODE(name, 2, advsimdnofma), nullptr, nullptr
 #endif
+SKEIN_MATH_FUNCTIONS(SKEIN_DECLARE_WIDE)
 
-#define SKEIN_LIST(name, arguments)                                                                              \
-  MathsCode{#name,                                                                                               \
-            arguments,                                                                                           \
-            {reinterpret_cast<void*>(scalar<SKEIN_SLEEF(name, 1, purec), arguments>), SKEIN_WIDE(name, 2, sse2), \
-             SKEIN_WIDE(name, 4, avx), SKEIN_WIDE(name, 8, avx512fnofma)}},
+#define SKEIN_LIST(name, arguments) \
+  MathsCode{#name,                  \
+            arguments,              \
+            {reinterpret_cast<void*>(scalar<SKEIN_SLEEF(name, 1, purec), arguments>), SKEIN_WIDE_CODE(name)}},
 
 namespace skein {
 namespace {

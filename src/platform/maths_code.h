@@ -11,7 +11,7 @@ struct MathsCode {
   std::string_view name;
   int arguments;
   /// For 1, 2, 4 and 8 lanes. The first is a `double(double, double)` on every processor, and gives a plain NaN.
-  /// On x86-64 those for 4 and 8 need AVX and AVX-512. In the portable form all but the first are null.
+  /// On x86-64 those for 4 and 8 need AVX and AVX-512. On arm64 they are null.
   std::array<void*, 4> code;
 };
 

@@ -11,6 +11,8 @@ class OptionalLibrary {
  public:
   explicit OptionalLibrary(const char* file);
 
+  /// Why it could not be loaded, or "".
+  [[nodiscard]] std::string error() const { return handle_ == nullptr ? load_error_ : ""; }
   /// Null, with the reason in `error`, if the library or the symbol is missing.
   [[nodiscard]] void* symbol(const char* name, std::string& error) const;
 

@@ -11,12 +11,20 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <span>
 #include <system_error>
 
 namespace skein::platform {
 namespace {
+
+#ifdef __x86_64__
+constexpr std::array<Elf64_Xword, 3> kAddressRelocations{R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT, R_X86_64_64};
+#else
+constexpr std::array<Elf64_Xword, 3> kAddressRelocations{R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT, R_AARCH64_ABS64};
+#endif
 
 struct Pages {
   Elf64_Addr start = 0;
@@ -72,8 +80,7 @@ void bind_to_itself(const link_map& library, Elf64_Sxword list_tag, Elf64_Sxword
   const auto* const symbols = dynamic_table<Elf64_Sym>(library, DT_SYMTAB);
   const size_t count = dynamic_entry(library, size_tag) / sizeof(Elf64_Rela);
   for (const Elf64_Rela& relocation : std::span(dynamic_table<Elf64_Rela>(library, list_tag), count)) {
-    const auto type = ELF64_R_TYPE(relocation.r_info);
-    const bool holds_an_address = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
+    const bool holds_an_address = std::ranges::count(kAddressRelocations, ELF64_R_TYPE(relocation.r_info)) > 0;
     const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
     const bool is_own_function = symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
     if (!holds_an_address || !is_own_function) continue;

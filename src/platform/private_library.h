@@ -5,8 +5,14 @@
 // On ELF systems a function's name is looked up across the whole process, and the first match wins. Two libraries that
 // define the same names, as Lua and LuaJIT do, then get each other's calls. What is here keeps one of them apart.
 // Where SKEIN_PRIVATE_LIBRARIES is not defined, link the library in the usual way.
-#if defined(__linux__) && defined(__x86_64__)
+#ifdef __linux__
 #define SKEIN_PRIVATE_LIBRARIES
+
+#ifdef __x86_64__
+#define SKEIN_JUMP_THROUGH(variable) "jmp *" variable "(%rip)\n"
+#else  // Arm sets x16 aside for such jumps.
+#define SKEIN_JUMP_THROUGH(variable) "adrp x16, " variable "\nldr x16, [x16, :lo12:" variable "]\nbr x16\n"
+#endif
 
 /// Defines the C function `name`, unseen outside this binary, as a jump to the address in `forwarded_##name`.
 /// A jump leaves the arguments and the stack alone, so it suits any signature and exceptions pass through it.
@@ -20,7 +26,8 @@
       ".globl " #name "\n"                                           \
       ".hidden " #name "\n"                                          \
       ".type " #name ", @function\n"                                 \
-      #name ": jmp *forwarded_" #name "(%rip)\n"                     \
+      ".balign 4\n"                                                  \
+      #name ": " SKEIN_JUMP_THROUGH("forwarded_" #name)              \
       ".popsection");
 // clang-format on
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <thread>
 #else
 #include <random>
@@ -56,6 +57,23 @@ void open_in_browser(const std::string& url) {
   if (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") || is_set("BROWSER")) start_detached("xdg-open", url);
 }
 
+std::error_code run_program(std::vector<std::string> command, bool& has_succeeded) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ);
+  if (error != 0) return {error, std::generic_category()};
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) return {errno, std::generic_category()};
+  }
+  has_succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  return {};
+}
+
 #else
 
 int64_t process_id() {
@@ -64,6 +82,10 @@ int64_t process_id() {
 }
 
 void open_in_browser(const std::string& /*url*/) {}
+
+std::error_code run_program(std::vector<std::string> /*command*/, bool& /*has_succeeded*/) {
+  return std::make_error_code(std::errc::function_not_supported);
+}
 
 #endif
 

@@ -24,7 +24,7 @@ class StandardArithmetic {
 
 }  // namespace portable
 
-/// Whether this thread is known to be in the standard floating-point mode. Where that cannot be told quickly, false.
+/// Whether this thread is in the standard floating-point mode.
 [[nodiscard]] inline bool arithmetic_is_standard() {
 #ifdef __x86_64__
   // There are two units. SSE does the arithmetic, and strtod and printf round as the x87 is set to.
@@ -37,7 +37,9 @@ class StandardArithmetic {
   asm volatile("fnstcw %0" : "=m"(x87));
   return (sse & ~kSseFlags) == kStandardSse && x87 == kStandardX87;
 #else
-  return false;
+  uint64_t control = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(control));
+  return control == 0;
 #endif
 }
 

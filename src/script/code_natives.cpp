@@ -173,6 +173,8 @@ int print(lua_State* lua, Script& /*script*/) {
 }  // namespace
 
 void add_code_natives(Script& script, const LuaTable& module) {
+  lua_pushboolean(script.lua(), script.options.is_packing ? 1 : 0);
+  module.take("is_packing");
   add_native(script, module, "where", where);
   add_native(script, module, "place", place);
   add_native(script, module, "site", site);

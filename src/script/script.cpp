@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "platform/assert.h"
+#include "platform/lua_numbers.h"
 #include "script/code.h"
 #include "script/frames.h"
 #include "script/mirror.h"
 #include "script/natives.h"
+#include "syntax/operands.h"
 
 namespace skein::script {
 namespace {
@@ -23,6 +25,11 @@ constexpr const char* kTraceLimits =
 constexpr const char* kPairsForTraces =
     "local next = next; local function step(table, key) return next(table, key) end; "
     "function pairs(table) return step, table end";
+
+// Only a division is sure to give a double. See syntax::operand_to_make_double.
+constexpr const char* kMakeDouble =
+    "local type = type; function _sk_double(value) if type(value) == 'number' then return value / 1 end return value "
+    "end";
 
 // The handler of errors stays at the bottom of the main thread's stack.
 constexpr int kHandlerIndex = 1;
@@ -45,12 +52,17 @@ int call_native(lua_State* lua) {
 }
 
 // For the library's own `require`: a module's name to the function of its built-in file.
-int find_private(lua_State* lua, Script& /*script*/) {
+int find_private(lua_State* lua, Script& script) {
   std::string name = text_at(lua, 1);
   std::ranges::replace(name, '.', '/');
   name += name == "skein" ? "/init.lua" : ".lua";
-  const std::optional<std::string_view> source = Sources::built_in(name);
+  std::optional<std::string_view> source = Sources::built_in(name);
   if (!source) return 0;
+  std::string rewritten;
+  if constexpr (platform::kLuaJitHasIntegers) {
+    rewritten = syntax::with_doubles_made_by("_sk_double", *script.sources.chunk(name));
+    source = rewritten;
+  }
   const int status = luaL_loadbuffer(lua, source->data(), source->size(), ("=" + name).c_str());
   return status == 0 ? 1 : lua_error(lua);
 }
@@ -108,10 +120,10 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
       lua_(luaL_newstate(), lua_close) {
   if (lua() == nullptr) throw std::bad_alloc();
   luaL_openlibs(lua());
-  luaL_loadstring(lua(), this->options.trace ? kTraceLimits : "jit.off()");
-  lua_call(lua(), 0, 0);
-  luaL_loadstring(lua(), kPairsForTraces);
-  lua_call(lua(), 0, 0);
+  for (const char* source : {this->options.trace ? kTraceLimits : "jit.off()", kPairsForTraces, kMakeDouble}) {
+    luaL_loadstring(lua(), source);
+    lua_call(lua(), 0, 0);
+  }
 
   lua_pushlightuserdata(lua(), this);
   lua_pushcclosure(lua(), locate_error, 1);

@@ -28,7 +28,8 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 struct ScriptOptions {
   Settings settings;
   uint64_t seed = 1;
-  bool trace = true;  ///< False keeps LuaJIT to its interpreter.
+  bool trace = true;        ///< False keeps LuaJIT to its interpreter.
+  bool is_packing = false;  ///< Whether the run is for the sake of its kernels.
   /// Runs a function as a kernel for no agent, and gives what it gave; nothing if it cannot be compiled.
   std::function<std::optional<std::vector<double>>(const lower::Request&, int64_t key)> run_compiled;
   /// A metric's last value, by its name.

@@ -1,6 +1,7 @@
 #include "script/sources.h"
 
 #include <fmt/core.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -46,6 +47,17 @@ int take_prefix(std::string& message, std::string_view name) {
 int take_line_of(std::string& message, std::string_view file) {
   const int line = take_prefix(message, file);
   return line != 0 ? line : take_prefix(message, file.substr(0, kLongestNameInLua));
+}
+
+std::map<std::string, std::string> decompressed_library() {
+  std::map<std::string, std::string> texts;
+  for (const EmbeddedFile& file : lua_library()) {
+    std::string& text = texts[std::string(file.name)];
+    text.resize(ZSTD_getFrameContentSize(file.bytes.data(), file.bytes.size()));
+    const size_t size = ZSTD_decompress(text.data(), text.size(), file.bytes.data(), file.bytes.size());
+    if (size != text.size()) throw std::bad_alloc();  // Nothing else can go wrong.
+  }
+  return texts;
 }
 
 // The library is parsed once for the process, and never destroyed.
@@ -98,7 +110,7 @@ const std::string& Sources::read(const std::string& name, size_t limit) {
   if (!files_.contains(key)) {
     const bool has_stand_in = stand_ins_.contains(key);
     if (!has_stand_in && !on_disk_)
-      throw Fault("this file is not among those that were kept with the run", {shown(name)});
+      throw Fault("this file is not among those that were kept with the run, or packed with the model", {shown(name)});
     files_.emplace(key, has_stand_in ? stand_ins_.at(key) : read_file(shown(name), limit));
   }
   return files_.at(key);
@@ -115,8 +127,10 @@ const syntax::Chunk& Sources::add(const std::string& name, std::string_view sour
 }
 
 std::optional<std::string_view> Sources::built_in(const std::string& name) {
-  const auto found = std::ranges::find(lua_library(), name, &EmbeddedFile::name);
-  return found == lua_library().end() ? std::nullopt : std::optional(found->bytes);
+  static const auto& texts = *new std::map<std::string, std::string>(decompressed_library());  // Never destroyed.
+  const auto found = texts.find(name);
+  if (found == texts.end()) return std::nullopt;
+  return found->second;
 }
 
 syntax::Author Sources::author(const std::string& name) const {

@@ -2,6 +2,7 @@ option(SKEIN_MPI "Let sweeps spread over Open MPI ranks, if its header is instal
 
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 skein_room(sweep USES skein_engine skein_run HIDES PkgConfig::xxhash ${CMAKE_DL_LIBS})
+skein_small(skein_sweep)
 
 if(SKEIN_MPI)
   pkg_check_modules(open_mpi ompi-c)

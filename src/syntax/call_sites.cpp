@@ -179,6 +179,7 @@ class CallSites::Finder {
     expression(*node.parts[0]);
     const bool has_no_call = node.parts[1]->parts.empty();
     if (!has_no_call && keeps_left_operand(node, *function_)) keep(*node.parts[0]);
+    if (operand_to_make_double(node) != nullptr) begin_call_of_helper();
     expression(*node.parts[1]);
   }
 
@@ -199,7 +200,8 @@ class CallSites::Finder {
     } else if (node.form == Form::binary) {
       binary(node);
     } else {
-      if (node.form == Form::unary && node.op == Operator::length) begin_call_of_helper();
+      const bool is_length = node.form == Form::unary && node.op == Operator::length;
+      if (is_length || operand_to_make_double(node) != nullptr) begin_call_of_helper();
       for (const Expression* part : node.parts) expression(*part);
     }
   }

@@ -1,7 +1,10 @@
 #include "syntax/operands.h"
 
 #include <cmath>
+#include <map>
 #include <optional>
+
+#include "platform/lua_numbers.h"
 
 namespace skein::syntax {
 namespace {
@@ -78,6 +81,36 @@ bool keeps_left_operand(const Expression& binary, const Function& function) {
   const Known left = known(*binary.parts[0]);
   const bool takes_any_constant = binary.op == Operator::equal || binary.op == Operator::unequal;
   return takes_any_constant ? !left.truth : !left.number;
+}
+
+// What LuaJIT folds is left to be folded, since that decides which operands wait in slots, and so what a save holds.
+const Expression* operand_to_make_double(const Expression& operation) {
+  const bool negates = operation.form == Form::unary && operation.op == Operator::negate;
+  const bool multiplies = operation.form == Form::binary && operation.op == Operator::multiply;
+  if (!platform::kLuaJitHasIntegers || !(negates || multiplies) || known(operation).number) return nullptr;
+  for (const Expression* operand : operation.parts) {
+    const std::optional<double> constant = known(*operand).number;
+    if (constant && (*constant > 0 || *constant != std::floor(*constant))) return nullptr;
+  }
+  return operation.parts.back();
+}
+
+std::string with_doubles_made_by(std::string_view function, const Chunk& chunk) {
+  std::map<size_t, std::string> insertions;
+  for (const Expression& operation : chunk.expressions) {
+    const Expression* operand = operand_to_make_double(operation);
+    if (operand == nullptr) continue;
+    insertions[operand->begin].append(function).append("(");
+    insertions[operand->end] += ')';
+  }
+
+  std::string source;
+  size_t copied = 0;
+  for (const auto& [place, text] : insertions) {
+    source.append(chunk.source, copied, place - copied).append(text);
+    copied = place;
+  }
+  return source.append(chunk.source, copied);
 }
 
 }  // namespace skein::syntax

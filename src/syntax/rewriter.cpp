@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "platform/assert.h"
+#include "syntax/operands.h"
 #include "syntax/rewrite.h"
 
 namespace skein::syntax {
@@ -58,6 +59,19 @@ void Rewriter::through(std::string_view helper, const Expression& value) {
   insert(value.end, ")");
 }
 
+// Lua's error for an operand that is no number names it by the last instruction that gave it. So that stays the same.
+void Rewriter::make_double(const Expression& operand) {
+  const Expression* inside = &operand;
+  while (inside->form == Form::parentheses) inside = inside->parts[0];
+  const std::string name = name_in_messages(*inside);
+  if (name.empty()) return through(" _sk_notes.double(", operand);
+
+  const bool is_field = inside->form == Form::index;
+  insert(operand.begin, is_field ? " _sk_notes.with_double(" : " (_sk_notes.double_or_nil(");
+  expression(operand);
+  insert(operand.end, is_field ? fmt::format(", {0})[{0}]", quoted(name)) : fmt::format(") or {})", name));
+}
+
 void Rewriter::key(const Expression& value) {
   if (Insertions::goes_through_key(value)) through(" _sk_key(", value);
 }
@@ -106,6 +120,9 @@ void Rewriter::unmarked(const Expression& node) {
     replace_operator(node.begin, "(_sk_length(");
     expression(*node.parts[0]);
     insert(node.end, "))");
+  } else if (const Expression* last = operand_to_make_double(node)) {
+    if (node.form == Form::binary) expression(*node.parts[0]);
+    make_double(*last);
   } else {
     for (const Expression* part : node.parts) expression(*part);
   }

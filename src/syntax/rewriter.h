@@ -49,6 +49,7 @@ class Rewriter {
  private:
   void replace_operator(size_t at, std::string_view text);
   void through(std::string_view helper, const Expression& value);
+  void make_double(const Expression& operand);
   void function(const Function& node);
   void unmarked(const Expression& node);
   void parts_in_order(const Statement& node);

@@ -1,13 +1,17 @@
 #include <gtest/gtest.h>
 #include <malloc.h>
-#include <xmmintrin.h>
 
 #include <array>
+#include <cfenv>
 #include <cmath>
 #include <csignal>
 #include <filesystem>
 #include <future>
 #include <skein.hpp>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 namespace {
 
@@ -205,11 +209,18 @@ TEST(Library, LeavesTheHostsSignalsAndArithmeticAloneAndIgnoresThem) {
     return all;
   };
   const auto before = handlers();
+#ifdef __x86_64__
   const unsigned standard = _mm_getcsr(), games = standard | _MM_FLUSH_ZERO_ON | _MM_ROUND_UP;
   _mm_setcsr(games);
   const uint64_t hash = flock_hash(1);
   EXPECT_EQ(_mm_getcsr() | _MM_EXCEPT_MASK, games | _MM_EXCEPT_MASK);
   _mm_setcsr(standard);
+#else
+  std::fesetround(FE_UPWARD);
+  const uint64_t hash = flock_hash(1);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+#endif
   EXPECT_EQ(hash, flock_hash(1));
   EXPECT_EQ(handlers(), before);
 }

@@ -19,7 +19,7 @@ typedef int (*skein_file_function)(void* context, const char* name, const void**
 typedef int (*skein_host_function)(void* context, const char* name, const char* arguments, const char** answer);
 typedef struct skein_options { size_t size; const char* const* params; uint64_t seed; double timeout; int threads; int
     compile; int history; const char* record; int64_t record_every; int force; int reseed; int64_t tick;
-    skein_file_function read_file; skein_host_function host; void* context; int gpu; } skein_options;
+    skein_file_function read_file; skein_host_function host; void* context; int gpu; const char* pack; } skein_options;
 typedef struct skein_column { const char* name; const char* type; const double* values; size_t rows;
     size_t components; size_t width; const char* const* labels; size_t label_count; } skein_column;
 struct ArrowArrayStream;

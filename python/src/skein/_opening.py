@@ -25,6 +25,7 @@ class Options:
     host: Host | None = None
     tick: int | None = None
     gpu: bool = False
+    pack: str | os.PathLike[str] | None = None
 
 
 # Calls the library with a skein_options, and gives a skein_simulation*.
@@ -52,7 +53,7 @@ class Keywords:
         given = {name: keywords[name] for name in names if name in keywords and name not in explicit}
         sure = {name: value for name, value in given.items() if isinstance(value, Mapping | os.PathLike | None)}
         records = isinstance(explicit.get("record", given.get("record")), str | os.PathLike)
-        may_be_ours = {"tick", "gpu", *(("record", "record_every", "force") if records else ())}
+        may_be_ours = {"tick", "gpu", "pack", *(("record", "record_every", "force") if records else ())}
         doubtful = {name: value for name, value in given.items() if name not in sure and name in may_be_ours}
         rest = {name: value for name, value in keywords.items() if name not in sure and name not in doubtful}
         return Keywords(dataclasses.replace(options, **explicit, **sure), all_params(params, rest), doubtful)
@@ -68,10 +69,11 @@ class Keywords:
         options, params = self.options, settings(self.params)
         if options.tick is not None and options.tick < 0:
             raise InputError(f"there is no tick {options.tick}")
+        pack = ffi.NULL if options.pack is None else ffi.new("char[]", os.fsencode(options.pack))
         handle = open_with(ffi.new("skein_options*", {
             "size": ffi.sizeof("skein_options"), "params": params.pointer,
             "seed": 1 if options.seed is None else checked_seed(options.seed), "reseed": options.seed is not None,
             "timeout": options.timeout, "threads": options.threads, "compile": bool(options.compile),
             "history": bool(options.history), "tick": -1 if options.tick is None else options.tick,
-            "read_file": callbacks.read_file, "host": callbacks.host, "gpu": bool(options.gpu)}))
+            "read_file": callbacks.read_file, "host": callbacks.host, "gpu": bool(options.gpu), "pack": pack}))
         return ffi.gc(handle, library().skein_close)

@@ -104,10 +104,12 @@ class Simulation:
              **more: Any) -> "Simulation":
         """Goes on from a save, a recording or the bytes of one: from its last tick, or from `tick`.
 
-        A seed is for later draws. Other keywords are as for `Simulation`, without `data`.
+        A seed is for later draws. `pack` names one that has the model's kernels. Other keywords are as for
+        `Simulation`, without `data`.
         """
         options = Options(seed, threads, compile, timeout, history)
-        keywords = Keywords.sort(options, params, more, ("record", "record_every", "force", "host", "tick", "gpu"))
+        keywords = Keywords.sort(options, params, more,
+                                 ("record", "record_every", "force", "host", "tick", "gpu", "pack"))
         loaded = cls.__new__(cls)
         if isinstance(source, (bytes, bytearray, memoryview)):
             loaded._begin(opener("skein_load_bytes", bytes(source), len(bytes(source))), keywords)

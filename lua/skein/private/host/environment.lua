@@ -10,6 +10,7 @@ local messages = require "skein.private.core.messages"
 local model = require "skein.private.core.model"
 local names = require "skein.private.core.names"
 local native = require "skein.native"
+local processors = require "skein.private.values.processors"
 local rows = require "skein.private.world.rows"
 local seals = require "skein.private.values.seals"
 local tables = require "skein.private.values.tables"
@@ -48,6 +49,7 @@ M.helpers = {
   notes = {
     poll = watch.poll, stored = seals.stored, peek = seals.peek, spread = traces.spread,
     storing = seals.storing, stored_somewhere = seals.stored_somewhere, marked = traces.marked,
+    double = processors.double, double_or_nil = processors.double_or_nil, with_double = processors.with_double,
   },
   power = maths.power,
   key = tables.key,
@@ -82,6 +84,7 @@ seals.never_seal(env)
 -- Every string's methods are Lua's own `string` table, so a model cannot be given a copy. It is changed in place.
 string.dump = nil -- luacheck: ignore 122
 for name, f in pairs(text.changed) do string[name] = f end -- luacheck: ignore 122
+processors.convert_alike(env)
 
 function env.tostring(value)
   if type(value) == "string" then return value end

@@ -141,7 +141,7 @@ local function put_compiled(value)
     end)
     put(NIL)
   else
-    put(CONSTANT, at_compile_time(constants.number, value))
+    put(CONSTANT, constants.input(value))
   end
 end
 

@@ -201,7 +201,7 @@ end
 local function run(compute, kind, how, what, test)
   local now = current()
   if compiling() or now.deferred then return sharing.run("total", compute, kind, how, what, test) end
-  if compute == of_agents and rows.count(kind) >= births.WORTH_COMPILING then
+  if compute == of_agents and births.is_worth_compiling(rows.count(kind)) then
     local ran, dimensions, x, y, z, passed = native.run_compiled("reduce", now.key, kind, how, what, test, now.frozen)
     if ran then return SHAPES[dimensions], x, y, z, passed end
   end

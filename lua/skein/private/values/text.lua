@@ -4,6 +4,7 @@ local halting = require "skein.private.core.halting"
 local intrinsics = require "skein.private.core.intrinsics"
 local memory = require "skein.private.core.memory"
 local native = require "skein.native"
+local processors = require "skein.private.values.processors"
 local traces = require "skein.private.core.traces"
 
 local M = {}
@@ -40,6 +41,7 @@ function changed.format(pattern, ...)
   if type(pattern) == "string" and find(gsub(pattern, "%%%%", ""), "%%[-+ #%d.]*p") then
     fail("'%p' would differ from run to run")
   end
+  processors.convert_for_format(pattern, values)
   return format(pattern, unpack(values, 1, count))
 end
 

@@ -16,10 +16,21 @@ local PAST_LIMIT = abi.growth.PAST_LIMIT
 local KIND_RADIX = abi.kinds.RADIX
 
 -- Fewer agents than this are not worth compiling for.
-M.WORTH_COMPILING = 50000
+local WORTH_COMPILING = 50000
+-- But a pack may be run with more agents than it was made with, so then the first few jobs are compiled at any size.
+local small_jobs_left = native.is_packing and 200 or 0
 -- Makes a draw into the name of a stream.
 local STREAMS = 2 ^ 52
 local HASHES = abi.text.HASHES
+
+---@param count number  of the agents that one call from LuaJIT is to spawn or to go through
+---@return boolean
+function M.is_worth_compiling(count)
+  if count >= WORTH_COMPILING then return true end
+  if small_jobs_left == 0 then return false end
+  small_jobs_left = small_jobs_left - 1
+  return true
+end
 
 ---Sets how a kind's agents name their streams of random numbers. In edition 1 that goes by the kind's place among the
 ---kinds. Later it goes by the kind's name: its ids count up from a number that is a hash of that, and below 2 ^ 52.
@@ -150,7 +161,7 @@ function M.spawn(kind, what, initialise)
     if what > kind.limit then fail(kind.past_limit) end
   else
     check_growth(kind, C.make_room(worker, kind.index, what))
-    local worth_compiling = not intrinsics.compiling() and what >= M.WORTH_COMPILING and not current().mind
+    local worth_compiling = not intrinsics.compiling() and not current().mind and M.is_worth_compiling(what)
     if worth_compiling and native.run_compiled("spawn", current().key, kind, what, initialise) then return nil end
   end
   M.spawn_many(kind, what, initialise)

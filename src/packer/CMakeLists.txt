@@ -1,0 +1,1 @@
+skein_room(packer USES skein_run HIDES skein_codegen)
