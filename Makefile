@@ -14,7 +14,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS)
 compare_on_gpu = $(PYTHON) -B tests/language/fuzz.py --gpu --edition 2 --first $(or $(FIRST),1) \
   --programs $(or $(PROGRAMS),$(1))
 
-.PHONY: compare-gpu test-gpu
+.PHONY: compare-gpu test-gpu test-arm64
 .PHONY: all asan ubsan tsan compare compare-minds compare-saves run test test-firefox lint bench fuzz package install
 .PHONY: compare-maths clean help
 .NOTPARALLEL:
@@ -45,6 +45,16 @@ test-gpu: ## Check the hashes on a real GPU, with PROGRAMS (2000) random ones
 	@SKEIN_GPU= $(PYTHON) -B -m pytest -q -p no:cacheprovider -k gpu tests/golden tests/gpu tests/serve
 	@SKEIN_GPU= SKEIN_TEST_ON_GPU=1 $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/language
 	@SKEIN_GPU= $(call compare_on_gpu,2000)
+
+test-arm64: ## Cross-build for arm64, and check its bits under emulation, with PROGRAMS (3000) random ones
+	$(call need,test arm64)
+	@scripts/install-arm64
+	@$(call configure,ON)
+	@$(build) --target skein model_runner
+	@cmake --preset arm64 --log-level=WARNING >/dev/null
+	@cmake --build build/arm64 --parallel $(JOBS) --target skein model_runner runtime_host
+	@$(PYTHON) -B -m pytest -q -p no:cacheprovider tests/arm64
+	@$(PYTHON) -B tests/language/fuzz_arm64.py --first $(or $(FIRST),1) --programs $(or $(PROGRAMS),3000)
 
 asan: ## Run the tests under the address and undefined-behaviour sanitizers
 	$(call need,test)

@@ -18,3 +18,10 @@ set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L ${root})
 set(SKEIN_LLVM_INCLUDE ${root}/usr/lib/llvm-19/include)
 set(SKEIN_LLVM_LIBRARY ${libraries}/libLLVM.so.19.1)
 set(SKEIN_CLANG_FLAGS --target=aarch64-linux-gnu --sysroot=${root})
+
+# Each of these runs the program of its name under qemu.
+foreach(program IN ITEMS skein model_runner runtime_host)
+  set(script ${CMAKE_BINARY_DIR}/emulated/${program})
+  file(WRITE ${script} "#!/bin/sh\nexec qemu-aarch64 -cpu neoverse-n1 -L '${root}' '${CMAKE_BINARY_DIR}/${program}' \"$@\"\n")
+  file(CHMOD ${script} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endforeach()

@@ -35,8 +35,8 @@ DETOURS = ("rollback", "copy", "save")
 class Runner:
     """model_runner.cpp, started again whenever it has ended."""
 
-    def __init__(self):
-        self.process, self.runs = None, 0
+    def __init__(self, program=BUILD / "model_runner"):
+        self.program, self.process, self.runs = program, None, 0
 
     def close(self):
         if self.process:
@@ -47,7 +47,7 @@ class Runner:
         if self.runs >= RUNS_A_PROCESS:
             self.close()
         if not self.process:
-            self.process = subprocess.Popen([BUILD / "model_runner"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            self.process = subprocess.Popen([self.program], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                             text=True, env={"SKEIN_GPU": "host", **os.environ, "SKEIN_CACHE": ""})
         self.runs += 1
         request = {"files": {"model.lua": source, **(files or {})}, "ticks": ticks, "seed": seed, "timeout": timeout,

@@ -158,9 +158,10 @@ end
 ---@param count integer
 ---@param initialise function?
 ---@param key number
-function M.spawn(kind, count, initialise, _, key)
+function M.spawn(kind, counts, initialise, _, key)
   M.begin(key, false, false)
-  births.spawn_many(kind, count, initialise)
+  -- The count comes in a list, so that it is an input, and one kernel serves for any.
+  births.spawn_many(kind, intrinsics.captured(counts, 1), initialise)
 end
 
 ---@param kind Kind

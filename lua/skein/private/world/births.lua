@@ -162,7 +162,7 @@ function M.spawn(kind, what, initialise)
   else
     check_growth(kind, C.make_room(worker, kind.index, what))
     local worth_compiling = not intrinsics.compiling() and not current().mind and M.is_worth_compiling(what)
-    if worth_compiling and native.run_compiled("spawn", current().key, kind, what, initialise) then return nil end
+    if worth_compiling and native.run_compiled("spawn", current().key, kind, { what }, initialise) then return nil end
   end
   M.spawn_many(kind, what, initialise)
 end

@@ -1,0 +1,5 @@
+add_executable(runtime_host runtime_host.cpp)
+target_compile_options(runtime_host PRIVATE -O0)
+target_link_libraries(runtime_host PRIVATE skein::runtime)
+set_target_properties(runtime_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+skein_python_tests()
