@@ -109,9 +109,10 @@ fuzz: ## Fuzz each reader of files, or ONLY="readers", for FUZZ_SECONDS (60)
 	$(call need,fuzz)
 	@fuzz/run $(or $(FUZZ_SECONDS),60) $(ONLY)
 
-package: all ## Build a Debian package in build/release
+package: all ## Build a Debian package, and an archive that can be unpacked anywhere, in build/release
 	$(call need,deb)
 	@cd $(BUILD) && cpack
+	@scripts/make-archive $(BUILD) $(BUILD)
 
 install: all ## Install under PREFIX (/usr/local)
 	@cmake --install $(BUILD) $(if $(PREFIX),--prefix '$(PREFIX)')

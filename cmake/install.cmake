@@ -32,6 +32,14 @@ install(DIRECTORY examples lua DESTINATION share/skein ${leftovers})
 install(DIRECTORY docs DESTINATION share/doc/skein)
 install(FILES README.md DESTINATION share/doc/skein OPTIONAL)
 
+# The notices of what is compiled in.
+set(licences share/doc/skein/licences)
+install(FILES ${PROJECT_BINARY_DIR}/src/serve/page/dist/licences.txt DESTINATION ${licences} RENAME viewer.txt)
+foreach(package IN ITEMS libboost1.81-dev libcli11-dev librandom123-dev libxxhash-dev nlohmann-json3-dev)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} DESTINATION ${licences} RENAME ${package}.txt OPTIONAL)
+endforeach()
+
 # Pairs: what `skein generate` is asked for, and where that belongs.
 set(generated
   man share/man/man1/skein.1

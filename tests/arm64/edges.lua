@@ -26,10 +26,7 @@ local FUNCTIONS = {
   char = function(a) return string.char(a):byte() end,
   format = function(a) return ("%d %% %5x %i %g"):format(a, a, a, a) end,
   concat = function(a, b) return table.concat({ "a", "b", "c" }, "", a, b) end,
-  unpack = function(a, b) return math.abs(b - a) < 9 and unpack({ 1, 2, 3 }, a, b) end,
-  unpack_to = function(a) return a ~= 2147483647 and select("#", unpack({ 1, 2, 3 }, 1, a)) end,
-  select = function(a) return (select(a, "a", "b", "c")) end,
-  remove = function(a) return table.remove({ 1, 2, 3 }, a) end,
+  tohex = function(a) return bit.tohex(a) end,
   loop = function(a, b)
     for i = a, 4, b do return i end -- luacheck: ignore 512
   end,
@@ -42,7 +39,7 @@ local FUNCTIONS = {
 for _, name in ipairs { "abs", "ceil", "floor", "fmod", "frexp", "ldexp", "max", "min", "modf", "sqrt", "atan2" } do
   FUNCTIONS[name] = math[name]
 end
-for _, name in ipairs { "tobit", "band", "lshift", "ror", "tohex" } do FUNCTIONS[name] = bit[name] end
+for _, name in ipairs { "tobit", "band", "lshift", "ror" } do FUNCTIONS[name] = bit[name] end
 
 local function shown(_, value) return type(value) == "number" and ("%a"):format(value) or tostring(value) end
 

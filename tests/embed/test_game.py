@@ -1,14 +1,54 @@
-"""Plays examples/embed on a display of the test's own, and looks at the pictures that it saves."""
+"""Ships examples/embed, plays it on a display of the test's own, and looks at the pictures that it saves."""
 
 import os
+import re
+import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
 PLAYER, GLIDER, CUBE = (51, 255, 102), (94, 176, 255), (112, 128, 143)
+
+
+@pytest.fixture(scope="module")
+def shipped(root, build, tmp_path_factory):
+    """The folder that players get. Skein, the game's sources and its build are all gone."""
+    folder = tmp_path_factory.mktemp("game")
+    work = folder / "work"
+    for example in ("embed", "arena"):
+        shutil.copytree(root / "examples" / example, work / example)
+    flags = f"-fsanitize={names}" if (names := os.environ.get("SKEIN_SANITIZE")) else ""
+
+    def cmake(*words):
+        return subprocess.check_output(["cmake", *words], cwd=work, text=True, env={**os.environ, "CXXFLAGS": flags})
+
+    cmake("--install", build, "--prefix", "skein")
+    cmake("-G", "Ninja", "-S", "embed", "-B", "out", f"-DCMAKE_PREFIX_PATH={work}/skein")
+    assert "Packing" in cmake("--build", "out")
+    assert "Packing" not in cmake("--build", "out")
+    (work / "arena/arena.lua").touch()
+    assert "Packing" in cmake("--build", "out")
+    cmake("--install", "out", "--prefix", folder / "shipped")
+    shutil.rmtree(work)
+    return folder / "shipped"
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or bool(os.environ.get("SKEIN_SANITIZE")), reason="it needs chroot, and no /proc")
+def test_it_needs_only_the_c_and_cxx_libraries(skein, root, build, shipped):
+    """A host with no window stands in for the game, in a file system that has nothing else."""
+    jail = shutil.copytree(shipped, skein.folder / "jail", symlinks=True)
+    shutil.copy(build / "runtime_host", jail)
+    listed = subprocess.check_output(["ldd", build / "runtime_host"], text=True)
+    for library in re.findall(r"(/\S+/(?:ld-linux|lib(?:c|m|gcc_s|stdc\+\+)\.so)\S*) \(", listed):
+        (jail / library[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(library, jail / library[1:])
+    assert not list(jail.rglob("*LLVM*"))
+    printed = subprocess.check_output(["chroot", jail, "/runtime_host", "open", "arena", "step", "20", "save", "a.sav"])
+    assert printed.decode().strip() == skein.summary(root / "examples/arena/arena.lua", "--ticks", 20)["hash"]
 
 
 @pytest.fixture
@@ -26,9 +66,9 @@ def where(picture, colour):
     return np.argwhere(np.abs(picture[..., :3].astype(int) - colour).max(axis=2) <= 2)
 
 
-def test_the_arena_is_drawn_and_the_keys_steer(build, tmp_path, display):
-    game = subprocess.Popen([build / "tests/embed/game/arena_game", "gliders=300", "bumpers=1"], cwd=tmp_path,
-                            env=display, stdout=subprocess.PIPE, text=True)
+def test_the_arena_is_drawn_and_the_keys_steer(shipped, tmp_path, display):
+    game = subprocess.Popen([shipped / "arena_game", "gliders=300", "bumpers=1"], cwd=tmp_path, env=display,
+                            stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     deadline = time.monotonic() + 120
     file = tmp_path / "arena.bmp"
 
@@ -61,8 +101,10 @@ def test_the_arena_is_drawn_and_the_keys_steer(build, tmp_path, display):
         last = picture()
         assert np.array_equal(where(first, CUBE).min(axis=0), where(last, CUBE).min(axis=0))
         assert not np.array_equal(where(first, GLIDER), where(last, GLIDER))
+        loaded = Path(f"/proc/{game.pid}/maps").read_text()
+        assert "libLLVM.so.19" not in loaded and f"{shipped}/lib/libluajit" in loaded
         xdotool("key", "Escape")
-        assert game.communicate(timeout=60)[0].startswith("Played")
-        assert game.returncode == 0
+        printed, warnings = game.communicate(timeout=60)
+        assert printed.startswith("Played") and "LuaJIT" not in warnings and game.returncode == 0
     finally:
         game.kill()

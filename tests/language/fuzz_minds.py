@@ -42,10 +42,10 @@ def check(runner, seed, tally):
     """Gives the model, and how a compiled run parts from the interpreter's, or None."""
     source, way = random_handlers.model(seed), way_of(seed)
     tally["handlers written"] += random_handlers.HANDLERS
-    expected = runner.run(source, INTERPRETED, ticks=TICKS, states=True)
+    expected = runner.run(source, INTERPRETED, ticks=TICKS, states=True, timeout=600)
     if expected["fault"] and expected["fault"]["tick"] == 0:
         return source, f"it fails: {expected['fault']}"
-    found = runner.run(source, way, ticks=TICKS, states=True)
+    found = runner.run(source, way, ticks=TICKS, states=True, timeout=600)
     if is_unsaveable(expected) and is_unsaveable(found):
         # Where there are several obstacles, either may be named.
         tally["models that neither way can save"] += 1

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -70,14 +71,15 @@ def deb(build, tmp_path_factory):
     return package
 
 
-@pytest.fixture(scope="module", params=["moved tree", "deb"])
-def prefix(request, build, tmp_path_factory):
+@pytest.fixture(scope="module", params=["archive", "deb"])
+def prefix(request, root, build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("prefix")
     if request.param == "deb":
         run("dpkg-deb", "--extract", request.getfixturevalue("deb"), folder)
         return folder / "usr"
-    run("cmake", "--install", build, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
+    run("tar", "--extract", "--file", run(root / "scripts/make-archive", build, folder), cwd=folder)
+    (tree,) = (path for path in folder.iterdir() if path.is_dir())
+    return tree.rename(folder / "moved")
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +97,23 @@ def test_the_program_runs_its_own_examples(prefix, expected):
     assert hash_from(prefix / "bin/skein", prefix / "share/skein/examples/flock/flock.lua") == expected
     for file in ("man/man1/skein.1", "bash-completion/completions/skein", "doc/skein/docs/tutorial.md"):
         assert (prefix / "share" / file).stat().st_size > 100
+
+
+def test_an_archive_has_its_own_libraries_and_their_licences(prefix):
+    licences = prefix / "share/doc/skein/licences"
+    assert all((licences / name).stat().st_size > 100 for name in ("viewer.txt", "nlohmann-json3-dev.txt"))
+    if prefix.name == "usr":
+        return
+    _, *bundled = (line.split() for line in (licences / "bundled.txt").read_text().splitlines())
+    assert all((licences / f"{package}.txt").exists() for _, package, _ in bundled)
+    found = dict(re.findall(r"(\S+) => (\S+)", run("ldd", prefix / "bin/skein")))
+    inside = {name for name, path in found.items() if path.startswith(str(prefix))}
+    assert inside == {library for library, _, _ in bundled}
+    assert found.keys() - inside == {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libstdc++.so.6"}
+
+
+def test_the_conda_recipe_is_of_this_version(root, build):
+    assert f"version: {run(build / 'skein', '--version').split()[1]}\n" in (root / "packaging/conda/recipe.yaml").read_text()
 
 
 def test_pkg_config_finds_the_library(prefix, flock, expected, tmp_path):
@@ -123,8 +142,9 @@ def test_the_deb_depends_on_what_is_linked_and_on_no_build_tools(deb):
     assert "-dev" not in depends
 
 
-def test_the_library_exports_its_header_and_nothing_else(root, build):
-    exported = set(run("nm", "-Dj", "--defined-only", "--extern-only", build / "libskein.so").split())
+@pytest.mark.parametrize("library", ["libskein.so", "libskein-runtime.so"])
+def test_a_library_exports_its_header_and_nothing_else(root, build, library):
+    exported = set(run("nm", "-Dj", "--defined-only", "--extern-only", build / library).split())
     header = (root / "include/skein.h").read_text()
     assert exported == {word.split("(")[0] for word in header.split() if word.startswith("skein_") and "(" in word}
 

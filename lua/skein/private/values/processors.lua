@@ -45,6 +45,12 @@ local function as_position(value)
   return LEAST_INT32
 end
 
+-- `gsub` goes by way of 64 bits, and takes the low half.
+local function as_count(value)
+  if type(value) ~= "number" or (value >= LEAST_INT64 and value < -LEAST_INT64) then return value end
+  return 0
+end
+
 -- The word of `bit` is the low half of the number's sum with this, which rounds it. Arm's interpreter truncates.
 local SHIFT = 2 ^ 52 + 2 ^ 51
 local halves = ffi.new("union { double whole; int32_t low; }")
@@ -76,8 +82,7 @@ local function converting(original, convert, first, last)
 end
 
 local POSITIONS = {
-  string = { byte = { 2, 3 }, char = { 1 }, find = { 3, 3 }, gsub = { 4, 4 }, match = { 3, 3 }, rep = { 2, 2 },
-             sub = { 2, 3 } },
+  string = { byte = { 2, 3 }, char = { 1 }, find = { 3, 3 }, match = { 3, 3 }, rep = { 2, 2 }, sub = { 2, 3 } },
   table = { concat = { 3, 4 } },
 }
 
@@ -86,6 +91,7 @@ local POSITIONS = {
 function M.convert_alike(globals)
   if IS_X86 then return end
   for name, original in pairs(globals.bit) do globals.bit[name] = converting(original, as_word, 1) end
+  globals.string.gsub = converting(globals.string.gsub, as_count, 4, 4)
   for library, functions in pairs(POSITIONS) do
     for name, places in pairs(functions) do
       globals[library][name] = converting(globals[library][name], as_position, places[1], places[2])
