@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/fault.h"
@@ -50,10 +49,6 @@ void check_release(std::string_view& bytes, const std::string& file) {
 
 std::string library_name(int lanes, uint64_t hash) { return fmt::format("kernels-{}-{:016x}.so", lanes, hash); }
 
-bool is_library_name(const std::string& name) {
-  return name.size() == library_name(1, 0).size() && name.starts_with("kernels-") && name.ends_with(".so");
-}
-
 std::string index_bytes(const Pack& pack) {
   json files = json::object();
   for (const auto& [name, bytes] : pack.files) files[name] = json::binary({bytes.begin(), bytes.end()});
@@ -90,6 +85,18 @@ std::optional<std::string> pack_folder(const std::string& path) {
   std::error_code ignored;
   if (!path.empty() && std::filesystem::exists(given / kPackIndex, ignored)) return path;
   return std::nullopt;
+}
+
+std::vector<std::filesystem::path> files_of_pack(const std::string& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code ignored;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename();
+    const bool is_library =
+        name.size() == library_name(1, 0).size() && name.starts_with("kernels-") && name.ends_with(".so");
+    if (is_library || name == kPackIndex) files.push_back(entry.path());
+  }
+  return files;
 }
 
 Pack read_pack(const std::string& folder) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernels/cache.h"
 
@@ -24,7 +26,6 @@ struct Pack {
 
 /// The hash is in it because a process loads a library of one name only once, and a pack may be rebuilt meanwhile.
 [[nodiscard]] std::string library_name(int lanes, uint64_t hash);
-[[nodiscard]] bool is_library_name(const std::string& name);
 
 [[nodiscard]] std::string index_bytes(const Pack& pack);
 /// Throws a Fault that names `file` if it is damaged or of another release.
@@ -32,6 +33,8 @@ struct Pack {
 
 /// The pack's folder, if the path is that of a pack or of its index.
 [[nodiscard]] std::optional<std::string> pack_folder(const std::string& path);
+/// Its index, and whatever in its folder is named as a library is.
+[[nodiscard]] std::vector<std::filesystem::path> files_of_pack(const std::string& folder);
 /// Checks every file of a pack, and throws a Fault that names one that is missing, damaged or of another release.
 [[nodiscard]] Pack read_pack(const std::string& folder);
 /// Gives the cache the widest library that this processor can run, of no more lanes than asked, and returns its lanes.

@@ -76,12 +76,10 @@ std::string link(const Order& order, const Objects::OfSet& objects) {
 }
 
 void remove_old_libraries(const fs::path& folder, const kernels::Pack& pack) {
-  std::set<std::string> in_use;
+  std::set<std::string> in_use{kernels::kPackIndex};
   for (const auto& [lanes, hash] : pack.libraries) in_use.insert(kernels::library_name(lanes, hash));
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (kernels::is_library_name(name) && !in_use.contains(name)) fs::remove(entry);
-  }
+  for (const fs::path& file : kernels::files_of_pack(folder))
+    if (!in_use.contains(file.filename())) fs::remove(file);
 }
 
 std::string escaped_for_make(const fs::path& path) {

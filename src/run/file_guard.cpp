@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/fault.h"
+#include "kernels/pack.h"
 #include "platform/files.h"
 #include "run/usage_error.h"
 
@@ -73,7 +74,10 @@ void FileGuard::claim(const std::string& output) {
   outputs_.push_back(output);
 }
 
-void FileGuard::add_input(const fs::path& file) { add_all({file}); }
+void FileGuard::add_input(const fs::path& file) {
+  const std::optional<std::string> pack = kernels::pack_folder(file);
+  add_all(pack ? kernels::files_of_pack(*pack) : std::vector{file});
+}
 
 void FileGuard::add_input_recording(const std::string& file) {
   add_input(file);
@@ -81,6 +85,7 @@ void FileGuard::add_input_recording(const std::string& file) {
 }
 
 void FileGuard::add_inputs(const std::string& model, const std::map<std::string, std::string>& files) {
+  if (kernels::pack_folder(model)) return add_input(model);
   const fs::path folder = fs::path(model).parent_path();
   std::vector<fs::path> paths;
   for (const auto& [name, bytes] : files)

@@ -18,6 +18,7 @@ class FileGuard {
  public:
   /// "-" is standard output. Also throws a Fault if the file cannot be written.
   void add_output(const std::string& file);
+  /// A pack stands for all its files.
   void add_input(const std::filesystem::path& file);
   /// A recording is its file, and the journals that SQLite keeps beside it.
   void add_output_recording(const std::string& file);

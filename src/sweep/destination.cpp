@@ -77,7 +77,7 @@ void Destination::guard_input(const std::function<void()>& add) const {
 }
 
 void Destination::add_input(const std::string& name) {
-  guard_input([&] { guard_.add_input((fs::path(plan_.model.model).parent_path() / name).lexically_normal()); });
+  guard_input([&] { guard_.add_inputs(plan_.model.model, {{name, ""}}); });
 }
 
 std::unique_ptr<Journal> Destination::open_journal() {

@@ -6,12 +6,19 @@
 #include <unordered_map>
 
 #include "data/text_file.h"
+#include "kernels/pack.h"
 
 namespace skein::sweep {
 namespace {
 
 // After this, each record is its size and then its bytes.
 constexpr std::string_view kHeading = "Finished runs of a Skein sweep. Start the same sweep again to go on.\n";
+
+std::string file_of_model(const std::string& model, const std::string& name) {
+  const std::optional<std::string> pack = kernels::pack_folder(model);
+  if (!pack) return read_file(std::filesystem::path(model).parent_path() / name);
+  return std::move(kernels::read_pack(*pack).files[name]);
+}
 
 }  // namespace
 
@@ -69,7 +76,7 @@ void Journal::read_earlier_results() {
 bool Journal::is_unchanged(const std::string& file, uint64_t sum) {
   const auto [known, is_new] = checksums_.try_emplace(file);
   try {
-    if (is_new) known->second = checksum(read_file(std::filesystem::path(plan_.model.model).parent_path() / file));
+    if (is_new) known->second = checksum(file_of_model(plan_.model.model, file));
   } catch (const Fault&) {
     // A file that is gone has changed.
   }

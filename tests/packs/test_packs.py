@@ -125,6 +125,14 @@ def test_python_opens_a_pack_with_either_library(skein, build, root, pack):
         assert found.strip() == hash_of(skein, 4)
 
 
+@pytest.mark.parametrize("command", [["run", "--metrics"], ["run", "--trace"], ["run", "--save"], ["sweep", "-o"]])
+def test_no_output_takes_the_place_of_a_packs_file(skein, pack, command):
+    file = pack / "skein.pack"
+    sound = file.read_bytes()
+    done = subprocess.run([skein.program, command[0], pack, "--ticks=1", command[1], file], capture_output=True)
+    assert done.returncode != 0 and b"input" in done.stderr and file.read_bytes() == sound
+
+
 def flipped(data):
     return data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]
 
