@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 import pytest
 
-from skein import InputError, Simulation
+from skein import InputError, ModelError, Simulation
 
 gymnasium = pytest.importorskip("gymnasium", reason="scripts/install-gymnasium installs it")
 from gymnasium.utils.env_checker import check_env  # noqa: E402
@@ -82,3 +82,9 @@ def test_the_example_learns_to_beat_chance(root):
     games = example["make_games"](16)
     by_chance, learned = example["compare"](games, example["learn"](games, generations=6))
     assert learned > 4 * by_chance + 10
+
+
+def test_the_option_of_a_gpu_reaches_the_engine(tag, monkeypatch):
+    monkeypatch.setenv("SKEIN_GPU", "none such")
+    with pytest.raises(ModelError, match="SKEIN_GPU must be"):
+        Env(tag, gpu=True, **TAG)

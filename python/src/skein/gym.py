@@ -41,7 +41,7 @@ class _Worlds:
         if given["ticks_a_step"] < 1:
             raise InputError(f"'ticks_a_step' must be 1 or more, not {given['ticks_a_step']}")
 
-        options = {**given.engine, "data": given["data"], "host": given["host"]}
+        options = {**given.engine, "data": given["data"], "host": given["host"], "gpu": given["gpu"]}
         self.batch = Batch(model, count, params=given.params, options=options)
         self._action, self._reward = given["action"], given["reward"]
         self._is_joined = not isinstance(given["observation"], str)
