@@ -33,8 +33,8 @@ Options settled(Options options) {
     throw Fault("libskein-runtime has no compiler, so it cannot use a GPU\nLink to libskein instead.");
   options.lanes = choose_lanes(options.lanes);
 
-  const std::optional<std::string> of_model =
-      options.files.empty() ? kernels::pack_folder(options.model) : std::nullopt;
+  const bool has_main_file = options.files.contains(std::filesystem::path(options.model).filename());
+  const std::optional<std::string> of_model = has_main_file ? std::nullopt : kernels::pack_folder(options.model);
   if (!of_model && options.pack.empty()) return options;
   const std::string folder = of_model.value_or(kernels::pack_folder(options.pack).value_or(options.pack));
   kernels::Pack pack = kernels::read_pack(folder);
@@ -42,7 +42,9 @@ Options settled(Options options) {
   options.pack.clear();
   if (of_model) {
     options.model = std::filesystem::path(folder) / pack.main;
-    options.files = std::move(pack.files);
+    const auto is_supplied = [&](const auto& file) { return options.supply_file && options.supply_file(file.first); };
+    std::erase_if(pack.files, is_supplied);
+    options.files.merge(pack.files);
     options.other_files_on_disk = false;
   }
   return options;

@@ -116,6 +116,8 @@ def test_python_opens_a_pack_with_either_library(skein, build, root, pack):
             skein.Simulation("pack").save("start.sav")
         run = skein.Simulation.load("start.sav", pack="pack")
         run.step(4)
+        assert skein.Batch("pack", 2).column("folk.age").shape == (2, 40)
+        assert skein.Simulation("pack", data={"ages.csv": "age\\n70"}).column("folk.age").min() > 70
         print(run.hash)"""
     for library, verb in (("libskein.so", "open"), ("libskein-runtime.so", "load")):
         variables = {"PYTHONPATH": root / "python/src", "SKEIN_LIBRARY": build / library,
