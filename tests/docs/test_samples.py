@@ -150,10 +150,18 @@ def test_samples_run(page, tmp_path, build):
     assert not found, "\n".join(found)
 
 
+def leads_somewhere(page, file, anchor):
+    target = page.parent / file if file else page
+    if not target.exists() or not anchor:
+        return target.exists()
+    headings = re.findall("^#+ (.*)", FENCE.sub("", target.read_text()), re.MULTILINE)
+    return anchor in (re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", re.sub("`[^`\n]*`", "", FENCE.sub("", page.read_text())))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", re.sub("`[^`\n]*`", "", FENCE.sub("", page.read_text())))
+    assert [link for link in links if not leads_somewhere(page, *link)] == []
 
 
 @pytest.mark.parametrize("fence, code", [("lua", "sk.knid()"), ("lua fails", "local x = 1"), ("sh", "false\ntrue"),

@@ -12,7 +12,7 @@ from runs import INTERPRETED, TRACED, Runner, Way, first_difference
 
 EMULATED = Path(__file__).resolve().parents[2] / "build/arm64/emulated/model_runner"
 SEEDS_A_MINDS = 40
-PROGRAMS_A_MODEL = 8  # About so many run, on average.
+PROGRAMS_A_MODEL = 10  # About so many run, on average.
 
 
 @cache

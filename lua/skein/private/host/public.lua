@@ -268,7 +268,7 @@ local CLASSES = {
     call("quantile", ranks.quantile, "(of: sk.Measure, q: number, test?: sk.Test): number?",
       "The median is at 0.5. Nil for nobody."),
     call("keys", values.keys, "(): string[]", "The sorted names of the fields, with `id`."),
-    call("mind", minds.declare, "(mind: sk.Mind)", "Gives each agent a coroutine and a queue of orders."),
+    call("mind", minds.declare, "(mind: sk.Mind)", "Gives each agent a queue of orders, and code that can pause."),
   },
   {
     name = "Cells", parent = "Kind", is_made_late = true,
