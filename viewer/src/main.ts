@@ -96,8 +96,7 @@ class Page implements Listener {
     this.toolbar.showState(state, this.timeline.canSeek);
     this.troubles.show(state);
     // What a control does depends on the phase, so this cannot wait for the other panels.
-    const frame = this.picture?.world.frame;
-    if (frame) this.params.follow(state, frame);
+    this.params.follow(state, this.picture?.world.frame ?? null);
     this.planPanels();
   }
 

@@ -70,6 +70,13 @@ describe("the page", () => {
       await page.fill(`input[type=text][aria-label=${name}]`, value);
       await page.keyboard.press("Enter");
     };
+    // A page that does not draw is sent no frames, and so hears of each fault first.
+    const drawing = await page.evaluateHandle(() => {
+      const held = { request: window.requestAnimationFrame, calls: [] };
+      window.requestAnimationFrame = (call) => held.calls.push(call);
+      return held;
+    });
+    await page.waitForFunction((held) => held.calls.length > 0, drawing, { polling: 30 });
     await enter("dots", "0");
     await shows("#fault", /assertion failed/);
     await enter("stop_at", "2");
@@ -77,6 +84,10 @@ describe("the page", () => {
     await shows("#fault", /went wrong/);
     await enter("stop_at", "-1");
     await page.waitForSelector("#fault", { state: "hidden" });
+    await drawing.evaluate((held) => {
+      window.requestAnimationFrame = held.request;
+      for (const call of held.calls) window.requestAnimationFrame(call);
+    });
     await shows("#tick", /\d\d/);
   });
 

@@ -36,11 +36,11 @@ type Restart = (changes: Record<string, ParamValue>) => void;
 /** The control for one param. */
 class Knob {
   readonly root: HTMLElement;
+  state?: State;
   private readonly input: HTMLInputElement | HTMLSelectElement;
   private readonly slider?: HTMLInputElement;
   private readonly reset: HTMLButtonElement;
   private readonly isBeingTyped: () => boolean = () => false;
-  private state?: State;
   /** The run's value, or the one that it is about to have. */
   private known: ParamValue;
   private isPending = false;
@@ -86,7 +86,6 @@ class Knob {
   follow(state: State, actual: ParamValue, tick: number): void {
     const { name, fixed, initial } = this.param;
     const pending = state.pending[`params/${name}`];
-    this.state = state;
     this.known = pending?.tick === tick + 1 ? (pending.value as ParamValue) : actual;
     if (Object.hasOwn(state.tried, name)) this.known = fromText(state.tried[name], initial);
     this.isPending = this.known !== actual;
@@ -178,7 +177,9 @@ export class Params {
     );
   }
 
-  follow(state: State, frame: Frame): void {
-    frame.params.forEach((value, index) => this.knobs[index].follow(state, value, frame.tick));
+  /** A run may have ended or failed before its first frame comes. */
+  follow(state: State, frame: Frame | null): void {
+    for (const knob of this.knobs) knob.state = state;
+    frame?.params.forEach((value, index) => this.knobs[index].follow(state, value, frame.tick));
   }
 }
