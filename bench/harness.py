@@ -47,21 +47,16 @@ class Run:
 
 
 def execute(*command: object) -> Run:
+    """GNU time measures the memory, because the peak of a child of this process would start from this one's."""
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+    with tempfile.NamedTemporaryFile("r") as peak_kb:
         begun = time.perf_counter()
-        try:
-            process = subprocess.Popen(words, cwd=ROOT, stdout=output, stderr=errors)
-        except OSError as error:
-            raise BenchError(error) from error
-        _, status, usage = os.wait4(process.pid, 0)
+        done = subprocess.run(["time", "--format=%M", f"--output={peak_kb.name}", *words], cwd=ROOT,
+                              capture_output=True, text=True)
         seconds = time.perf_counter() - begun
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode != 0:
-            raise BenchError(f"{' '.join(words)} ended with {process.returncode}\n{errors.read()}{output.read()}")
-        return Run(output.read(), seconds, usage.ru_maxrss * 1024 / 1e6)
+        if done.returncode != 0:
+            raise BenchError(f"{' '.join(words)} ended with {done.returncode}\n{done.stderr}{done.stdout}")
+        return Run(done.stdout, seconds, int(peak_kb.read()) * 1024 / 1e6)
 
 
 def skein(model: Path, *options: object, **params: object) -> Run:
