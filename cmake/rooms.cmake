@@ -1,10 +1,10 @@
 # What every target of ours is built with. A fused multiply-add would change results between machines, and
-# so might a `char` that is unsigned, as Arm's is.
+# so might a `char` that is unsigned, as Arm's is. A section for each function lets the libraries drop unused ones.
 add_library(skein_options INTERFACE)
 target_include_directories(skein_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(skein_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
   -fno-fast-math -ffp-contract=off -fno-math-errno $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>:-fsigned-char>
-  $<$<CONFIG:>:-O2>)
+  -ffunction-sections $<$<CONFIG:>:-O2>)
 target_link_libraries(skein_options INTERFACE fmt::fmt Threads::Threads)
 if(SKEIN_TESTS OR SKEIN_SANITIZE)
   target_compile_definitions(skein_options INTERFACE SKEIN_ASSERTS)

@@ -29,7 +29,8 @@ function(skein_c_library target name file)
   # be shipped beside it, and only the old sort of search path also serves what those libraries need in turn.
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--gc-sections LINKER:--disable-new-dtags
-    LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:-z,nodelete)
+    LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:-z,nodelete
+    LINKER:-z,pack-relative-relocs)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${file}
     EXPORT_NAME ${name}
