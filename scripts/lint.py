@@ -19,6 +19,7 @@ PASSED = ROOT / "build/clang-tidy-passed"
 TIDY = ["clang-tidy-19", "-p", str(BUILD), "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
         "--extra-arg=-Wno-unknown-warning-option"]
 SKIPPED_FOLDERS = {".git", "build", "node_modules", "__pycache__"}
+LONGEST_FUNCTION = 120
 
 Check = Callable[[], str]  # Returns its complaints.
 
@@ -66,6 +67,19 @@ def tidy_checks(files: list[str]) -> list[Check]:
     return [partial(tidy, entry["file"], entry["command"]) for entry in entries if chosen & sources_of(entry["file"])]
 
 
+def long_functions(files: list[str]) -> str:
+    """In formatted code, a body lasts while its lines are indented as far as its first.
+    clang-tidy can count them too, but that takes a fifth of its time."""
+    too_long = re.compile(rf"\).* {{\n( +).*\n(?:(?:\1.*|#.*|)\n){{{LONGEST_FUNCTION}}}")
+    found = []
+    for file in files:
+        text = (ROOT / file).read_text()
+        for body in too_long.finditer(text):
+            line = text.count("\n", 0, body.start()) + 1
+            found.append(f"{file}:{line}: this body has over {LONGEST_FUNCTION} lines")
+    return "\n".join(found)
+
+
 def is_shell_script(file: str) -> bool:
     with open(ROOT / file, "rb") as stream:
         return stream.read(20) == b"#!/usr/bin/env bash\n"
@@ -81,15 +95,16 @@ def checks(files: list[str]) -> list[Check]:
     def ending(*suffixes: str) -> list[str]:
         return [file for file in files if file.endswith(suffixes)]
 
-    python = ending(".py")
+    python, native = ending(".py"), ending(".c", ".cpp", ".h", ".hpp")
     batches = [
-        (["clang-format-19", "--dry-run", "-Werror"], ending(".c", ".cpp", ".h", ".hpp")),
+        (["clang-format-19", "--dry-run", "-Werror"], native),
         (["luacheck", "--quiet", "--no-color"], ending(".lua")),
         (["shellcheck"], [file for file in files if is_shell_script(file)]),
         ([sys.executable, "-m", "flake8"], python),
         ([sys.executable, "-m", "mypy"], [file for file in python if not file.startswith("tests/")]),
     ]
     found: list[Check] = [partial(complaints, *command, *batch) for command, batch in batches if batch]
+    found.append(partial(long_functions, native))
     if any(file.startswith("viewer/") for file in files):
         found.append(viewer_complaints)
     return found + tidy_checks(files)

@@ -43,7 +43,8 @@ int main(int argc, char** argv) {
   uint64_t hash = 0;
   while (skein_next_warning(run, &warning) == SKEIN_OK && warning != NULL) puts(warning);
   check(skein_hash(run, &hash));
-  printf("open_ms=%g first_ms=%g later_ms=%g %016" PRIx64 "\n", opened - begun, stepped - opened, ended - stepped, hash);
+  printf("open_ms=%g first_ms=%g later_ms=%g %016" PRIx64 "\n", opened - begun, stepped - opened, ended - stepped,
+         hash);
   skein_close(run);
   return 0;
 }

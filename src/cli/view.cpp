@@ -168,7 +168,8 @@ Subcommand view_subcommand() {
   options->run.request.plan.rate = kDefaultRate;
   Subcommand subcommand{"view", "Run a model, or play a recording, in the browser"};
   add_run_options(subcommand, options->run);
-  std::ranges::find(subcommand.options, "MODEL", &Option::names)->help = "The model's Lua file, its pack, or a recording";
+  std::ranges::find(subcommand.options, "MODEL", &Option::names)->help =
+      "The model's Lua file, its pack, or a recording";
   serve::ServerOptions& server = options->server;
   subcommand.add({
       {"--port", "P", fmt::format("The port, or 0 for any (default: the first free from {})", serve::kDefaultPort),

@@ -56,7 +56,7 @@ class KeptTables::Marker {
 
   // The list grows meanwhile.
   void open_all() {
-    for (size_t opened = 0; opened < kept_.reached_tables_.size(); ++opened) {
+    for (size_t opened = 0; opened < kept_.reached_tables_.size(); ++opened) {  // NOLINT(*-loop-convert)
       const int32_t number = kept_.reached_tables_[opened];
       const Table& table = kept_.tables_[number];
       const std::span words(kept_.records_[table.record], size_t(kept_.records_.length(table.record)));

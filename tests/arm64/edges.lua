@@ -2,8 +2,8 @@
 -- has one function's results.
 local sk = require "skein"
 
-local VALUES = { 0, 1, -1, 3, -3, 0.5, -0.5, 1.5, 2.5, -2.5, 2147483647, -2147483648, 2 ^ 31, 2 ^ 32 + 5, 2 ^ 53, 2 ^ 63,
-                 1e19, 1e300, 1e18, 3.3, math.huge, -math.huge, 0 / 0, tonumber("-0") }
+local VALUES = { 0, 1, -1, 3, -3, 0.5, -0.5, 1.5, 2.5, -2.5, 2147483647, -2147483648, 2 ^ 31, 2 ^ 32 + 5, 2 ^ 53,
+                 2 ^ 63, 1e19, 1e300, 1e18, 3.3, math.huge, -math.huge, 0 / 0, tonumber("-0") }
 local box = {}
 
 local FUNCTIONS = {

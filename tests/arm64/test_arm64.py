@@ -71,7 +71,8 @@ def test_a_pack_made_here_runs_there(skein, arm, name):
     """A warning of a missing kernel would be part of what the host prints."""
     case = golden.CASES[name]
     model, _, *settings = options_of(case)
-    subprocess.run([skein.program, "build", model, "-o", skein.folder / "pack", "--target=arm64", *settings], check=True)
+    subprocess.run([skein.program, "build", model, "-o", skein.folder / "pack", "--target=arm64", *settings],
+                   check=True)
     params = [word for key, value in case.params.items() for word in ("param", f"{key}={value}")]
     printed = arm(*params, "seed", golden.SEED, "open", "pack", "step", case.ticks, program="runtime_host")
     assert "the pack lacks" not in printed and printed.split()[-1] == PINNED[name][case.ticks].split()[0]

@@ -225,7 +225,7 @@ TEST(Library, LeavesTheHostsSignalsAndArithmeticAloneAndIgnoresThem) {
   EXPECT_EQ(handlers(), before);
 }
 
-TEST(Library, AThousandSimulationsLeakNothing) {
+TEST(Library, ManySimulationsLeakNothing) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "a sanitizer has a heap of its own, which this cannot count";
 #endif
@@ -241,7 +241,7 @@ TEST(Library, AThousandSimulationsLeakNothing) {
   const auto mappings = [] { return entries_in("/proc/self/map_files"); };  // LuaJIT and LLVM map their own memory.
   const int64_t heap = use(30);
   const auto files = entries_in("/proc/self/fd"), threads = entries_in("/proc/self/task"), maps = mappings();
-  EXPECT_LT(use(1000) - heap, 16'000);  // The smallest block that could leak is 32 bytes.
+  EXPECT_LT(use(300) - heap, 300 * 16);  // The smallest block that could leak is 32 bytes.
   EXPECT_EQ(entries_in("/proc/self/fd"), files);
   EXPECT_LE(entries_in("/proc/self/task"), threads + std::thread::hardware_concurrency());
   EXPECT_LE(mappings(), maps + 10);

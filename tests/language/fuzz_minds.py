@@ -27,7 +27,8 @@ def is_unsaveable(run):
 def count(found, way, tally):
     """Only the handlers that have started count. One that LuaJIT has run for any of its arguments is not compiled."""
     metrics = {name: int(float(value)) for name, value in found["ticks"][-1]["metrics"].items()}
-    uncompiled = {text.split(NOT_COMPILED)[0].split("warning: ")[1] for text in found["warnings"] if NOT_COMPILED in text}
+    uncompiled = {text.split(NOT_COMPILED)[0].split("warning: ")[1]
+                  for text in found["warnings"] if NOT_COMPILED in text}
     compiled = max(metrics["started"] - len(uncompiled), 0)
     tally["handlers started"] += metrics["started"]
     tally["handlers compiled"] += compiled

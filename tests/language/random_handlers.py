@@ -128,14 +128,16 @@ STATEMENTS = [
     "do local n = {v}; sk.defer(function() n = n + 1; sk.defer(function() note(me, n) end) end); n = {n} end",
     "for i = 1, 2 do sk.defer(function() note(me, i, {v}) end); nap() end",
     "sk.defer(function() anyone():order('{o}', 1); sk.add(g, 'sum', 2) end)",
-    "sk.defer(function() if {v} % 3 == 0 then error('tidying') end; if math.random() < 0.1 then anyone():die() end end)",
+    "sk.defer(function() if {v} % 3 == 0 then error('tidying') end; "
+    "if math.random() < 0.1 then anyone():die() end end)",
     "do local first, second = {{ {v} }}, {{ 2, 3 }}; local one = {t} and first or second; nap(); one[1] = 7; "
     "note(me, first[1], second[1]) end",
     "do local seen = {{}}; seen[me.word], seen.low = {v}, 1; nap(); note(me, seen.low, seen[me.word]) end",
     "do local list = {{ 1, 2, 3 }}; list[{v} % 2 > 0 and 3 or 2] = nil; nap(); note(me, total(list)) end",
     "do local ring = {{ n = {v} }}; ring.next = {{ next = ring }}; nap(); note(me, ring.next.next.n) end",
     "do local ticket = Squad:random():order('{s}', {v}, {{ priority = 'player' }}); note(me, sk.await(ticket, 1)) end",
-    "do local all = {{ anyone():order('{o}', 1), {{ {v} }} }}; anyone():order('watch', all); nap(); all[2] = {{ 1 }} end",
+    "do local all = {{ anyone():order('{o}', 1), {{ {v} }} }}; anyone():order('watch', all); "
+    "nap(); all[2] = {{ 1 }} end",
     "if {v} % 4 == 1 then return false end", "if me.boss then note(me, sk.wait_until(me.boss, 'flag', 2)) end",
 ]
 ON_LUAJIT = "note(me, pcall(nap, {n}))"

@@ -63,7 +63,8 @@ def test_a_trace_sees_the_length_of_a_list_that_has_grown_under_another_name(run
           end
           return count
         end
-        sk.module "grow" {{ compiled = false, run = function() local list = {{}}; g.wrong = g.wrong + grow(list, list) end }}
+        sk.module "grow" {{ compiled = false,
+          run = function() local list = {{}}; g.wrong = g.wrong + grow(list, list) end }}
         sk.metric("wrong", function() return g.wrong end)"""
     assert runner.run(source, TRACED)["ticks"][-1]["metrics"] == {"wrong": "0"}
 

@@ -142,7 +142,8 @@ MANY_NAMES = ", ".join(f"v{number}" for number in range(57))
     ("", "local f, h = function(...) return 1 end, function(...) return 2 end\nnap() note(f() + h())", "on one line"),
     ("local function slowly(_, n) return nap(not n or nil) end",
      "for _ in slowly do note(1) end for _ in slowly do note(2) end", "told apart"),
-    (f"local {MANY_NAMES} = 1 local function wide() repeat sk.wait(1) until sk.tick() > 1 return {MANY_NAMES.replace(',', ' or')} end",
+    (f"local {MANY_NAMES} = 1 local function wide() repeat sk.wait(1) until sk.tick() > 1 "
+     f"return {MANY_NAMES.replace(',', ' or')} end",
      "note(wide())", "Lua's limits"),
 ])
 def test_a_mind_that_luajit_cannot_save_is_refused_where_it_could_be_compiled(runner, top, body, words):

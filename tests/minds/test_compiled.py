@@ -109,7 +109,9 @@ def test_a_handler_that_is_not_compiled_is_warned_of_once(skein):
           me.n = me.n + 1
           pcall(sk.wait, 1)
         end } }
-        Boss:mind { idle = function(me) for unit in me:members() do unit:order("add", unit.id > 1 and 2 or me) end end }"""
+        Boss:mind { idle = function(me)
+          for unit in me:members() do unit:order("add", unit.id > 1 and 2 or me) end
+        end }"""
 
     def warnings(compiled, *options):
         run = skein("run", skein.write("m.lua", HEAD + model.replace("COMPILED", compiled)), "--ticks", 5, *options)
@@ -130,7 +132,7 @@ def test_a_loop_over_members_of_two_kinds_may_wait(skein):
 
 @pytest.mark.parametrize("at_once", ["false", "true"])
 def test_what_minds_keep_outlasts_the_collection_of_what_they_have_dropped(skein, at_once):
-    """Each round drops tables and tickets of a mind's own, and some that it has shared. So many fill every allowance."""
+    """Each round drops tables and tickets of a mind's own, and some that it shared. So many fill every allowance."""
     model = """sk.setup(function() Unit:spawn(200, function(me) me.leader = Boss:get(1) end) end)
         Unit:mind { compiled = true, at_once = AT_ONCE, orders = {
           rest = function() sk.wait(1) end,

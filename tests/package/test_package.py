@@ -113,7 +113,8 @@ def test_an_archive_has_its_own_libraries_and_their_licences(prefix):
 
 
 def test_the_conda_recipe_is_of_this_version(root, build):
-    assert f"version: {run(build / 'skein', '--version').split()[1]}\n" in (root / "packaging/conda/recipe.yaml").read_text()
+    _, version = run(build / "skein", "--version").split()
+    assert f"version: {version}\n" in (root / "packaging/conda/recipe.yaml").read_text()
 
 
 def test_pkg_config_finds_the_library(prefix, flock, expected, tmp_path):

@@ -29,7 +29,8 @@ HOMES = {"llvm": "codegen", "llvm-c": "codegen", "CLI": "cli", "boost": "serve",
 # The system's and the processor's own headers.
 HOMES |= dict.fromkeys(["sys", "linux", "unistd.h", "fcntl.h", "dlfcn.h", "link.h", "sched.h", "spawn.h", "poll.h",
                         "pthread.h", "termios.h", "malloc.h", "immintrin.h", "emmintrin.h", "xmmintrin.h"], "platform")
-PROCESSOR_OR_SYSTEM = re.compile(r'__x86_64__|__aarch64__|__builtin_cpu_|__builtin_ia32|__float128|llvm\.x86|"/proc/|"/sys/')
+PROCESSOR_OR_SYSTEM = re.compile(
+    r'__x86_64__|__aarch64__|__builtin_cpu_|__builtin_ia32|__float128|llvm\.x86|"/proc/|"/sys/')
 
 
 def breaches(room, text):

@@ -26,7 +26,7 @@ function M.of(agent)
     if is_paused then place, file = tracebacks.place(thread) end
   end
   local queue = {}
-  for place, order in ipairs(found.orders) do queue[place] = { name = order.name, priority = order.priority } end
+  for rank, order in ipairs(found.orders) do queue[rank] = { name = order.name, priority = order.priority } end
   local report = {
     doing = or_null(doing),
     queue = queue,

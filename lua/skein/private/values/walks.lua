@@ -14,7 +14,7 @@ local sorting = require "skein.private.values.sorting"
 local M = {}
 local meta_of, fail, poll = intrinsics.meta_of, intrinsics.fail, intrinsics.poll
 local poll_now_and_then = halting.poll_now_and_then
-local next, type, rawget, rawset, rawequal = next, type, rawget, rawset, rawequal
+local type, rawget, rawset, rawequal = type, rawget, rawset, rawequal
 local getmetatable, setmetatable, floor, max = getmetatable, setmetatable, math.floor, math.max
 local ID = records.ID
 
