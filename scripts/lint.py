@@ -70,7 +70,7 @@ def tidy_checks(files: list[str]) -> list[Check]:
 def long_functions(files: list[str]) -> str:
     """In formatted code, a body lasts while its lines are indented as far as its first.
     clang-tidy can count them too, but that takes a fifth of its time."""
-    too_long = re.compile(rf"\).* {{\n( +).*\n(?:(?:\1.*|#.*|)\n){{{LONGEST_FUNCTION}}}")
+    too_long = re.compile(rf"\).* {{\n( +)\S.*\n(?:(?:\1.*|#.*|)\n){{{LONGEST_FUNCTION}}}")
     found = []
     for file in files:
         text = (ROOT / file).read_text()
