@@ -16,14 +16,19 @@ build:
   script: build.sh
   dynamic_linking:
     binary_relocation: false
+  python:
+    version_independent: true
+    skip_pyc_compilation: ["**"]
 
 requirements:
   host:
     - python >=3.11
+  ignore_run_exports:
+    from_package: [python]
   run:
     - __glibc >=2.36
     - libstdcxx >=12
-    - python
+    - python >=3.11
     - cffi
     - numpy
     - pandas
