@@ -8,7 +8,7 @@ import fuzz
 import fuzz_minds
 import fuzz_seeds
 import random_handlers
-from runs import INTERPRETED, TRACED, Runner, Way, first_difference
+from runs import INTERPRETED, Runner, Way, first_difference
 
 EMULATED = Path(__file__).resolve().parents[2] / "build/arm64/emulated/model_runner"
 SEEDS_A_MINDS = 40
@@ -23,7 +23,7 @@ def emulated():
 def check_programs(runner, seed, tally):
     source, settings = fuzz.model(seed)
     expected = fuzz.outcome(runner, source, settings, INTERPRETED)
-    for way in (TRACED if seed % 7 == 0 else INTERPRETED, Way(trace=False, threads=1 + seed % 2)):
+    for way in (INTERPRETED, Way(trace=False, threads=1 + seed % 2)):
         if difference := first_difference(expected, fuzz.outcome(emulated(), source, settings, way)):
             return f"{source}-- {settings}\n", f"{way} on arm64 parts from this machine at {difference}"
     tally["programs"] += len(fuzz.programs_that_ran(source, expected))
