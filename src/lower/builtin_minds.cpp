@@ -29,8 +29,8 @@ Values kept_argument(Call& call, const Alternative& table) {
   evaluator.heap().keep(table);
   const Evaluator::Case with_name = [&](const Alternative& name) {
     const int handler = evaluator.handler_for({call.constant(1), evaluator.constant(name), table.object});
-    return argument(call, call.builder.number(double(Sort::kept)), table.regs[0],
-                    call.builder.number(point_of_start(handler)));
+    const Reg sort = call.builder.number(double(Sort::kept));
+    return argument(call, sort, table.regs[0], call.builder.number(point_of_start(handler)));
   };
   return evaluator.cases(call.value(2), with_name, Evaluator::Choices::split);
 }

@@ -70,7 +70,8 @@ Values shared_scratch(Call& call) { return call.give(call.builder.integer(call.e
 
 Values in_lanes(Call& call) {
   ir::Builder& builder = call.builder;
-  const Reg own_bit = builder.bitwise(Op::shift_left, builder.integer(1), builder.lane());
+  const Reg lane = builder.lane();
+  const Reg own_bit = builder.bitwise(Op::shift_left, builder.integer(1), lane);
   const Reg lanes = builder.convert(call.number(0), Type::i64);
   return call.give(builder.arithmetic(Op::equal, builder.bitwise(Op::and_, lanes, own_bit), own_bit));
 }

@@ -153,7 +153,10 @@ void Heap::write(Contents& contents, Reg address, int offset, Value value) {
     words.resize(std::max(words.size(), 1 + each.regs.size()), builder_.undefined(Type::f64));
     for (size_t part = 0; part < each.regs.size(); ++part) {
       Reg reg = each.regs[part];
-      if (each.shape == Shape::boolean) reg = builder_.select(reg, builder_.number(1), builder_.number(0));
+      if (each.shape == Shape::boolean) {
+        const Reg zero = builder_.number(0);
+        reg = builder_.select(reg, builder_.number(1), zero);
+      }
       if (each.shape == Shape::choice) reg = place_among(contents.sorts[place], each);
       words[1 + part] = builder_.select(each.when, builder_.convert(reg, Type::f64), words[1 + part]);
     }
@@ -208,7 +211,8 @@ Heap::Key Heap::field_key(Family& family, const Alternative& pooled, bool adds) 
   for (const auto& entry : family.names) names.push_back(entry.first);
   const Reg rank = values_.place_of_pooled(pooled.regs[0], names);
   const Reg is_name = builder_.arithmetic(Op::at_most, builder_.integer(0), rank);
-  const Reg sort = builder_.select(is_name, builder_.number(Tables::Key::kName), builder_.number(Tables::Key::kPooled));
+  const Reg otherwise = builder_.number(Tables::Key::kPooled);
+  const Reg sort = builder_.select(is_name, builder_.number(Tables::Key::kName), otherwise);
   return {sort, builder_.convert(builder_.select(is_name, rank, pooled.regs[0]), Type::f64), builder_.number(0)};
 }
 
@@ -263,7 +267,8 @@ Reg Heap::entry(const Alternative& table, const Alternative& given, bool adds) {
     return Values{values_.number(call("find_entry", {body, key.sort, key.number}))};
   };
   const Flow::Code in_array = [&] {
-    const Reg index = builder_.arithmetic(Op::subtract, builder_.convert(key.number, Type::i64), builder_.integer(1));
+    const Reg one = builder_.integer(1);
+    const Reg index = builder_.arithmetic(Op::subtract, builder_.convert(key.number, Type::i64), one);
     return Values{values_.number(cell_at(address, index, family.entries.cell_size))};
   };
 
@@ -322,7 +327,8 @@ void Heap::set(const Alternative& table, const Alternative& key, Value given) {
     return Values{};
   };
   const Flow::Code add = [&] {
-    write(family.entries, entry(table, key, true), 0, values_.narrowed(value, "nil", false));
+    const Value present = values_.narrowed(value, "nil", false);
+    write(family.entries, entry(table, key, true), 0, present);
     return Values{};
   };
   flow.branch(evaluator_.equal(value, values_.nil()), remove, add, true);

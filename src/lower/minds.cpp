@@ -37,7 +37,8 @@ void Evaluator::run_handlers(const std::vector<HostValue>& call) {
     const Handler handler = handlers[number];
     handler_ = number;
     out_.families_written.resize(number + 1);
-    flow_.only_if(builder_.arithmetic(Op::equal, recall(kHandlerWord), builder_.number(double(number))), [&] {
+    const Reg own_number = builder_.number(double(number));
+    flow_.only_if(builder_.arithmetic(Op::equal, recall(kHandlerWord), own_number), [&] {
       Values arguments{values_.constant(handler.kind), values_.constant(handler.name), values_.number(row_),
                        values_.number(id_)};
       if (number == 0) {
@@ -69,9 +70,12 @@ void Evaluator::note_in_turn(const HostValue& name, Value value) {
   if (word == turn_words_.end()) return;
   const Alternative& stored = value->alternatives[0];
   SKEIN_ASSERT(!value->is_mixed());
-  const Reg number = stored.shape == Shape::boolean
-                         ? builder_.select(stored.regs[0], builder_.number(1), builder_.number(0))
-                         : builder_.convert(stored.regs[0], Type::f64);
+  Reg number = stored.regs[0];
+  if (stored.shape == Shape::boolean) {
+    const Reg zero = builder_.number(0);
+    number = builder_.select(number, builder_.number(1), zero);
+  }
+  number = builder_.convert(number, Type::f64);
   builder_.append({.op = Op::note, .args = {builder_.integer(word->second), number}});
 }
 

@@ -61,7 +61,9 @@ def test_awkward_numbers_give_the_same(skein, arm):
 def test_a_save_goes_on_on_the_other(skein, arm, name):
     case = golden.CASES[name]
     first, second = case.ticks // 3, 2 * case.ticks // 3
-    skein("run", *options_of(case), "--ticks", first, "--save=ours.sav")
+    script = case.model.with_suffix(".jsonl")
+    commands = [f"--commands={script}"] if script.exists() else []
+    skein("run", *options_of(case), *commands, "--ticks", first, "--save=ours.sav")
     arm("run", "--from=ours.sav", "--ticks", second, "--save=theirs.sav", "--timeout=0")
     assert skein.summary("--from=theirs.sav", "--ticks", case.ticks)["hash"] == PINNED[name][case.ticks].split()[0]
 
