@@ -284,15 +284,27 @@ std::vector<HostValue> Evaluator::keys_in_order(const Alternative& table, size_t
   return keys;
 }
 
+// A table that the kernel has made may have a place for a key that it lacks. As on LuaJIT, a key is visited only if it
+// is there both as the loop starts and when its turn comes.
 void Evaluator::each(const Alternative& table, Value visit, size_t most_captured) {
+  const bool may_change = table.shape == Shape::table || table.shape == Shape::heap;
+  std::vector<std::pair<Value, Reg>> at_start;
   for (const HostValue& key : keys_in_order(table, most_captured)) {
     const Value name = values_.constant(key);
+    Reg was_present = builder_.boolean(true);
+    if (may_change)
+      was_present = builder_.negation(equal(index(values_.one(table), name, nullptr, true), values_.nil()));
+    if (!builder_.is_false(was_present)) at_start.emplace_back(name, was_present);
+  }
+
+  for (const std::pair<Value, Reg>& entry : at_start) {
+    const Value name = entry.first;
     const Value item = index(values_.one(table), name, nullptr, true);
     std::vector<Alternative> present = item->alternatives;
     std::erase_if(present, [](const Alternative& each) { return each.shape == Shape::nil; });
     if (present.empty()) continue;
     const Reg is_present = builder_.negation(equal(item, values_.nil()));
-    flow_.only_if(is_present, [&] { call(visit, {name, values_.make(present)}); });
+    flow_.only_if(builder_.both(entry.second, is_present), [&] { call(visit, {name, values_.make(present)}); });
   }
 }
 

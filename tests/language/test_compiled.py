@@ -28,6 +28,16 @@ COMPILED_CODE = {
         local v = me.x > 9 and vec2(me.x, 0) or me.x > 3 and me.x
         if type(v) == "table" then v = v.x elseif not v then v = me.id end
         assert(v == me.x)""",
+    "pairs passes over keys that are added or cleared meanwhile": """
+        local named, turns = { a = 1, b = me.x > 9 or nil, c = 1 }, 0
+        for _ in pairs(named) do named.b, named.c, turns = true, nil, turns + 1 end
+        assert(turns == (me.x > 9 and 2 or 1))
+        local map, seen = {}, 0
+        for _ = 1, me.x do
+          for _ in pairs(map) do map[0], seen = 1, seen + 1 end
+          map[true] = 1
+        end
+        assert(seen == math.max(2 * me.x - 3, 0))""",
     "captured tables": """
         local sum = 0
         for i, weight in ipairs(WEIGHTS) do sum = sum + i * weight end
