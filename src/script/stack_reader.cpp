@@ -19,7 +19,6 @@ struct StateReader::Level {
   lua_State* thread;
   int number;
   lua_Debug info;
-  const void* marker;  ///< The function through which marked calls go.
 
   /// Pushes a slot's value onto `lua`'s stack. Negative numbers give `...`. False, with nothing pushed, if it has none.
   bool push_slot(int slot, lua_State* lua) const {  // NOLINT(modernize-use-nodiscard)
@@ -34,17 +33,17 @@ struct StateReader::Level {
     return true;
   }
 
-  [[nodiscard]] bool has_mark_of(const syntax::CallSite& site) const {
-    constexpr int kFunctionBelow = 2;
+  /// It may be an old mark, unless the function is at a site that has one there.
+  [[nodiscard]] bool has_mark(int mark, int slot) const {
     const StackGuard guard(thread);
-    if (lua_getlocal(thread, &info, site.slot_count()) == nullptr) return false;
-    lua_getlocal(thread, &info, site.slot_count() - kFunctionBelow);
-    return lua_topointer(thread, -1) == marker && lua_tonumber(thread, -2) == site.mark;
+    return lua_getlocal(thread, &info, slot) != nullptr && lua_type(thread, -1) == LUA_TNUMBER &&
+           lua_tonumber(thread, -1) == mark;
   }
 
   [[nodiscard]] bool has_slots_of(const syntax::CallSite& site) const {
     if (has_slot(site.slot_count() + 1)) return false;
-    return site.mark != 0 ? has_mark_of(site) : site.top == nullptr || has_slot(site.slot_count());
+    if (site.mark_on_top() != 0) return has_mark(site.mark_on_top(), site.slot_count());
+    return site.top == nullptr || has_slot(site.slot_count());
   }
 
   /// How it has come to call the next function in, which is slow to find.
@@ -54,24 +53,11 @@ struct StateReader::Level {
     return found;
   }
 
-  /// In `f():g()` both calls are made just above the mark of the second, unless the first has one of its own.
-  [[nodiscard]] const syntax::CallSite* site_under_mark(const syntax::CallSite& marked,
-                                                        const Code::Definition& running) const {
-    for (const syntax::CallSite* each : running.file->sites.on_line(running.line)) {
-      if (each == &marked || each->top != marked.top) continue;
-      const char* const name = callee().name;
-      if (name != nullptr && each->name == name) return each;
-    }
-    return &marked;
-  }
-
   /// Null unless just one fits. A metamethod is called above all the slots that any site has, so none fits then.
   [[nodiscard]] const syntax::CallSite* site(const Code::Definition& running) const {
     std::vector<const syntax::CallSite*> fitting;
     for (const syntax::CallSite* each : running.file->sites.on_line(running.line)) {
-      if (each->function != running.function || !has_slots_of(*each)) continue;
-      if (each->mark != 0) return site_under_mark(*each, running);
-      fitting.push_back(each);
+      if (each->function == running.function && has_slots_of(*each)) fitting.push_back(each);
     }
     if (fitting.size() > 1) {
       const char* const given = callee().name;
@@ -171,7 +157,7 @@ Value StateReader::stack_of(lua_State* thread) {
   constexpr size_t kUsualFrames = 4;
   Node stack{.form = Form::parts};
   stack.items.reserve(kUsualFrames);
-  Level level{.thread = thread, .marker = marker_};
+  Level level{.thread = thread};
   bool is_inside_engine = false;  // Whether a function that cannot be saved has been passed.
   for (; lua_getstack(thread, level.number, &level.info) != 0; ++level.number) {
     const StackGuard guard(lua_);

@@ -15,8 +15,7 @@ StateReader::StateReader(Mirror& mirror)
       sorts_(hooks_["sorts"]),
       names_(hooks_["names"]),
       frames_(hooks_["frames"]),
-      walks_(hooks_["walks"]),
-      marker_(lua_topointer(lua_, hooks_["marker"].index())) {}
+      walks_(hooks_["walks"]) {}
 
 Value StateReader::place_of(const LuaTable& object) {
   const int type = lua_type(lua_, object.index());

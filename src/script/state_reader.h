@@ -53,7 +53,6 @@ class StateReader : Bench {
   const LuaTable names_;
   const LuaTable frames_;
   const LuaTable walks_;
-  const void* marker_;
   std::vector<graph::Index> waiting_;  ///< To be read.
   std::vector<OpenVariable> open_;
   std::vector<graph::Value> orphans_;  ///< What nodes held before they were read again, where it may be parts.

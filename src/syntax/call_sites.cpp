@@ -104,17 +104,34 @@ class CallSites::Finder {
     }
   }
 
-  // Each way in which a site may show is noted, so that a line with very many calls takes no long search.
-  [[nodiscard]] bool is_like_an_earlier(const CallSite& site) const {
-    const auto earlier = names_.find({function_, site.line, height()});
-    if (earlier == names_.end()) return false;
-    return site.name.empty() || earlier->second.contains("") || earlier->second.contains(site.name);
+  // The names of the calls that are made on one line of a function, with one number of slots in use. Each is noted, so
+  // that a line with very many calls takes no long search.
+  struct Names {
+    std::map<int, std::set<std::string>> by_mark_on_top;
+    std::set<std::string> under_any_mark;
+  };
+
+  // LuaJIT may find a name for a call that has none here.
+  static bool has_like(const std::set<std::string>& names, const std::string& name) {
+    return !names.empty() && (name.empty() || names.contains("") || names.contains(name));
+  }
+
+  [[nodiscard]] int mark_on_top() const { return top_ == nullptr ? 0 : top_->mark; }
+
+  [[nodiscard]] bool needs_mark(const CallSite& site) {
+    if (height() >= kMostSlotsUnderMark) return false;
+    Names& earlier = names_[{function_, site.line, height()}];
+    const bool is_like_unmarked = has_like(earlier.by_mark_on_top[0], site.name);
+    if (mark_on_top() != 0) return is_like_unmarked || has_like(earlier.by_mark_on_top[mark_on_top()], site.name);
+    return has_like(earlier.under_any_mark, site.name) || (is_like_unmarked && !never_pauses(*site.call));
   }
 
   void add(CallSite site) {
     site.function = function_;
     site.top = top_;
-    names_[{function_, site.line, height()}].insert(site.name);
+    Names& names = names_[{function_, site.line, height()}];
+    names.by_mark_on_top[mark_on_top()].insert(site.name);
+    if (mark_on_top() != 0) names.under_any_mark.insert(site.name);
     const CallSite& added = found_.sites_.emplace_back(std::move(site));
     found_.by_line_[added.line].push_back(&added);
     found_.by_place_[added.place] = &added;
@@ -125,11 +142,11 @@ class CallSites::Finder {
     const Expression& last = *call.parts.back();
     if (last.form == Form::string && last.end == call.end) site.line = found_.line_at(call.end - 1);
     site.name = call.form == Form::method_call ? call.text : name_in_messages(*call.parts[0]);
-    if (is_like_an_earlier(site) && !never_pauses(call) && height() < kMostSlotsUnderMark) {
+    while (needs_mark(site)) {
       ++marks_;
-      site.mark = marks_;
+      site.marks.push_back(marks_);
       begin_call_of_helper();
-      push({.holds = Holds::mark, .mark = site.mark});
+      push({.holds = Holds::mark, .mark = marks_});
     }
     add(std::move(site));
   }
@@ -302,8 +319,8 @@ class CallSites::Finder {
   const Function* function_ = nullptr;
   const Slot* top_ = nullptr;
   int marks_ = 0;
-  std::set<const Expression*> computed_starts_;                                   // That are yet to be come to.
-  std::map<std::tuple<const Function*, int, int>, std::set<std::string>> names_;  // By line and number of slots.
+  std::set<const Expression*> computed_starts_;  // That are yet to be come to.
+  std::map<std::tuple<const Function*, int, int>, Names> names_;
 };
 
 std::vector<const Slot*> CallSite::slots() const {
@@ -323,14 +340,16 @@ int CallSites::line_at(size_t offset) const {
   return int(std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin());
 }
 
-int CallSites::mark_of(const Expression& call) const { return by_place_.at(call.end)->mark; }
+std::span<const int> CallSites::marks_of(const Expression& call) const { return by_place_.at(call.end)->marks; }
 
 bool CallSites::has_twin(const CallSite& site) const {
   const auto is_twin = [&](const CallSite* other) {
     const bool has_same_slots = other->function == site.function && other->slot_count() == site.slot_count();
-    return other != &site && has_same_slots && other->mark == 0 && other->name == site.name;
+    const bool may_have_its_mark =
+        other->mark_on_top() == 0 || site.mark_on_top() == 0 || other->mark_on_top() == site.mark_on_top();
+    return other != &site && has_same_slots && may_have_its_mark && other->name == site.name;
   };
-  return site.mark == 0 && std::ranges::any_of(on_line(site.line), is_twin);
+  return std::ranges::any_of(on_line(site.line), is_twin);
 }
 
 // One that does not take `...` has a stamp.

@@ -39,9 +39,11 @@ struct CallSite {
   int line = 0;
   std::string name;           ///< By which LuaJIT knows what is called. Empty where it has none.
   const Slot* top = nullptr;  ///< Of the slots that are in use meanwhile.
-  int mark = 0;
+  std::vector<int> marks;     ///< That are put round its call, the outermost first.
 
   [[nodiscard]] int slot_count() const { return top == nullptr ? 0 : top->number; }
+  /// The mark that is in its last slot, or 0. In `f():g()` a mark of the second call is there for the first too.
+  [[nodiscard]] int mark_on_top() const { return top == nullptr ? 0 : top->mark; }
   /// The lowest first.
   [[nodiscard]] std::vector<const Slot*> slots() const;
 };
@@ -51,7 +53,11 @@ struct CallSite {
 /// Of a paused function, Lua's debug interface tells the line, the number of slots in use, their values, and the name
 /// of what it has called. That nearly always singles out one site. A call that it would confuse with an earlier one
 /// gets a mark: it is rewritten as an argument of a function that gives it back, after a number that then lies in a
-/// slot. Lifetime: the chunk outlives it.
+/// slot.
+///
+/// A mark tells a site only from those that have another mark in that slot. At any other the slot may be one that
+/// LuaJIT has not written, with an old mark still in it. So a call gets marks until its number of slots, its name or
+/// its last mark sets it apart. Lifetime: the chunk outlives it.
 class CallSites {
  public:
   CallSites(const Chunk& chunk, const std::set<std::string>& may_fail);
@@ -62,8 +68,7 @@ class CallSites {
   const Insertions insertions;
 
   [[nodiscard]] int line_at(size_t offset) const;
-  /// 0 if it has none.
-  [[nodiscard]] int mark_of(const Expression& call) const;
+  [[nodiscard]] std::span<const int> marks_of(const Expression& call) const;
   [[nodiscard]] std::span<const CallSite* const> on_line(int line) const;
   /// Null if there is none.
   [[nodiscard]] const CallSite* at(size_t place) const;

@@ -136,11 +136,11 @@ void Rewriter::expression(const Expression& node) {
     insert(node.end, ")" + names.mapped() + ")");
     return;
   }
-  const int mark = node.is_call() ? sites_.mark_of(node) : 0;
-  if (mark == 0) return unmarked(node);
-  insert(node.begin, fmt::format(" _sk_notes.marked({}, ", mark));
+  if (!node.is_call()) return unmarked(node);
+  const std::span<const int> marks = sites_.marks_of(node);
+  for (const int mark : marks) insert(node.begin, fmt::format(" _sk_notes.marked({}, ", mark));
   unmarked(node);
-  insert(node.end, ")");
+  if (!marks.empty()) insert(node.end, std::string(marks.size(), ')'));
 }
 
 void Rewriter::branches(const Statement& node, size_t from) {

@@ -57,6 +57,19 @@ def test_a_mind_goes_on_as_it_would_have(goes_on, body):
     assert goes_on(with_idle(body), files={"late.lua": late})["fault"] is None
 
 
+@pytest.mark.parametrize("call", ["nap()", "sk.wait(1)", "(nil or nap)()", "math.nap()", "nap(me).id"])
+def test_a_pause_is_not_taken_for_another_on_its_line_by_what_is_left_on_the_stack(goes_on, call):
+    """The second of a pair has a mark. For some unit `n` is that number, and in the slot where the mark was."""
+    lines = []
+    for pair in ("do local a sk.wait(1) sk.wait(1) end", "do local a nap() nap() end"):
+        for other in (f"same(0, n, {call})", f"same(same({call}))"):
+            lines += [f"{pair} {other} note(2)", f"{other} note(3) {pair}"]
+    body = f"local n, line = math.floor(me.id / {len(lines)}), me.id % {len(lines)}"
+    body += "".join(f"\nwhile line == {number} do {line} end" for number, line in enumerate(lines))
+    top = "\nlocal function same(...) return ... end math.nap = nap sk.setup(function() Unit:spawn(300) end)"
+    assert goes_on(with_idle(body, top))["fault"] is None
+
+
 def test_minds_that_luajit_has_traced_go_on_as_they_would_have(goes_on):
     top = """sk.setup(function() Unit:spawn(300) end)
       local function counter() local n = 0; while true do n = n + 1 + (coroutine.yield(n) or 0) end end"""
