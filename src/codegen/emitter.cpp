@@ -111,7 +111,7 @@ LLVMValueRef Emitter::emit(const std::string& name) {
 
   continue_in(next);
   write(position, LLVMBuildAdd(b_, position_, integer(lanes_), ""));
-  jump(head);
+  jump(points_.empty() ? head : done);  // What has points is run for one mind at a time.
 
   continue_in(done);
   LLVMBuildRet(b_, end);

@@ -31,12 +31,28 @@ minds::Round::Keys MindRunner::keys() const {
   return {key(0), key(1)};
 }
 
+// Many minds in a row may each go from one timer to the next in the same kernel. Gives how the last one's step ended.
+[[gnu::noinline]] StepRunner::Result MindRunner::take_steps_from_timers(const CompiledMinds& kernel) {
+  runtime::Runtime& runtime = context_.runtime;
+  const minds::Point first = kernel.program->first_point;
+  const minds::Point end = first + kernel.program->point_count;
+  while (runtime.halt == runtime::Halt::none) {
+    if (kernel.keeps_things) runner_.collect_garbage();
+    if (!runtime.round.pass_to_mind_from_timer(first, end)) break;
+    const StepRunner::Result result = runner_.run_from_timer(kernel, runtime.round.turn);
+    if (result != StepRunner::Result::paused) return result;
+  }
+  return StepRunner::Result::paused;
+}
+
 // If its kernel turns out to have been retired, the step is not taken, and the round gives another in its place.
 [[gnu::always_inline]] inline void MindRunner::take_compiled_step(minds::Step step) {
   CompiledMinds& kernel = *compiler.at(step.point);
   if (kernel.epoch != context_.script.epoch() && !compiler.refresh(kernel)) return;
   kernel.has_run = true;
-  if (runner_.run(kernel, step) == StepRunner::Result::mistake) {
+  StepRunner::Result result = runner_.run(kernel, step);
+  if (result == StepRunner::Result::paused) result = take_steps_from_timers(kernel);
+  if (result == StepRunner::Result::mistake) {
     take_mistake(context_, runner_.mistake());
     context_.runtime.round.turn.end_step(minds::Ending::failed);
   }

@@ -22,6 +22,7 @@ class MindRunner {
 
  private:
   [[nodiscard]] minds::Round::Keys keys() const;
+  [[nodiscard]] StepRunner::Result take_steps_from_timers(const CompiledMinds& kernel);
   void take_compiled_step(minds::Step step);
   /// True if it has stopped at a wave.
   bool take_steps();

@@ -117,13 +117,14 @@ bool Wave::note_mistake(Thread& thread) {
 void Wave::take_turns(Thread& thread, Turns turns) {
   minds::Turn& turn = thread.turn;
   const int kind = turns.front().who().kind;
-  const std::span<minds::Mind> all = context_.runtime.minds.store.minds.of_kind(kind);
+  minds::Store& store = context_.runtime.minds.store;
+  const std::span<minds::Mind> all = store.minds.of_kind(kind);
   const double tick = context_.runtime.agenda.now();
   turn.set_kind(kind);
   for (const minds::Agenda::Turn& entry : turns) {
     minds::Mind& mind = all[entry.slot];
     turn.begin(entry.slot, entry.id(), mind);
-    if (mind.is_up_from_timer(tick)) {
+    if (store.is_up_from_timer(mind, tick)) {
       const StepRunner::Result result = thread.runner.run_from_timer(*compiler_.at(mind.point), turn);
       if (result == StepRunner::Result::paused) continue;
       if (result == StepRunner::Result::mistake && !note_mistake(thread)) return;

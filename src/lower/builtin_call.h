@@ -102,6 +102,7 @@ Values sort(Call& call);
 Values recall(Call& call);
 Values note(Call& call);
 Values keep_in_turn(Call& call);
+Values keep_none_in_turn(Call& call);
 Values pause(Call& call);
 Values later(Call& call);
 Values as_argument(Call& call);

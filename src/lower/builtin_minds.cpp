@@ -53,6 +53,11 @@ Values keep_in_turn(Call& call) {
   return {};
 }
 
+Values keep_none_in_turn(Call& call) {
+  call.evaluator.keep_none_in_turn();
+  return {};
+}
+
 Values pause(Call& call) {
   call.evaluator.pause(call.constant(0).text);
   return {};

@@ -73,6 +73,7 @@ std::vector<Builtin> listed() {
       {library, "recall", compile::recall},
       {library, "note", compile::note},
       {library, "keep_in_turn", compile::keep_in_turn},
+      {library, "keep_none_in_turn", compile::keep_none_in_turn},
       {library, "pause", compile::pause},
       {library, "later", compile::later},
       {library, "as_argument", compile::as_argument},

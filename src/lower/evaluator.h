@@ -147,6 +147,7 @@ class Evaluator {
   int handler_for(const Handler& handler);
   /// Has each store to this member of the context go to a word of the turn as well.
   void keep_in_turn(const HostValue& name, int word) { turn_words_[name] = word; }
+  void keep_none_in_turn() { turn_words_.clear(); }
   void note_store(int family);
 
  private:

@@ -70,13 +70,20 @@ class Agenda {
   [[nodiscard]] double now() const { return double(tick_); }
   /// The next to take a turn, whose alarm and watch are now off. Nobody once the turns are over, or if a wave is next.
   [[nodiscard, gnu::always_inline]] Entry next() {
-    if (reranked_ || !late_turns_.empty() || taken_ == turns_.size() || turns_[taken_].is_at_once())
-      return next_in_full();
-    const Turn turn = turns_[taken_];
+    const Turn* turn = next_as_planned();
+    if (turn == nullptr || turn->is_at_once()) return next_in_full();
+    take_as_planned(*turn);
+    return {turn->who(), turn->id()};
+  }
+  /// The same in two parts, for as long as nothing has changed the order. Null if something has, or the turns are over.
+  [[nodiscard]] const Turn* next_as_planned() const {
+    const bool is_as_planned = !reranked_ && late_turns_.empty() && taken_ < turns_.size();
+    return is_as_planned ? &turns_[taken_] : nullptr;
+  }
+  [[gnu::always_inline]] void take_as_planned(const Turn& turn) {
     ++taken_;
     now_ = turn;
     take_seat(turn.who());
-    return {turn.who(), turn.id()};
   }
   [[nodiscard]] bool is_taking_turns() const { return taking_turns_; }
   /// All who act at once at the next depth. They last until the next call. Nobody may be woken until each has either
@@ -91,7 +98,7 @@ class Agenda {
   void set_alarm(Who mind, int64_t tick);
   /// The same for the next tick, for a mind whose turn has just ended.
   [[gnu::always_inline]] void keep(Who mind) {
-    Seat& seat = seats_[mind];
+    Seat& seat = seats_.held(mind);
     if (seat.is_late) return set_alarm(mind, tick_ + 1);
     seat = kept(seat);
     ++kept_count_;
@@ -157,7 +164,7 @@ class Agenda {
   [[nodiscard]] Entry next_in_full();
   [[nodiscard]] std::span<const Turn> take_planned_wave();
   [[gnu::always_inline]] void take_seat(Who who) {
-    Seat& seat = seats_[who];
+    Seat& seat = seats_.held(who);
     seat = {.planned = seat.planned, .serial = seat.serial + 1U, .is_late = seat.is_late};
     watches_.remove(who);
   }

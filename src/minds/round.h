@@ -54,6 +54,28 @@ class Round {
     return {is_wave_next ? Step::What::wave : Step::What::none};
   }
 
+  /// A shorter way to the next step, for when one has just paused. If all that comes next is that another mind of the
+  /// same kind is up from a timer, and paused in the same program, it begins that one's turn and gives true.
+  [[nodiscard, gnu::always_inline]] bool pass_to_mind_from_timer(Point first_point, Point end_point) {
+    Agenda& agenda = minds_.agenda;
+    const Who ended = turn.who();
+    const Agenda::Turn* next = agenda.next_as_planned();
+    if (source_ != Source::agenda || next == nullptr || next->who().kind != ended.kind) return false;
+    if (!minds_.dying.empty() || !minds_.store.is_on_timer(turn.mind())) return false;
+
+    const Who who{ended.kind, next->slot};
+    if (!minds_.store.minds.holds(who)) return false;
+    Mind& mind = minds_.store.minds.held(who);
+    if (mind.point < first_point || mind.point >= end_point) return false;
+    if (!minds_.store.is_up_from_timer(mind, agenda.now())) return false;
+
+    minds_.rest(ended, turn.mind());
+    agenda.take_as_planned(*next);
+    minds_.acting = who;
+    turn.begin(who.slot, next->id(), mind);
+    return true;
+  }
+
  private:
   enum class Source : uint8_t { nothing, agenda, wave };
 

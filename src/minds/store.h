@@ -100,10 +100,6 @@ struct Mind {
   /// The first of its conditions. The commonest wait, on a field of its own, has none: this is then `~resource`.
   int32_t wait = kNothing;
 
-  /// Whether it is compiled, and has nothing to do in this tick but go on with idle from a pause that is over.
-  [[nodiscard]] bool is_up_from_timer(double tick) const {
-    return (first | running | wait) == kNothing && point >= kFirstCompiled && wake_at <= tick;
-  }
   [[nodiscard]] bool is_blank() const { return first == kNothing && point == kNoPoint && deferred == kNothing; }
 };
 
@@ -131,6 +127,14 @@ struct Store {
 
   /// A new one, for an order of this name.
   Command add_command(const std::string& name);
+  /// Of a mind that is paused: whether it has nothing to do but wait for a tick, and then go on.
+  [[nodiscard]] bool is_on_timer(const Mind& mind) const {
+    return (mind.first | mind.wait) == kNothing && (mind.running == kNothing || tickets[mind.running].is_open());
+  }
+  /// Whether that is so of a compiled one, and its tick has come.
+  [[nodiscard]] bool is_up_from_timer(const Mind& mind, double tick) const {
+    return mind.point >= kFirstCompiled && is_on_timer(mind) && mind.wake_at <= tick;
+  }
   /// The first condition of a mind that has a wait.
   [[nodiscard]] Condition head_of_wait(Who who, double id) const {
     const int32_t wait = minds[who].wait;

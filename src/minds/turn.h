@@ -131,7 +131,7 @@ class Turn {
   /// In place of `peek` and `take`, for a compiled mind that `is_up_from_timer` as its turn begins.
   const double* take_up_from_timer() {
     const Mind& mind = *mind_;
-    has_idled_ = true;
+    has_idled_ = mind.running == kNothing;
     return mind.frame == kNothing ? nullptr : minds_.store.frames[mind.frame];
   }
 

@@ -28,8 +28,9 @@ class ByAgent {
       grow(who);
     return kinds_[who.kind][who.slot];
   }
-  /// It must hold one.
+  /// It must hold one, here and in the next.
   [[nodiscard]] const Value& operator[](Who who) const { return kinds_[who.kind][who.slot]; }
+  [[nodiscard]] Value& held(Who who) { return kinds_[who.kind][who.slot]; }
   /// Makes one for each slot below `slots`.
   void cover(int kind, int32_t slots) {
     if (slots > 0 && !holds({kind, slots - 1})) grow({kind, slots - 1});

@@ -179,6 +179,7 @@ local forms = {
   note = function(word, number) turn[word] = number end,
   -- From here on, whatever is stored in this member of the context is noted in that word too.
   keep_in_turn = only_compiled(),
+  keep_none_in_turn = only_compiled(),
   -- Ends a mind's step, and goes on in its next. It is given the sort of the engine's frame: see state/stacks.lua.
   pause = only_compiled(),
   -- Has the second function called with the first when the mind's order ends.

@@ -45,8 +45,7 @@ function M.handler(kind, name, slot, id, sort, detail)
   local me = intrinsics.record(kind.metas.held, slot, id)
   intrinsics.current().mind = true
   context.set_manner(brain.at_once)
-  context.begin_step(kind, me)
-  context.note_as_it_goes()
+  context.begin_compiled_step(kind, me)
 
   if name == nil then
     captured(brain, "idle")(me, nil)

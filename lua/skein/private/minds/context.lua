@@ -47,8 +47,12 @@ function M.end_step()
   note(DIED, now.died and 1 or 0)
 end
 
----For compiled code, whose step may end at any failure.
-function M.note_as_it_goes()
+---A compiled step may end at any failure, so it notes each change as it makes it.
+---@param kind Kind
+---@param me Agent
+function M.begin_compiled_step(kind, me)
+  intrinsics.keep_none_in_turn()
+  M.begin_step(kind, me)
   intrinsics.keep_in_turn("draws", DRAWS)
   intrinsics.keep_in_turn("births", BIRTHS)
   intrinsics.keep_in_turn("died", DIED)

@@ -58,7 +58,7 @@ end
 ---@param sort string  see state/stacks.lua
 local function pause_compiled(sort)
   intrinsics.pause(sort)
-  context.begin_step(current().kind, current().me)
+  context.begin_compiled_step(current().kind, current().me)
 end
 
 ---@param answer integer  of the call that began the wait
@@ -196,7 +196,7 @@ end
 
 local function call_as_deferred(f, is_apart)
   context.set_manner(is_apart)
-  context.begin_step(current().kind, current().me)
+  context.begin_compiled_step(current().kind, current().me)
   current().pausing = false
   f()
 end
