@@ -182,11 +182,10 @@ std::string name_of(const GpuSource& source, GpuForm form) {
 
 std::string code_of(const GpuSource& source, GpuForm form) {
   const std::string name = name_of(source, form);
-  if (std::optional<std::string> kept = kernels::find_on_disk(name)) return std::move(*kept);
-  const std::scoped_lock lock(generator().mutex);
-  std::string code = generator().generate(source, form, name);
-  kernels::keep_on_disk(name, code);
-  return code;
+  return kernels::through_disk(generator().identity(), name, [&] {
+    const std::scoped_lock lock(generator().mutex);
+    return generator().generate(source, form, name);
+  });
 }
 
 void load_stand_in(const std::string& object, void (*quit)(), void** (*own_word)()) {

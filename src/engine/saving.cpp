@@ -27,8 +27,7 @@ uint64_t Simulation::State::likeness() {
   const auto absorb = [&](std::string_view text) { sum = mix(sum + kGoldenGamma) ^ hash_text(text); };
   for (const auto& [name, bytes] : context.sources.files()) absorb(bytes);
   for (const protocol::ParamInfo& param : schema->params) {
-    if (param.read_while_loading)
-      std::visit([&](const auto& value) { absorb(fmt::format("{}", value)); }, param.initial);
+    if (param.read_while_loading) absorb(protocol::as_typed(param.initial));
   }
   return sum;
 }

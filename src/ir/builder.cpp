@@ -204,6 +204,11 @@ Reg Builder::negation(Reg a) {
   return emit(Op::xor_, Type::boolean, {a, boolean(true)});
 }
 
+Reg Builder::one_or_zero(Reg condition) {
+  const Reg zero = number(0);
+  return select(condition, number(1), zero);
+}
+
 Reg Builder::select(Reg condition, Reg a, Reg b) {
   SKEIN_ASSERT(type(a) == type(b));
   if (known(condition)) return is_true(condition) ? a : b;

@@ -70,6 +70,7 @@ class Builder {
   Reg either(Reg a, Reg b);
   Reg negation(Reg a);
   Reg select(Reg condition, Reg a, Reg b);
+  Reg one_or_zero(Reg condition);
 
  private:
   /// What is remembered of the instruction that defined a register.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <random>
 #include <sstream>
 #include <vector>
@@ -46,13 +47,6 @@ void drop_oldest_half_if_full(const fs::path& cache) {
   for (size_t i = 0; i < files.size() / 2; ++i) fs::remove(files[i].second, error);
 }
 
-}  // namespace
-
-// Two hashes make 128 bits.
-std::string name_for(const std::string& text) {
-  return fmt::format("k{:016x}{:016x}", hash_text(text), hash_text(text + '.'));
-}
-
 std::optional<std::string> find_on_disk(const std::string& name) {
   const fs::path cache = folder();
   if (cache.empty()) return std::nullopt;
@@ -77,6 +71,13 @@ void keep_on_disk(const std::string& name, const std::string& object) {
   if (error) fs::remove(draft, error);
   // Names are hashes, so this picks writes at random with no count to share.
   if (hash_text(name) % kWritesBetweenSweeps == 0) drop_oldest_half_if_full(cache);
+}
+
+}  // namespace
+
+// Two hashes make 128 bits.
+std::string name_for(const std::string& text) {
+  return fmt::format("k{:016x}{:016x}", hash_text(text), hash_text(text + '.'));
 }
 
 std::string through_disk(const std::string& identity, const std::string& name,

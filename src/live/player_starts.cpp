@@ -126,7 +126,7 @@ serve::Settings Player::settings_on_show(bool with_defaults) const {
     const protocol::ParamValue& value = shown && shown_ == edition.schema ? shown->params[index] : param.initial;
     const auto in_file = edition.notes.defaults.find(param.name);
     const bool is_default = in_file == edition.notes.defaults.end() || in_file->second == value;
-    if (!is_default || with_defaults) settings.emplace_back(param.name, serve::as_typed(value));
+    if (!is_default || with_defaults) settings.emplace_back(param.name, protocol::as_typed(value));
   }
   return settings;
 }

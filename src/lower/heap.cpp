@@ -153,10 +153,7 @@ void Heap::write(Contents& contents, Reg address, int offset, Value value) {
     words.resize(std::max(words.size(), 1 + each.regs.size()), builder_.undefined(Type::f64));
     for (size_t part = 0; part < each.regs.size(); ++part) {
       Reg reg = each.regs[part];
-      if (each.shape == Shape::boolean) {
-        const Reg zero = builder_.number(0);
-        reg = builder_.select(reg, builder_.number(1), zero);
-      }
+      if (each.shape == Shape::boolean) reg = builder_.one_or_zero(reg);
       if (each.shape == Shape::choice) reg = place_among(contents.sorts[place], each);
       words[1 + part] = builder_.select(each.when, builder_.convert(reg, Type::f64), words[1 + part]);
     }
@@ -239,7 +236,7 @@ Heap::Key Heap::key_of(Family& family, const Alternative& key, bool adds) {
   switch (key.shape) {
     case Shape::boolean:
       if (adds) learn(family.has_boolean_keys);
-      return {builder_.number(Tables::Key::kBoolean), builder_.select(key.regs[0], builder_.number(1), zero), zero};
+      return {builder_.number(Tables::Key::kBoolean), builder_.one_or_zero(key.regs[0]), zero};
     case Shape::number:
       if (adds) learn(family.has_number_keys);
       return {builder_.number(Tables::Key::kNumber), key.regs[0], zero};

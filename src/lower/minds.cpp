@@ -71,10 +71,7 @@ void Evaluator::note_in_turn(const HostValue& name, Value value) {
   const Alternative& stored = value->alternatives[0];
   SKEIN_ASSERT(!value->is_mixed());
   Reg number = stored.regs[0];
-  if (stored.shape == Shape::boolean) {
-    const Reg zero = builder_.number(0);
-    number = builder_.select(number, builder_.number(1), zero);
-  }
+  if (stored.shape == Shape::boolean) number = builder_.one_or_zero(number);
   number = builder_.convert(number, Type::f64);
   builder_.append({.op = Op::note, .args = {builder_.integer(word->second), number}});
 }

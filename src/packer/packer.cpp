@@ -120,8 +120,9 @@ Packed build(const Order& order) {
   for (const Objects::OfSet& of_set : objects.by_set()) {
     if (of_set.by_name.empty()) continue;
     std::string library = link(order, of_set);
-    pack.libraries[of_set.set.lanes] = hash_text(library);
-    libraries[kernels::library_name(of_set.set.lanes, hash_text(library))] = std::move(library);
+    const uint64_t hash = hash_text(library);
+    pack.libraries[of_set.set.lanes] = hash;
+    libraries[kernels::library_name(of_set.set.lanes, hash)] = std::move(library);
   }
   const std::string index = kernels::index_bytes(pack);
   if (index.size() > kernels::kMaxPackIndexBytes)

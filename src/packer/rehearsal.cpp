@@ -14,10 +14,6 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 constexpr size_t kMostCombinations = 32;
 constexpr int64_t kTicksOfShortRun = 2;
 
-std::string as_typed(const protocol::ParamValue& value) {
-  return std::visit([](const auto& each) { return fmt::format("{}", each); }, value);
-}
-
 std::vector<protocol::ParamValue> other_values(const protocol::ParamInfo& param) {
   std::vector<protocol::ParamValue> values = param.choices;
   if (std::holds_alternative<bool>(param.initial)) values = {false, true};
@@ -33,7 +29,7 @@ std::vector<Settings> variations(const protocol::Schema& schema, bool read_while
   for (const protocol::ParamInfo& param : schema.params) {
     if (param.read_while_loading.has_value() != read_while_loading || other_values(param).empty()) continue;
     varied.push_back(&param);
-    all[0].emplace_back(param.name, as_typed(param.initial));
+    all[0].emplace_back(param.name, protocol::as_typed(param.initial));
     combinations = std::min(combinations * (other_values(param).size() + 1), kMostCombinations + 1);
   }
 
@@ -42,7 +38,7 @@ std::vector<Settings> variations(const protocol::Schema& schema, bool read_while
     for (const protocol::ParamValue& value : other_values(*varied[place])) {
       for (size_t earlier = 0; earlier < to_vary; ++earlier) {
         Settings another = all[earlier];
-        another[place].second = as_typed(value);
+        another[place].second = protocol::as_typed(value);
         all.push_back(std::move(another));
       }
     }

@@ -13,6 +13,13 @@ namespace skein::protocol {
 
 using ParamValue = std::variant<double, bool, std::string>;
 
+/// As `--set` takes it.
+[[nodiscard]] inline std::string as_typed(const ParamValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) return number_text(*number);
+  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
+  return std::get<std::string>(value);
+}
+
 struct ParamInfo {
   std::string name;
   ParamValue initial;  ///< After `--set`.

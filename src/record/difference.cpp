@@ -88,10 +88,6 @@ std::string kind_difference(const protocol::KindInfo& old_info, const protocol::
   return found;
 }
 
-std::string param_text(const protocol::ParamValue& value) {
-  return std::visit([](const auto& each) { return fmt::format("{}", each); }, value);
-}
-
 // Adds the names that only one of two lists has.
 template <class Info>
 void add_unmatched(const std::string& prefix, const std::vector<Info>& first, const std::vector<Info>& second,
@@ -193,7 +189,8 @@ std::vector<FieldDifference> param_differences(const Frame& first, const Frame& 
     const std::string& name = first.schema->params[param].name;
     const std::optional<size_t> other = index_of(second.schema->params, name);
     if (!other) continue;
-    const FieldDifference values{"params/" + name, param_text(first.params[param]), param_text(second.params[*other])};
+    const FieldDifference values{"params/" + name, protocol::as_typed(first.params[param]),
+                                 protocol::as_typed(second.params[*other])};
     if (values.first != values.second) found.push_back(values);
   }
   return found;
@@ -212,8 +209,8 @@ std::string first_difference(const Frame& recorded, const Frame& now) {
   for (size_t param = 0; param < recorded.params.size(); ++param) {
     const std::string& name = recorded.schema->params[param].name;
     const std::optional<size_t> index = index_of(now.schema->params, name);
-    const std::string was = param_text(recorded.params[param]);
-    const std::string is = index ? param_text(now.params[*index]) : "gone";
+    const std::string was = protocol::as_typed(recorded.params[param]);
+    const std::string is = index ? protocol::as_typed(now.params[*index]) : "gone";
     if (was != is) return fmt::format("param '{}' was {} and is now {}", name, was, is);
   }
   return "";

@@ -11,19 +11,13 @@ namespace {
 
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
-std::string as_typed(const protocol::ParamValue& value) {
-  if (const auto* number = std::get_if<double>(&value)) return number_text(*number);
-  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
-  return std::get<std::string>(value);
-}
-
 // Those that the run was loaded with, then the params that have been set since, and then `changes`.
 Settings settings_after(const Settings& as_loaded, const protocol::Frame& now, const Settings& changes) {
   std::map<std::string, std::string> settings;
   for (const auto& [name, value] : as_loaded) settings[name] = value;
   for (size_t index = 0; index < now.params.size(); ++index) {
     const protocol::ParamInfo& param = now.schema->params[index];
-    if (now.params[index] != param.initial) settings[param.name] = as_typed(now.params[index]);
+    if (now.params[index] != param.initial) settings[param.name] = protocol::as_typed(now.params[index]);
   }
   for (const auto& [name, value] : changes) settings[name] = value;
   return {settings.begin(), settings.end()};

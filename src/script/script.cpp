@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "platform/assert.h"
-#include "platform/lua_numbers.h"
+#include "platform/luajit.h"
 #include "script/code.h"
 #include "script/frames.h"
 #include "script/mirror.h"
@@ -19,9 +19,6 @@ namespace {
 constexpr const char* kTraceLimits =
     "jit.opt.start('maxtrace=16000', 'maxrecord=20000', 'maxside=400', 'maxsnap=2000', 'maxirconst=2000', "
     "'maxmcode=65536', 'sizemcode=1024', 'callunroll=6', 'loopunroll=400')";
-
-// Debian 12's LuaJIT makes wrong code for Arm: a load's address and the type that it checks can get the same register.
-constexpr const char* kNoTracesOnArm = "if jit.arch == 'arm64' then jit.off() end";
 
 // LuaJIT has an instruction of its own for a loop over Lua's `next`, and a trace that runs into one may end that loop
 // before its first turn. So the library's `pairs` gives another function. A model's never gives Lua's `next`.
@@ -123,8 +120,8 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
       lua_(luaL_newstate(), lua_close) {
   if (lua() == nullptr) throw std::bad_alloc();
   luaL_openlibs(lua());
-  const char* const traces = this->options.trace ? kTraceLimits : "jit.off()";
-  for (const char* source : {traces, kNoTracesOnArm, kPairsForTraces, kMakeDouble}) {
+  const char* const traces = this->options.trace && platform::kLuaJitTracesRightly ? kTraceLimits : "jit.off()";
+  for (const char* source : {traces, kPairsForTraces, kMakeDouble}) {
     luaL_loadstring(lua(), source);
     lua_call(lua(), 0, 0);
   }

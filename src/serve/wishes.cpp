@@ -75,7 +75,7 @@ Control parse_control(std::string_view text) {
     if (control.action != Control::Action::restart) return control;
     control.seed = seed_of(json.at("seed").get<std::string>());
     for (const auto& param : json.at("params").items()) {
-      control.settings.emplace_back(param.key(), as_typed(param_value(param.value())));
+      control.settings.emplace_back(param.key(), protocol::as_typed(param_value(param.value())));
     }
     return control;
   });
@@ -95,13 +95,7 @@ std::optional<std::pair<std::string, std::string>> setting_of(const protocol::Co
   const Json json = Json::parse(command.json);
   const std::string key = json.value("set", "");
   if (!key.starts_with(kParams) || json["value"].is_structured() || json["value"].is_null()) return std::nullopt;
-  return std::pair(key.substr(kParams.size()), as_typed(param_value(json["value"])));
-}
-
-std::string as_typed(const protocol::ParamValue& value) {
-  if (const auto* const number = std::get_if<double>(&value)) return number_text(*number);
-  if (const auto* const text = std::get_if<std::string>(&value)) return *text;
-  return std::get<bool>(value) ? "true" : "false";
+  return std::pair(key.substr(kParams.size()), protocol::as_typed(param_value(json["value"])));
 }
 
 // JSON has null for an infinite number, and such a param is left out.

@@ -39,7 +39,6 @@ struct Gist {
 [[nodiscard]] Gist gist_of(const protocol::Command& command);
 /// The param that a command sets, if it sets one, with its value as `--set` takes it.
 [[nodiscard]] std::optional<std::pair<std::string, std::string>> setting_of(const protocol::Command& command);
-[[nodiscard]] std::string as_typed(const protocol::ParamValue& value);
 /// Reads an object of params' values.
 [[nodiscard]] std::map<std::string, protocol::ParamValue> parse_param_values(std::string_view text);
 

@@ -14,12 +14,6 @@ namespace {
 // After this, each record is its size and then its bytes.
 constexpr std::string_view kHeading = "Finished runs of a Skein sweep. Start the same sweep again to go on.\n";
 
-std::string file_of_model(const std::string& model, const std::string& name) {
-  const std::optional<std::string> pack = kernels::pack_folder(model);
-  if (!pack) return read_file(std::filesystem::path(model).parent_path() / name);
-  return std::move(kernels::read_pack(*pack).files[name]);
-}
-
 }  // namespace
 
 Journal::Journal(const Plan& plan, const std::string& path, OnInput on_input)
@@ -73,10 +67,21 @@ void Journal::read_earlier_results() {
   }
 }
 
+// A pack is read whole, so all its files are noted at once.
+void Journal::note_checksum(const std::string& file) {
+  const std::string& model = plan_.model.model;
+  if (const std::optional<std::string> pack = kernels::pack_folder(model)) {
+    const kernels::Pack contents = kernels::read_pack(*pack);
+    for (const auto& [name, bytes] : contents.files) checksums_[name] = checksum(bytes);
+  } else {
+    checksums_[file] = checksum(read_file(std::filesystem::path(model).parent_path() / file));
+  }
+}
+
 bool Journal::is_unchanged(const std::string& file, uint64_t sum) {
   const auto [known, is_new] = checksums_.try_emplace(file);
   try {
-    if (is_new) known->second = checksum(file_of_model(plan_.model.model, file));
+    if (is_new) note_checksum(file);
   } catch (const Fault&) {
     // A file that is gone has changed.
   }

@@ -51,6 +51,7 @@ class Journal final : public RunSource {
   void read_earlier_results();
   /// Throws Fault unless the result is of that run, from the same files as all the others.
   void check_belongs(size_t run, const Result& result);
+  void note_checksum(const std::string& file);
   [[nodiscard]] bool is_unchanged(const std::string& file, uint64_t sum);
 
   const Plan& plan_;

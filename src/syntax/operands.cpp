@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "platform/lua_numbers.h"
+#include "platform/luajit.h"
 
 namespace skein::syntax {
 namespace {
