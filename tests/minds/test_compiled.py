@@ -60,6 +60,32 @@ def test_a_save_made_either_way_loads_either_way(skein, saving, loading):
     assert skein.summary("--from", "s.skein", "--ticks", 6, *loading)["metrics"]["sum"] == 3336
 
 
+@pytest.mark.parametrize("at_once", ["false", "true"])
+def test_minds_that_go_from_timer_to_timer_notice_all_that_those_before_them_do(skein, at_once):
+    """Each tick one of a row of such minds does something to the one before it, to itself or to the next."""
+    summary = both_ways(skein, f"""sk.setup(function() Unit:spawn(60, function(me) me.leader = Boss:get(1) end) end)
+      local function march(me, pace)
+        sk.defer(function() sk.add(g, "sum", me.id * sk.tick()) end)
+        while true do
+          me.n = me.n * 3 % 1009 + pace + g.sum % 7
+          local other = me.id == 3 * sk.tick() and Unit:get(me.id - 1 + sk.tick() % 3)
+          local deed = math.floor(sk.tick() / 3)
+          if other and deed == 1 then other:order("march", 5, {{ priority = "fate" }}) end
+          if other and deed == 2 then other:order("nothing", nil, {{ replace = true }}):cancel() end
+          if other and deed == 3 then sk.die(other) end
+          local born = other and deed == 4 and Unit:spawn {{ leader = me.leader }}
+          if born then born:order("march", 2) end
+          if other and deed == 5 then me.leader = nil end
+          sk.wait(1)
+        end
+      end
+      sk.setup(function() for unit in Unit:all() do unit:order("march", 1) end end)
+      Unit:mind {{ at_once = {at_once}, orders = {{ march = march, nothing = function() end }},
+        idle = function(me) me.n = me.n + 1000 end }}""", ticks=20)
+    assert compiled_kinds(summary) == {"unit": True}
+    assert summary["metrics"]["sum"] > 0
+
+
 def test_what_cannot_be_compiled_runs_beside_the_rest(skein):
     model = """Unit:mind { orders = { add = function(me, n) sk.wait(1); me.n = me.n + n end } }
         Boss:mind { idle = function(me) for unit in me:members() do pcall(sk.await, unit:order("add", 2)) end end }"""
