@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(skein VERSION 0.1.0 DESCRIPTION "Very many agents, scripted in plain Lua" LANGUAGES C CXX)
+project(skein VERSION 0.2.0 DESCRIPTION "Very many agents, scripted in plain Lua" LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

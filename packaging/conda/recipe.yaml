@@ -1,7 +1,7 @@
 # For rattler-build, after `make package`. It takes the archive as it is, so the package runs on the very LLVM, LuaJIT
 # and SLEEF that its hashes were tested with. They stay in a folder of their own, out of other packages' way.
 context:
-  version: 0.1.0
+  version: 0.2.0
   machine: ${{ "aarch64" if aarch64 else "x86_64" }}
 
 package:
