@@ -59,6 +59,7 @@ Expression* Parser::variable() {
   if (found != scope_.rend()) {
     node->form = Form::local;
     node->local = *found;
+    node->is_outer = node->local->owner != function_;
   }
   return finish(node);
 }

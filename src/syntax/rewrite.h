@@ -18,6 +18,7 @@ constexpr std::string_view kStamp = "_sk_function_";
 ///     storing(t, ...)  for a table that cannot be found so: returns `t`, the computed start of its path, whose names
 ///                    follow
 ///     stored_somewhere()  called after such an assignment
+///     assigned(x)    called after each assignment to a variable `x` of an outer function: see core/collector.lua
 ///     spread(...)    returns its arguments, which end a table constructor
 ///     marked(n, ...) returns all its arguments but the first, which tells one call from another: see CallSites
 ///     double(x), double_or_nil(x), with_double(x, name)  for what `operand_to_make_double` gives

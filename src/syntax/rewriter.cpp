@@ -182,6 +182,7 @@ void Rewriter::assignment(const Statement& node) {
   std::string after;
   int number = 0;
   for (const Expression* target : node.targets) {
+    if (target->is_outer) after += fmt::format(" _sk_notes.assigned({})", target->local->name);
     if (const Local* local = Insertions::local_stored_into(*target))
       after += fmt::format(" _sk_notes.stored({})", local->name);
     if (const Expression* start = Insertions::computed_start(*target)) {

@@ -62,6 +62,7 @@ struct Expression {
   };
   Form form = Form::nil;
   Operator op = Operator::add;
+  bool is_outer = false;  ///< Of a local: whether it belongs to another function.
   int line = 0;
   size_t begin = 0;  ///< This and the next two are offsets in the source.
   size_t end = 0;

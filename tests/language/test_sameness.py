@@ -91,3 +91,25 @@ def test_a_tiny_model_is_split_over_threads_only_when_that_is_forced(skein):
 def test_a_wrong_word_for_the_split_is_refused(skein):
     done = skein("run", skein.write("tiny.lua", TINY), "--ticks", 1, status=1, env={**os.environ, "SKEIN_SPLIT": "yes"})
     assert "SKEIN_SPLIT must be 'always' or unset, not 'yes'" in done.stderr
+
+
+@pytest.mark.parametrize("store, load", [
+    ("last = { last[1] + 1 }", "last[1]"),
+    ("count, last = count + 1, sk.vec2(count + 1, 0)", "last.x"),
+    ("count = count + 1; last = 'number ' .. count", "tonumber(last:sub(8))"),
+])
+def test_the_collector_keeps_what_a_trace_stores_in_a_variable_of_a_function_that_has_ended(runner, store, load):
+    source = f"""local sk = require "skein"
+      local g, count, last = sk.globals {{ seen = 0 }}, 0, {{ 0 }}
+      local function store() {store} end
+      local function fill(times) for _ = 1, times do store() end end
+      fill(1000)
+      sk.module "store" {{ compiled = false, run = function()
+        g.seen = {load}
+        fill(100)
+        local litter = {{}}
+        for i = 1, 2000 do litter[i] = {{ "litter " .. i + sk.tick() }} end
+      end }}
+      sk.metric("seen", function() return g.seen end)"""
+    found = runner.run(source, TRACED, ticks=300)
+    assert [float(tick["metrics"]["seen"]) for tick in found["ticks"][1:]] == list(range(1000, 31000, 100))

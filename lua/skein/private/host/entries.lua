@@ -2,6 +2,7 @@
 local abi = require "skein.private.core.abi"
 local births = require "skein.private.world.births"
 local changes = require "skein.private.core.changes"
+local collector = require "skein.private.core.collector"
 local compiled_minds = require "skein.private.minds.compiled"
 local constants = require "skein.private.minds.constants"
 local environment = require "skein.private.host.environment"
@@ -37,9 +38,6 @@ local M = {
 }
 local C, worker, current, compiling = intrinsics.C, intrinsics.worker, intrinsics.current, intrinsics.compiling
 local READ = abi.touch.READ
-
--- The collector's speed, as a percentage of the speed of allocation. Lua's own is 200.
-local GENTLE_COLLECTION = 40
 
 ---Starts a stretch of code that runs for no agent.
 ---@param key number
@@ -141,8 +139,7 @@ end
 function M.take_steps(is_apart)
   M.begin(0, false, false)
   steps.take_steps(is_apart)
-  -- At its usual pace the collector sweeps all the minds' garbage within a few ticks, and makes each of them late.
-  collectgarbage("setstepmul", GENTLE_COLLECTION)
+  collector.go_gently()
 end
 
 ---Ends a module that has written orders down.

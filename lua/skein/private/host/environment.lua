@@ -1,5 +1,6 @@
 -- The globals that a model sees: Lua's, less whatever could make two runs differ.
 local changes = require "skein.private.core.changes"
+local collector = require "skein.private.core.collector"
 local compiled_tables = require "skein.private.values.compiled_tables"
 local coroutines = require "skein.private.minds.coroutines"
 local intrinsics = require "skein.private.core.intrinsics"
@@ -49,6 +50,7 @@ M.helpers = {
   notes = {
     poll = watch.poll, stored = seals.stored, peek = seals.peek, spread = traces.spread,
     storing = seals.storing, stored_somewhere = seals.stored_somewhere, marked = traces.marked,
+    assigned = collector.assigned,
     double = processors.double, double_or_nil = processors.double_or_nil, with_double = processors.with_double,
   },
   power = maths.power,
