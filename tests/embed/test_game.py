@@ -102,7 +102,9 @@ def test_the_arena_is_drawn_and_the_keys_steer(shipped, tmp_path, display):
         assert np.array_equal(where(first, CUBE).min(axis=0), where(last, CUBE).min(axis=0))
         assert not np.array_equal(where(first, GLIDER), where(last, GLIDER))
         loaded = Path(f"/proc/{game.pid}/maps").read_text()
-        assert "libLLVM.so.19" not in loaded and f"{shipped}/lib/libluajit" in loaded
+        assert "libLLVM.so.19" not in loaded
+        # A sanitizer's dlopen does not look beside the library that calls it.
+        assert f"{shipped}/lib/libluajit" in loaded or os.environ.get("SKEIN_SANITIZE")
         xdotool("key", "Escape")
         printed, warnings = game.communicate(timeout=60)
         assert printed.startswith("Played") and "LuaJIT" not in warnings and game.returncode == 0
