@@ -6,6 +6,7 @@
 
 #include "platform/assert.h"
 #include "platform/luajit.h"
+#include "platform/process.h"
 #include "script/code.h"
 #include "script/frames.h"
 #include "script/mirror.h"
@@ -19,6 +20,9 @@ namespace {
 constexpr const char* kTraceLimits =
     "jit.opt.start('maxtrace=16000', 'maxrecord=20000', 'maxside=400', 'maxsnap=2000', 'maxirconst=2000', "
     "'maxmcode=65536', 'sizemcode=1024', 'callunroll=6', 'loopunroll=400')";
+
+// For tests, so that even a small model runs on traces.
+constexpr const char* kEagerTraces = "jit.opt.start('hotloop=2', 'hotexit=2')";
 
 // LuaJIT has an instruction of its own for a loop over Lua's `next`, and a trace that runs into one may end that loop
 // before its first turn. So the library's `pairs` gives another function. A model's never gives Lua's `next`.
@@ -35,6 +39,14 @@ constexpr const char* kMakeDouble =
 constexpr int kHandlerIndex = 1;
 // In `package.loaders`, the one that reads Lua files from the disk.
 constexpr int kFileLoader = 2;
+
+std::string trace_settings(bool may_trace) {
+  const std::string_view forced = platform::environment_variable("SKEIN_TRACES");
+  if (!forced.empty() && forced != "eager")
+    throw Fault(fmt::format("SKEIN_TRACES must be 'eager' or unset, not '{}'", forced));
+  if (!may_trace || !platform::kLuaJitTracesRightly) return "jit.off()";
+  return fmt::format("{} {}", kTraceLimits, forced.empty() ? "" : kEagerTraces);
+}
 
 // Its upvalues are the script and the Native. Lua's error is raised outside the `catch`, once C++ has unwound.
 int call_native(lua_State* lua) {
@@ -120,8 +132,8 @@ Script::Script(Sources& sources, runtime::Runtime& runtime, ScriptOptions option
       lua_(luaL_newstate(), lua_close) {
   if (lua() == nullptr) throw std::bad_alloc();
   luaL_openlibs(lua());
-  const char* const traces = this->options.trace && platform::kLuaJitTracesRightly ? kTraceLimits : "jit.off()";
-  for (const char* source : {traces, kPairsForTraces, kMakeDouble}) {
+  const std::string traces = trace_settings(this->options.trace);
+  for (const char* source : {traces.c_str(), kPairsForTraces, kMakeDouble}) {
     luaL_loadstring(lua(), source);
     lua_call(lua(), 0, 0);
   }

@@ -13,7 +13,7 @@ from pathlib import Path
 import random_programs
 import random_tables
 from random_programs import FILES, WORLD
-from runs import INTERPRETED, LEFT_ON_GPU, ON_GPU, TRACED, Runner, Way, first_difference
+from runs import INTERPRETED, LEFT_ON_GPU, ON_GPU, Runner, Way, first_difference
 
 MODELS_A_BATCH = 40
 
@@ -27,7 +27,7 @@ def model(seed, edition=None):
 def ways_for(seed):
     """Making traces takes longer than all the rest, so few get it."""
     compiled = Way(trace=False, lanes=(8, 4, 2, 4, 1)[seed % 5], threads=1 + seed % 2 * 2)
-    return [TRACED] * (seed % 7 == 0) + [compiled]
+    return [Way(compile=False, eager=seed % 2 == 0)] * (seed % 7 == 0) + [compiled]
 
 
 def outcome(runner, source, settings, way):

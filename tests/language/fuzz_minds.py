@@ -17,7 +17,7 @@ def way_of(seed):
     luck = random.Random(seed)
     [detour] = luck.choices(["", "rollback", "copy", "save"], weights=[20, 18, 1, 1])
     return Way(optimise=seed % SEEDS_AN_OPTIMISED == 0, threads=luck.choice([1, 1, 2, 3]), detour=detour,
-               saved_at=luck.randint(TICKS // 2, TICKS - 2))
+               saved_at=luck.randint(TICKS // 2, TICKS - 2), eager=seed % 2 == 1)
 
 
 def is_unsaveable(run):

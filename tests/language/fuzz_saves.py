@@ -22,7 +22,8 @@ def check(runner, seed, tally):
     if of_minds and expected["fault"]:
         return source, f"it fails: {expected['fault']}"
     for number, detour in enumerate(DETOURS):
-        way = Way(compile=(seed + number) % 5 == 0, trace=(seed + number) % 2 == 0, detour=detour)
+        way = Way(compile=(seed + number) % 5 == 0, trace=(seed + number) % 2 == 0, eager=seed % 3 == 0,
+                  detour=detour)
         if difference := first_difference(expected, runner.run(source, way, **options)):
             return source, f"{way} parts from the unbroken run at {difference}"
     return None

@@ -87,6 +87,7 @@ json run(const json& request) {
   for (const auto& setting : request.at("settings").items())
     options.settings.emplace_back(setting.key(), setting.value());
   setenv("SKEIN_SPLIT", request.at("split") ? "always" : "", 1);
+  setenv("SKEIN_TRACES", request.at("eager") ? "eager" : "", 1);
   skein::codegen::set_effort(request.at("optimise") ? skein::codegen::Effort::full : skein::codegen::Effort::least);
   try {
     auto simulation = std::make_unique<Simulation>(std::move(options));

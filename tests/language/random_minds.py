@@ -90,7 +90,8 @@ STATEMENTS = [
     "anyone():order('work', {n}, {{ priority = 15 }})",
     "kept.ticket = anyone():order('rest', {{ {n} }})", "note(kept.ticket and kept.ticket.status)",
     "if kept.ticket then kept.ticket:cancel() end", "if math.random() < 0.1 then anyone():die() end",
-    "Unit:spawn {{ pos = field:random_point(), word = 'w' .. {n} }}", "anyone().flag = true",
+    "if Unit:count() < 300 then Unit:spawn {{ pos = field:random_point(), word = 'w' .. {n} }} end",
+    "anyone().flag = true",
     "do local unit = anyone(); local row = unit.grid[2]; nap(); note(pcall(function() row[1] = row[1] + 1 end)) end",
     "do local co = coroutine.create(function(a) return naps(coroutine.yield(nap(a))) end); nap(); "
     "note(coroutine.resume(co, {n})); nap(); note(coroutine.resume(co, {n}, 2)); nap(); note(coroutine.status(co)) end",

@@ -17,6 +17,7 @@ ALL_ON_GPU = bool(os.environ.get("SKEIN_TEST_ON_GPU"))  # Whether the usual comp
 class Way:
     compile: bool = True
     trace: bool = True
+    eager: bool = False  # As SKEIN_TRACES=eager.
     optimise: bool = True  # Without it LLVM makes slow code, quickly.
     lanes: int = 0
     threads: int = 1
