@@ -56,7 +56,9 @@ function(skein_tests name)
   # Test bodies do little work themselves, and optimising them doubles the build.
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${SKEIN_TEST_SECONDS})
+  # What malloc keeps for each thread would count as in use, and vary by kilobytes, in the test for leaks.
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT ${SKEIN_TEST_SECONDS} ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 endfunction()
 
 # skein_python_tests(): each test_NAME.py in the current folder as one test, run by pytest. See tests/conftest.py.
