@@ -1,9 +1,9 @@
 -- The pace of Lua's collector.
 --
--- Until late in 2023 LuaJIT had this fault. A trace that stores into a variable of an outer function, and was made while
--- that function still ran, does not tell the collector of its stores even after it has returned. If the collector is
--- part of the way through marking, it may then free what the variable holds. So once a model has stored an object
--- into such a variable, each collection is done at one go.
+-- A LuaJIT from before November 2023 has this fault. A trace that stores into a variable of an outer function, and was
+-- made while that function still ran, does not tell the collector of its stores even after the function has returned.
+-- If the collector is part of the way through marking, it may then free what the variable holds. So once a model has
+-- stored an object into such a variable, each collection is done at one go.
 --
 -- The engine's own code is not watched. Its closures that store objects so must run either only while their outer
 -- function does, or only afterwards.
